@@ -1,0 +1,1 @@
+"""Cards and the rules for changing them."""

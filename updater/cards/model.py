@@ -1,0 +1,79 @@
+"""What a card is, and what a miner may propose."""
+
+import secrets
+import time
+from dataclasses import dataclass, field
+from typing import Literal
+
+Kind = Literal["preference", "fact"]
+Status = Literal["candidate", "live", "retired", "rejected"]
+# learned: by a miner. user: typed into a command. adopted: a bullet that we did not write. file: a card file.
+Origin = Literal["learned", "user", "adopted", "file", "imported"]
+# stale: names something that is gone. retire: a miner wants it out. repeated: delivered, yet said again.
+Flag = Literal["", "stale", "retire", "repeated"]
+Action = Literal["add", "reinforce", "reword", "replace", "retire"]
+
+KINDS: tuple[Kind, ...] = ("preference", "fact")
+STATUSES: tuple[Status, ...] = ("candidate", "live", "retired", "rejected")
+MAX_TEXT = 240
+# A quoted statement at or above this goes live at once.
+LIVE_CONFIDENCE = 0.8
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Card:
+    id: str = field(default_factory=lambda: secrets.token_hex(4))
+    workspace: int | None  # where it was learned; None for a card file in the home
+    text: str
+    kind: Kind
+    status: Status = "live"
+    reason: str = ""  # why it is not live
+    origin: Origin = "learned"
+    confirmed: bool = False  # a person approved or worded it, so no miner may reword it
+    always: bool = True  # applies to every task in its scope
+    private: bool = False  # never written to a tracked file
+    scope: Literal["workspace", "global"] = "workspace"
+    checkout: str = ""  # if set, it applies in this checkout alone
+    branch: str = ""  # a glob
+    language: str = ""
+    paths: tuple[str, ...] = ()  # globs
+    cues: tuple[str, ...] = ()  # when it would matter, in a developer's words
+    triggers: tuple[str, ...] = ()  # hand-written keywords and globs that pin it
+    key: str = ""  # among cards with one key, the narrowest scope wins
+    source: str = ""  # the card file or imported file that it came from
+    confidence: float = 1.0
+    replaces: str = ""  # the card that it replaced or, while it is a candidate, conflicts with
+    flag: Flag = ""
+    flag_note: str = ""
+    said_at: float = field(default_factory=time.time)  # the last time a person spoke for or against it
+    created_at: float = field(default_factory=time.time)
+    revision: int = 1
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Evidence:
+    turn: str  # the excerpt's id; a card counts each turn once
+    quote: str
+    at: float
+    session: str = ""
+    agent: str = ""
+    provider: str = ""
+    transcript: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Proposal:
+    """One thing that a miner believes an excerpt teaches. It is not trusted until it is grounded."""
+
+    excerpt: str
+    quote: str  # verbatim from the excerpt's text
+    text: str  # the bullet; may be empty for reinforce and retire
+    kind: Kind
+    action: Action = "add"
+    card: str = ""  # the existing card that any other action is about
+    stated: bool = True  # False: inferred, so it needs several sessions
+    confidence: float = 1.0
+    always: bool = True
+    private: bool = False
+    paths: tuple[str, ...] = ()
+    cues: tuple[str, ...] = ()

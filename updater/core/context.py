@@ -1,0 +1,35 @@
+"""What every use case starts from."""
+
+from __future__ import annotations
+
+import os
+
+from updater.core.settings import Settings
+from updater.core.store import Store
+from updater.core.workspace import locate
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Context:
+    """The store, as seen from one folder."""
+
+    def __init__(self, store: Store, cwd: str) -> None:
+        self.store = store
+        self.cwd = cwd
+        self.checkout = locate(store, cwd)
+        self.workspace = self.checkout.workspace
+        self.settings = Settings(store, self.workspace)
+
+    @classmethod
+    def here(cls) -> Context:
+        return cls(Store.open(), os.getcwd())
+
+    def mark(self, name: str) -> Any:
+        """A small remembered fact about this workspace, or None."""
+        return self.store.value("SELECT value FROM marks WHERE workspace = ? AND name = ?", self.workspace, name)
+
+    def set_mark(self, name: str, value: str | float = 1) -> None:
+        self.store.run("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", self.workspace, name, value)

@@ -1,0 +1,126 @@
+"""The SQLite database: connection, transactions and migrations."""
+
+from __future__ import annotations
+
+import os
+
+# The sqlite3 package re-exports this module after importing datetime and collections, which the hook cannot afford.
+from _sqlite3 import Row, connect
+
+from updater.core.errors import LearnmdError
+from updater.core.home import ensure_home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Any
+
+# Version N is reached by running every file in migrations/N. A released folder is never edited.
+SCHEMA_VERSION = 1
+MIGRATIONS = os.path.join(os.path.dirname(__file__), "migrations")
+FILE_NAME = "learnmd.db"
+
+
+class Store:
+    def __init__(self, path: str, patience: float = 30.0) -> None:
+        """Open the database, waiting up to `patience` seconds whenever another process is writing."""
+        self.path = path
+        self.db = connect(path, timeout=patience, isolation_level=None)
+        self.db.row_factory = Row
+        # secure_delete: mined turns and forgotten quotes must not linger in free pages.
+        self.db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
+        if self.value("PRAGMA user_version") != SCHEMA_VERSION:
+            self._migrate()
+
+    @classmethod
+    def open(cls, patience: float = 30.0) -> Store:
+        return cls(os.path.join(ensure_home(), FILE_NAME), patience)
+
+    def scratch_copy(self) -> Store:
+        """A copy whose changes are thrown away, for dry runs and previews."""
+        copy = Store("")
+        self.db.backup(copy.db)
+        return copy
+
+    def close(self) -> None:
+        self.db.close()
+
+    def run(self, sql: str, *values: object) -> int:
+        """Run a statement and return the number of rows that it changed."""
+        return self.db.execute(sql, values).rowcount
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> int:
+        return self.db.executemany(sql, rows).rowcount
+
+    def rows(self, sql: str, *values: object) -> list[Row]:
+        return self.db.execute(sql, values).fetchall()
+
+    def row(self, sql: str, *values: object) -> Row | None:
+        rows = self.rows(sql, *values)
+        return rows[0] if rows else None
+
+    def column(self, sql: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.db.execute(sql, values)]
+
+    def value(self, sql: str, *values: object) -> Any:
+        row = self.row(sql, *values)
+        return None if row is None else row[0]
+
+    def transaction(self) -> _Transaction:
+        """All or nothing. Transactions nest; the outermost takes the write lock at once."""
+        return _Transaction(self)
+
+    def _migrate(self) -> None:
+        from _sqlite3 import complete_statement
+
+        self._use_wal()
+        with self.transaction():
+            found = self.value("PRAGMA user_version")
+            if found > SCHEMA_VERSION:
+                raise LearnmdError(f"{self.path} was written by a newer learnmd (schema {found}); upgrade learnmd.")
+            for version in range(found + 1, SCHEMA_VERSION + 1):
+                folder = os.path.join(MIGRATIONS, f"{version:03}")
+                for name in sorted(os.listdir(folder)):
+                    # executescript would commit, so statements run one by one.
+                    statement = ""
+                    with open(os.path.join(folder, name), encoding="utf-8") as script:
+                        for line in script:
+                            statement += line
+                            if complete_statement(statement):
+                                self.run(statement)
+                                statement = ""
+            self.run(f"PRAGMA user_version = {SCHEMA_VERSION}")
+
+    def _use_wal(self) -> None:
+        """Switching mode ignores the busy timeout, so processes that create the store together take turns here."""
+        import time
+        from _sqlite3 import OperationalError
+
+        deadline = time.monotonic() + self.value("PRAGMA busy_timeout") / 1000
+        while True:
+            try:
+                self.value("PRAGMA journal_mode = WAL")
+                return
+            except OperationalError as error:
+                if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+
+
+class _Transaction:
+    def __init__(self, store: Store) -> None:
+        self.db = store.db
+
+    def __enter__(self) -> None:
+        self.nested = self.db.in_transaction
+        self.db.execute("SAVEPOINT nested" if self.nested else "BEGIN IMMEDIATE")
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        if not self.db.in_transaction:  # a full disk rolls back by itself
+            return
+        if failure:
+            self.db.execute("ROLLBACK TO nested" if self.nested else "ROLLBACK")
+        if self.nested:
+            self.db.execute("RELEASE nested")
+        elif not failure:
+            self.db.execute("COMMIT")

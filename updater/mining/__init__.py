@@ -1,0 +1,1 @@
+"""From transcripts to grounded proposals."""
