@@ -1,0 +1,29 @@
+"""The coding agents. Each is a package of parts (reader, backend, hooks, install) and one row in this table."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+AGENTS = {
+    "claude": "Claude Code",
+    "codex": "Codex",
+    "pi": "pi",
+}
+
+
+def part(agent: str, name: str) -> Any:
+    """One module of an agent's package, imported on use; None if the agent lacks that part."""
+    module = f"{__name__}.{agent}.{name}"
+    try:
+        return __import__(module, fromlist=["_"])
+    except ModuleNotFoundError as error:
+        if error.name != module:
+            raise
+        return None
+
+
+def parts(name: str) -> dict[str, Any]:
+    """That part of every agent that has it."""
+    return {agent: module for agent in AGENTS if (module := part(agent, name))}
