@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
+BACKENDS = ("auto", "local", "anthropic", "openai", "ollama", "claude-cli", "codex-cli", "pi-cli", "agent", "none")
 _SWITCH = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}
 
 
@@ -67,7 +68,17 @@ def _setting(default: T, about: str, choices: tuple[str, ...] = (), least: float
 
 
 class Settings:
-    backend = _setting("auto", "What mines the transcripts.")
+    backend = _setting("auto", "What mines the transcripts.", BACKENDS)
+    model = _setting("", "The model of the backend that you named; empty for its default.")
+    base_url = _setting("", "The server of the anthropic, openai or ollama backend; empty for its default.")
+    key_file = _setting("", "A file that holds the API key of the anthropic or openai backend.")
+    calls_per_run = _setting(10, "The most model calls in one run.")
+    calls_per_day = _setting(40, "The most model calls in 24 hours, over all workspaces.")
+    dollars_per_run = _setting(0.25, "The most that one run may cost, where calls are metered.")
+    dollars_per_day = _setting(0.5, "The most that 24 hours may cost, over all workspaces.")
+    input_price = _setting(0.0, "Dollars per million tokens sent; 0 for a built-in estimate.")
+    output_price = _setting(0.0, "Dollars per million tokens received; 0 for a built-in estimate.")
+    model_timeout = _setting(300, "Seconds to wait for one model call.", least=1)
     confirm_at = _setting(2, "Sessions that must show an inferred rule before it goes live.", least=1)
     write = _setting("auto", "How changes reach AGENTS.md.", ("auto", "review", "never"))
     preferences = _setting("shared", "Whether preferences may be written to AGENTS.md.", ("shared", "private"))
