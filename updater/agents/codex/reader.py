@@ -1,0 +1,158 @@
+"""Codex's rollouts. Only its events say what the human typed: its `user` messages include injected text."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from updater.agents.codex import home
+from updater.core.identity import canonical_origin
+from updater.mining.transcripts.jsonl import JsonlReader, Parser
+from updater.mining.transcripts.lines import loose, text_of
+from updater.mining.transcripts.protocol import Call, Event, Outcome, Reply, Touch, Transcript, Turn, seconds
+
+_SHELLS = ("exec_command", "shell", "shell_command")
+_EXIT_CODE = re.compile(r'(?:^Process exited with code |^Exit code: |"exit_code":\s?)(-?\d{1,10})', re.M)
+_PATCHED = re.compile(r"^\*\*\* (?:Add|Update) File: (.+)", re.M)
+_IDE_CONTEXT, _IDE_REQUEST = ("# Context from my IDE", "# Files mentioned by the user"), "## My request for Codex:"
+
+
+class Item(Struct, gc=False):
+    type: str = ""
+    id: str = ""
+    content: Raw = Raw()
+    command: Any = None
+    exit_code: int | None = None
+    status: Any = None
+    aggregated_output: Raw = Raw()
+    changes: dict[str, Raw] | list[Raw] | None = None
+
+
+class Git(Struct, gc=False):
+    repository_url: str | None = None
+
+
+class Settings(Struct, gc=False):
+    model_provider_id: str | None = None
+
+
+class Payload(Struct, gc=False):
+    type: str = ""
+    id: str | None = None
+    turn_id: str | None = None
+    cwd: str | None = None
+    git: Git | None = None
+    source: Any = None
+    thread_source: Any = None
+    forked_from_id: str | None = None
+    model_provider: str | None = None
+    thread_settings: Settings | None = None
+    item: Item | None = None
+    message: Raw = Raw()
+    name: str | None = None
+    call_id: str | None = None
+    arguments: Raw = Raw()
+    input: Raw = Raw()
+    output: Raw = Raw()
+
+
+class Row(Struct, gc=False):
+    type: str = ""
+    timestamp: str | None = None
+    payload: Payload | None = None
+
+
+class CodexParser(Parser):
+    delegated: bool = False
+    itemised: bool = False  # this version reports commands as items, so their raw calls are duplicates
+    turn: str = ""
+
+    def events(self, rows: list[Row], transcript: Transcript) -> Iterator[Event]:
+        for row in rows:
+            payload = row.payload
+            if payload is None or self.delegated:
+                continue
+            self.turn = payload.turn_id or self.turn
+            if row.type == "event_msg":
+                if payload.type == "item_completed" and payload.item:
+                    yield from self._item(row, payload.item)
+                elif payload.type == "user_message":
+                    yield self._turn(row, text_of(payload.message))
+                elif payload.type == "agent_message":
+                    yield Reply(text_of(payload.message))
+                elif payload.thread_settings and payload.thread_settings.model_provider_id:
+                    yield self.move(provider=payload.thread_settings.model_provider_id)
+            elif row.type == "response_item":
+                if payload.call_id and not self.itemised:
+                    yield from self._legacy_call(row, payload, payload.call_id)
+            elif row.type == "turn_context":
+                if payload.cwd and payload.cwd != self.scene.cwd:
+                    yield self.move(cwd=payload.cwd, origin="")  # the header's origin is that of the first folder
+            elif row.type == "session_meta" and not self.scene.session:  # a later header is a copy of the parent's
+                yield from self._header(payload)
+
+    def _header(self, payload: Payload) -> Iterator[Event]:
+        cwd, url = payload.cwd or "", payload.git and payload.git.repository_url
+        origin = canonical_origin(url, cwd) if url and "\0" not in url + cwd else ""
+        yield self.move(
+            cwd=cwd,
+            session=payload.id or "",
+            origin=f"ssh://{origin}" if origin and not os.path.isabs(origin) else origin,
+            provider=payload.model_provider or "",
+            lineage=payload.forked_from_id or payload.id or "",
+            headless=payload.source == "exec",
+        )
+        if payload.thread_source == "subagent" or (isinstance(payload.source, dict) and "subagent" in payload.source):
+            self.delegated = True
+            yield Turn()
+
+    def _turn(self, row: Row, text: str) -> Turn:
+        if text.lstrip().startswith(_IDE_CONTEXT):
+            text = text.rpartition(_IDE_REQUEST)[2] if _IDE_REQUEST in text else ""
+        # Migration rewrites a file and gives its messages ids, so those cannot identify them.
+        return Turn(f"{self.scene.lineage} {self.turn or row.timestamp} {text}", text, seconds(row.timestamp))
+
+    def _item(self, row: Row, item: Item) -> Iterator[Event]:
+        if item.type == "UserMessage":
+            self.itemised = True
+            yield self._turn(row, text_of(item.content))
+        elif item.type == "AgentMessage":
+            yield Reply(text_of(item.content))
+        elif item.type == "FileChange" and isinstance(item.changes, dict):
+            yield from map(self._changed, item.changes)
+        elif item.type == "CommandExecution" and item.exit_code is not None and item.status != "declined":
+            error = text_of(item.aggregated_output) if item.exit_code else ""
+            yield Call(item.id, _command_line(item.command))
+            yield Outcome(item.id, not item.exit_code, seconds(row.timestamp), error)
+
+    def _legacy_call(self, row: Row, payload: Payload, call: str) -> Iterator[Event]:
+        if payload.name in _SHELLS:
+            if isinstance(given := loose(Raw(text_of(payload.arguments))), dict):
+                yield Call(call, _command_line(given.get("cmd") or given.get("command")))
+        elif payload.name == "apply_patch":
+            yield from map(self._changed, _PATCHED.findall(text_of(payload.input)))
+        elif payload.type == "function_call_output" and (code := _EXIT_CODE.search(output := text_of(payload.output))):
+            ok = code[1] == "0"
+            yield Outcome(call, ok, seconds(row.timestamp), "" if ok else output.split("Output:\n", 1)[-1])
+
+    def _changed(self, path: str) -> Touch:
+        return Touch(os.path.join(self.scene.cwd, path), True)
+
+
+def _command_line(command: object) -> str:
+    if not isinstance(command, list):
+        return command if isinstance(command, str) else ""
+    words = list(map(str, command))
+    return words[-1] if len(words) > 2 and words[-2] in ("-lc", "-c", "-Command") else shlex.join(words)
+
+
+READER = JsonlReader(
+    lambda: [home("sessions"), home("archived_sessions")],
+    3,
+    CodexParser,
+    Row,
+    {"session_meta", "turn_context", "event_msg", "response_item"},
+)

@@ -1,0 +1,110 @@
+"""pi's sessions: a header with the cwd, then a tree of entries."""
+
+import json
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from updater.agents.pi import home
+from updater.mining.transcripts.jsonl import JsonlReader, Parser
+from updater.mining.transcripts.lines import loose, text_of
+from updater.mining.transcripts.protocol import Call, Event, Outcome, Reply, Touch, Transcript, Turn, seconds
+
+
+class Arguments(Struct, gc=False):
+    command: Any = None
+    path: Any = None
+
+
+class Block(Struct, gc=False):
+    type: str = ""
+    text: Raw = Raw()  # most of a file is tool output that is never looked at
+    id: str = ""
+    name: str = ""
+    arguments: Arguments | str | None = None
+
+
+class Message(Struct, gc=False, rename="camel"):
+    role: str = ""
+    content: str | list[Block] | None = None
+    provider: str = ""
+    model: str = ""
+    tool_call_id: str = ""
+    tool_name: str = ""
+    is_error: bool | None = None
+
+
+class Row(Struct, gc=False, rename="camel"):
+    type: str = ""
+    id: str = ""
+    timestamp: str | None = None
+    cwd: str = ""
+    provider: str = ""
+    model_id: str = ""
+    custom_type: str = ""
+    data: Raw = Raw()
+    message: Message | None = None
+
+
+class PiParser(Parser):
+    machine: bool = False  # our extension saw that the next user message was not typed
+
+    def events(self, rows: list[Row], transcript: Transcript) -> Iterator[Event]:
+        for row in rows:
+            message = row.message
+            if row.type != "message" or message is None:
+                yield from self._entry(row)
+            elif message.role == "assistant":
+                yield from self._assistant(message)
+            elif message.role == "toolResult":
+                if message.tool_name == "bash":
+                    error = _text(message) if message.is_error else ""
+                    if not error.endswith("Command aborted"):
+                        yield Outcome(message.tool_call_id, not message.is_error, seconds(row.timestamp), error)
+            elif message.role == "user":
+                text = "" if self.machine else _text(message)
+                self.machine = False
+                # Entry ids are short, and an old file gains them only when pi rewrites it.
+                yield Turn(f"{row.timestamp} {text}", text, seconds(row.timestamp))
+
+    def _entry(self, row: Row) -> Iterator[Event]:
+        if row.type == "session" and row.cwd:
+            yield self.move(cwd=row.cwd, session=row.id)
+        if row.type in ("session", "model_change") and row.provider:
+            yield self.move(provider=f"{row.provider}/{row.model_id}")
+        elif row.type == "custom" and row.custom_type == "learnmd":
+            data = loose(row.data)
+            self.machine |= isinstance(data, dict) and data.get("machine") is True
+
+    def _assistant(self, message: Message) -> Iterator[Event]:
+        if message.provider and (provider := f"{message.provider}/{message.model}") != self.scene.provider:
+            yield self.move(provider=provider)
+        for block in message.content if isinstance(message.content, list) else ():
+            if block.type == "text":
+                yield Reply(text_of(block.text))
+            elif type(given := block.arguments) is Arguments:
+                if block.name == "bash" and isinstance(given.command, str):
+                    yield Call(block.id, given.command)
+                elif block.name in ("read", "edit", "write") and isinstance(given.path, str):
+                    yield Touch(os.path.join(self.scene.cwd, given.path), block.name != "read")
+
+
+def _text(message: Message) -> str:
+    if isinstance(message.content, list):
+        return "\n".join(text_of(block.text) for block in message.content if block.type == "text")
+    return message.content or ""
+
+
+def _session_folders() -> list[str]:
+    try:
+        with open(home("settings.json"), encoding="utf-8-sig") as file:
+            configured = json.load(file)["sessionDir"]
+    except (OSError, ValueError, LookupError, TypeError):
+        configured = None
+    folders = home("sessions"), os.environ.get("PI_CODING_AGENT_SESSION_DIR"), configured
+    return [os.path.expanduser(folder) for folder in folders if folder and isinstance(folder, str)]
+
+
+READER = JsonlReader(_session_folders, 1, PiParser, Row, {"session", "message", "model_change", "custom"})

@@ -1,0 +1,125 @@
+"""Scanning: from the transcripts on disk to the queue of excerpts."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from updater import agents
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+from updater.core.workspace import remember_worktrees
+from updater.mining.transcripts import index
+from updater.mining.transcripts.index import Entry
+from updater.mining.transcripts.membership import Membership
+
+if TYPE_CHECKING:
+    from updater.mining.excerpts import ReplyObserver
+    from updater.mining.transcripts.protocol import Reader
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass
+class ScanReport:
+    transcripts: int = 0  # read this time
+    queued: int = 0
+    broken_lines: int = 0
+    warnings: list[str] = field(default_factory=list)
+
+
+def scan(
+    ctx: Context,
+    paths: Sequence[str] = (),
+    reread: bool = False,
+    progress: Progress | None = None,
+    observe: ReplyObserver | None = None,
+) -> ScanReport:
+    """Queue what is new in the workspace's transcripts, or in the named files alone.
+
+    `progress` hears the bytes done and their total. `observe` hears each reply read, unredacted, with its scene.
+    """
+    members, report = Membership(ctx), ScanReport()
+    if paths:
+        due = [(entry, 0) for path in paths for entry in _claim(path)]
+    else:
+        entries = _discover(ctx, members, report.warnings)
+        due = [(entry, 0) for entry in entries] if reread else index.unread(ctx.store, ctx.workspace, entries, members)
+    if due:
+        _read(ctx, members, due, report, progress, named=bool(paths), again=reread, observe=observe)
+    return report
+
+
+def mark_read(ctx: Context, paths: Iterable[str]) -> int:
+    """Pass over what these transcripts of the workspace hold now, and return how many that affected."""
+    members, report, wanted = Membership(ctx), ScanReport(), set(map(os.path.realpath, paths))
+    entries = [entry for entry in _discover(ctx, members, []) if os.path.realpath(entry.transcript.path) in wanted]
+    _read(ctx, members, index.unread(ctx.store, ctx.workspace, entries, members), report, None, discard=True)
+    return report.transcripts
+
+
+def transcript_times(ctx: Context) -> dict[str, float]:
+    """The workspace's transcripts, and when each last changed."""
+    return {entry.transcript.name: entry.transcript.mtime for entry in _discover(ctx, Membership(ctx), [])}
+
+
+def index_summary(ctx: Context) -> dict[str, Any]:
+    """`transcripts` read per agent, the number of `broken_lines`, and the paths of `unrecognised` transcripts."""
+    return index.summary(ctx.store, ctx.workspace)
+
+
+def _readers() -> dict[str, Reader]:
+    return {agent: module.READER for agent, module in agents.parts("reader").items()}
+
+
+def _discover(ctx: Context, members: Membership, warnings: list[str]) -> list[Entry]:
+    remember_worktrees(ctx.store, ctx.checkout)
+    return index.discover(ctx.store, _readers(), members, warnings)
+
+
+def _claim(path: str) -> list[Entry]:
+    readers, real = _readers(), os.path.realpath(path)
+    if not os.path.isfile(real):
+        problem = "is not a regular file" if os.path.exists(real) else "does not exist"
+        raise LearnmdError(f"{path} {problem}; name a transcript file, or none to find them all.")
+    try:
+        real.encode()
+        for agent, reader in readers.items():
+            if transcripts := reader.claim(real):
+                return [Entry(agent, transcript, "") for transcript in transcripts]
+    except UnicodeError:
+        raise LearnmdError(f"The name {path!a} is not UTF-8; rename the file.") from None
+    except OSError as error:
+        raise LearnmdError(f"Cannot read {path} ({error.strerror or error}); check the file and its mode.") from None
+    known = ", ".join(agents.AGENTS[agent] for agent in readers)
+    raise LearnmdError(f"{path} is not a transcript in a known format; name a session file of one of: {known}.")
+
+
+def _read(
+    ctx: Context,
+    members: Membership,
+    due: list[tuple[Entry, int]],
+    report: ScanReport,
+    progress: Progress | None,
+    **options: Any,
+) -> None:
+    from updater.mining.transcripts.scanner import Scanner
+
+    scanner = Scanner(ctx, _readers(), members, **options)
+    total = sum(max(0, entry.transcript.size - start) for entry, start in due)
+    finished = 0
+
+    def advance(done: int) -> None:
+        if progress:
+            progress(finished + max(0, min(done, entry.transcript.size) - start), total)
+
+    # Oldest first, so that copied history is credited to the original.
+    for entry, start in sorted(due, key=lambda each: each[0].transcript.mtime):
+        scanner.read(entry, bool(start), advance)
+        advance(entry.transcript.size)
+        finished += max(0, entry.transcript.size - start)
+    scanner.flush()
+    report.transcripts, report.queued, report.broken_lines = scanner.transcripts, scanner.queued, scanner.broken_lines
+    report.warnings += scanner.warnings

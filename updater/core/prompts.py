@@ -1,0 +1,87 @@
+"""Telling a person's words from what else arrives as a prompt. The prompt hook runs this, so it does without `re`."""
+
+OWN_MARKERS = ("Trigger: auto (cadence).", "Trigger: /learn.", "<learnmd>", "<learnmd ")
+_OWN_COMMANDS = ("$learn", "$autolearn", "$learnmd:learn", "$learnmd:autolearn")
+_ROOT_FOLDERS = ("api", "app", "bin", "dev", "etc", "home", "lib", "mnt", "opt", "src", "srv", "tmp", "usr", "var")
+
+# How agents and editors open the messages that they send in the user's name.
+_MACHINE_OPENINGS = (
+    *("<command-", "<local-command-", "<bash-", "<user_shell_command", "<task-notification", "<teammate-message"),
+    *("<skill ", "<skill>", "<hook_prompt", "<environment_context", "<turn_aborted", "<subagent_notification"),
+    "[Request interrupted by user",
+    "# AGENTS.md instructions",
+    "Base directory for this skill:",
+    "Caveat: The messages below were generated",
+    "Implement the following plan:",
+    "PLEASE IMPLEMENT THIS PLAN:",
+    "Run the `continual-learning` skill",
+    "Stop hook feedback:",
+    "This session is being continued from a previous conversation",
+)
+
+_ACKNOWLEDGEMENT_LENGTH = 60
+_ACKNOWLEDGING = """
+    ok okay k kk y yes yeah yep yup sure no nope n right alright fine good great nice cool perfect awesome excellent
+    thanks thank thx ty you please pls plz go ahead on continue proceed resume next retry again try do it that thats
+    this done lgtm looks sounds works worked now got agreed approved correct exactly keep going carry lets hi hello hey
+    sí si vale gracias continúa continua sigue dale listo sim obrigado oui merci ja danke weiter bitte
+    да нет ок хорошо спасибо давай продолжай продолжи дальше vâng ừ được tiếp tục cảm ơn
+    好 好的 是 是的 对 對 嗯 可以 继续 繼續 请继续 請繼續 谢谢 謝謝 はい いいえ 了解 続けて 続けてください お願いします
+    ありがとう ありがとうございます 네 계속 감사합니다
+"""
+_ACKNOWLEDGING_WORDS = frozenset(_ACKNOWLEDGING.split())
+
+_LEVELS = frozenset(("TRACE", "DEBUG", "INFO", "WARN", "WARNING", "ERROR", "ERR", "FATAL", "FAIL", "FAILED", "PASSED"))
+_LOG_OPENINGS = (
+    *("Traceback (most", 'File "', "Caused by:", "Uncaught ", "npm ERR", "npm error", "npm warn", "npm WARN"),
+    *("error:", "error[", "error TS", "warning:", "fatal:", "hint:", "remote:", "panic:", "E   ", "--> "),
+    *("diff --git", "@@ ", "+++ ", "--- a/", "$ ", "❯ ", "➜ ", "PS C:", "GET /", "POST /", "GET http", "POST http"),
+    *("│", "├", "└", "┌", "╭", "╰", "⎿", "\x1b["),
+)
+_ZEROS = str.maketrans("123456789", "000000000")
+
+
+def is_acknowledgement(text: str) -> bool:
+    """Whether the text says only yes, no, thanks or go on."""
+    if len(text) > _ACKNOWLEDGEMENT_LENGTH:
+        return False
+    words = "".join(c if c.isalnum() else " " for c in text.lower() if c not in "'’").split()
+    return all(word in _ACKNOWLEDGING_WORDS or word.isdigit() for word in words)
+
+
+def is_command(text: str) -> bool:
+    """Whether the text calls a slash command, or one of ours with a dollar. A path is not a command."""
+    text = text.lstrip()
+    if not text.startswith(("/", "$")):
+        return False
+    word = text.split(None, 1)[0]
+    name = word[1:].partition(":")[0]
+    if word[0] == "$":
+        return word in _OWN_COMMANDS
+    return name.replace("-", "").replace("_", "").isalnum() and name.isascii() and name not in _ROOT_FOLDERS
+
+
+def is_machine_written(text: str) -> bool:
+    """Whether an agent, an editor or learnmd itself wrote this prompt."""
+    return text.lstrip().startswith(_MACHINE_OPENINGS) or any(marker in text for marker in OWN_MARKERS)
+
+
+def is_log_line(line: str) -> bool:
+    """Whether a line looks like a program's output: stamped, levelled, a stack frame or a shell prompt."""
+    line = line.strip()
+    if line.startswith(_LOG_OPENINGS):
+        return True
+    first, _, rest = line.partition(" ")
+    if first == "at":
+        return rest.endswith(")") or (rest[-1:].isdigit() and ":" in rest)
+    if first.isalpha() and first not in _LEVELS:  # most prose; a system log opens with the month
+        return len(first) == 3 and ":" in rest[:6] and "00:00:00 " in rest[:13].translate(_ZEROS)
+    shape = line[:40].translate(_ZEROS)
+    label = first.lstrip("[").partition("]")[0].partition(":")[0]
+    return (
+        (shape.startswith(("0", "[0")) and "00:00:00" in shape)
+        or label in _LEVELS
+        or (first.startswith("[") and label.upper() in _LEVELS)
+        or first.endswith(("Error:", "Exception:", "Warning:"))
+        or (first[:1] != "@" and "." in label and first.rstrip(":").partition(":")[2].replace(":", "").isdigit())
+    )

@@ -1,0 +1,82 @@
+"""Decoding a stream of JSON lines in flat memory."""
+
+import json
+from codecs import BOM_UTF8
+from collections.abc import Collection, Iterator
+from typing import IO, Generic, TypeVar
+
+import msgspec
+
+MAX_LINE_BYTES = 16 << 20  # a line with a few screenshots takes 5 MB
+BROKEN, OVERSIZED = "broken line", f"line over {MAX_LINE_BYTES >> 20} MB"
+
+Row = TypeVar("Row")
+
+
+class LineDecoder(Generic[Row]):
+    def __init__(self, row: type[Row], kinds: Collection[str]) -> None:
+        """`row` declares only the fields in use. A record that does not fit it is broken if its type is in `kinds`."""
+        self.decoder = msgspec.json.Decoder(row)
+        self.kinds = kinds
+
+    def blocks(self, stream: IO[bytes], size: int) -> Iterator[tuple[list[Row], list[str], int]]:
+        """For about every `size` bytes: the rows, what was skipped, and the exact number of bytes used up."""
+        while block := stream.read(size):
+            if block.endswith(b"\n"):
+                yield *self._decode(block), len(block)
+                continue
+            start = block.rfind(b"\n") + 1
+            if start:
+                yield *self._decode(memoryview(block)[:start]), start
+            line = block[start:] + stream.readline(MAX_LINE_BYTES - (len(block) - start) + 1)
+            length = len(line)
+            if length > MAX_LINE_BYTES:
+                while not line.endswith(b"\n") and (line := stream.readline(size)):
+                    length += len(line)
+                rows, skipped = list[Row](), [OVERSIZED]
+            else:
+                rows, skipped = self._decode(line)
+            if skipped and not line.endswith(b"\n"):  # still being written
+                return
+            yield rows, skipped, length
+
+    def _decode(self, block: bytes | memoryview) -> tuple[list[Row], list[str]]:
+        try:
+            return self.decoder.decode_lines(block), []
+        except (ValueError, RecursionError):
+            pass
+        rows, skipped = [], []
+        for line in bytes(block).split(b"\n"):
+            try:
+                rows += self._decode_line(line)
+            except (ValueError, RecursionError):
+                skipped.append(BROKEN)
+        return rows, skipped
+
+    def _decode_line(self, line: bytes) -> list[Row]:
+        if not (line := line.removeprefix(BOM_UTF8).strip()):
+            return []
+        try:
+            return [self.decoder.decode(line)]
+        except ValueError:
+            # json accepts the half of an emoji that JavaScript leaves when it cuts a string.
+            record = json.loads(line.decode(errors="replace"))
+        if isinstance(record, dict) and str(record.get("type")) not in self.kinds:
+            return []
+        return [self.decoder.decode(json.dumps(record, ensure_ascii=False).encode(errors="replace"))]
+
+
+def loose(raw: msgspec.Raw) -> object:
+    """A field whose decoding was put off; None if it is absent or unreadable."""
+    try:
+        return msgspec.json.decode(raw)
+    except (ValueError, RecursionError):
+        return None
+
+
+def text_of(raw: msgspec.Raw) -> str:
+    """The text of a content field: a string, or a list of parts that have `text`."""
+    content = loose(raw)
+    if isinstance(content, list):
+        return "\n".join(str(part["text"]) for part in content if isinstance(part, dict) and part.get("text"))
+    return content if isinstance(content, str) else ""
