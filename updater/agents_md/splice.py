@@ -172,7 +172,7 @@ def _extend_list(draft: _Draft, document: Document, items: list[Block], inserts:
         blank = [""] if loose and [True, *spaced, True][gap] else []
         new: list[str] = []
         for step, source in enumerate(sources, 1):
-            line = _prefix(prefixes[max(gap - 1, 0)], step if counts_up else 0) + source
+            line = _prefix(draft.lines[items[max(gap - 1, 0)].start], step if counts_up else 0) + source
             new += [*blank, line] if gap else [line, *blank]
         if new:
             draft.insert(items[gap - 1].end if gap else items[0].start, new)
@@ -219,8 +219,12 @@ def _verify(before: Document, edits: Sequence[Edit], after: Document) -> None:
         if not isinstance(edit, Remove):
             wanted[edit.kind if isinstance(edit, Insert) else edit.bullet.kind, one_line(edit.text)] += 1
     found = Counter((bullet.kind, bullet.text) for bullet in after.bullets)
-    if found != +wanted or after.prose != before.prose:
+    if found != +wanted or after.prose != before.prose or _headings(before) - _headings(after):
         raise LearnmdError(
             "AGENTS.md was left alone, because the Markdown around its learned sections would swallow or change "
             "a bullet; close any open HTML there and unindent the lines that follow the lists."
         )
+
+
+def _headings(document: Document) -> Counter[str]:
+    return Counter(block.content for block in document.blocks if block.type == "heading")
