@@ -36,7 +36,7 @@ _LOG_OPENINGS = (
     *("Traceback (most", 'File "', "Caused by:", "Uncaught ", "npm ERR", "npm error", "npm warn", "npm WARN"),
     *("error:", "error[", "error TS", "warning:", "fatal:", "hint:", "remote:", "panic:", "E   ", "--> "),
     *("diff --git", "@@ ", "+++ ", "--- a/", "$ ", "❯ ", "➜ ", "PS C:", "GET /", "POST /", "GET http", "POST http"),
-    *("│", "├", "└", "┌", "╭", "╰", "⎿", "\x1b["),
+    *("─", "═", "│", "├", "└", "┌", "╭", "╰", "⎿", "\x1b["),
 )
 _ZEROS = str.maketrans("123456789", "000000000")
 
@@ -76,10 +76,9 @@ def is_log_line(line: str) -> bool:
         return rest.endswith(")") or (rest[-1:].isdigit() and ":" in rest)
     if first.isalpha() and first not in _LEVELS:  # most prose; a system log opens with the month
         return len(first) == 3 and ":" in rest[:6] and "00:00:00 " in rest[:13].translate(_ZEROS)
-    shape = line[:40].translate(_ZEROS)
     label = first.lstrip("[").partition("]")[0].partition(":")[0]
     return (
-        (shape.startswith(("0", "[0")) and "00:00:00" in shape)
+        (line.lstrip("[")[:1].isdigit() and "00:00:00" in line[:40].translate(_ZEROS))
         or label in _LEVELS
         or (first.startswith("[") and label.upper() in _LEVELS)
         or first.endswith(("Error:", "Exception:", "Warning:"))

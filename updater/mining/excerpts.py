@@ -1,5 +1,6 @@
 """From a transcript's events to redacted excerpts."""
 
+import functools
 import hashlib
 import os
 from collections.abc import Callable, Iterable
@@ -10,7 +11,7 @@ import msgspec
 from updater.cards.redaction import redact
 from updater.core.home import is_within
 from updater.mining import recoveries
-from updater.mining.human_text import human_words
+from updater.mining.human_text import human_words, redacted_end
 from updater.mining.queue import Excerpt, recovery_text
 from updater.mining.transcripts.membership import Place
 from updater.mining.transcripts.protocol import Call, Event, Outcome, Reply, Scene, Skipped, Touch, Transcript, Turn
@@ -102,12 +103,13 @@ class Excerpter:
                     self._outcome(command, event)
 
     def saved_notes(self) -> bytes:
-        """The notes as they may be stored. Failures were redacted when they were noted."""
+        """The notes as they may be stored."""
         safe = msgspec.structs.replace(
             self.notes,
             before=_last_words(self.notes.before),
             files=list(self._files()),
             calls={call: redact(command) for call, command in self.notes.calls.items()},
+            failures=list(map(_redacted, self.notes.failures)),
         )
         return msgspec.msgpack.encode(safe)
 
@@ -117,7 +119,6 @@ class Excerpter:
 
     def _enter(self, scene: Scene) -> None:
         notes = self.notes
-        notes.files = list(self._files()) if scene.cwd != notes.scene.cwd else notes.files
         notes.scene, notes.home = scene, notes.home or scene.cwd
         self.place = self.place_of(scene, notes.home)
         if self.place is None:
@@ -147,7 +148,7 @@ class Excerpter:
         notes.before, notes.files = "", []
 
     def _outcome(self, command: str, outcome: Outcome) -> None:
-        notes, command = self.notes, redact(command)
+        notes = self.notes
         notes.failures = [
             failure
             for failure in notes.failures
@@ -157,16 +158,15 @@ class Excerpter:
         ]
         for failure in notes.failures:
             failure.attempts += 1
-            if outcome.ok and recoveries.corrects(failure.command, failure.error, command):
-                if notes.recoveries < _RECOVERIES_A_SESSION:
-                    self._add(
-                        "recovery", outcome.id, recovery_text(failure.command, command), failure.error, outcome.at
-                    )
-                notes.recoveries, notes.failures = notes.recoveries + 1, []
+            if outcome.ok and recoveries.corrects(failure.command, failure.error[-_ERROR_LENGTH:], command):
+                failed, worked = _redacted(failure), redact(command)
+                if notes.recoveries < _RECOVERIES_A_SESSION and failed.command != worked:
+                    self._add("recovery", outcome.id, recovery_text(failed.command, worked), failed.error, outcome.at)
+                    notes.recoveries += 1
+                notes.failures = []
                 return
         if not outcome.ok and len(outcome.error) <= MAX_MESSAGE_LENGTH:
-            error = recoveries.gist(_redacted_end(outcome.error, _ERROR_LENGTH))[:BEFORE_LENGTH]
-            notes.failures.append(Failure(command, error, outcome.at))
+            notes.failures.append(Failure(command, outcome.error, outcome.at))
 
     def _add(self, kind: Literal["turn", "recovery"], key: str, text: str, before: str, at: float) -> None:
         assert self.place
@@ -193,27 +193,31 @@ class Excerpter:
         """The last files touched inside the checkout, relative to its top."""
         if not self.place or not self.notes.files:
             return ()
-        root = self.place.root
-        paths = (os.path.normpath(os.path.join(root, path)) for path in dict.fromkeys(self.notes.files))
-        inside = [path[len(root) :].lstrip(os.sep) for path in paths if is_within(path, root)]
-        return tuple(filter(None, redact("\n".join(inside[-_FILES:])).replace(os.sep, "/").split("\n")))
+        paths = (_within(self.place.root, path) for path in self.notes.files)
+        return tuple(dict.fromkeys(filter(None, paths)))[-_FILES:]
+
+
+@functools.lru_cache(maxsize=4096)
+def _within(root: str, path: str) -> str:
+    path = os.path.normpath(os.path.join(root, path))
+    return redact(path[len(root) :].replace(os.sep, "/").lstrip("/")) if is_within(path, root) else ""
 
 
 def _digest(agent: str, key: str) -> str:
     return hashlib.sha256(f"{agent} {key}".encode()).hexdigest()[:16]
 
 
-def _redacted_end(text: str, length: int) -> str:
-    """Redacting a long text whole is slow, so it is first cut between paragraphs, unless a secret may span them."""
-    if len(text) > length and "-----" not in text and ("<" not in text or "private" not in text.lower()):
-        cut = text.rfind("\n\n", 0, -length)
-        text = text[max(text.rfind("\n\n", 0, max(cut, 0)), 0) :]
-    return redact(text)[-length:]
+def _redacted(failure: Failure) -> Failure:
+    error = recoveries.gist(redacted_end(failure.error, _ERROR_LENGTH))[:BEFORE_LENGTH]
+    return msgspec.structs.replace(failure, command=redact(failure.command), error=error)
 
 
 def _last_words(reply: str) -> str:
-    words = " ".join(_redacted_end(reply, BEFORE_LENGTH + 1).split()) if reply else ""
-    return words if len(reply) <= BEFORE_LENGTH else f"…{words[1 - BEFORE_LENGTH :].split(' ', 1)[-1]}"
+    end = redacted_end(reply, BEFORE_LENGTH + 1) if reply else ""
+    if len(end) > BEFORE_LENGTH:
+        start = end.find(" ", 1, BEFORE_LENGTH // 4) + 1 or 2
+        end = f"…{end[start:]}"
+    return " ".join(end.split())
 
 
 def _split(text: str) -> list[str]:

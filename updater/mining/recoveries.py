@@ -43,7 +43,7 @@ def corrects(failed: str, error: str, worked: str) -> bool:
     if new.masked or (old.setup, old.words) == (new.setup, new.words):
         return False
     if old.words == new.words:
-        return True
+        return old.setup.count("=") != new.setup.count("=") or bool(_MISUSE.search(error))
     if old.words[0] == new.words[0]:
         same_job = _topics(old.words[1:]) & _topics(new.words[1:]) or _operands(old) == _operands(new)
         return bool(same_job and _MISUSE.search(error))

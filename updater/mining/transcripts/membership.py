@@ -46,7 +46,7 @@ class Membership:
 
     def excludes(self, line: str) -> bool:
         cwd, _, origin = line.rpartition("\t")
-        if not cwd or not self.ctx.settings.exclude:
+        if not cwd or "\0" in cwd or not self.ctx.settings.exclude:
             return False
         source = self.ctx.store.value("SELECT source FROM workspaces WHERE id = ?", self._owner(line))
         return self.ctx.settings.excludes(cwd, source or origin.partition("://")[2])
@@ -56,7 +56,7 @@ class Membership:
         if (cwd, home) not in self._places:
             root = home if is_within(cwd, home) else cwd
             folder = cwd
-            while os.path.isabs(folder):
+            while os.path.isabs(folder) and "\0" not in folder:
                 if self.ctx.store.value("SELECT 1 FROM checkouts WHERE root = ?", os.path.realpath(folder)):
                     root = folder
                     break
