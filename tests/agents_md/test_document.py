@@ -1,6 +1,6 @@
 import pytest
 
-from updater.agents_md.document import MAX_BYTES, parse
+from updater.agents_md.document import MAX_BYTES, MAX_LINES, parse
 from updater.core.errors import LearnmdError
 
 FACTS = "## Learned Workspace Facts\n"
@@ -98,10 +98,11 @@ def test_conflict_markers(source, line):
         (b"\xef\xbb\xbfok\ncaf\xe9\n", "not UTF-8 at line 2"),
         ("# Notes".encode("utf-16-le"), "NUL"),
         (b"x" * (MAX_BYTES + 1), "larger than"),
+        (b"- x\n" * (MAX_LINES + 1), "more than 20,000 lines"),
         (b">" * 5000, "too deeply at line 1"),
         (b"- " * 5000 + b"x", "too deeply at line 1"),
     ],
-    ids=["latin-1", "utf-16", "large", "quotes", "lists"],
+    ids=["latin-1", "utf-16", "large", "long", "quotes", "lists"],
 )
 def test_refusals_name_the_cause(data, cause):
     with pytest.raises(LearnmdError, match=cause):

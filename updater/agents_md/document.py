@@ -10,8 +10,9 @@ from updater.core.errors import LearnmdError
 
 CAP = 12
 HEADINGS: dict[Kind, str] = {"preference": "Learned User Preferences", "fact": "Learned Workspace Facts"}
-# Agents cut instruction files at a small fraction of this.
+# Agents cut instruction files at a small fraction of either.
 MAX_BYTES = 1024 * 1024
+MAX_LINES = 20_000
 
 # Numbers, emoji and emphasis may come before the title, and anything after it.
 _TITLE = re.compile(r"[\W\d_]*learned\s+(?:(?:user\s+)?(preferences)|(?:workspace\s+)?facts)(?![a-z])", re.I)
@@ -64,6 +65,8 @@ class Document:
 def parse(data: bytes) -> Document:
     """Read a file's bytes; a missing file is b""."""
     lines = split_lines(_decode(data))
+    if len(lines) > MAX_LINES:
+        raise LearnmdError(f"AGENTS.md has more than {MAX_LINES:,} lines; move some of it into other files.")
     blocks = _visible_blocks(lines)
     outline = _outline(blocks)
     bullets = [bullet for section in outline for bullet in _bullets(section, lines)]

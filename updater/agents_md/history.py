@@ -1,140 +1,132 @@
-"""Which files a checkout has and once had. Each question costs at most one git call a run."""
+"""What git knows about AGENTS.md: the difference between a deletion and a change of branch."""
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
 
+from updater.agents_md.baseline import Baseline
+from updater.agents_md.document import Document, parse
+from updater.agents_md.matching import key
 from updater.core.errors import LearnmdError
-from updater.core.git import git_bytes
+from updater.core.git import git, git_bytes
+from updater.core.workspace import Checkout
 
-# Bounds on the work in a huge repository, and in a folder that is no project at all.
-_MAX_COMMITS = 2000
-_MAX_BRANCHES = 20
-_MAX_WALKED = 50_000
-_MAX_RENAMES = 20
-_UNCOMMITTED = ""
-
-
-class Paths:
-    """Files and their folders, found by any tail of their path."""
-
-    def __init__(self, files: Iterable[str]) -> None:
-        self.files = set(files)
-        self.folders: set[str] = set()
-        for path in self.files:
-            while (path := path.rpartition("/")[0]) and path not in self.folders:
-                self.folders.add(path)
-        self._by_name: dict[str, list[str]] = defaultdict(list)
-        for path in self.files | self.folders:
-            self._by_name[path.rpartition("/")[2]].append(path)
-
-    def ending(self, tail: str) -> list[str]:
-        named = self._by_name.get(tail.rpartition("/")[2], ())
-        return sorted(path for path in named if f"/{path}".endswith(f"/{tail}"))
+# How many versions of the file are searched for the commit that removed a bullet.
+DEPTH = 40
+_UNDERWAY = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "BISECT_LOG": "bisect",
+}
 
 
+@dataclass(frozen=True)
+class Removal:
+    """The commit in HEAD's history that took a bullet out."""
+
+    at: float
+    is_new: bool  # it was not in this checkout's history last time
+    deliberate: bool  # it left other bullets, and is the user's own or on the default branch
+    wipe: bool
+
+
+@dataclass(frozen=True)
 class History:
-    def __init__(self, root: str) -> None:
-        self.root = root
-        self.in_git = os.path.exists(os.path.join(root, ".git"))
-        self._answers: dict[tuple[str, ...], str] = {}
-        self._trees: dict[str, Paths] = {}
+    """Sets hold the fingerprints of bullets."""
 
-    def ask(self, *arguments: str) -> str:
-        """Git's answer, with globs allowed. A partial clone is kept from fetching what it lacks."""
-        if self.in_git and arguments not in self._answers:
-            output = git_bytes(self.root, "--no-literal-pathspecs", "-c", "protocol.allow=never", *arguments)
-            self._answers[arguments] = os.fsdecode(output or b"")
-        return self._answers.get(arguments, "")
+    modified_at: float = 0
+    at_head: bool = False  # the file has the bytes of HEAD
+    committed: Collection[str] = ()
+    committed_before: Collection[str] = ()  # at the baseline's HEAD
+    stashed: Collection[str] = ()  # in a stash made since the baseline
+    removals: dict[str, Removal] = field(default_factory=dict)
+    line_dates: dict[int, float] = field(default_factory=dict)  # committed lines only
 
-    def _list(self, *arguments: str) -> list[str]:
-        return self.ask(arguments[0], "-z", *arguments[1:]).split("\0")[:-1]
 
-    @cached_property
-    def present(self) -> Paths:
-        if not self.in_git:
-            return Paths(self._walk())
-        if not self.ask("rev-parse", "--git-dir"):
-            raise LearnmdError(f"git cannot read the files of {self.root}; run `git status` there to see why.")
-        listed = self._list("ls-files", "--cached", "--others", "--exclude-standard")
-        return Paths({path.rstrip("/") for path in listed} - set(self._list("ls-files", "--deleted")))
+def position(checkout: Checkout) -> tuple[str, str, str]:
+    """HEAD, the branch and the newest stash."""
+    if not checkout.git_dir:
+        return "", "", ""
+    head, stash = (git(checkout.root, "rev-parse", "-q", "--verify", name) for name in ("HEAD", "refs/stash"))
+    return head, checkout.branch(), stash
 
-    def _walk(self) -> list[str]:
-        found: list[str] = []
-        for count, (folder, folders, files) in enumerate(os.walk(self.root)):
-            folders[:] = [name for name in folders if name not in ("node_modules", ".venv", ".git")]
-            found += (os.path.relpath(os.path.join(folder, name), self.root).replace(os.sep, "/") for name in files)
-            if count + len(found) > _MAX_WALKED:
-                return []
-        return found
 
-    def changes(self, *options: str) -> Iterator[tuple[str, str]]:
-        """The commit and path of each recent change that the options select, newest first."""
-        oldest = f"HEAD~{_MAX_COMMITS}"
-        commits = f"{oldest}..HEAD" if self.ask("rev-parse", "--verify", "-q", oldest) else "HEAD"
-        commit = ""
-        for entry in self._list(
-            "log", "--format=/%H", "--name-only", "--no-renames", "--no-show-signature", commits, *options
-        ):
-            if entry.startswith("/"):
-                commit = entry[1:]
-            else:
-                yield commit, entry.removeprefix("\n")
+def underway(checkout: Checkout) -> str:
+    """The name of the git operation that has stopped half-way, if any."""
+    markers = (name for name in _UNDERWAY if checkout.git_dir and os.path.exists(os.path.join(checkout.git_dir, name)))
+    return _UNDERWAY.get(next(markers, ""), "")
 
-    @cached_property
-    def _deletions(self) -> dict[str, str]:
-        """The commit that last deleted each file."""
-        committed = {path: commit for commit, path in reversed(list(self.changes("--diff-filter=D")))}
-        pending = self._list("diff-index", "--name-only", "--diff-filter=D", "HEAD")
-        return committed | dict.fromkeys(pending, _UNCOMMITTED)
 
-    @cached_property
-    def deleted(self) -> Paths:
-        return Paths(self._deletions)
+def has_other_committers(checkout: Checkout) -> bool:
+    authors = git(checkout.root, "log", "-n", "500", "--format=%ae").lower().split() if checkout.git_dir else []
+    return bool(authors) and bool(set(authors) - {_own_email(checkout.root) or authors[0]})
 
-    def ignored(self, path: str) -> bool:
-        return bool(self.ask("check-ignore", "--no-index", "--", path, f"{path}/"))
 
-    def renamed_to(self, path: str) -> str:
-        """Where a deleted file is now, or where most of a folder's files went; empty if nowhere."""
-        if path in self._deletions:
-            return self._follow(path)
-        inside = [file for file in reversed(self._deletions) if file.startswith(f"{path}/")][:_MAX_RENAMES]
-        moves = [(self._follow(file), file.removeprefix(path)) for file in inside]
-        homes = Counter(new.removesuffix(tail) for new, tail in moves if new.endswith(tail))
-        return next((home for home, count in homes.most_common(1) if 2 * count > len(inside)), "")
+def gather(
+    checkout: Checkout, path: str, document: Document, old: Baseline, now: Baseline, lost: set[str], dated: bool
+) -> History:
+    """`lost` are the wordings to look for in history; `dated` asks when each line was committed."""
+    modified_at = os.path.getmtime(path) if os.path.exists(path) else 0
+    if not now.head:
+        return History(modified_at)
+    root, name = checkout.root, os.path.relpath(path, checkout.root).replace(os.sep, "/")
+    at_head = _version(root, now.head, name)
+    committed, moved = _bullets(at_head), old.head != now.head
+    return History(
+        modified_at=modified_at,
+        # git may turn line endings on the way out.
+        at_head=at_head.replace(b"\r\n", b"\n") == document.data.replace(b"\r\n", b"\n"),
+        committed=committed,
+        committed_before=_bullets(_version(root, old.head, name)) if moved else committed,
+        stashed=_bullets(_version(root, now.stash, name)) if now.stash != old.stash else (),
+        removals=_removals(root, name, old, now, lost - committed, committed) if moved and lost - committed else {},
+        line_dates=_line_dates(root, name) if dated and committed else {},
+    )
 
-    def _follow(self, path: str) -> str:
-        for _ in range(_MAX_RENAMES):
-            if path in self.present.files:
-                return path
-            if (commit := self._deletions.get(path)) is None:
-                break
-            command, revision = ("diff-index", "HEAD") if commit == _UNCOMMITTED else ("diff-tree", commit)
-            fields = self._list(command, "-r", "-M", "--diff-filter=R", "--name-status", revision)
-            if command == "diff-tree":
-                fields = fields[1:]  # the commit's own id
-            path = dict(zip(fields[1::3], fields[2::3], strict=True)).get(path, "")
-        return ""
 
-    def tree(self, branch: str) -> Paths:
-        if branch not in self._trees:
-            self._trees[branch] = Paths(self._list("ls-tree", "-r", "--name-only", branch))
-        return self._trees[branch]
+def _version(root: str, commit: str, name: str) -> bytes:
+    return (git_bytes(root, "cat-file", "blob", f"{commit}:{name}") if commit else None) or b""
 
-    @cached_property
-    def other_branches(self) -> list[str]:
-        """The most recently changed branches with work that this one lacks."""
-        options = ("--no-merged=HEAD", "--sort=-committerdate", f"--count={_MAX_BRANCHES}", "--format=%(refname)")
-        return self.ask("for-each-ref", *options, "refs/heads", "refs/remotes").split()
 
-    @cached_property
-    def trunk(self) -> list[str]:
-        """The default branch, unless it is the one checked out or cannot be told."""
-        remote = self.ask("symbolic-ref", "-q", "refs/remotes/origin/HEAD").strip()
-        names = [remote.removeprefix("refs/remotes/origin/")] if remote else ["main", "master"]
-        if self.ask("symbolic-ref", "-q", "HEAD").strip().removeprefix("refs/heads/") in names:
-            return []
-        candidates = [remote] if remote else [f"refs/heads/{name}" for name in names]
-        return [branch for branch in candidates if self.ask("rev-parse", "--verify", "-q", branch)][:1]
+def _bullets(data: bytes) -> set[str]:
+    try:
+        return {key(bullet) for bullet in parse(data).bullets}
+    except LearnmdError:  # a version that we could not have written to says nothing about our bullets
+        return set()
+
+
+def _removals(root: str, name: str, old: Baseline, now: Baseline, lost: set[str], after: set[str]) -> dict[str, Removal]:
+    log = git(root, "log", "--no-show-signature", "--first-parent", f"-n{DEPTH}", "--format=%H %ct %ae", "--", name)
+    removals = {}
+    for line in filter(None, log.split("\n")):
+        commit, at, email = line.split(" ", 2)
+        before = _bullets(_version(root, f"{commit}^", name))
+        if removed := lost & before:
+            wipe = not after and len(before) > 1
+            is_old = bool(old.head) and git_bytes(root, "merge-base", "--is-ancestor", commit, old.head) is not None
+            vouched = email.lower() == _own_email(root) or now.branch in _default_branches(root)
+            removals |= dict.fromkeys(removed, Removal(float(at), not is_old, vouched and not wipe, wipe))
+            lost = lost - removed
+        if not lost:
+            break
+        after = before
+    return removals
+
+
+def _own_email(root: str) -> str:
+    return git(root, "config", "user.email").lower()
+
+
+def _default_branches(root: str) -> tuple[str, ...]:
+    remote = git(root, "symbolic-ref", "-q", "--short", "refs/remotes/origin/HEAD")
+    return (remote.removeprefix("origin/"),) if remote else ("main", "master")
+
+
+def _line_dates(root: str, name: str) -> dict[int, float]:
+    blame = git(root, "blame", "--line-porcelain", "--", name)
+    entries = re.findall(r"^([0-9a-f]{40,64}) \d+ (\d+).*?^committer-time (\d+)", blame, re.M | re.S)
+    return {int(line): float(at) for commit, line, at in entries if commit.strip("0")}

@@ -7,7 +7,7 @@ from typing import Literal
 
 What = Literal["path", "script", "make target"]
 
-# Twice the longest bullet seen in real files. What follows is not searched.
+# Well above the longest bullets in real files. What follows is not searched.
 _MAX_SEARCHED = 10_000
 
 _CODE = re.compile(r"(`+)([^`]+)\1")
