@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 
-from updater.agents_md.history import History
+from updater.agents_md.inventory import Inventory
 from updater.agents_md.manifests import MANIFESTS, Commands
 from updater.agents_md.mentions import Mention, What, mentions
 
@@ -38,7 +38,7 @@ class References:
     def __init__(self, root: str, strict: bool = False) -> None:
         self._root = root
         self._strict = strict
-        self._history = History(root)
+        self._inventory = Inventory(root)
         self._verdicts: dict[Mention, Dead | None] = {}
         self._commands: dict[tuple[What, str], list[Commands]] = {}
 
@@ -51,31 +51,31 @@ class References:
 
     def _excusing_branches(self, existed: bool) -> list[str]:
         if existed:
-            return [] if self._strict else self._history.trunk
-        return self._history.other_branches
+            return [] if self._strict else self._inventory.trunk
+        return self._inventory.other_branches
 
     def _may_guess(self, mention: Mention) -> bool:
-        return (self._strict or not self._history.in_git) and mention.certain and not _STAND_IN.search(mention.name)
+        return (self._strict or not self._inventory.in_git) and mention.certain and not _STAND_IN.search(mention.name)
 
     def _path(self, mention: Mention) -> Dead | None:
-        history, path = self._history, mention.name.rstrip("/")
+        inventory, path = self._inventory, mention.name.rstrip("/")
         if os.path.lexists(os.path.join(self._root, path)) or self._is_elsewhere(path):
             return None
-        former = history.deleted.ending(path)
+        former = inventory.deleted.ending(path)
         if path in former or not ("/" in path or (mention.certain and _SOURCE_FILE.search(path))):
             former = [each for each in former if each == path]
         if not former and not (self._may_guess(mention) and self._looks_like_ours(mention.name)):
             return None
-        if any(history.ignored(each) for each in {path, *former[:_MAX_VERSIONS]}):
+        if any(inventory.ignored(each) for each in {path, *former[:_MAX_VERSIONS]}):
             return None
-        if any(history.tree(branch).ending(path) for branch in self._excusing_branches(bool(former))):
+        if any(inventory.tree(branch).ending(path) for branch in self._excusing_branches(bool(former))):
             return None
-        renamed = history.renamed_to(former[0]) if len(former) == 1 else ""
+        renamed = inventory.renamed_to(former[0]) if len(former) == 1 else ""
         return Dead(mention.name, "path", renamed and renamed + mention.name.removeprefix(path), bool(former))
 
     def _is_elsewhere(self, path: str) -> bool:
         """Whether it is in a sub-package, in a submodule, or a module named without its extension."""
-        present = self._history.present
+        present = self._inventory.present
         if present.ending(path) or any(present.ending(path + ending) for ending in (".py", ".ts", ".js", ".rs")):
             return True
         return any(path[: slash.start()] in present.files for slash in re.finditer("/", path))
@@ -85,7 +85,7 @@ class References:
         top, slash, _ = name.partition("/")
         if not slash or (top.startswith(".") and top != ".github") or _BUILD_FOLDER.search(name):
             return False
-        return top in self._history.present.folders and bool(re.search(r"\w\.[a-z]{1,6}$", name))
+        return top in self._inventory.present.folders and bool(re.search(r"\w\.[a-z]{1,6}$", name))
 
     def _command(self, mention: Mention) -> Dead | None:
         current = self._manifests(mention.what)
@@ -101,33 +101,35 @@ class References:
         return Dead(mention.name, mention.what, existed=existed)
 
     def _was_defined(self, mention: Mention) -> bool:
-        manifest, history = MANIFESTS[mention.what], self._history
+        manifest, inventory = MANIFESTS[mention.what], self._inventory
         pattern = manifest.definition.format(mention.name)
         files = [f":(glob)**/{name}" for name in manifest.names]
         versions = [
             *(
                 f"HEAD:{path}"
-                for path in history.ask("diff-index", "-z", "--name-only", "HEAD", *files).split("\0")[:-1]
+                for path in inventory.ask("diff-index", "-z", "--name-only", "HEAD", *files).split("\0")[:-1]
             ),
             *(
                 f"{commit}^:{path}"
-                for commit, path in history.changes(f"-{_MAX_VERSIONS}", "--no-textconv", f"-G{pattern}", "--", *files)
+                for commit, path in inventory.changes(
+                    f"-{_MAX_VERSIONS}", "--no-textconv", f"-G{pattern}", "--", *files
+                )
             ),
         ]
-        return any(mention.name in manifest.read(history.ask("cat-file", "blob", each)).defined for each in versions)
+        return any(mention.name in manifest.read(inventory.ask("cat-file", "blob", each)).defined for each in versions)
 
     def _manifests(self, what: What, branch: str = "") -> list[Commands]:
         """What each manifest of a branch, or of the working tree, defines."""
         if (what, branch) not in self._commands:
             manifest = MANIFESTS[what]
-            files = (self._history.tree(branch) if branch else self._history.present).files
+            files = (self._inventory.tree(branch) if branch else self._inventory.present).files
             texts = (self._read(path, branch) for path in files if manifest.matches(path))
             self._commands[what, branch] = [manifest.read(text) for text in texts if text]
         return self._commands[what, branch]
 
     def _read(self, path: str, branch: str) -> str:
         if branch:
-            return self._history.ask("cat-file", "blob", f"{branch}:{path}")
+            return self._inventory.ask("cat-file", "blob", f"{branch}:{path}")
         file = os.path.join(self._root, path)
         if not os.path.isfile(file) or not os.access(file, os.R_OK):
             return ""
