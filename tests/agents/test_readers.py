@@ -107,9 +107,9 @@ def test_pi_message_after_our_marker_never_teaches(ctx, tmp_path):
         {"type": "custom", "customType": "learnmd", "data": {"machine": True}},
         {"type": "message", "message": {"role": "system", "content": ""}},
         user("Always review twice."),
-        user("Use tabs."),
+        user([{"type": "text", "text": "Use tabs. 👍 \\ud83d \ud83d"}]),
     )
-    assert texts(ctx, path) == ["Use tabs."]
+    assert texts(ctx, path) == ["Use tabs. 👍 \\ud83d ?"]
 
 
 def test_claude_picked_options_and_imitations_are_not_typed(ctx, repo):

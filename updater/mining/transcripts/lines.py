@@ -1,7 +1,6 @@
 """Decoding a stream of JSON lines in flat memory."""
 
-import json
-from codecs import BOM_UTF8
+import re
 from collections.abc import Collection, Iterator
 from typing import IO, Generic, TypeVar
 
@@ -10,7 +9,14 @@ import msgspec
 MAX_LINE_BYTES = 16 << 20  # a line with a few screenshots takes 5 MB
 BROKEN, OVERSIZED = "broken line", f"line over {MAX_LINE_BYTES >> 20} MB"
 
+# An escaped backslash, a surrogate pair, or a lone surrogate.
+_ESCAPE = re.compile(rb"\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f]\w\w))", re.I)
+
 Row = TypeVar("Row")
+
+
+class _Kind(msgspec.Struct):
+    type: str | None = None
 
 
 class LineDecoder(Generic[Row]):
@@ -38,6 +44,7 @@ class LineDecoder(Generic[Row]):
                 rows, skipped = self._decode(line)
             if skipped and not line.endswith(b"\n"):  # still being written
                 return
+            del line
             yield rows, skipped, length
 
     def _decode(self, block: bytes | memoryview) -> tuple[list[Row], list[str]]:
@@ -46,7 +53,7 @@ class LineDecoder(Generic[Row]):
         except (ValueError, RecursionError):
             pass
         rows, skipped = [], []
-        for line in bytes(block).split(b"\n"):
+        for line in bytes(block).splitlines():
             try:
                 rows += self._decode_line(line)
             except (ValueError, RecursionError):
@@ -54,22 +61,29 @@ class LineDecoder(Generic[Row]):
         return rows, skipped
 
     def _decode_line(self, line: bytes) -> list[Row]:
-        if not (line := line.removeprefix(BOM_UTF8).strip()):
+        if not line or line.isspace():
             return []
         try:
             return [self.decoder.decode(line)]
         except ValueError:
-            # json accepts the half of an emoji that JavaScript leaves when it cuts a string.
-            record = json.loads(line.decode(errors="replace"))
-        if isinstance(record, dict) and str(record.get("type")) not in self.kinds:
-            return []
-        return [self.decoder.decode(json.dumps(record, ensure_ascii=False).encode(errors="replace"))]
+            line = _mended(line)
+        return [self.decoder.decode(line)] if msgspec.json.decode(line, type=_Kind).type in self.kinds else []
+
+
+def _mended(text: bytes) -> bytes:
+    """Without what msgspec refuses: a byte-order mark, bad UTF-8, and the half of an emoji that JavaScript cut."""
+    if not text.isascii():
+        text = text.decode("utf-8-sig", errors="replace").encode()
+    return _ESCAPE.sub(lambda escape: b"?" if escape[1] else escape[0], text)
 
 
 def loose(raw: msgspec.Raw) -> object:
     """A field whose decoding was put off; None if it is absent or unreadable."""
     try:
-        return msgspec.json.decode(raw)
+        try:
+            return msgspec.json.decode(raw)
+        except ValueError:
+            return msgspec.json.decode(_mended(bytes(raw)))
     except (ValueError, RecursionError):
         return None
 
