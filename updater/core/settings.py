@@ -69,12 +69,12 @@ def _setting(default: T, about: str, choices: tuple[str, ...] = (), least: float
 
 class Settings:
     backend = _setting("auto", "What mines the transcripts.", BACKENDS)
-    model = _setting("", "The model of the backend that you named; empty for its default.")
+    model = _setting("", "The model that mines; empty for a cheap one.")
     base_url = _setting("", "The server of the anthropic, openai or ollama backend; empty for its default.")
     key_file = _setting("", "A file that holds the API key of the anthropic or openai backend.")
     calls_per_run = _setting(10, "The most model calls in one run.")
     calls_per_day = _setting(40, "The most model calls in 24 hours, over all workspaces.")
-    dollars_per_run = _setting(0.25, "The most that one run may cost, where calls are metered.")
+    dollars_per_run = _setting(0.5, "The most that one run may cost, where calls are metered.")
     dollars_per_day = _setting(0.5, "The most that 24 hours may cost, over all workspaces.")
     input_price = _setting(0.0, "Dollars per million tokens sent; 0 for a built-in estimate.")
     output_price = _setting(0.0, "Dollars per million tokens received; 0 for a built-in estimate.")

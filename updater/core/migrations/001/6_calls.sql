@@ -16,3 +16,11 @@ CREATE TABLE backoffs (
     until REAL NOT NULL,
     reason TEXT NOT NULL
 ) WITHOUT ROWID;
+
+-- A batch that the running agent was given to answer itself.
+CREATE TABLE leases (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    until REAL NOT NULL,
+    batch TEXT NOT NULL  -- JSON: what the prompt's short ids stand for
+);

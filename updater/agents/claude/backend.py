@@ -1,0 +1,88 @@
+"""Claude Code as a model: one `claude -p` with no tools, hooks, project files or transcript."""
+
+import json
+import os
+from functools import partial
+from pathlib import Path
+
+from updater.agents.claude import home
+from updater.mining.model import process
+from updater.mining.model.backend import CUT_OFF, MAX_OUTPUT_TOKENS, Backend, Choice, Prompt, Reply
+
+NAME = "claude-cli"
+PROGRAM = "claude"
+CHEAP_MODEL = "haiku"
+
+_DIRECT, _CUSTOM = "firstParty", "customEndpoint"
+_CLOUDS = {
+    "CLAUDE_CODE_USE_BEDROCK": "bedrock",
+    "CLAUDE_CODE_USE_VERTEX": "vertex",
+    "CLAUDE_CODE_USE_FOUNDRY": "foundry",
+    "CLAUDE_CODE_USE_ANTHROPIC_AWS": "anthropicAws",
+    "CLAUDE_CODE_USE_MANTLE": "mantle",
+}
+HOSTED = (_DIRECT, *_CLOUDS.values())
+_KEY, _TOKEN = "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"
+_ISOLATION = ("--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence")
+_VARIABLES = {
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or an `@path` in a turn would upload that file
+    "CLAUDE_CODE_MAX_RETRIES": "1",
+    "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(MAX_OUTPUT_TOKENS),
+}
+
+
+def place(provider: str) -> str:
+    """Where a session's text went. A transcript that names no provider was served by Anthropic."""
+    return provider or _DIRECT
+
+
+def connect(choice: Choice) -> Backend | None:
+    settings = process.read_settings(Path(home("settings.json")))
+    account = process.read_settings(Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~", ".claude.json").expanduser())
+    environment = {name: value for name, value in os.environ.items() if name != "CLAUDECODE"} | _VARIABLES
+    configured = {name: str(value) for name, value in (settings.get("env") or {}).items()}
+    provider = _provider(environment | configured)
+    if choice.provider is not None and place(choice.provider) != provider:
+        return None
+
+    # `claude -p` bills a key in the environment even if the user told Claude Code not to use it.
+    declined = (account.get("customApiKeyResponses") or {}).get("rejected", ())
+    if not choice.in_session or environment.get(_KEY, "")[-20:] in declined:
+        environment.pop(_KEY, None)
+    if not choice.in_session and provider != _CUSTOM:  # a custom endpoint's token comes with its address
+        environment.pop(_TOKEN, None)
+
+    effective = environment | configured
+    keys = effective.get(_KEY), effective.get(_TOKEN), settings.get("apiKeyHelper"), account.get("primaryApiKey")
+    model = choice.model or effective.get("ANTHROPIC_DEFAULT_HAIKU_MODEL") or CHEAP_MODEL
+    if model == CHEAP_MODEL and provider == _CUSTOM:  # it may serve only the model that the user set
+        model = effective.get("ANTHROPIC_MODEL") or model
+    complete = partial(_complete, model, environment, choice.timeout)
+    return Backend(name=NAME, model=model, metered=any(keys) or provider in _CLOUDS.values(), complete=complete)
+
+
+def _provider(variables: dict[str, str]) -> str:
+    for name, cloud in _CLOUDS.items():
+        if variables.get(name, "").lower() in ("1", "true", "yes", "on"):
+            return cloud
+    return (
+        _DIRECT if variables.get("ANTHROPIC_BASE_URL", "").rstrip("/") in ("", "https://api.anthropic.com") else _CUSTOM
+    )
+
+
+def _complete(model: str, environment: dict[str, str], timeout: float, prompt: Prompt) -> Reply:
+    with process.scratch({"system.md": prompt.instructions}) as folder:
+        command = [PROGRAM, "-p", *_ISOLATION, "--model", model, "--system-prompt-file", str(folder / "system.md")]
+        command += ["--max-turns", "2", "--output-format", "json", "--json-schema", json.dumps(prompt.schema)]
+        done = process.run(command, prompt.data, environment, timeout)
+    result = next((event for event in process.events(done.stdout) if event.get("type") == "result"), None)
+    if result is None:
+        raise process.program_failure(PROGRAM, done.stderr or done.stdout)
+    text, cost = str(result.get("result") or ""), result.get("total_cost_usd")
+    if result.get("structured_output") is not None:
+        return Reply(json.dumps(result["structured_output"]), cost=cost)
+    if "output token maximum" in text:
+        return Reply("", cost=cost, problem=CUT_OFF)
+    if result.get("is_error") and not str(result.get("subtype")).startswith("error_max"):
+        raise process.program_failure(PROGRAM, text or done.stderr, result.get("api_error_status"))
+    return Reply(text, cost=cost)

@@ -1,0 +1,1 @@
+"""Mining with a model: prepare a batch, send it through the gateway, apply the answer."""

@@ -1,0 +1,57 @@
+"""Anthropic's Messages API, with structured output."""
+
+from functools import partial
+
+from updater.mining.model.api.keys import api_key, how_to_log_in
+from updater.mining.model.backend import (
+    CUT_OFF,
+    MAX_OUTPUT_TOKENS,
+    NOT_AN_API,
+    Backend,
+    Choice,
+    NotServed,
+    Prompt,
+    Reply,
+    TimedOut,
+    failure,
+    unreachable,
+)
+
+NAME = "anthropic"
+CHEAP_MODEL = "claude-haiku-5-5"
+_KEY = "ANTHROPIC_API_KEY"
+
+
+def connect(choice: Choice) -> Backend:
+    model = choice.model or CHEAP_MODEL
+    return Backend(name=NAME, model=model, metered=True, complete=partial(_complete, choice, model))
+
+
+def _complete(choice: Choice, model: str, prompt: Prompt) -> Reply:
+    if not (key := api_key(choice.key_file, _KEY)):
+        raise NotServed(f"{NAME} has no API key; {how_to_log_in(_KEY)}.")
+    import anthropic
+
+    # The SDK's own retries would obey any Retry-After while the workspace is locked.
+    with anthropic.Anthropic(api_key=key, base_url=choice.base_url or None, max_retries=0) as client:
+        try:
+            message = client.messages.create(
+                model=model,
+                max_tokens=MAX_OUTPUT_TOKENS,
+                system=prompt.instructions,
+                messages=[{"role": "user", "content": prompt.data}],
+                output_config={"format": {"type": "json_schema", "schema": prompt.schema}},
+                timeout=choice.timeout,
+            )
+            text = "".join(block.text for block in message.content if block.type == "text")
+            stop = message.stop_reason
+            problem = "" if stop == "end_turn" else CUT_OFF if stop == "max_tokens" else f"the model stopped: {stop}"
+            return Reply(text, message.usage.input_tokens, message.usage.output_tokens, problem=problem)
+        except anthropic.APITimeoutError:
+            raise TimedOut(NAME, choice.timeout) from None
+        except anthropic.APIConnectionError:
+            raise unreachable(NAME, str(client.base_url)) from None
+        except anthropic.APIStatusError as error:
+            raise failure(NAME, error.status_code, error.message, how_to_log_in(_KEY)) from None
+        except (ValueError, TypeError, AttributeError):  # the SDK passes on whatever a server sends
+            return Reply("", problem=NOT_AN_API)

@@ -1,0 +1,40 @@
+"""Saying what a run will cost before it starts."""
+
+from collections.abc import Collection, Mapping
+
+from updater.core.context import Context
+from updater.mining.model import batches
+from updater.mining.model.audience import Source
+from updater.mining.model.gateway import Gateway
+from updater.mining.model.ledger import Budget
+from updater.mining.model.prices import dollars
+
+# The instructions and schema, and a usual load of cards.
+_TOKENS_AROUND_TURNS = 5_000
+_USUAL_OUTPUT_TOKENS = 2_500
+_CHARACTERS_PER_TOKEN = 3
+
+
+def estimate(ctx: Context, gateways: Mapping[Gateway, Collection[Source]], budget: Budget) -> str:
+    """The end of a sentence that starts with "Mining"; empty if there is nothing to send."""
+    turns = calls = 0
+    cost = 0.0
+    used: dict[str, bool] = {}
+    for gateway, sources in gateways.items():
+        for found in batches.slices(ctx, sources):
+            tokens = found.characters / _CHARACTERS_PER_TOKEN + _TOKENS_AROUND_TURNS
+            turns, calls = turns + len(found.ids), calls + 1
+            cost += gateway.price.of(tokens, _USUAL_OUTPUT_TOKENS)
+            used[gateway.label] = gateway.backend.metered
+    if not calls:
+        return ""
+    price = f"about {dollars(max(cost, 0.001))}" if any(used.values()) else "not billed by the call"
+    room = budget.room()
+    limit = ""
+    if budget.capped and (calls > room.calls or cost > room.cost):
+        limit = f"; the caps stop this run at {counted(room.calls, 'call')} or {dollars(room.cost)}"
+    return f"{counted(turns, 'turn')} with {' and '.join(used)}: {counted(calls, 'call')}, {price}{limit}."
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

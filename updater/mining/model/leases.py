@@ -1,0 +1,68 @@
+"""The `agent` backend: the running agent is lent a batch, answers it itself, and hands the answer back."""
+
+import dataclasses
+import json
+import time
+from dataclasses import dataclass
+
+from updater.cards.operations import Actor
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+from updater.mining.model import answer, batches, gateway
+from updater.mining.model.audience import Audience
+from updater.mining.model.backend import BadReply, Prompt
+from updater.mining.model.batches import Batch
+from updater.mining.model.ledger import Budget
+from updater.mining.model.miner import next_slice
+from updater.mining.model.request import prepare
+
+# If no answer has come by then, the turns are offered again.
+LEASE_SECONDS = 15 * 60
+
+
+@dataclass(frozen=True)
+class Lease:
+    id: int
+    turns: int
+    prompt: Prompt
+
+
+def lease_next(ctx: Context, agent: str = "", automatic: bool = False, capped: bool = True) -> Lease | None:
+    """The newest batch, of one agent's turns if `agent` is given; None if none is waiting. May raise CapReached."""
+    with ctx.store.transaction():
+        sources = [source for source in batches.waiting_sources(ctx) if agent in ("", source.agent)]
+        groups = ([source for source in sources if source.agent == name] for name in {s.agent for s in sources})
+        ready = [found for group in groups if (found := next_slice(ctx, group, automatic))]
+        if not ready:
+            return None
+        chosen, history = max(ready, key=lambda found: found[0].newest)
+        audience = Audience(named=True)
+        batch, request = prepare(ctx, batches.still_waiting(ctx, chosen.ids), audience, history)
+        prompt = gateway.hand_over(request, audience, Budget(ctx.store, ctx.settings, capped))
+        until = time.time() + LEASE_SECONDS
+        ctx.store.run("DELETE FROM leases WHERE workspace = ? AND until < ?", ctx.workspace, time.time())
+        batches.lease(ctx, chosen.ids, until)
+        insert = "INSERT INTO leases (workspace, until, batch) VALUES (?, ?, ?) RETURNING id"
+        lease = ctx.store.value(insert, ctx.workspace, until, json.dumps(dataclasses.asdict(batch)))
+    return Lease(lease, len(chosen.ids), prompt)
+
+
+def apply_answer(ctx: Context, actor: Actor, lease: int, text: str) -> list[str]:
+    """Take in the answer to a leased batch, and return the refusals' reasons. After a bad answer it may try again."""
+    try:
+        with ctx.store.transaction():
+            batch = _leased(ctx, lease)
+            refused = answer.apply(ctx, dataclasses.replace(actor, name="agent"), batch, answer.parse(text))
+            ctx.store.run("DELETE FROM leases WHERE id = ?", lease)
+            return refused
+    except BadReply as problem:
+        batches.record_failure(ctx, list(batch.turns.values()), str(problem))
+        raise LearnmdError(f"Nothing was stored ({problem}); answer with JSON that fits the schema.") from None
+
+
+def _leased(ctx: Context, lease: int) -> Batch:
+    if saved := ctx.store.value("SELECT batch FROM leases WHERE id = ? AND workspace = ?", lease, ctx.workspace):
+        batch = Batch(**json.loads(saved))
+        if batches.still_waiting(ctx, list(batch.turns.values())):
+            return batch
+    raise LearnmdError(f"Batch {lease} is not waiting for an answer here; ask for a new prompt.")

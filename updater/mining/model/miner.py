@@ -1,0 +1,81 @@
+"""One run of model mining: call after call, until the queue is empty or something says stop."""
+
+import time
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+
+from updater.cards.operations import Actor
+from updater.core.context import Context
+from updater.mining.model import answer, batches
+from updater.mining.model.audience import Source
+from updater.mining.model.backend import BackendError, BadReply, NoRoute, TimedOut
+from updater.mining.model.batches import MAX_ATTEMPTS, Slice
+from updater.mining.model.gateway import Gateway
+from updater.mining.model.ledger import DAY, CapReached
+from updater.mining.model.request import prepare
+
+# Turns older than this are history. A long weekend does not make them so.
+NEW_FOR = 4 * DAY
+
+
+@dataclass
+class Outcome:
+    mined: int = 0
+    refused: list[str] = field(default_factory=list)
+    unreachable: set[Source] = field(default_factory=set)
+    cap: str = ""  # the cap that ended the run
+    error: str = ""
+
+
+def next_slice(ctx: Context, sources: Collection[Source], automatic: bool) -> tuple[Slice, bool] | None:
+    """The next call's excerpts, and whether it counts against the share for history."""
+    if automatic and (new := next(batches.slices(ctx, sources, since=time.time() - NEW_FOR), None)):
+        return new, False
+    found = next(batches.slices(ctx, sources), None)
+    return (found, automatic) if found else None
+
+
+def mine(ctx: Context, actor: Actor, gateways: Mapping[Gateway, Collection[Source]], automatic: bool) -> Outcome:
+    """The caller holds the workspace's lock, so these batches need no lease, and a kill leaves none behind."""
+    outcome, gateways = Outcome(), dict(gateways)
+    unanswered: set[str] = set()
+    bad_in_a_row, last_bad = 0, ""
+    while bad_in_a_row < MAX_ATTEMPTS:
+        ready = {gate: found for gate, sources in gateways.items() if (found := next_slice(ctx, sources, automatic))}
+        if not ready:
+            break
+        gateway, (chosen, history) = max(ready.items(), key=lambda item: item[1][0].newest)
+        try:
+            outcome.refused += _mine_batch(ctx, actor, gateway, chosen.ids, history)
+        except BadReply as problem:
+            batches.record_failure(ctx, chosen.ids, str(problem))
+            unanswered.update(chosen.ids)
+            bad_in_a_row, last_bad = bad_in_a_row + 1, f"{gateway.label} gave no usable answer ({problem})"
+        except CapReached as cap:
+            outcome.cap = str(cap)
+            break
+        except BackendError as error:
+            if isinstance(error, TimedOut):  # a smaller batch may be answered in time
+                batches.record_failure(ctx, chosen.ids, str(error))
+            sources = gateways.pop(gateway)
+            if isinstance(error, NoRoute) and not gateway.audience.named:
+                outcome.unreachable.update(sources)
+                continue
+            outcome.error = outcome.error or str(error)
+            # Another agent's login may well work.
+            gateways = {gate: rest for gate, rest in gateways.items() if gate.backend != gateway.backend}
+        else:
+            outcome.mined += len(chosen.ids)
+            unanswered.difference_update(chosen.ids)
+            bad_in_a_row = 0
+    if unanswered and not outcome.error:
+        waiting = batches.still_waiting(ctx, list(unanswered))
+        fix = "run `learnmd learn` again" if waiting else "see `learnmd learn --failed`, then use `--retry-failed`"
+        outcome.error = f"{last_bad}, and the turns are kept; {fix}."
+    return outcome
+
+
+def _mine_batch(ctx: Context, actor: Actor, gateway: Gateway, ids: list[str], history: bool) -> list[str]:
+    batch, request = prepare(ctx, batches.still_waiting(ctx, ids), gateway.audience, history)
+    reply = answer.parse(gateway.ask(request))
+    return answer.apply(ctx, replace(actor, name=gateway.backend.name), batch, reply)

@@ -1,0 +1,104 @@
+"""Running an agent's program once, as a model."""
+
+import contextlib
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from updater.mining.model.backend import BackendError, NotServed, TimedOut, failure
+
+_STATUS_SIGNS = {
+    401: r"not logged in|no api key|unauthori[sz]ed|(log|sign) ?in again|/login|missing environment variable",
+    429: r"usage limit|rate.?limit|hit your .*limit|quota|credit balance",
+    503: r"connection (error|refused|failed)|unable to connect|error sending request|overloaded|high demand",
+}
+
+
+@contextlib.contextmanager
+def scratch(files: Mapping[str, str]) -> Iterator[Path]:
+    """A private folder that holds these files for the length of one call."""
+    with tempfile.TemporaryDirectory(prefix="learnmd-", ignore_cleanup_errors=True) as folder:
+        for name, text in files.items():
+            Path(folder, name).write_text(text, encoding="utf-8")
+        yield Path(folder)
+
+
+def run(
+    command: Sequence[str], stdin: str, environment: Mapping[str, str], timeout: float
+) -> subprocess.CompletedProcess[str]:
+    """Run in an empty folder. Whatever happens, nothing that the program started is left running."""
+    name = command[0]
+    if not (program := shutil.which(name)):
+        raise NotServed(f"`{name}` is not on PATH; install it or choose another backend.")
+    # Files and not pipes, which a stray grandchild could hold open.
+    with scratch({"in": stdin}) as folder, scratch({}) as empty:
+        with (folder / "in").open("rb") as text, (folder / "out").open("wb") as out, (folder / "err").open("wb") as err:
+            try:
+                child = subprocess.Popen(
+                    [os.path.abspath(program), *command[1:]],
+                    stdin=text,
+                    stdout=out,
+                    stderr=err,
+                    cwd=empty,
+                    env={**environment, "PWD": str(empty), "LEARNMD_CHILD": "1"},
+                    start_new_session=True,
+                )
+            except OSError as error:
+                raise NotServed(f"{program} could not be started ({error.strerror}); reinstall it.") from None
+        try:
+            child.wait(timeout)
+        except subprocess.TimeoutExpired:
+            raise TimedOut(name, timeout) from None
+        finally:
+            _end_group(child)
+        stdout, stderr = ((folder / file).read_text(encoding="utf-8", errors="replace") for file in ("out", "err"))
+    return subprocess.CompletedProcess(command, child.returncode, stdout, stderr)
+
+
+def _end_group(child: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":
+        if child.poll() is None:
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(child.pid)], capture_output=True)
+    else:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(child.pid, signal.SIGKILL)
+    child.wait()
+
+
+def events(stdout: str) -> list[dict[str, Any]]:
+    """The JSON objects that a program printed, one a line, among its other output."""
+    found = []
+    for line in stdout.split("\n"):
+        if line.startswith("{"):
+            with contextlib.suppress(ValueError):
+                found.append(json.loads(line))
+    return found
+
+
+def program_failure(name: str, message: str, status: int | None = None) -> BackendError:
+    """The error for what a program printed as it failed."""
+    if not status and (code := re.search(r"(?:^|status:? |error:? )([45]\d\d)\b", message, re.I)):
+        status = int(code[1])
+    status = status or next((code for code, sign in _STATUS_SIGNS.items() if re.search(sign, message, re.I)), None)
+    return failure(name, status, message, f"log in with `{name}`, or name another backend to use an API key")
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """An agent's JSON or TOML settings; empty if there is no such file."""
+    import tomllib
+
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        return dict((tomllib.loads if path.suffix == ".toml" else json.loads)(text)) if text.strip() else {}
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError, TypeError) as error:
+        raise NotServed(f"{path} cannot be read ({error}), so its provider is unknown; fix that file.") from None
