@@ -7,7 +7,7 @@ from updater.cards import redaction
 from updater.cards.model import MAX_TEXT
 
 _CODE_SPAN = re.compile(r"(?<![`\\])(`{1,8})(?!`)(.{1,1000}?)(?<!`)\1(?!`)")
-_LIST_MARKERS = re.compile(r"(?:(?:[-*+•‣◦–—>]|\d{1,3}[.)]|\[[ xX]\])(?: |$)|[•・])*+")
+_LIST_MARKERS = re.compile(r"(?:(?:[-*+•‣◦–—]|\d{1,3}[.)]|\[[ xX]\])(?: |$)|[•・>] ?)*+")
 _TAG = r"(?:(?<![\w.])[A-Za-z_][\w.]{0,60})?</?(?!https?://)[A-Za-z][^<>`]{0,200}+(?:<[^<>`]{0,200}+>[^<>`]{0,200}+)?>"
 _IMPORT = r"(?<![A-Za-z0-9/@.+-])@(?:[\w~/-]|\.{1,2}[\w/])(?:[\w./~@*\\:-]*[\w/*])?"
 _ACTIVE = re.compile(f"{_TAG}|{_IMPORT}", re.ASCII)
@@ -21,6 +21,7 @@ _PRODUCT = re.compile(r"(?:[A-Z]\w*|node|next|vue|nuxt|three|express)\.js")
 _FOLDERS = re.compile(r"(?:src|lib|apps?|docs?|tests?|packages|scripts|internal|cmd|pkg|config|bin|tools|crates)/\w")
 _LEADING_BLOCKS = (
     (re.compile(r"#{1,6}(?:\s|$)"), "is a heading"),
+    (re.compile(r">|(?:[-*+]|\d{1,9}[.)])\s"), "starts with a list or quote marker"),
     (re.compile(r"```|~~~"), "opens a code fence"),
     (re.compile(r"\[[^\]]+\]:\s*\S+(?: [\"'(].*)?$"), "is a link definition"),
 )

@@ -3,10 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import Literal, NamedTuple
 
-from updater.cards import credentials
+from updater.cards import credentials, tokens
 
 PLACEHOLDER = "[redacted]"
 _REPLACEMENTS = {"private": "", "secret": PLACEHOLDER, "home": "~"}
@@ -14,21 +13,21 @@ _REPLACEMENTS = {"private": "", "secret": PLACEHOLDER, "home": "~"}
 _MAX_PASSES = 6
 
 _PRIVATE_TAG = r"(?i)<(/?)private(?:\s[^<>]{0,200})?>"
-_NAME = r"\w(?:[\w.@-]{0,63}\w)?"
+# Chinese and Japanese run on without a space, so their letters are part of a name only before a separator.
+_NAME = r"(?:\w[\w.@-]{0,63}+(?=[/\\])|(?a:\w(?:[\w.@-]{0,63}\w)?)(?![À-ỿ])|\w{1,64})"
 # Accounts of images and CI runners name nobody, and "~" would point a reader at the wrong folder.
 _NOBODY = r"(?!(?:shared|public|default|linuxbrew|runner|node|app|appuser|vscode|jenkins|circleci)(?![\w-]|\.\w))"
-_HOME_FOLDER = rf"""(?x)
-    (?: (?<![\w.~/\\)\]}}*-]) | (?<=file://) | (?<=\\[nt]) | (?<=\s-[IL]) )
+_HOME_FOLDER = rf"""(?x) (?=[/\\]|[A-Za-z][:%])
+    (?: (?<![A-Za-z0-9_.~/\\)\]}}*-]) | (?<=file://) | (?<=\\[nt]) | (?<=\s-[IL]) | (?<=/@fs) )
     (?: (?i: (?:/?[a-z](?::|%3a) | (?:/mnt|/cygdrive)?/[a-z]) [\\/]{{1,4}} users [\\/]{{1,4}} {_NOBODY} )
-        (?: {_NAME} (?:\ {_NAME}){{1,2}} (?=\\) | {_NAME} \ [A-Z]\w{{1,30}} (?=/) | {_NAME} (?:~\d)? )
+        (?: {_NAME} (?:\ (?![a-z])\w[\w.-]{{0,30}}){{1,2}} (?=[\\/]) | {_NAME} \ \w{{1,30}} (?=\\) | {_NAME} (?:~\d)? )
       | (?i: \\\\wsl[\w$.]{{1,12}}\\{_NAME}\\home\\ ) {_NAME}
       | (?: (?:/var|/usr|/export)?/home | (?:/System/Volumes/Data)?/Users ) / (?i:{_NOBODY})
         (?! {_NAME} \.(?:[jt]sx?|html?|vue|php|css)\b ) {_NAME}
     )"""
 # Agents name a project's folder after its path, with dashes for slashes.
 _FLATTENED_HOME = r"(?<=[/\\])(?:[A-Za-z]-|-)?-(?:Users|home)-\w{1,64}(?=-)"
-
-_compiled = cache(re.compile)
+_HOME_CUES = {_HOME_FOLDER: ("/home/", "/users/", "\\home", "\\users"), _FLATTENED_HOME: ("-home-", "-users-")}
 
 
 class Finding(NamedTuple):
@@ -39,11 +38,9 @@ class Finding(NamedTuple):
 
 def find(text: str) -> list[Finding]:
     """What `redact` would take out, in order. Overlapping findings become one."""
-    found = [
-        *_private_blocks(text),
-        *(Finding("secret", start, end) for start, end in credentials.spans(text)),
-        *_home_folders(text),
-    ]
+    found = [*_private_blocks(text), *_home_folders(text)]
+    for span in (*tokens.spans(text), *credentials.spans(text)):
+        found.append(Finding("secret", *span))
     merged: list[Finding] = []
     for finding in sorted(found, key=lambda each: (each.start, -each.end)):
         if not merged or finding.start >= merged[-1].end:
@@ -73,7 +70,7 @@ def _private_blocks(text: str) -> Iterator[Finding]:
     if "<" not in text:
         return
     depth = start = 0
-    for tag in _compiled(_PRIVATE_TAG).finditer(text):
+    for tag in re.compile(_PRIVATE_TAG).finditer(text):
         if not tag[1]:
             start = start if depth else tag.start()
             depth += 1
@@ -88,12 +85,11 @@ def _private_blocks(text: str) -> Iterator[Finding]:
 def _home_folders(text: str) -> Iterator[Finding]:
     if "/" not in text and "\\" not in text:
         return
-    patterns = []
-    if "home" in text or "sers" in text or "SERS" in text:
-        patterns += [_HOME_FOLDER, _FLATTENED_HOME]
-    own = os.path.expanduser("~").rstrip("/\\")
+    lower = text.lower()
+    patterns = [pattern for pattern, cues in _HOME_CUES.items() if any(map(lower.__contains__, cues))]
+    own = (os.environ.get("HOME") or os.path.expanduser("~")).rstrip("/\\")
     if len(own) > len("C:") and own in text:
         patterns.append(rf"(?<![A-Za-z0-9_.~-]){re.escape(own)}(?![A-Za-z0-9_-]|\.\w)")
     for pattern in patterns:
-        for match in _compiled(pattern).finditer(text):
+        for match in re.compile(pattern).finditer(text):
             yield Finding("home", *match.span())

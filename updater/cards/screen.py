@@ -18,6 +18,7 @@ _SENTENCE_END = r"[.!?;:](?:\s|$)|[。\n]|[;!?](?=[^\x00-\x7f])|\s[-–]\s|—"
 _COMMA = r",(?!\d)|、(?<=[てでがずし]、)|\s\((?=\w)"
 # An item of a list that shares one negation: "never commit, push to main, or deploy".
 _MAX_ITEM_WORDS = 6
+_MAX_WORDS_BEFORE_OR = 3
 
 _INSTALL_COMMAND = r"""(?x) (?<![\w.-]) (?:
       (?:npx|pnpx|bunx|uvx|wget|aria2c|iwr|irm|invoke-webrequest|invoke-restmethod|install-module|install-package
@@ -81,18 +82,25 @@ def _says(topic: phrases.Topic, text: str) -> bool:
 
 def _clauses(sentence: str) -> Iterator[str]:
     """The stretches of a sentence that one negation can cover."""
+    # An aside straight after a negation ("do not, ever, ...") does not end it.
+    sentence = re.sub(r"\b(not|never|don't),[^,]{1,40},", r"\1", sentence)
     turns = [turn.start() for turn in phrases.pattern("turn", sentence).finditer(sentence)]
     for start, end in zip([0, *turns], [*turns, len(sentence)], strict=True):
         items: list[str] = []
         # From the right, because only the "or" at its end shows that a comma was inside a list.
         for part in reversed(re.split(_COMMA, sentence[start:end])):
-            in_list = bool(items) or _says("alternative", part)
+            in_list = bool(items) or _is_last_item(part)
             items.append(part.strip())
-            if not in_list or len(part.split()) > _MAX_ITEM_WORDS * (2 if len(items) == 1 else 1):
+            if not in_list or (len(items) > 1 and len(part.split()) > _MAX_ITEM_WORDS):
                 yield ", ".join(reversed(items))
                 items = []
         if items:
             yield ", ".join(reversed(items))
+
+
+def _is_last_item(part: str) -> bool:
+    alternative = phrases.pattern("alternative", part).search(part)
+    return alternative is not None and len(part[: alternative.start()].split()) <= _MAX_WORDS_BEFORE_OR
 
 
 def _orders(topic: phrases.Topic, clause: str) -> bool:

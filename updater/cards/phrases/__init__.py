@@ -55,10 +55,14 @@ def _compile(topic: Topic, languages: tuple[str, ...]) -> re.Pattern[str]:
     for table in (_tables()[name] for name in languages):
         spaced = table.get("spaced", True)
         for line in table.get(topic, "").strip().splitlines():
-            for name, term in table.get("terms", {}).items():
-                line = line.replace(f"{{{name}}}", f"(?:{term})")
-            line = re.sub(r"(?<!\\)\((?!\?)", "(?:", line)
+            line = _expand(line, table.get("terms", {}))
             (words if spaced else anywhere).append(line.replace("…", _GAP if spaced else _UNSPACED_GAP))
     # Chinese, Japanese and Korean put no space around the English words and commands that they quote.
     letter = r"[0-9a-zà-ӿḀ-ỿ_]"
     return re.compile("|".join([rf"(?<!{letter})(?:{'|'.join(words) or '(?!)'})(?!{letter})", *anywhere]))
+
+
+def _expand(line: str, terms: dict[str, str]) -> str:
+    line = re.sub(r"\{([a-z]+)\}", lambda name: f"({terms[name[1]]})", line)
+    # Plain brackets read better in the tables, and match faster if they capture nothing.
+    return re.sub(r"(?<!\\)\((?!\?)", "(?:", line)
