@@ -1,12 +1,16 @@
-"""The miner that needs no model."""
-
-import re
+"""The miner that needs no model. It finds statements by their form, and weighs them by topic and setting."""
 
 from updater.cards.model import Proposal
+from updater.mining.local.checkout import Checkout
+from updater.mining.local.reading import statements
+from updater.mining.local.recovery import lessons
+from updater.mining.local.weighing import weigh
 from updater.mining.queue import Excerpt
 
 
 def propose(excerpt: Excerpt, root: str) -> list[Proposal]:
-    """What the excerpt teaches. `root` is the top of the checkout."""
-    stated = re.finditer(r"(?im)^(?:remember this: (.+)|((?:always|never) .+))", excerpt.text)
-    return [Proposal(excerpt=excerpt.id, quote=m[0], text=m[1] or m[2], kind="preference") for m in stated]
+    """What the excerpt teaches. `root` is the top of the checkout, which serves as evidence."""
+    if excerpt.kind == "recovery":
+        return lessons(excerpt, Checkout(root))
+    found = list(statements(excerpt.text))
+    return weigh(found, excerpt, Checkout(root)) if found else []

@@ -1,0 +1,75 @@
+"""The patterns of languages.toml, compiled on use."""
+
+import re
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+# `\b` would miss a Latin word that touches Chinese or Japanese text, and would split "don't".
+_LETTER = "[0-9_a-zà-ɏа-яёḁ-ỿ]"
+_EDGE = f"(?!(?<={_LETTER}){_LETTER})"
+_NOTHING = "(?!)"
+_PUNCTUATION = " \t,;:.!?，；：。！？、…–—-"
+
+
+class Language:
+    """One language's patterns. They expect lower-case text."""
+
+    def __init__(self, table: dict[str, str]) -> None:
+        self._table = table
+        self._compiled: dict[str, re.Pattern[str]] = {}
+        self.stop = table.get("stop", ".")
+
+    def __getitem__(self, key: str) -> re.Pattern[str]:
+        if key not in self._compiled:
+            edge = "" if key == "script" else _EDGE
+            self._compiled[key] = re.compile(f"{edge}{self._source(key)}{edge}")
+        return self._compiled[key]
+
+    def _source(self, key: str) -> str:
+        alternatives = "|".join(self._table.get(key, _NOTHING).split("\n"))
+        return "(?:" + re.sub(r"\{([a-z_]+)\}", lambda name: self._source(name[1]), alternatives) + ")"
+
+    def opens(self, key: str, text: str) -> bool:
+        return self[key].match(text) is not None
+
+    def has(self, key: str, text: str) -> bool:
+        return self[key].search(text) is not None
+
+    def skip(self, key: str, text: str, start: int = 0) -> int:
+        """Where the text goes on after any run of `key`, and its punctuation, at `start`."""
+        while found := self[key].match(text, start):
+            start = skip_punctuation(text, found.end())
+        return start
+
+
+def skip_punctuation(text: str, start: int) -> int:
+    """Pass over punctuation, but not over the start of `.env` or `--force`."""
+    end = start
+    while end < len(text) and text[end] in _PUNCTUATION:
+        end += 1
+    if end < len(text):
+        word = len(text[start:end].rstrip(".-")) + start
+        if word > start or text[start - 1 : start] in ("", " "):
+            return word
+    return end
+
+
+@cache
+def _languages() -> dict[str, Language]:
+    tables = tomllib.loads(files(__package__).joinpath("languages.toml").read_text(encoding="utf-8"))
+    return {name: Language(table) for name, table in tables.items()}
+
+
+def english() -> Language:
+    return _languages()["english"]
+
+
+def language_of(text: str) -> Language:
+    """By its script, or else by its commonest words. English wins a tie."""
+    languages = _languages().values()
+    if not text.isascii():
+        for language in languages:
+            if language.has("script", text):
+                return language
+    return max(languages, key=lambda language: len(language["words"].findall(text)))

@@ -1,0 +1,103 @@
+"""Cutting a message into passages and sentences."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from updater.cards.words import pattern
+
+# A line this long that stops in mid-sentence was wrapped by an editor.
+_WRAPPED = 60
+_MARKER = r"\s*(?:[-*+•–]+>?\s+|[・•]|\(?\d{1,2}(?:[.)]\s+|[、）]|\.(?=[^\x00-\x7f])))(?:\[[ x]\] )?"
+_LITERAL = r"`[^`\n]{1,200}`|\"[^\"\n]{1,300}\"|“[^“”\n]{1,300}”|「[^「」\n]{1,300}」|«[^«»\n]{1,300}»"
+_END = r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![ .])[.!?](?:\*\*)?(?=\s)|[。！？](?![。！？])"
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """A stretch of a message as it was typed, beside the form that patterns read. The two are of one length."""
+
+    typed: str
+    plain: str  # lower-case, with the inside of code spans and quotations blanked
+
+    @classmethod
+    def of(cls, text: str) -> "Words":
+        typed = " ".join(unicodedata.normalize("NFC", text).split())
+        typed = pattern(r"(?<![\w/*`])\*\*(\w[^*]{0,200})\*\*(?![\w/*`])").sub(r"\1", typed)
+        return cls(typed, _blank(typed).replace("İ", "i").replace("’", "'").lower())
+
+    def __getitem__(self, span: slice) -> "Words":
+        return Words(self.typed[span], self.plain[span])
+
+    def __add__(self, other: "Words") -> "Words":
+        return Words(self.typed + other.typed, self.plain + other.plain)
+
+    def __len__(self) -> int:
+        return len(self.typed)
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A line or list item, with any lines that it wraps onto."""
+
+    text: str  # verbatim, less its list marker
+    heading: str  # the line that introduces it, if one does
+
+
+def _blank(text: str) -> str:
+    return pattern(_LITERAL).sub(lambda found: found[0][0] + "x" * (len(found[0]) - 2) + found[0][-1], text)
+
+
+def passages(message: str) -> Iterator[Passage]:
+    """What the human wrote, less headings, code, tables and block quotes."""
+    heading, under_heading, listed = "", 0, False
+    for text, is_item, after_gap in _lines(message):
+        if under_heading and not is_item and (after_gap or listed):
+            heading = ""
+        if text.startswith("# ") or text.startswith("##") or text.rstrip("*_ ").endswith((":", "：")):
+            *before, last = sentences(text)
+            yield from (Passage(sentence, "") for sentence in before)
+            # A sub-heading narrows its items, so they no longer stand alone under the main one.
+            heading, under_heading, listed = last.lstrip("# "), 0, False
+        else:
+            yield Passage(text, heading)
+            under_heading, listed = under_heading + 1, is_item
+
+
+def _lines(message: str) -> Iterator[tuple[str, bool, bool]]:
+    """Each logical line, whether it is a list item, and whether a blank line comes before it."""
+    spans: list[tuple[int, int, bool, bool]] = []
+    fenced, gap, previous = False, False, ""
+    for found in re.finditer(r"([^\r\n]*)(?:\r\n|\r|\n|$)", message):
+        line = found[1].strip("\ufeff").strip()
+        fence = line.startswith(("```", "~~~"))
+        fenced ^= fence and line.count("```") < 2
+        if fence or fenced or not line or line.startswith((">", "|", "//", "/*", "<", "$ ")):
+            gap, previous = True, ""
+            continue
+        marker = pattern(_MARKER).match(line)
+        start = found.start() + found[1].index(line)
+        end = start + len(line)
+        if previous and not marker and _continues(previous, found[1]):
+            spans[-1] = (spans[-1][0], end, *spans[-1][2:])
+        else:
+            spans.append((start + (marker.end() if marker else 0), end, bool(marker), gap))
+        gap, previous = False, line
+    return ((message[start:end], is_item, after_gap) for start, end, is_item, after_gap in spans if start < end)
+
+
+def _continues(previous: str, line: str) -> bool:
+    if previous[-1] in ".!?:;。！？：":
+        return False
+    return previous[-1] in ",，、" or (line.lstrip()[0].islower() and (line[0] == " " or len(previous) >= _WRAPPED))
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    ends = [found.end() for found in pattern(_END).finditer(_blank(text))]
+    spans = zip([0, *ends], [*ends, len(text)], strict=True)
+    return [(end - len(text[start:end].lstrip()), end) for start, end in spans if text[start:end].strip()]
+
+
+def sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentence_spans(text)]

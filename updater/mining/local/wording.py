@@ -1,0 +1,66 @@
+"""Turning the words of a sentence into a bullet."""
+
+from updater.cards.model import MAX_TEXT
+from updater.cards.words import pattern
+from updater.mining.local.languages import Language, english, skip_punctuation
+from updater.mining.local.sentences import Words
+
+_CLOSING = " ,;:.!?，；：。！？、…"
+# Filler at the end of a sentence is no longer than this.
+_TAIL_LENGTH = 30
+
+
+def without_lead(words: Words, language: Language) -> Words:
+    return words[language.skip("lead", words.plain) :]
+
+
+def without_standing(words: Words, language: Language) -> Words:
+    """Leave out "from now on", which a bullet implies."""
+    found = language["standing"].search(words.plain)
+    if not found:
+        return words
+    before = words[: len(words.plain[: found.start()].rstrip(" ,"))]
+    after = words[skip_punctuation(words.plain, found.end()) :]
+    gap = " " if before and after and language.stop == "." else ""
+    return before + Words(gap, gap) + (after if before else without_lead(after, language))
+
+
+def without_tail(words: Words, language: Language) -> Words:
+    """Leave out closing punctuation and filler, and a request that is tacked on."""
+    for comma in pattern(r"[,;] (?:and |so )?|，| and (?=now|then let)| [-–—] ").finditer(words.plain):
+        before, after = words.plain[: comma.start()], words.plain[comma.end() :]
+        # What follows a condition or a prohibition completes it: "If it fails, fix it", "Don't skip it, fix it".
+        completes = language.opens("scope", before) or language.has("negation", before)
+        if language.opens("next", after) or (language.opens("task", after) and not completes):
+            words = words[: comma.start()]
+            break
+    while True:
+        end = len(words.plain.rstrip(_CLOSING))
+        if words.plain[end : end + 2] == " .":  # the argument of "git add ."
+            return words[: end + 2]
+        tails = language["tail"].finditer(words.plain, max(end - _TAIL_LENGTH, 0))
+        tail = next((found for found in tails if found.end() == end), None)
+        if not tail:
+            return words[:end]
+        words = words[: tail.start()]
+
+
+def bullet(words: Words, language: Language) -> str:
+    """With a capital and a full stop."""
+    text = capitalised(words.typed)
+    return text if text.endswith(tuple(_CLOSING)) or len(text) == MAX_TEXT else text + language.stop
+
+
+def capitalised(text: str) -> str:
+    first = text.partition(" ")[0].rstrip(",:")
+    is_word = pattern(r"[^\W\d_]+(?:['’][a-zà-ÿ]+)?").fullmatch(first) and first.islower()
+    is_tool = english().opens("tool", first) or (first == "make" and english().has("tool", f"run {text}"))
+    return text[0].upper() + text[1:] if is_word and not is_tool else text
+
+
+def shortened(text: str) -> str:
+    """The start of a text that is too long for a bullet, marked as cut."""
+    start = text[: MAX_TEXT - 1]
+    if start.count("`") % 2:
+        start = start.rpartition("`")[0]
+    return (start.rpartition(" ")[0] if " " in start[MAX_TEXT // 2 :] else start).rstrip(_CLOSING) + "…"
