@@ -12,6 +12,10 @@ AGENTS = {
     "pi": "pi",
 }
 
+# Several agents read this file only while there is no AGENTS.md, so an AGENTS.md that we create points to it.
+FALLBACK_FILE = "CLAUDE.md"
+FALLBACK_POINTER = f"Also read and follow [{FALLBACK_FILE}]({FALLBACK_FILE})."
+
 
 def part(agent: str, name: str) -> Any:
     """One module of an agent's package, imported on use; None if the agent lacks that part."""

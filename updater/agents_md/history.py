@@ -99,7 +99,9 @@ def _bullets(data: bytes) -> set[str]:
         return set()
 
 
-def _removals(root: str, name: str, old: Baseline, now: Baseline, lost: set[str], after: set[str]) -> dict[str, Removal]:
+def _removals(
+    root: str, name: str, old: Baseline, now: Baseline, lost: set[str], after: set[str]
+) -> dict[str, Removal]:
     log = git(root, "log", "--no-show-signature", "--first-parent", f"-n{DEPTH}", "--format=%H %ct %ae", "--", name)
     removals = {}
     for line in filter(None, log.split("\n")):

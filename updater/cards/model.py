@@ -9,8 +9,8 @@ Kind = Literal["preference", "fact"]
 Status = Literal["candidate", "live", "retired", "rejected"]
 # learned: by a miner. user: typed into a command. adopted: a bullet that we did not write. file: a card file.
 Origin = Literal["learned", "user", "adopted", "file", "imported"]
-# stale: names something that is gone. retire: a miner wants it out. repeated: delivered, yet said again.
-Flag = Literal["", "stale", "retire", "repeated"]
+# stale: names something that is gone. retire: a miner wants it out, and a person must agree.
+Flag = Literal["", "stale", "retire"]
 Action = Literal["add", "reinforce", "reword", "replace", "retire"]
 
 KINDS: tuple[Kind, ...] = ("preference", "fact")
@@ -42,12 +42,17 @@ class Card:
     key: str = ""  # among cards with one key, the narrowest scope wins
     source: str = ""  # the card file or imported file that it came from
     confidence: float = 1.0
-    replaces: str = ""  # the card that it replaced or, while it is a candidate, conflicts with
+    replaces: str = ""  # the card that it overrides or, while it is a candidate, conflicts with
     flag: Flag = ""
     flag_note: str = ""
     said_at: float = field(default_factory=time.time)  # the last time a person spoke for or against it
     created_at: float = field(default_factory=time.time)
     revision: int = 1
+
+    @property
+    def is_ours(self) -> bool:
+        """No person has put their hand to it, so we may reword, evict or retire it."""
+        return self.origin == "learned" and not self.confirmed
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -78,3 +78,11 @@ CREATE TABLE events (
 );
 CREATE INDEX events_by_card ON events (card);
 CREATE INDEX events_by_run ON events (run);
+
+-- Card files as last read. `checkout` is '' for those in the home.
+CREATE TABLE card_files (
+    path TEXT PRIMARY KEY,
+    checkout TEXT NOT NULL,
+    stamp TEXT NOT NULL,
+    problem TEXT NOT NULL
+) WITHOUT ROWID;

@@ -24,5 +24,6 @@ CREATE INDEX placements_by_card ON placements (card);
 CREATE TABLE published (
     card TEXT PRIMARY KEY REFERENCES cards ON DELETE CASCADE,
     kind TEXT NOT NULL,
-    text TEXT NOT NULL
+    text TEXT NOT NULL,  -- '' once its bullet has been taken out
+    since REAL NOT NULL
 ) WITHOUT ROWID;

@@ -1,0 +1,113 @@
+"""Reading and replacing AGENTS.md on disk. A write is journalled first, so a crash never looks like a hand edit."""
+
+import contextlib
+import dataclasses
+import hashlib
+import json
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from updater.agents_md import baseline
+from updater.agents_md.baseline import Baseline, Placement, Published
+from updater.agents_md.document import MAX_BYTES
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+from updater.core.home import is_within
+from updater.core.workspace import Checkout
+
+
+@dataclass(frozen=True)
+class Write:
+    before: bytes | None  # None: no file
+    after: bytes | None
+    baseline: Baseline
+    published: Published
+    run: int | None = None
+    patch: str | None = None  # how the run can be undone
+
+
+def target(checkout: Checkout) -> Path:
+    """The file itself, past any symlink."""
+    path = Path(os.path.realpath(checkout.agents_md))
+    if not is_within(str(path), checkout.root) or ".git" in os.path.relpath(path, checkout.root).lower().split(os.sep):
+        raise LearnmdError(f"AGENTS.md links to {path}, outside the checkout's files; link it to a file inside.")
+    if os.path.lexists(path) and not path.is_file():
+        raise LearnmdError(f"{path} is not a regular file; move it aside.")
+    return path
+
+
+def read(path: Path) -> bytes | None:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)  # enough for the parser to refuse it
+    except FileNotFoundError:
+        return None
+
+
+def digest(data: bytes | None) -> str:
+    return "" if data is None else hashlib.sha256(data).hexdigest()
+
+
+def replace(ctx: Context, path: Path, write: Write) -> bool:
+    """False, with nothing written, if somebody has saved the file since it was read."""
+    draft = _draft(path)
+    try:
+        if write.before is not None and not os.access(path, os.W_OK):
+            raise PermissionError(0, "it is read-only")
+        draft.unlink(missing_ok=True)
+        with draft.open("xb") as file:
+            file.write(write.after or b"")
+            file.flush()
+            os.fsync(file.fileno())
+        if write.before is not None:
+            shutil.copymode(path, draft)
+        _journal(ctx, write)
+        if read(path) != write.before:
+            return False
+        if write.after is None:
+            path.unlink()
+            draft.unlink()
+        else:
+            draft.replace(path)
+        return True
+    except OSError as error:
+        raise LearnmdError(
+            f"Cannot write {path} ({error.strerror}); the cards are kept, so fix that and rerun."
+        ) from None
+    finally:
+        recover(ctx, path)
+        discard_draft(path)
+
+
+def recover(ctx: Context, path: Path) -> None:
+    """Settle the journal. The rename consumes the draft, so a draft that is still there never reached the file."""
+    root = ctx.checkout.root
+    text = ctx.store.value("SELECT journal FROM baselines WHERE checkout = ?", root)
+    if text is None:
+        return
+    entry, now = json.loads(text), digest(read(path))
+    with ctx.store.transaction():
+        ctx.store.run("UPDATE baselines SET journal = NULL WHERE checkout = ?", root)
+        if now == entry["after"] or (now != entry["before"] and not _draft(path).exists()):
+            placements = {card: Placement(**fields) for card, fields in entry["baseline"]["placements"].items()}
+            baseline.save(ctx, Baseline(**entry["baseline"] | {"placements": placements}), entry["published"])
+            ctx.store.run("UPDATE runs SET patch = ? WHERE id = ?", entry["patch"], entry["run"])
+
+
+def discard_draft(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        _draft(path).unlink()
+
+
+def _journal(ctx: Context, write: Write) -> None:
+    entry = dataclasses.asdict(write) | {"before": digest(write.before), "after": digest(write.after)}
+    # The journal must be on disk before the rename is, even if the power fails.
+    ctx.store.run("PRAGMA synchronous = FULL")
+    ctx.store.run("UPDATE baselines SET journal = ? WHERE checkout = ?", json.dumps(entry), ctx.checkout.root)
+    ctx.store.run("PRAGMA synchronous = NORMAL")
+
+
+def _draft(path: Path) -> Path:
+    return path.with_name(f".{path.name}.learnmd")

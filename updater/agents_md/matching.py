@@ -1,0 +1,97 @@
+"""Which card each bullet stands for, and what the hand-written text already says."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from updater.agents_md.baseline import Placement, Published
+from updater.agents_md.document import Bullet, Document
+from updater.cards.model import Card
+from updater.cards.redaction import redact
+from updater.cards.similarity import Shortlist, relation
+from updater.cards.wording import fingerprint, sentences
+
+
+@dataclass(frozen=True)
+class Deck:
+    """A workspace's cards, and what is known of their life in files."""
+
+    workspace: int
+    cards: Mapping[str, Card]
+    published: Published
+    wordings: Mapping[str, set[str]]
+    share_preferences: bool = True
+
+    def is_shareable(self, card: Card) -> bool:
+        """Whether the card, when live, belongs in a file that the team shares."""
+        if card.origin == "adopted":
+            return True
+        kept_out = card.private or card.branch or card.scope == "global" or card.origin == "file"
+        return not kept_out and (self.share_preferences or card.kind == "fact")
+
+    def is_wanted(self, card: Card) -> bool:
+        return card.status == "live" and self.is_shareable(card)
+
+    def is_out(self, card: Card) -> bool:
+        """Whether its bullet is in some checkout, as far as we know."""
+        return bool(self.published.get(card.id, (card.kind, ""))[1])
+
+
+def key(bullet: Bullet) -> str:
+    """Cards hold redacted text, so bullets are compared in that form."""
+    return fingerprint(redact(bullet.text))
+
+
+def match(document: Document, deck: Deck, placements: Mapping[str, Placement]) -> dict[Bullet, str]:
+    """The card of each known bullet. Copies of one bullet share a card; two wordings of one card do not."""
+    present = {key(bullet) for bullet in document.bullets}
+    # Somebody else's bullet that happens to equal a card we never wrote, and do not mean to, stays theirs.
+    eligible = [card for card in deck.cards.values() if card.id in deck.published or deck.is_wanted(card)]
+    eligible.sort(key=lambda card: (card.status != "live", card.origin == "adopted"))
+    options = [
+        *((fingerprint(placement.text), card) for card, placement in placements.items() if placement.is_bullet),
+        *((fingerprint(card.text), card.id) for card in eligible),
+        *((wording, card.id) for card in eligible for wording in sorted(deck.wordings.get(card.id, ()))),
+    ]
+    owners: dict[str, str] = {}
+    taken = set()
+    for wording, card in options:
+        if wording in present and wording not in owners and card not in taken and card in deck.cards:
+            owners[wording] = card
+            taken.add(card)
+    return {bullet: owners[key(bullet)] for bullet in document.bullets if key(bullet) in owners}
+
+
+def place(
+    document: Document, matched: Mapping[Bullet, str], cards: Iterable[Card], held: Iterable[str]
+) -> dict[str, Placement]:
+    """Where the document holds each card."""
+    placements: dict[str, Placement] = {}
+    for position, bullet in enumerate(document.bullets):
+        if bullet in matched:
+            placements.setdefault(matched[bullet], Placement(bullet.kind, position, redact(bullet.text)))
+    prose = Statements(document.prose)
+    for card in cards:
+        if card.status == "live" and card.id not in placements and prose.say(card.text):
+            placements[card.id] = Placement("prose", 0, card.text)
+    for card_id in held:
+        placements[card_id] = dataclasses.replace(placements.get(card_id, Placement("absent", 0, "")), held=True)
+    return placements
+
+
+class Statements:
+    """Texts, asked whether they already say something."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.texts = list(dict.fromkeys(piece for text in texts for piece in (text, *sentences(text))))
+
+    @cached_property
+    def _shortlist(self) -> Shortlist:
+        shortlist = Shortlist()
+        for text in self.texts:
+            shortlist.add(text, text)
+        return shortlist
+
+    def say(self, text: str) -> bool:
+        return bool(self.texts) and any(relation(other, text) == "same" for other in self._shortlist.near(text, 4))

@@ -1,0 +1,69 @@
+"""How to take one write back, without keeping a copy of the whole file."""
+
+import json
+from dataclasses import asdict, dataclass
+from difflib import SequenceMatcher
+
+from updater.agents_md.baseline import Published
+from updater.agents_md.document import Document
+from updater.agents_md.file import digest
+from updater.agents_md.plan import Plan
+from updater.agents_md.splice import Edit, Insert, Remove, Replace, splice
+from updater.cards.model import Kind
+from updater.cards.redaction import redact
+
+
+@dataclass(frozen=True)
+class Patch:
+    written: str  # the digest of the file that `hunks` apply to
+    created: bool
+    hunks: list[tuple[int, int, str]]  # lines of the written file, and what stood in their place
+    bullets: list[tuple[Kind, str, str]]  # (kind, text before, text after); empty where there was no bullet
+    published: dict[str, tuple[Kind, str] | None]  # before the write
+
+    def dumps(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def loads(cls, text: str) -> "Patch":
+        return cls(**json.loads(text))
+
+    def revert(self, document: Document) -> bytes | None:
+        """The exact earlier bytes or, if people have edited since, the file with only our untouched edits undone."""
+        if digest(document.data) == self.written:
+            lines = document.data.splitlines(keepends=True)
+            for start, end, old in reversed(self.hunks):
+                lines[start:end] = [old.encode()]
+            return None if self.created else b"".join(lines)
+        standing = {(bullet.kind, redact(bullet.text)): bullet for bullet in document.bullets}
+        edits: list[Edit] = []
+        for kind, old, new in self.bullets:
+            bullet = standing.pop((kind, new), None)
+            if bullet and old:
+                edits.append(Replace(bullet, old))
+            elif bullet and not bullet.nested:
+                edits.append(Remove(bullet))
+            elif not new and (kind, old) not in standing:
+                edits.append(Insert(kind, old))
+        return splice(document, edits)
+
+
+def make_patch(before: bytes | None, after: bytes, plan: Plan, published: Published) -> Patch:
+    old, new = (before or b"").splitlines(keepends=True), after.splitlines(keepends=True)
+    opcodes = SequenceMatcher(None, new, old).get_opcodes()
+    hunks = [(start, end, b"".join(old[i:j]).decode()) for tag, start, end, i, j in opcodes if tag != "equal"]
+    # The store never holds a secret, even one that we took out of the file.
+    exact = all(redact(text) == text for _, _, text in hunks)
+    return Patch(
+        written=digest(after) if exact else "",
+        created=before is None,
+        hunks=hunks if exact else [],
+        bullets=[_inverse(edit) for edit in plan.edits],
+        published={card: published.get(card) for card in plan.published},
+    )
+
+
+def _inverse(edit: Edit) -> tuple[Kind, str, str]:
+    if isinstance(edit, Insert):
+        return edit.kind, "", edit.text
+    return edit.bullet.kind, redact(edit.bullet.text), edit.text if isinstance(edit, Replace) else ""

@@ -1,0 +1,155 @@
+"""Which bullets to add, change and remove so that the file shows the best cards. Pure."""
+
+import zlib
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from updater.agents_md.document import CAP, Bullet, Document
+from updater.agents_md.matching import Deck, Statements
+from updater.agents_md.splice import Edit, Insert, Remove, Replace
+from updater.cards.model import Card, Kind
+from updater.cards.redaction import PLACEHOLDER, redact
+
+
+@dataclass(frozen=True)
+class Policy:
+    fill: bool  # also bring in changes that have already reached another checkout
+    approved_only: bool = False
+    only: Collection[str] | None = None  # if given, these cards and no others
+
+
+@dataclass
+class Plan:
+    edits: list[Edit] = field(default_factory=list)
+    published: dict[str, tuple[Kind, str]] = field(default_factory=dict)
+
+
+def plan(
+    document: Document,
+    matched: Mapping[Bullet, str],
+    held: Collection[str],
+    deck: Deck,
+    sessions: Mapping[str, int],
+    policy: Policy,
+) -> Plan:
+    return _Planner(document, matched, held, deck, sessions, policy).run()
+
+
+class _Planner:
+    def __init__(
+        self,
+        document: Document,
+        matched: Mapping[Bullet, str],
+        held: Collection[str],
+        deck: Deck,
+        sessions: Mapping[str, int],
+        policy: Policy,
+    ) -> None:
+        self.document, self.deck, self.sessions, self.policy, self.held = document, deck, sessions, policy, held
+        self.shown = {bullet: deck.cards[card] for bullet, card in matched.items()}
+        self.here = set(matched.values())
+        self.successors = {card.replaces: card for card in deck.cards.values() if deck.is_wanted(card)}
+        self.count = Counter(bullet.kind for bullet in document.bullets)
+        self.changes: dict[Bullet, Replace | Remove] = {}
+        self.added: list[Card] = []
+        self.published: dict[str, tuple[Kind, str]] = {}
+
+    def run(self) -> Plan:
+        for bullet, card in self.shown.items():
+            if self._is_due(card):
+                self._update(bullet, card)
+        said = Statements([*self.document.prose, *(b.text for b in self.document.bullets if b not in self.changes)])
+        waiting = [card for card in self.deck.cards.values() if self._is_due(card) and self._may_enter(card)]
+        for card in sorted(waiting, key=lambda card: (self._rank(card), card.said_at), reverse=True):
+            weaker = self._weaker_than(card)
+            if (self.count[card.kind] < CAP or weaker) and not said.say(card.text):
+                self._enter(card, weaker)
+        order = {card: index for index, card in enumerate(self.deck.cards)}
+        self.added.sort(key=lambda card: order[card.id])
+        inserts = [Insert(card.kind, card.text, zlib.crc32(card.text.encode())) for card in self.added]
+        return Plan([*self.changes.values(), *inserts], self.published)
+
+    def _is_due(self, card: Card) -> bool:
+        if card.id in self.held:
+            return False
+        if self.policy.only is not None:
+            return card.id in self.policy.only
+        if self.policy.fill:
+            return True
+        if self.deck.is_wanted(card):
+            return self.deck.published.get(card.id) != (card.kind, card.text)
+        return self.deck.is_out(card)
+
+    def _may_write(self, card: Card) -> bool:
+        approved = card.confirmed or card.id in self.deck.published or not self.policy.approved_only
+        return approved and card.origin != "adopted" and PLACEHOLDER not in card.text
+
+    def _may_enter(self, card: Card) -> bool:
+        return self.deck.is_wanted(card) and self._may_write(card) and card.id not in self.here and not card.flag
+
+    def _update(self, bullet: Bullet, card: Card) -> None:
+        if not self.deck.is_wanted(card):
+            self._take_out(bullet, card)
+        elif not self._may_write(card):
+            return
+        elif bullet.kind != card.kind and not bullet.nested and self.count[card.kind] < CAP:
+            self._remove(bullet)
+            if card not in self.added:
+                self._enter(card, None)
+        else:
+            if redact(bullet.text) != card.text:
+                self.changes[bullet] = Replace(bullet, card.text)
+            self.published[card.id] = card.kind, card.text
+
+    def _take_out(self, bullet: Bullet, card: Card) -> None:
+        successor = self._successor(card)
+        if successor and successor.id in self.held:
+            return
+        if successor and self._may_enter(successor) and successor.kind == bullet.kind:
+            self._put_in_place(bullet, successor)
+        elif bullet.nested:  # its children are somebody's text, and would land under another bullet
+            return
+        else:
+            self._remove(bullet)
+        self.published[card.id] = card.kind, ""
+
+    def _successor(self, card: Card) -> Card | None:
+        return self.successors.get(card.id) if card.status == "retired" else None
+
+    def _rank(self, card: Card) -> tuple[bool, int]:
+        """Ties never displace a bullet, so the file stays put unless something was learned."""
+        return card.always, self.sessions.get(card.id, 0) + card.confirmed
+
+    def _weaker_than(self, card: Card) -> Bullet | None:
+        """In a section that is exactly full, our weakest bullet, if this card beats it."""
+        if self.count[card.kind] != CAP:
+            return None
+        ours = [
+            bullet
+            for bullet, other in self.shown.items()
+            if bullet.kind == card.kind and bullet not in self.changes and not bullet.nested
+            if other.is_ours and self._rank(other) < self._rank(card)
+        ]
+        return min(ours, key=lambda bullet: (self._rank(self.shown[bullet]), self.shown[bullet].said_at), default=None)
+
+    def _enter(self, card: Card, instead_of: Bullet | None) -> None:
+        if instead_of:
+            self._put_in_place(instead_of, card)
+            self.published[self.shown[instead_of].id] = instead_of.kind, ""
+        else:
+            self.added.append(card)
+            self.count[card.kind] += 1
+            self._mark_written(card)
+
+    def _put_in_place(self, bullet: Bullet, card: Card) -> None:
+        self.changes[bullet] = Replace(bullet, card.text)
+        self._mark_written(card)
+
+    def _mark_written(self, card: Card) -> None:
+        self.here.add(card.id)
+        self.published[card.id] = card.kind, card.text
+
+    def _remove(self, bullet: Bullet) -> None:
+        self.changes[bullet] = Remove(bullet)
+        self.count[bullet.kind] -= 1

@@ -1,0 +1,206 @@
+"""What people meant by the way AGENTS.md changed: a pure function of the baseline, the file, git and the cards."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from typing import Any, Literal
+
+from updater.agents_md.baseline import Baseline, Placement
+from updater.agents_md.document import Bullet, Document
+from updater.agents_md.history import History, Removal
+from updater.agents_md.matching import Deck, Statements, key, match, place
+from updater.cards.model import Card, Kind
+from updater.cards.operations import Add, Change, Operation
+from updater.cards.redaction import redact
+from updater.cards.similarity import likeness
+from updater.cards.wording import fingerprint
+
+DELETED = "deleted from AGENTS.md"
+# A new bullet is a rewording of a vanished one when they are this alike, or somewhat alike in the same place.
+REWORDED, REWORDED_IN_PLACE = 0.6, 0.2
+SAME_LETTERS = 0.8
+
+# deleted: a person took it out. held: git or a wipe did, so review asks. elsewhere: this branch never had it.
+Fate = Literal["deleted", "held", "elsewhere"]
+
+
+@dataclass
+class Outcome:
+    operations: list[Operation] = field(default_factory=list)
+    placements: dict[str, Placement] = field(default_factory=dict)
+    published: dict[str, tuple[Kind, str]] = field(default_factory=dict)
+
+
+def reconcile(old: Baseline | None, now: Baseline, document: Document, history: History, deck: Deck) -> Outcome:
+    return _Reconciler(old, now, document, history, deck).run()
+
+
+class _Reconciler:
+    def __init__(self, old: Baseline | None, now: Baseline, document: Document, history: History, deck: Deck) -> None:
+        self.document, self.history, self.deck = document, history, deck
+        self.was = {card: placed for card, placed in (old.placements if old else {}).items() if card in deck.cards}
+        self.same_head = old is not None and old.head == now.head
+        self.same_branch = self.same_head or (old is not None and bool(now.branch) and old.branch == now.branch)
+        self.same_stash = old is not None and old.stash == now.stash
+        self.cards = dict(deck.cards)
+        self.matched = match(document, deck, self.was)
+        self.present = set(self.matched.values())
+        self.held: set[str] = set()
+        self.outcome = Outcome()
+
+    def run(self) -> Outcome:
+        for card_id, bullet in {card: bullet for bullet, card in reversed(self.matched.items())}.items():
+            self._take_known(self.cards[card_id], bullet)
+        prose = Statements(self.document.prose)
+        gone = [card for card in self.deck.cards.values() if self._has_left(card) and not prose.say(card.text)]
+        fates = {card.id: self._fate(card) for card in gone}
+        self._pair([card for card in gone if fates[card.id] != "elsewhere"])
+        for card in gone:
+            if card.id not in self.present:
+                self._take_loss(card, fates[card.id])
+        self._adopt()
+        self.outcome.placements = place(self.document, self.matched, self.cards.values(), self.held)
+        return self.outcome
+
+    def _take_known(self, card: Card, bullet: Bullet) -> None:
+        was, text = self.was.get(card.id), redact(bullet.text)
+        if was and was.is_bullet:
+            if was.held and card.status != "live":
+                self.held.add(card.id)
+            edited = text != was.text and (self.same_head or key(bullet) == fingerprint(was.text))
+            if edited and card.status == "live" and text != card.text:
+                self._reword(card, bullet)
+            elif bullet.kind != was.place and self.same_branch:
+                self._change(card, "moved", bullet, kind=bullet.kind)
+        elif card.status == "live" and card.id not in self.deck.published:
+            self._change(card, "found in AGENTS.md", bullet, text=text, kind=bullet.kind, confirmed=True)
+        elif self.deck.is_wanted(card):
+            return
+        elif self.same_head and self.same_stash and key(bullet) not in self.history.committed:
+            typed_again = {"status": "live", "reason": "", "confirmed": True, "said_at": self._edited_at(card)}
+            if self.deck.is_shareable(card):
+                self._change(card, "restored", bullet, text=text, kind=bullet.kind, **typed_again)
+            else:  # the card stays out of files, and the bullet is theirs
+                self.matched = {other: owner for other, owner in self.matched.items() if owner != card.id}
+        elif self.same_branch and card.status != "live":
+            self.held.add(card.id)
+
+    def _has_left(self, card: Card) -> bool:
+        if card.id in self.present or not self.deck.is_wanted(card):
+            return False
+        return card.id in self.was or (not self.same_head and self.deck.is_out(card))
+
+    def _wordings(self, card: Card) -> set[str]:
+        return {fingerprint(card.text), *self.deck.wordings.get(card.id, ())}
+
+    def _removal(self, card: Card) -> Removal | None:
+        """The commit that removed its bullet, unless we took it out ourselves or the user has asked for it since."""
+        removals = [self.history.removals[text] for text in self._wordings(card) if text in self.history.removals]
+        last = max(removals, key=lambda removal: removal.at, default=None)
+        if last is None or not self.deck.is_out(card):
+            return None
+        # Commit times are cut to the second.
+        return (
+            last if (last.is_new and self.same_branch and card.id in self.was) or last.at + 1 > card.said_at else None
+        )
+
+    def _fate(self, card: Card) -> Fate:
+        was, wordings, history = self.was.get(card.id), self._wordings(card), self.history
+        if was and was.place == "absent":
+            return "held"
+        if wordings.intersection(history.committed):
+            return "held" if self._wiped() else "deleted"
+        if removal := self._removal(card):
+            return "deleted" if removal.deliberate or (self.same_branch and not removal.wipe) else "held"
+        if was is None or (not self.deck.is_out(card) and not self.same_head):
+            return "elsewhere"
+        if was.place == "prose" or wordings.intersection(history.committed_before):
+            return "held" if self.same_branch and self.deck.is_out(card) else "elsewhere"
+        if self._wiped() or wordings.intersection(history.stashed):
+            return "held"
+        # Git discards every uncommitted bullet together; a person picks.
+        uncommitted = {
+            other
+            for other, placed in self.was.items()
+            if placed.is_bullet and fingerprint(placed.text) not in history.committed_before
+        }
+        alone = self.same_head and not history.at_head and len(uncommitted) == 1
+        return "deleted" if alone or uncommitted & self.present else "held"
+
+    def _wiped(self) -> bool:
+        had = max(sum(placed.is_bullet for placed in self.was.values()), len(self.history.committed))
+        return not self.document.bullets and (had > 1 or not self.document.sections)
+
+    def _pair(self, gone: list[Card]) -> None:
+        """Tell a rewording from a deletion beside an addition."""
+        pairs = []
+        for bullet in self.document.bullets:
+            for card in gone if bullet not in self.matched else ():
+                score = likeness(card.text, bullet.text)
+                letters = SequenceMatcher(None, fingerprint(card.text), key(bullet))
+                if letters.quick_ratio() >= SAME_LETTERS and letters.ratio() >= SAME_LETTERS:
+                    score = max(score, letters.ratio())
+                in_place = self._in_place_of(bullet, card)
+                if score >= (REWORDED_IN_PLACE if in_place else REWORDED) and self._may_pair(card, bullet, in_place):
+                    pairs.append((score + in_place * REWORDED_IN_PLACE, bullet, card))
+        for _, bullet, card in sorted(pairs, key=lambda pair: -pair[0]):
+            if bullet not in self.matched and card.id not in self.present:
+                self.matched |= {copy: card.id for copy in self.document.bullets if key(copy) == key(bullet)}
+                self.present.add(card.id)
+                self._reword(card, bullet)
+
+    def _may_pair(self, card: Card, bullet: Bullet, in_place: bool) -> bool:
+        """A bullet that another branch always had is no rewording of one that was just put aside."""
+        was = self.was.get(card.id)
+        return self._removal(card) is not None or (was is not None and was.is_bullet and (self.same_branch or in_place))
+
+    def _in_place_of(self, bullet: Bullet, card: Card) -> bool:
+        """Whether both follow the same surviving bullet."""
+        was = self.was.get(card.id)
+        if was is None or was.place != bullet.kind:
+            return False
+        kept = {other: placed for other, placed in self.was.items() if other in self.present and placed.is_bullet}
+        then = [other for other, placed in kept.items() if placed.position < was.position]
+        now = [self.matched[b] for b in self.document.bullets if b.line < bullet.line and self.matched.get(b) in kept]
+        return then[-1:] == now[-1:]
+
+    def _reword(self, card: Card, bullet: Bullet) -> None:
+        theirs = {"text": redact(bullet.text), "kind": bullet.kind, "confirmed": True, "flag": "", "flag_note": ""}
+        self._change(card, "reworded", bullet, **theirs, said_at=max(card.said_at, self._date(bullet)))
+
+    def _take_loss(self, card: Card, fate: Fate) -> None:
+        if fate == "deleted":
+            removal = self._removal(card)
+            at = max(card.said_at, removal.at) if removal else self._edited_at(card)
+            self._change(card, "rejected", None, status="rejected", reason=DELETED, said_at=at)
+        elif fate == "held" and card.origin != "adopted":
+            self.held.add(card.id)
+
+    def _adopt(self) -> None:
+        adopted: dict[str, str] = {}
+        waiting = {fingerprint(card.text): card for card in self.cards.values() if card.status == "candidate"}
+        for bullet in self.document.bullets:
+            if bullet in self.matched:
+                continue
+            if key(bullet) not in adopted:
+                text, at = redact(bullet.text), self._date(bullet)
+                card = Card(workspace=self.deck.workspace, text=text, kind=bullet.kind, origin="adopted", said_at=at)
+                adopted[key(bullet)] = card.id
+                self.outcome.operations.append(Add(card))
+                self.outcome.published[card.id] = card.kind, card.text
+                if twin := waiting.get(key(bullet)):
+                    duplicate = {"status": "retired", "reason": f"duplicate of {card.id}"}
+                    self.outcome.operations.append(Change(twin.id, duplicate, "retired"))
+            self.matched[bullet] = adopted[key(bullet)]
+
+    def _date(self, bullet: Bullet) -> float:
+        return self.history.line_dates.get(bullet.line, self.history.modified_at)
+
+    def _edited_at(self, card: Card) -> float:
+        return max(card.said_at, self.history.modified_at)
+
+    def _change(self, card: Card, action: str, bullet: Bullet | None, **fields: Any) -> None:
+        """A hand edit is already in a checkout, so no automatic run has to carry it to the others."""
+        self.cards[card.id] = card = dataclasses.replace(card, **fields)
+        self.outcome.operations.append(Change(card.id, fields, action))
+        self.outcome.published[card.id] = card.kind, (card.text if bullet else "")

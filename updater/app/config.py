@@ -1,0 +1,58 @@
+"""Reading and saving settings. Saving keeps the file's comments and layout."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from updater.core.config_file import find_setting
+from updater.core.context import Context
+from updater.core.home import ensure_home
+from updater.core.settings import SETTINGS, Settings, config_path
+
+
+def current(ctx: Context) -> list[dict[str, Any]]:
+    """Every setting as it applies here, and where its value comes from."""
+    here = set(
+        ctx.store.column(
+            "SELECT name FROM settings WHERE scope IN (SELECT alias FROM aliases WHERE workspace = ?)", ctx.workspace
+        )
+    )
+
+    def origin(name: str) -> str:
+        if os.environ.get(SETTINGS[name].variable):
+            return SETTINGS[name].variable
+        return "this workspace" if name in here else "config.toml" if name in ctx.settings.saved else "default"
+
+    return [
+        {"name": name, "value": getattr(ctx.settings, name), "from": origin(name), "about": setting.about}
+        for name, setting in SETTINGS.items()
+    ]
+
+
+def save(ctx: Context, values: Mapping[str, str | None], workspace_only: bool) -> None:
+    """Set each to the value that its text spells, or unset it for None. Nothing is saved if any is invalid."""
+    import tomlkit
+    from filelock import FileLock
+
+    path = Path(os.path.realpath(config_path()))
+    with FileLock(os.path.join(ensure_home("locks"), "config")):
+        document = tomlkit.parse(path.read_bytes().decode("utf-8-sig") if path.exists() else "")
+        tables: list[Any] = [document]
+        if workspace_only:
+            workspaces = document.setdefault("workspace", tomlkit.table(is_super_table=True))
+            aliases = ctx.store.column("SELECT alias FROM aliases WHERE workspace = ?", ctx.workspace)
+            tables = [workspaces.setdefault(ctx.checkout.alias, tomlkit.table())]
+            tables += [workspaces[alias] for alias in aliases if alias in workspaces and alias != ctx.checkout.alias]
+        for name, text in values.items():
+            setting = find_setting(name)
+            if text is None:
+                for table in tables:
+                    table.pop(setting.name, None)
+            else:
+                value = setting.parse(text, setting.name)
+                tables[0][setting.name] = list(value) if isinstance(value, tuple) else value
+        draft = path.with_suffix(".new")
+        draft.write_bytes(tomlkit.dumps(document).encode())
+        draft.replace(path)
+    ctx.settings = Settings(ctx.store, ctx.workspace)

@@ -1,0 +1,182 @@
+"""The changes that a person makes to cards. Each is one run, reaches AGENTS.md at once, and can be undone."""
+
+import time
+import uuid
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal
+
+from updater.agents_md import baseline
+from updater.app import runs
+from updater.app.lookup import find_card
+from updater.app.outcome import Outcome, outcome_of
+from updater.app.publish import publish
+from updater.app.sync import sync
+from updater.cards import queries
+from updater.cards.hygiene import tidy
+from updater.cards.merge import replacement
+from updater.cards.model import Card, Evidence, Kind
+from updater.cards.operations import Add, Change, Operation, Sight, apply
+from updater.cards.redaction import redact
+from updater.cards.screen import is_personal
+from updater.cards.similarity import relation
+from updater.cards.wording import naming_scope
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+
+Reach = Literal["share", "private", "global"]
+_UNFLAGGED = {"flag": "", "flag_note": ""}
+
+
+def add(
+    ctx: Context,
+    text: str,
+    *,
+    kind: Kind = "preference",
+    reach: Reach | None = None,
+    always: bool = True,
+    branch: str = "",
+    language: str = "",
+    paths: Sequence[str] = (),
+) -> Outcome:
+    """Save a rule that the user typed. It is live at once, and private if it is about them, unless they say."""
+    wording = naming_scope(tidy(redact(text)), paths, language)
+    new = Card(
+        workspace=ctx.workspace,
+        text=wording,
+        kind=kind,
+        origin="user",
+        confirmed=True,
+        always=always,
+        private=reach == "private" or (reach != "share" and is_personal(wording)),
+        scope="global" if reach == "global" else "workspace",
+        branch=branch,
+        language=language.lower(),
+        paths=tuple(paths),
+    )
+    turn = uuid.uuid4().hex
+    evidence = Evidence(turn=turn, session=turn, quote=text.strip(), at=new.said_at)
+
+    def operations() -> Iterable[Operation]:
+        def reach_of(card: Card) -> tuple[object, ...]:
+            return card.scope, card.branch, card.language, card.paths
+
+        peers = [card for card in queries.known_cards(ctx) if card.origin != "file" and reach_of(card) == reach_of(new)]
+        verdicts = [(card, relation(card.text, wording)) for card in peers]
+        twins = sorted((card for card, verdict in verdicts if verdict == "same"), key=lambda c: c.status != "live")
+        if not twins:
+            card = new
+            yield Add(new, (evidence,))
+        else:
+            card = twins[0]
+            yield Sight(card.id, evidence)
+            yield _made_live(card, "stated", **(_reach_fields(card, reach) if reach else {}))
+        for rival, verdict in verdicts:
+            if rival.status == "live" and (verdict == "replaces" or rival.replaces == card.id):
+                yield from replacement(card, rival, new.said_at)
+
+    return change(ctx, "add", operations)
+
+
+def edit(ctx: Context, name: str, text: str, revision: int | None = None) -> Outcome:
+    def operations() -> Iterable[Operation]:
+        card, wording = find_card(ctx, name), tidy(redact(text))
+        fields = {"text": wording, "confirmed": True, "said_at": time.time(), **_UNFLAGGED, **_taken_over(card)}
+        yield Change(card.id, fields | {"private": card.private or is_personal(wording)}, "edited", revision)
+
+    return change(ctx, "edit", operations)
+
+
+def approve(ctx: Context, names: Sequence[str], keep_both: bool = False, revision: int | None = None) -> Outcome:
+    """Say that these cards are right. One that was waiting on a conflict replaces its rival, unless `keep_both`."""
+
+    def operations() -> Iterable[Operation]:
+        for card in (find_card(ctx, name) for name in names):
+            waited_on_rival = card.status == "candidate" and card.replaces
+            yield _made_live(card, "approved", revision, **({"replaces": ""} if waited_on_rival else {}))
+            if waited_on_rival and not keep_both and (rival := queries.get(ctx.store, card.replaces)).status == "live":
+                yield from replacement(card, rival, time.time())
+
+    return change(ctx, "approve", operations)
+
+
+def reject(ctx: Context, names: Sequence[str], revision: int | None = None) -> Outcome:
+    """For good: only the user stating it again brings it back."""
+    return _end(ctx, "reject", names, {"status": "rejected", "reason": "rejected by the user"}, revision)
+
+
+def retire(ctx: Context, names: Sequence[str], reason: str = "", revision: int | None = None) -> Outcome:
+    return _end(ctx, "retire", names, {"status": "retired", "reason": reason or "retired by the user"}, revision)
+
+
+def restore(ctx: Context, names: Sequence[str], revision: int | None = None) -> Outcome:
+    def operations() -> Iterable[Operation]:
+        for card in (find_card(ctx, name) for name in names):
+            yield _made_live(card, "restored", revision, replaces="", **_taken_over(card))
+            for successor in queries.select(ctx.store, "replaces = ? AND status = 'live'", card.id):
+                yield Change(successor.id, {"replaces": ""}, "updated")
+
+    return change(ctx, "restore", operations)
+
+
+def revert(ctx: Context, name: str, event: int | None = None, revision: int | None = None) -> Outcome:
+    """Take back one change in a card's history: by default its last rewording, or else its last change."""
+
+    def operations() -> Iterable[Operation]:
+        card = find_card(ctx, name)
+        history = [each for each in queries.events(ctx.store, "card = ?", card.id) if each.before]
+        chosen = [each for each in history if (each.id == event if event else "text" in each.before)]
+        if not chosen and (event or not history):
+            raise LearnmdError(f"Card {card.id} has no such change to revert; see `learnmd why {card.id}`.")
+        fields = (chosen or history)[-1].before | {"confirmed": True, "said_at": time.time()}
+        yield Change(card.id, fields | _taken_over(card), "reverted", revision)
+
+    return change(ctx, "revert", operations)
+
+
+def move(ctx: Context, name: str, reach: Reach, revision: int | None = None) -> Outcome:
+    def operations() -> Iterable[Operation]:
+        card = find_card(ctx, name)
+        if card.origin == "file":
+            raise LearnmdError(f"Card {card.id} comes from {card.source}; move that file instead.")
+        fields = _reach_fields(card, reach) | ({"workspace": ctx.workspace} if reach != "global" else {})
+        yield Change(card.id, fields, "shared" if reach == "share" else f"made {reach}", revision)
+
+    return change(ctx, reach, operations)
+
+
+def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operation]]) -> Outcome:
+    """Take in hand edits, ask for the operations, apply them, and write those cards' bullets."""
+    with runs.writer_lock(ctx):
+        sync(ctx)
+        chosen = list(operations())
+        touched = {each.card.id if isinstance(each, Add) else each.card for each in chosen}
+        with runs.recorded(ctx, command) as actor:
+            with ctx.store.transaction():
+                apply(ctx.store, chosen, actor)
+                for card in touched:
+                    baseline.release(ctx, card)
+            return outcome_of(ctx, actor, publish(ctx, actor, only=touched))
+
+
+def _end(ctx: Context, command: str, names: Sequence[str], fields: dict[str, Any], revision: int | None) -> Outcome:
+    fields = fields | _UNFLAGGED | {"said_at": time.time()}
+    return change(
+        ctx, command, lambda: [Change(find_card(ctx, n).id, fields, fields["status"], revision) for n in names]
+    )
+
+
+def _made_live(card: Card, action: str, revision: int | None = None, **more: Any) -> Change:
+    fields = {"status": "live", "reason": "", "flag": "", "confirmed": True, "said_at": time.time()}
+    return Change(card.id, fields | (_taken_over(card) if card.status != "live" else {}) | more, action, revision)
+
+
+def _reach_fields(card: Card, reach: Reach) -> dict[str, Any]:
+    if reach == "global":
+        return {"scope": "global", "confirmed": True, **_taken_over(card)}
+    fields = {"scope": "workspace", "private": reach == "private", "confirmed": True}
+    return fields | (_taken_over(card) if reach == "private" else {})
+
+
+def _taken_over(card: Card) -> dict[str, Any]:
+    """We never write an adopted bullet, so one that the user has us write becomes the user's."""
+    return {"origin": "user"} if card.origin == "adopted" else {}

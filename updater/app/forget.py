@@ -1,0 +1,61 @@
+"""Erasing, as opposed to retiring: text, quotes and history leave the store."""
+
+import time
+
+from updater.app import curate, runs
+from updater.app.lookup import find_card
+from updater.app.outcome import Outcome
+from updater.app.scan import mark_read, transcript_times
+from updater.cards.operations import Actor, Change, Erase, apply
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+
+# The rows stay, so that a fork's copy of a forgotten turn is not learned afresh.
+_BLANK_EXCERPTS = "UPDATE excerpts SET state = 'done', text = '', before = '', files = '', failure = '' WHERE "
+
+
+def forget_card(ctx: Context, name: str) -> Outcome:
+    card = find_card(ctx, name)
+    if card.origin == "file" and card.status != "retired":
+        raise LearnmdError(f"Card {card.id} comes from {card.source}; delete that file and run `learnmd sync` first.")
+    # Its bullet goes first, or the next run would adopt it.
+    retire = Change(card.id, {"status": "retired", "said_at": time.time()}, "retired")
+    outcome = curate.change(ctx, "forget", lambda: [retire])
+    with ctx.store.transaction():
+        ctx.store.run(_BLANK_EXCERPTS + "id IN (SELECT turn FROM evidence WHERE card = ?)", card.id)
+        ctx.store.run("UPDATE runs SET patch = NULL, undone = 1 WHERE instr(patch, ?)", f'"{card.id}"')
+        apply(ctx.store, [Erase(card.id)], Actor("user"))
+    _scrub(ctx)
+    return Outcome([], set(), outcome.diff, [*outcome.notes, f"Forgot card {card.id} and its quotes."])
+
+
+def forget_workspace(ctx: Context, alias: str = "") -> int:
+    """Erase a workspace, by default this one, and return how many cards it had. Its AGENTS.md is left as it is."""
+    store = ctx.store
+    workspace = store.value("SELECT workspace FROM aliases WHERE alias = ?", alias) if alias else ctx.workspace
+    if workspace is None:
+        raise LearnmdError(f"There is no workspace {alias}; `learnmd status --all` lists them.")
+    with runs.learner_lock(ctx, None), runs.writer_lock(ctx):
+        if workspace == ctx.workspace:  # or the next run would learn it all again
+            mark_read(ctx, transcript_times(ctx))
+        with store.transaction():
+            cards = store.column("SELECT id FROM cards WHERE workspace = ?", workspace)
+            apply(store, map(Erase, cards), Actor("user"))
+            store.run(
+                """DELETE FROM evidence WHERE turn IN (SELECT id FROM excerpts WHERE workspace = ?)
+                   AND card IN (SELECT id FROM cards WHERE scope = 'global')""",
+                workspace,
+            )
+            store.run(_BLANK_EXCERPTS + "workspace = ?", workspace)
+            store.run(
+                "DELETE FROM card_files WHERE checkout IN (SELECT root FROM checkouts WHERE workspace = ?)", workspace
+            )
+            for table in "runs", "baselines", "marks":
+                store.run(f"DELETE FROM {table} WHERE workspace = ?", workspace)
+    _scrub(ctx)
+    return len(cards)
+
+
+def _scrub(ctx: Context) -> None:
+    """Old pages in the write-ahead log still hold the text."""
+    ctx.store.run("PRAGMA wal_checkpoint(TRUNCATE)")

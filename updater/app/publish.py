@@ -1,0 +1,114 @@
+"""Bringing AGENTS.md up to date with the cards."""
+
+import dataclasses
+import difflib
+import os
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from updater.agents import FALLBACK_FILE, FALLBACK_POINTER
+from updater.agents_md import baseline, file, history
+from updater.agents_md.baseline import Baseline
+from updater.agents_md.document import parse
+from updater.agents_md.matching import Deck, match, place
+from updater.agents_md.patch import make_patch
+from updater.agents_md.plan import Policy, plan
+from updater.agents_md.splice import splice
+from updater.app.runs import writer_lock
+from updater.app.sync import NotNowError, Snapshot, load_deck, take_in
+from updater.cards import queries
+from updater.cards.operations import Actor
+from updater.cards.redaction import redact
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+
+# Set once the user has run `learn` in the workspace.
+INVITED = "invited"
+ATTEMPTS = 5
+
+
+@dataclass(frozen=True)
+class Publication:
+    diff: str = ""
+    notes: list[str] = field(default_factory=list)
+    postponed: bool = False  # the file could not be looked at, so there may be changes still to write
+
+
+def publish(
+    ctx: Context,
+    actor: Actor,
+    *,
+    automatic: bool = False,
+    fill: bool = False,
+    only: Collection[str] | None = None,
+    dry_run: bool = False,
+) -> Publication:
+    """Write the changes that no checkout has yet; with `fill`, all that this one lacks; or `only` some cards'."""
+    if ctx.settings.write == "never":
+        return Publication()
+    policy = Policy(fill, ctx.settings.write == "review", only)
+    with writer_lock(ctx):
+        for _ in range(ATTEMPTS):
+            try:
+                snapshot = take_in(ctx)
+            except NotNowError as reason:
+                return Publication(notes=[str(reason)], postponed=True)
+            if publication := _attempt(ctx, actor, snapshot, policy, automatic, dry_run):
+                return publication
+    raise LearnmdError("AGENTS.md kept changing while learnmd tried to write it; the cards are kept, so rerun.")
+
+
+def _attempt(
+    ctx: Context, actor: Actor, snapshot: Snapshot, policy: Policy, automatic: bool, dry_run: bool
+) -> Publication | None:
+    deck, placements = load_deck(ctx), snapshot.baseline.placements
+    held = [card for card, placed in placements.items() if placed.held]
+    matched = match(snapshot.document, deck, placements)
+    changes = plan(snapshot.document, matched, held, deck, queries.session_counts(ctx.store, ctx.workspace), policy)
+    if not changes.edits:
+        if not dry_run:
+            file.discard_draft(snapshot.path)
+        if news := {card: state for card, state in changes.published.items() if deck.published.get(card) != state}:
+            baseline.save(ctx, snapshot.baseline, news)
+        return Publication()
+    hides_fallback = snapshot.data is None and os.path.isfile(os.path.join(ctx.checkout.root, FALLBACK_FILE))
+    if automatic and (reason := _reason_to_stay_out(ctx, snapshot, hides_fallback)):
+        return Publication(notes=_once(ctx, reason))
+    after = splice(parse(f"{FALLBACK_POINTER}\n".encode()) if hides_fallback else snapshot.document, changes.edits)
+    if not dry_run:
+        patch = make_patch(snapshot.data, after, changes, deck.published).dumps()
+        written = baseline_after(snapshot, after, deck, held)
+        write = file.Write(snapshot.data, after, written, changes.published, actor.run, patch)
+        if not file.replace(ctx, snapshot.path, write):
+            return None
+    return Publication(diff(snapshot.data, after))
+
+
+def baseline_after(snapshot: Snapshot, data: bytes | None, deck: Deck, held: Collection[str]) -> Baseline:
+    document = parse(data or b"")
+    matched = match(document, deck, snapshot.baseline.placements)
+    return dataclasses.replace(
+        snapshot.baseline, stamp="", placements=place(document, matched, deck.cards.values(), held)
+    )
+
+
+def diff(before: bytes | None, after: bytes | None) -> str:
+    """Redacted, since it ends up in agents' sessions and its context lines are anybody's text."""
+    old, new = ([line.decode("utf-8-sig") for line in (data or b"").splitlines()] for data in (before, after))
+    names = ("/dev/null" if data is None else f"{side}/AGENTS.md" for side, data in (("a", before), ("b", after)))
+    return "".join(f"{redact(line)}\n" for line in difflib.unified_diff(old, new, *names, n=2, lineterm=""))
+
+
+def _reason_to_stay_out(ctx: Context, snapshot: Snapshot, hides_fallback: bool) -> str:
+    if snapshot.document.sections or ctx.mark(INVITED) or ctx.settings.is_set("write"):
+        return ""
+    if hides_fallback:
+        return f"creating it would hide {FALLBACK_FILE} from some agents"
+    return "other people commit here" if history.has_other_committers(ctx.checkout) else ""
+
+
+def _once(ctx: Context, reason: str) -> list[str]:
+    if ctx.mark("said why AGENTS.md is left alone"):
+        return []
+    ctx.set_mark("said why AGENTS.md is left alone")
+    return [f"AGENTS.md is left alone, as {reason}, and cards are injected instead; run `learnmd learn` to write it."]

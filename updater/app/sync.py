@@ -1,0 +1,109 @@
+"""Taking in what people did: hand edits of AGENTS.md, and card files."""
+
+import dataclasses
+from dataclasses import dataclass
+from pathlib import Path
+
+from updater.agents_md import baseline, file, history
+from updater.agents_md.baseline import Baseline
+from updater.agents_md.document import Document, parse
+from updater.agents_md.matching import Deck, match
+from updater.agents_md.reconcile import reconcile
+from updater.app import upkeep
+from updater.app.runs import writer_lock
+from updater.cards import queries
+from updater.cards.files import sync_files
+from updater.cards.operations import HAND_EDIT, apply
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+from updater.core.home import stamp
+
+
+class NotNowError(LearnmdError):
+    """The file is in git's hands. It will be ours to read and write again without anything being fixed."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """AGENTS.md, with every hand edit in it accounted for."""
+
+    path: Path
+    data: bytes | None
+    document: Document
+    baseline: Baseline
+
+
+@dataclass(frozen=True)
+class SyncReport:
+    events: list[queries.Event]
+    notes: list[str]
+    error: str  # why AGENTS.md could not be read
+
+
+def sync(ctx: Context) -> SyncReport:
+    last_event = ctx.store.value("SELECT coalesce(max(id), 0) FROM events")
+    error = ""
+    with writer_lock(ctx):
+        notes = sync_files(ctx)
+        try:
+            take_in(ctx)
+            upkeep.flag_stale(ctx)
+        except NotNowError as reason:
+            notes.append(str(reason))
+        except LearnmdError as failure:
+            error = str(failure)
+    upkeep.expire_candidates(ctx)
+    sql = "SELECT count(*) FROM placements WHERE checkout = ? AND held"
+    if held := ctx.store.value(sql, ctx.checkout.root):
+        notes.append(
+            f"Changes to {held} of the bullets in AGENTS.md were rolled back; `learnmd review` asks about them."
+        )
+    ours = "id > ? AND run IS NULL AND card IN (SELECT id FROM cards WHERE workspace = ? OR scope = 'global')"
+    return SyncReport(queries.events(ctx.store, ours, last_event, ctx.workspace), notes, error)
+
+
+def take_in(ctx: Context) -> Snapshot:
+    """Reconcile the file with its baseline. The caller holds the writer's lock."""
+    if operation := history.underway(ctx.checkout):
+        raise NotNowError(f"A {operation} is under way, so AGENTS.md is left alone; run `learnmd learn` after it.")
+    path = file.target(ctx.checkout)
+    file.recover(ctx, path)
+    now = Baseline(*history.position(ctx.checkout), stamp(str(path)))
+    data = file.read(path)
+    document = parse(data or b"")
+    if document.conflicted:
+        raise NotNowError(
+            "AGENTS.md holds conflict markers, so it is left alone; resolve them and run `learnmd learn`."
+        )
+    old, deck = baseline.load(ctx), load_deck(ctx)
+    matched = match(document, deck, old.placements if old else {})
+    present = set(matched.values())
+    lost = {
+        text for card, texts in deck.wordings.items() if card not in present for text in texts if _is_live(deck, card)
+    }
+    dated = len(matched) < len(document.bullets)
+    facts = history.gather(ctx.checkout, str(path), document, old or Baseline(), now, lost, dated)
+    if history.position(ctx.checkout) != (now.head, now.branch, now.stash) or history.underway(ctx.checkout):
+        raise NotNowError("git is changing the checkout, so AGENTS.md is left alone; run `learnmd learn` after it.")
+    outcome = reconcile(old, now, document, facts, deck)
+    now = dataclasses.replace(now, placements=outcome.placements)
+    if now != old or outcome.operations:
+        with ctx.store.transaction():
+            apply(ctx.store, outcome.operations, HAND_EDIT)
+            baseline.save(ctx, now, outcome.published)
+    return Snapshot(path, data, document, now)
+
+
+def load_deck(ctx: Context) -> Deck:
+    cards = queries.select(ctx.store, "workspace = ? AND origin != 'file'", ctx.workspace)
+    return Deck(
+        workspace=ctx.workspace,
+        cards={card.id: card for card in cards},
+        published=baseline.load_published(ctx),
+        wordings=baseline.load_wordings(ctx),
+        share_preferences=ctx.settings.preferences == "shared",
+    )
+
+
+def _is_live(deck: Deck, card: str) -> bool:
+    return card in deck.cards and deck.cards[card].status == "live"

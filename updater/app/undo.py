@@ -1,0 +1,80 @@
+"""Taking back the last run."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+
+from updater.agents_md import file
+from updater.agents_md.patch import Patch
+from updater.app import runs
+from updater.app.outcome import Outcome, outcome_of
+from updater.app.publish import Publication, baseline_after, diff
+from updater.app.sync import load_deck, take_in
+from updater.cards import queries
+from updater.cards.operations import HAND_EDIT, Change, apply
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+
+_UNDONE = {"status": "retired", "reason": "undone"}
+
+
+def undo(ctx: Context) -> Outcome:
+    """Cards and bytes go back to what they were. Whatever people have edited since stays as they left it."""
+    with runs.learner_lock(ctx, None), runs.writer_lock(ctx):
+        snapshot = take_in(ctx)
+        run = _last_run(ctx)
+        patch = Patch.loads(run["patch"]) if run["patch"] else None
+        if patch and run["checkout"] != ctx.checkout.root:
+            raise LearnmdError(f"The last run wrote AGENTS.md in {run['checkout']}; run `learnmd undo` there.")
+        with runs.recorded(ctx, "undo") as actor:
+            edited = _edited_by_hand(ctx, run)
+            changes = [change for change in _reversals(ctx, run, patch) if change.card not in edited]
+            # Cards first: if we die before the write, the next run brings the file into line with them.
+            with ctx.store.transaction():
+                apply(ctx.store, changes, actor)
+                ctx.store.run("UPDATE runs SET undone = 1 WHERE id = ?", run["id"])
+            data = patch.revert(snapshot.document) if patch and snapshot.data is not None else snapshot.data
+            if patch and data != snapshot.data:
+                deck = load_deck(ctx)
+                held = [card for card, placed in snapshot.baseline.placements.items() if placed.held]
+                published = {
+                    card: state or (deck.cards[card].kind, "")
+                    for card, state in patch.published.items()
+                    if card in deck.cards and card not in edited
+                }
+                write = file.Write(snapshot.data, data, baseline_after(snapshot, data, deck, held), published)
+                if not file.replace(ctx, snapshot.path, write):
+                    raise LearnmdError("AGENTS.md was saved during the undo; run `learnmd learn` to finish it.")
+            return outcome_of(ctx, actor, Publication(diff(snapshot.data, data)))
+
+
+def _last_run(ctx: Context) -> sqlite3.Row:
+    run = ctx.store.row(
+        """SELECT * FROM runs WHERE workspace = ? AND trigger != 'undo' AND NOT undone
+           AND (patch IS NOT NULL OR EXISTS (SELECT 1 FROM events WHERE run = runs.id AND after != '{}'))
+           ORDER BY id DESC LIMIT 1""",
+        ctx.workspace,
+    )
+    if run is None:
+        raise LearnmdError("No run has changed anything in this workspace, so there is nothing to undo.")
+    return run
+
+
+def _edited_by_hand(ctx: Context, run: sqlite3.Row) -> set[str]:
+    """Since the run began to change things; its first act was to take in earlier edits."""
+    first = ctx.store.value("SELECT min(at) FROM events WHERE run = ?", run["id"])
+    since = first or run["finished_at"] or run["started_at"]
+    return set(ctx.store.column("SELECT card FROM events WHERE actor = ? AND at >= ?", HAND_EDIT.name, since))
+
+
+def _reversals(ctx: Context, run: sqlite3.Row, patch: Patch | None) -> Iterator[Change]:
+    events = queries.events(ctx.store, "run = ?", run["id"])
+    for event in reversed(events):
+        if event.before:
+            yield Change(event.card, event.before, "undone")
+    # A card learned earlier but first written by this run goes too, or the next run would write it straight back.
+    changed = {event.card for event in events if event.before}
+    first_written = [card for card, state in (patch.published if patch else {}).items() if state is None]
+    added = [event.card for event in events if event.after and not event.before]
+    for card in dict.fromkeys([*added, *(card for card in first_written if card not in changed)]):
+        yield Change(card, _UNDONE | {"said_at": time.time()}, "undone")

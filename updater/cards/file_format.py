@@ -1,0 +1,107 @@
+"""The format of a card file: optional YAML front matter, then the card's text."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from updater.cards.hygiene import visible
+from updater.cards.model import KINDS
+from updater.core.errors import LearnmdError
+
+MAX_BYTES = 64 * 1024
+MAX_FRONT_MATTER = 8 * 1024
+# A card is injected whole or not at all, and this is about what one prompt has room for.
+MAX_CARD_TEXT = 2000
+
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
+_SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False, "": False}
+_NARROWERS = {"branch": "branch", "lang": "language", "language": "language", "path": "paths", "paths": "paths"}
+
+
+def read_card(path: str) -> dict[str, Any]:
+    """The card's fields. Errors are the end of a sentence that starts with the file's name."""
+    try:
+        if not os.path.isfile(path) or os.path.getsize(path) > MAX_BYTES:
+            raise LearnmdError(f"it is not a regular file of at most {MAX_BYTES // 1024} KiB; shorten or remove it.")
+        return card_fields(*split_front_matter(Path(path).read_text(encoding="utf-8-sig")))
+    except UnicodeDecodeError:
+        raise LearnmdError("it is not UTF-8; save it as UTF-8.") from None
+    except OSError as error:
+        raise LearnmdError(f"it cannot be read ({error.strerror}); fix its permissions.") from None
+
+
+def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
+    """The front matter, with lower-case keys and every scalar as a string, and the body."""
+    match = _FRONT_MATTER.match(text)
+    if match is None:
+        if re.match(r"\s*---[ \t]*\n", text):
+            raise LearnmdError("its front matter never ends; close it with a `---` line.")
+        return {}, text
+    if len(match[1]) > MAX_FRONT_MATTER:
+        raise LearnmdError(f"its front matter is over {MAX_FRONT_MATTER // 1024} KiB; shorten it.")
+    try:
+        head = yaml.load(match[1], yaml.CBaseLoader) or {}
+    except (yaml.YAMLError, RecursionError) as error:
+        cause = getattr(error, "problem", "it cannot be parsed")
+        raise LearnmdError(f"its front matter is not valid YAML ({cause}); fix it.") from None
+    if not isinstance(head, dict):
+        raise LearnmdError("its front matter is not a set of `name: value` lines; fix it.")
+    return {name.lower(): value for name, value in head.items()}, text[match.end() :]
+
+
+def card_fields(head: dict[str, Any], body: str) -> dict[str, Any]:
+    text = _line(body)
+    if not 0 < len(text) <= MAX_CARD_TEXT:
+        raise LearnmdError(f"its text has {len(text)} characters; give it between 1 and {MAX_CARD_TEXT}.")
+    kind, always = _scalar(head, "kind").lower() or "fact", _scalar(head, "always").lower()
+    if kind not in KINDS:
+        raise LearnmdError("its `kind` is unknown; use preference or fact.")
+    if always not in _SWITCH:
+        raise LearnmdError("its `always` is unknown; use true or false.")
+    triggers = head.get("triggers", "")
+    groups = triggers.values() if isinstance(triggers, dict) else [triggers]
+    return {
+        "text": text,
+        "kind": kind,
+        "always": _SWITCH[always],
+        "key": _scalar(head, "key"),
+        "cues": _strings(head.get("cues", ""), "cues"),
+        "triggers": tuple(trigger for group in groups for trigger in _strings(group, "triggers")),
+        **_narrowing(head.get("scope", "")),
+    }
+
+
+def _narrowing(scope: object) -> dict[str, Any]:
+    """From `branch:release/*`, a list of such, or a mapping. Where the file lies decides between workspace and global."""
+    if isinstance(scope, dict):
+        entries = [f"{name}:{value}" for name, values in scope.items() for value in _strings(values, "scope")]
+    else:
+        entries = [entry for entry in _strings(scope, "scope") if entry.lower() not in ("workspace", "global")]
+    fields: dict[str, Any] = {"branch": "", "language": "", "paths": ()}
+    for entry in entries:
+        name, _, value = (piece.strip() for piece in entry.partition(":"))
+        field = _NARROWERS.get(name.lower())
+        if field is None or not value or (field != "paths" and fields[field]):
+            raise LearnmdError("its `scope` is unknown; use one `branch:GLOB`, one `language:NAME` or `path:GLOB`s.")
+        fields[field] += (value,) if field == "paths" else value.lower() if field == "language" else value
+    return fields
+
+
+def _scalar(head: dict[str, Any], name: str) -> str:
+    if not isinstance(value := head.get(name, ""), str):
+        raise LearnmdError(f"its `{name}` is a list or a mapping; give it one value.")
+    return _line(value)
+
+
+def _strings(value: object, name: str) -> tuple[str, ...]:
+    items = value.split(",") if isinstance(value, str) else value
+    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+        raise LearnmdError(f"its `{name}` is not a list of plain values; quote each entry.")
+    return tuple(filter(None, map(_line, items)))
+
+
+def _line(text: str) -> str:
+    return visible(" ".join(text.split())).strip()

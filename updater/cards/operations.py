@@ -1,0 +1,142 @@
+"""The one way to change cards. It checks the rules that hold whoever is asking, and logs every change."""
+
+import dataclasses
+import json
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from updater.cards import queries
+from updater.cards.hygiene import defect
+from updater.cards.model import Card, Evidence
+from updater.cards.redaction import redact
+from updater.cards.wording import fingerprint
+from updater.core.errors import LearnmdError
+from updater.core.store import Store
+
+
+@dataclass(frozen=True)
+class Actor:
+    name: str  # a backend, "user", or one of the two below
+    run: int | None = None
+
+
+# These report what people wrote in their own files, so our limits on wording do not apply.
+HAND_EDIT = Actor("hand edit")
+CARD_FILE = Actor("card file")
+
+
+@dataclass(frozen=True)
+class Add:
+    card: Card
+    evidence: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True)
+class Change:
+    card: str
+    fields: Mapping[str, Any]
+    action: str  # a past participle for the log: "reworded", "rejected"
+    revision: int | None = None  # if given, refuse when the card has changed since
+
+
+@dataclass(frozen=True)
+class Sight:
+    card: str
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
+class Erase:
+    card: str
+
+
+Operation = Add | Change | Sight | Erase
+
+
+class StaleRevisionError(LearnmdError):
+    pass
+
+
+def apply(store: Store, operations: Iterable[Operation], actor: Actor) -> None:
+    """Make all of the changes or none."""
+    with store.transaction():
+        for operation in operations:
+            match operation:
+                case Add():
+                    _add(store, operation, actor)
+                case Change():
+                    _change(store, operation, actor)
+                case Sight(card, evidence):
+                    if _attach(store, card, evidence):
+                        _log(store, card, actor, "seen again", {}, {})
+                case Erase(card):
+                    store.run("UPDATE cards SET replaces = '' WHERE replaces = ?", card)
+                    store.run("DELETE FROM cards WHERE id = ?", card)
+
+
+def _add(store: Store, operation: Add, actor: Actor) -> None:
+    card = _checked(store, operation.card, None, actor)
+    marks = ", ".join("?" * len(queries.FIELDS))
+    store.run(f"INSERT INTO cards ({', '.join(queries.FIELDS)}) VALUES ({marks})", *_columns(card, queries.FIELDS))
+    _keep_wording(store, card)
+    for evidence in operation.evidence:
+        _attach(store, card.id, evidence)
+    action = "adopted" if card.origin == "adopted" else "added"
+    _log(store, card.id, actor, action, {}, {"text": card.text, "status": card.status})
+
+
+def _change(store: Store, change: Change, actor: Actor) -> None:
+    old = queries.get(store, change.card)
+    if change.revision not in (None, old.revision):
+        raise StaleRevisionError(f"Card {old.id} changed after you opened it; look at it again first.")
+    new = _checked(store, dataclasses.replace(old, **change.fields), old, actor)
+    names = [name for name in change.fields if getattr(old, name) != getattr(new, name)]
+    if not names:
+        return
+    assignments = "".join(f"{name} = ?, " for name in names)
+    store.run(f"UPDATE cards SET {assignments}revision = revision + 1 WHERE id = ?", *_columns(new, names), old.id)
+    _keep_wording(store, new)
+    if names != ["said_at"]:  # the new evidence is already in the log
+        before, after = ({name: getattr(card, name) for name in names} for card in (old, new))
+        _log(store, old.id, actor, change.action, before, after)
+
+
+def _checked(store: Store, card: Card, old: Card | None, actor: Actor) -> Card:
+    if card.checkout and card.scope == "global":
+        raise LearnmdError(f"Card {card.id} belongs to one checkout; use `learnmd cards add --global` for your own.")
+    if old is None or card.text != old.text:
+        if card.origin == "file" and actor != CARD_FILE:
+            raise LearnmdError(f"Card {card.id} comes from {card.source}; edit that file instead.")
+        theirs = actor in (HAND_EDIT, CARD_FILE) or card.origin in ("adopted", "imported")
+        # Going back to an earlier wording is always allowed: it may have been a person's.
+        earlier = "SELECT 1 FROM events WHERE card = ? AND json_extract(after, '$.text') = ?"
+        if not theirs and (problem := defect(card.text)) and not store.value(earlier, card.id, card.text):
+            raise LearnmdError(f"That text cannot be a card, as it {problem}; reword it.")
+        card = dataclasses.replace(card, text=redact(card.text))
+    if old is None or card.cues != old.cues:
+        card = dataclasses.replace(card, cues=tuple(" ".join(redact(cue).split()) for cue in card.cues))
+    return card
+
+
+def _columns(card: Card, names: Iterable[str]) -> list[object]:
+    return ["\n".join(getattr(card, name)) if name in queries.LISTS else getattr(card, name) for name in names]
+
+
+def _keep_wording(store: Store, card: Card) -> None:
+    store.run("INSERT OR IGNORE INTO wordings VALUES (?, ?)", fingerprint(card.text), card.id)
+
+
+def _attach(store: Store, card: str, evidence: Evidence) -> bool:
+    values = dataclasses.asdict(evidence) | {"card": card, "quote": redact(evidence.quote), "seen_at": time.time()}
+    sql = f"INSERT OR IGNORE INTO evidence ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
+    return bool(store.run(sql, *values.values()))
+
+
+def _log(store: Store, card: str, actor: Actor, action: str, before: dict[str, Any], after: dict[str, Any]) -> None:
+    store.run(
+        "INSERT INTO events (card, run, at, actor, action, before, after) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        *(card, actor.run, time.time(), actor.name, action),
+        *(json.dumps(fields, ensure_ascii=False) for fields in (before, after)),
+    )

@@ -1,0 +1,96 @@
+"""Reading cards."""
+
+import dataclasses
+import json
+import sqlite3
+from dataclasses import dataclass
+from typing import Any
+
+from updater.cards.model import Card, Evidence
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+from updater.core.store import Store
+
+FIELDS = tuple(field.name for field in dataclasses.fields(Card))
+LISTS = ("paths", "cues", "triggers")
+_SWITCHES = ("confirmed", "always", "private")
+_EVIDENCE = tuple(field.name for field in dataclasses.fields(Evidence))
+
+# Takes the workspace and the checkout's root.
+IN_VIEW = "(scope = 'global' OR workspace = ?1) AND cards.checkout IN ('', ?2)"
+
+
+@dataclass(frozen=True)
+class Event:
+    id: int
+    card: str
+    run: int | None
+    at: float
+    actor: str
+    action: str
+    before: dict[str, Any]
+    after: dict[str, Any]
+
+
+def select(store: Store, where: str, *values: object) -> list[Card]:
+    """The cards that meet an SQL condition, oldest first."""
+    rows = store.rows(f"SELECT {', '.join(FIELDS)} FROM cards WHERE {where} ORDER BY rowid", *values)
+    return [_card(row) for row in rows]
+
+
+def get(store: Store, card_id: str) -> Card:
+    for card in select(store, "id = ?", card_id):
+        return card
+    raise LearnmdError(f"There is no card {card_id}; see `learnmd cards list`.")
+
+
+def all_cards(ctx: Context) -> list[Card]:
+    """The workspace's cards and the global ones, of every status."""
+    return select(ctx.store, IN_VIEW, ctx.workspace, ctx.checkout.root)
+
+
+def known_cards(ctx: Context) -> list[Card]:
+    """The cards that mining may affect here. An adopted bullet counts only where the file holds it."""
+    held_here = "id IN (SELECT card FROM placements WHERE checkout = ?2 AND place != 'absent')"
+    where = f"{IN_VIEW} AND (origin != 'adopted' OR status != 'live' OR {held_here})"
+    return select(ctx.store, where, ctx.workspace, ctx.checkout.root)
+
+
+def evidence_of(store: Store, card_id: str) -> list[Evidence]:
+    return evidence_by_card(store, "id = ?", card_id).get(card_id, [])
+
+
+def evidence_by_card(store: Store, where: str, *values: object) -> dict[str, list[Evidence]]:
+    found: dict[str, list[Evidence]] = {}
+    for row in store.rows(
+        f"SELECT * FROM evidence WHERE card IN (SELECT id FROM cards WHERE {where}) ORDER BY at", *values
+    ):
+        found.setdefault(row["card"], []).append(Evidence(**{name: row[name] for name in _EVIDENCE}))
+    return found
+
+
+def session_counts(store: Store, workspace: int) -> dict[str, int]:
+    """In how many sessions each card was seen."""
+    sql = """SELECT card, count(DISTINCT session) FROM evidence JOIN cards ON id = card
+             WHERE workspace = ? GROUP BY card"""
+    return {row[0]: row[1] for row in store.rows(sql, workspace)}
+
+
+def events(store: Store, where: str, *values: object) -> list[Event]:
+    return [
+        Event(**dict(row) | {side: _fields(row[side]) for side in ("before", "after")})
+        for row in store.rows(f"SELECT * FROM events WHERE {where} ORDER BY id", *values)
+    ]
+
+
+def _fields(text: str) -> dict[str, Any]:
+    return {name: tuple(value) if name in LISTS else value for name, value in json.loads(text).items()}
+
+
+def _card(row: sqlite3.Row) -> Card:
+    values = dict(zip(FIELDS, row, strict=True))
+    for name in LISTS:
+        values[name] = tuple(values[name].split("\n")) if values[name] else ()
+    for name in _SWITCHES:
+        values[name] = bool(values[name])
+    return Card(**values)

@@ -1,0 +1,66 @@
+"""The command line. A command's module is imported only when it runs."""
+
+import importlib
+import io
+import sqlite3
+import sys
+from typing import Any
+
+import click
+
+from updater import __version__
+from updater.core.errors import LearnmdError
+
+# Each command, and the module that defines it under the same name.
+COMMANDS = {
+    "learn": "learn",
+    "status": "status",
+    "review": "review",
+    "why": "history",
+    "log": "history",
+    "undo": "history",
+    "cards": "cards",
+    "sync": "learn",
+    "excerpts": "learn",
+    "check": "check",
+    "forget": "forget",
+    "config": "config",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"{__name__}.{COMMANDS[name]}")
+        return next(each for each in vars(module).values() if isinstance(each, click.Command) and each.name == name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """The one place where a failure becomes a sentence."""
+        try:
+            return super().invoke(ctx)
+        except LearnmdError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:  # click ends quietly
+            raise
+        except sqlite3.OperationalError as error:
+            raise click.ClickException(f"The store cannot be used ({error}); check the disk and try again.") from None
+        except OSError as error:
+            cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+            raise click.ClickException(f"{cause}; fix that and try again.") from None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="learnmd", message="%(prog)s %(version)s")
+def main() -> None:
+    """Tell any coding agent something once, and every agent knows it from then on.
+
+    Commands act on the workspace of the current folder.
+    """
+    # Cards are in any language, whatever the locale or code page.
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")

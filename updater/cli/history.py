@@ -1,0 +1,91 @@
+"""`why`, `log` and `undo`."""
+
+from typing import Any
+
+import click
+
+from updater.cli.output import count, field, here, json_option, print_json, print_outcome, say, when
+from updater.core.errors import LearnmdError
+
+_MOST_SHOWN = 10
+
+
+@click.command()
+@click.argument("words", nargs=-1, required=True, metavar="TEXT|ID")
+@json_option
+def why(words: tuple[str, ...], as_json: bool) -> None:
+    """Show where a bullet came from: quote, date, agent and history."""
+    from updater.app import lookup
+
+    ctx, name = here(), " ".join(words)
+    cards = sorted(lookup.search(ctx, name, loosely=True), key=lambda card: card.status != "live")
+    if not cards:
+        raise LearnmdError(f"No card here matches {name!r}; run `learnmd sync` if the bullet was added by hand.")
+    stories = [lookup.explain(ctx, card) for card in cards[:_MOST_SHOWN]]
+    if as_json:
+        print_json(stories)
+        return
+    for index, story in enumerate(stories):
+        if index:
+            say()
+        print_card(story)
+    if len(cards) > len(stories):
+        say(f"\n{count(len(cards) - len(stories), 'more card')} match; give more of the text.")
+
+
+def print_card(card: dict[str, Any]) -> None:
+    say(card["text"], bold=True)
+    field("Card", f"{card['id']}, {card['kind']}, {card['origin']}")
+    field("Status", f"{card['status']}: {card['reason']}" if card["reason"] else card["status"])
+    narrowed = [f"{name} {card[name]}" for name in ("branch", "language") if card[name]]
+    reach = ["private" if card["private"] else "", "always" if card["always"] else "when relevant"]
+    reach += ["in AGENTS.md" if card["in_agents_md"] else ""]
+    field("Applies", ", ".join(filter(None, [card["scope"], *narrowed, *card["paths"], *reach])))
+    for label, value in ("Source", card["source"]), ("Cues", "; ".join(card["cues"])):
+        if value:
+            field(label, value)
+    if card["flag"]:
+        field("Flagged", f"{card['flag']}: {card['flag_note']}")
+    if card["repeated"]:
+        field(
+            "Not working", f"said again in {count(card['repeated'], 'session')}; a test or a hook may enforce it better"
+        )
+    for each in card["evidence"]:
+        field("Said", f"{when(each['at'])}{each['agent'] and ' in '}{each['agent']}: “{each['quote']}”")
+    for event in card["history"]:
+        was = f", was “{event['before']['text']}”" if "text" in event["before"] else ""
+        field(f"Event {event['id']}", f"{when(event['at'])} {event['action']} by {event['actor']}{was}")
+
+
+@click.command()
+@click.option("-n", "--limit", default=30, show_default=True, type=click.IntRange(1, 10**9), help="How many changes.")
+@json_option
+def log(limit: int, as_json: bool) -> None:
+    """List the latest changes to cards, oldest first."""
+    from itertools import groupby
+
+    from updater.app import lookup
+
+    entries = lookup.log(here(), limit)
+    if as_json:
+        print_json(entries)
+        return
+    for _, group in groupby(entries, key=lambda entry: (entry["run"], entry["actor"], when(entry["at"]))):
+        first, *rest = group
+        say(f"{when(first['at'])}  {' by '.join(filter(None, (first['trigger'], first['actor'])))}", bold=True)
+        for entry in first, *rest:
+            say(f"  {entry['card']}  {entry['action']:<11} {entry['text']}")
+    if not entries:
+        say("Nothing has been learned here yet; run `learnmd learn`.")
+
+
+@click.command()
+@json_option
+def undo(as_json: bool) -> None:
+    """Take back the last run, keeping later hand edits.
+
+    Run it again to take back the run before that.
+    """
+    from updater.app import undo as use_case
+
+    print_outcome(use_case.undo(here()), as_json)

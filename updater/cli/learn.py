@@ -1,0 +1,164 @@
+"""`learn`, `excerpts` and `sync`."""
+
+import dataclasses
+import json
+
+import click
+
+from updater.cli.output import (
+    count,
+    here,
+    json_option,
+    note,
+    outcome_json,
+    print_diff,
+    print_json,
+    say,
+    scan_progress,
+    when,
+)
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+
+NOTHING_NEW = "No high-signal memory updates."
+
+transcripts_argument = click.argument("transcripts", nargs=-1, metavar="[TRANSCRIPT]...", type=click.Path())
+
+
+@click.command()
+@transcripts_argument
+@click.option("--backend", metavar="NAME", default="", help="Mine with this backend instead of the configured one.")
+@click.option("--dry-run", is_flag=True, help="Show the cost and a preview. Sends, stores and writes nothing.")
+@click.option("--all", "reread", is_flag=True, help="Read again what is already indexed.")
+@click.option("--no-cap", is_flag=True, help="Lift the caps on model calls and spend for this run.")
+@click.option("--failed", is_flag=True, help="List the excerpts that a model could not mine.")
+@click.option("--retry-failed", is_flag=True, help="Queue those excerpts again, then learn.")
+@click.option("--clear-failed", is_flag=True, help="Drop those excerpts.")
+@json_option
+def learn(
+    transcripts: tuple[str, ...],
+    backend: str,
+    dry_run: bool,
+    reread: bool,
+    no_cap: bool,
+    failed: bool,
+    retry_failed: bool,
+    clear_failed: bool,
+    as_json: bool,
+) -> None:
+    """Learn from transcripts now, and update AGENTS.md.
+
+    With no TRANSCRIPT, reads what is new in this workspace's sessions with every agent. A named file is read wherever
+    its session took place.
+    """
+    from updater.app import learn as use_case
+    from updater.app import mine
+
+    if dry_run and (retry_failed or clear_failed):
+        raise click.UsageError("--dry-run changes nothing, so it cannot retry or clear; drop one of the options.")
+    ctx = here()
+    if failed or clear_failed:
+        _failed_work(ctx, clear_failed, as_json)
+        return
+    if retry_failed:
+        note(f"Queued {count(mine.retry_failed(ctx), 'excerpt')} again.")
+    options = use_case.LearnOptions(transcripts, reread, mine.MineOptions(backend, dry_run=dry_run, no_cap=no_cap))
+    with scan_progress() as progress:
+        report = use_case.learn(ctx, options, note, progress)
+    outcome = report.outcome
+    if as_json:
+        figures = {"transcripts": report.scan.transcripts, "queued": report.scan.queued, "mined": report.mining.mined}
+        figures |= {"broken_lines": report.scan.broken_lines, "calls": report.mining.calls}
+        print_json(
+            outcome_json(outcome) | figures | {"cost": report.mining.cost, "dry_run": dry_run, "error": report.error}
+        )
+    else:
+        print_diff(outcome.diff)
+        if not (outcome.diff or report.error or report.postponed):
+            say(NOTHING_NEW)
+        summary = "Dry run: nothing was stored or written." if dry_run else outcome.summary()
+        for text in filter(None, [*outcome.notes, summary]):
+            note(text)
+    if report.error:
+        raise LearnmdError(report.error)
+
+
+def _failed_work(ctx: Context, clear: bool, as_json: bool) -> None:
+    from updater.app import mine
+    from updater.app.lookup import iso
+
+    if clear:
+        dropped = mine.clear_failed(ctx)
+        print_json({"cleared": dropped}) if as_json else say(f"Dropped {count(dropped, 'excerpt')}.")
+        return
+    failures = [each | {"at": iso(each["at"])} for each in mine.failed(ctx)]
+    if as_json:
+        print_json(failures)
+        return
+    for each in failures:
+        say(f"{when(each['at'])}  {each['reason']}\n    {' '.join(each['text'].split())[:200]}")
+    if not failures:
+        say("No excerpt has failed.")
+
+
+@click.command()
+@transcripts_argument
+@json_option
+def excerpts(transcripts: tuple[str, ...], as_json: bool) -> None:
+    """Show what is waiting to be mined, as a model would see it.
+
+    Scans first, and sends nothing.
+    """
+    from updater.app.lookup import iso
+    from updater.app.runs import learner_lock
+    from updater.app.scan import scan
+    from updater.mining.queue import waiting
+
+    ctx = here()
+    with learner_lock(ctx, note), scan_progress() as progress:
+        warnings = scan(ctx, transcripts, False, progress).warnings
+    shown = 0
+    for shown, excerpt in enumerate((each for page in waiting(ctx.store, ctx.workspace) for each in page), 1):
+        if as_json:  # written piece by piece, so that memory stays flat
+            entry = json.dumps(dataclasses.asdict(excerpt) | {"at": iso(excerpt.at)}, ensure_ascii=False)
+            click.echo(("[" if shown == 1 else ",\n") + entry, nl=False)
+        else:
+            say(f"{when(iso(excerpt.at))}  {excerpt.agent}  {excerpt.kind}", bold=True)
+            if excerpt.before:
+                say(f"> {' '.join(excerpt.before.split())}", dim=True)
+            say(f"{excerpt.text}\n")
+    if as_json:
+        click.echo("]" if shown else "[]")
+    elif not shown:
+        say("Nothing is waiting to be mined.")
+    for warning in warnings:
+        note(warning)
+
+
+@click.command()
+@json_option
+def sync(as_json: bool) -> None:
+    """Take in hand edits of AGENTS.md, and card files.
+
+    Mines nothing and writes nothing.
+    """
+    from collections import Counter
+
+    from updater.app import sync as use_case
+    from updater.app.lookup import describe_event
+
+    report = use_case.sync(here())
+    if as_json:
+        print_json({"changes": [describe_event(event) for event in report.events], "notes": report.notes})
+    else:
+        actions = Counter(event.action for event in report.events)
+        if actions or not report.error:
+            say(
+                "; ".join(f"{count(n, 'card')} {action}" for action, n in actions.items()) + "."
+                if actions
+                else "In sync."
+            )
+        for text in report.notes:
+            note(text)
+    if report.error:
+        raise LearnmdError(report.error)

@@ -1,0 +1,105 @@
+"""What every command shares: the context, JSON, colour, and plain text when piped."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from updater.core.context import Context
+
+if TYPE_CHECKING:
+    from updater.app.outcome import Outcome
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+# A scan of less than this is over before a bar could be read.
+_LONG_SCAN = 20_000_000
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+# Text from transcripts and strangers' files must not drive the terminal.
+_CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], "\ufffd")
+
+
+def here() -> Context:
+    ctx = Context.here()
+    click.get_current_context().call_on_close(ctx.store.close)
+    return ctx
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False))
+
+
+def say(text: str = "", **style: Any) -> None:
+    click.secho(text.translate(_CONTROLS), **style)
+
+
+def note(text: str) -> None:
+    say(text, err=True)
+
+
+def field(label: str, value: object) -> None:
+    click.secho(f"{label:<13}", dim=True, nl=False)
+    say(str(value))
+
+
+def when(iso_time: str) -> str:
+    return f"{datetime.fromisoformat(iso_time).astimezone():%Y-%m-%d %H:%M}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def print_diff(diff: str) -> None:
+    for line in diff.split("\n")[:-1]:
+        say(line, fg=_DIFF_COLOURS.get(line[:1]))
+
+
+def outcome_json(outcome: Outcome) -> dict[str, Any]:
+    shown = ("id", "text", "kind", "status", "reason", "private", "scope")
+    cards = [{n: getattr(c, n) for n in shown} | {"in_agents_md": c.id in outcome.written} for c in outcome.cards]
+    return {"cards": cards, "diff": outcome.diff, "notes": outcome.notes}
+
+
+def print_outcome(outcome: Outcome, as_json: bool) -> None:
+    """The result of a command that changes a few cards."""
+    if as_json:
+        print_json(outcome_json(outcome))
+        return
+    for card in outcome.cards:
+        reach = "global" if card.scope == "global" else "private" if card.private else ""
+        say(f"{card.id}  {', '.join(filter(None, (card.status, reach)))}  {card.text}")
+    print_diff(outcome.diff)
+    for text in outcome.notes or ([] if outcome.cards or outcome.diff else ["AGENTS.md needed no change."]):
+        note(text)
+
+
+@contextmanager
+def scan_progress() -> Iterator[Callable[[int, int], None]]:
+    """A bar on the terminal, drawn only while a long scan lasts."""
+    bars: list[Any] = []
+
+    def advance(done: int, total: int) -> None:
+        if not bars and total >= _LONG_SCAN and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bars.append(Progress(console=Console(stderr=True), transient=True))
+            bars[0].add_task("Reading transcripts", total=total)
+            bars[0].start()
+        for bar in bars:
+            bar.update(bar.task_ids[0], completed=done)
+            if done >= total:
+                bar.stop()
+
+    try:
+        yield advance
+    finally:
+        for bar in bars:
+            bar.stop()

@@ -1,0 +1,121 @@
+"""`review`."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from updater.cli.output import count, field, here, json_option, note, outcome_json, print_json, print_outcome, say, when
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+
+if TYPE_CHECKING:
+    from updater.app.review import Answer, Question
+
+
+@click.command()
+@click.option("--all", "everywhere", is_flag=True, help="Review every workspace.")
+@click.option("--approve", multiple=True, metavar="CARD", help="Answer yes about this card, without asking.")
+@click.option("--reject", multiple=True, metavar="CARD", help="Answer no about this card, without asking.")
+@json_option
+def review(everywhere: bool, approve: tuple[str, ...], reject: tuple[str, ...], as_json: bool) -> None:
+    """Decide on candidates, conflicts and stale cards.
+
+    Asks about each, best first, and takes one key for an answer. Off a terminal, it lists them instead.
+    """
+    from updater.app.review import questions
+    from updater.app.sync import sync
+    from updater.app.workspaces import used_workspaces
+
+    contexts = used_workspaces(here()) if everywhere else [here()]
+    for ctx in contexts:
+        if error := sync(ctx).error:
+            note(error)
+    if approve or reject:
+        _answer_by_name(contexts, {"approve": approve, "reject": reject}, as_json)
+        return
+    asked = [(ctx, question) for ctx in contexts for question in questions(ctx)]
+    if as_json:
+        print_json([_describe(ctx, question) for ctx, question in asked])
+        return
+    interactive = sys.stdin.isatty() and sys.stdout.isatty()
+    for number, (ctx, question) in enumerate(asked, 1):
+        _show(_describe(ctx, question), f"{number}/{len(asked)}", everywhere)
+        if interactive and not _ask(ctx, question):
+            return
+        say()
+    if not asked:
+        say("Nothing is waiting for review.")
+    elif not interactive:
+        note(f"Answer about {count(len(asked), 'card')} with `learnmd review --approve ID --reject ID`.")
+
+
+def _answer_by_name(contexts: list[Context], names: dict[Answer, tuple[str, ...]], as_json: bool) -> None:
+    from updater.app.lookup import search
+    from updater.app.review import answer, question_about
+
+    chosen = []
+    for choice in names:
+        for name in names[choice]:
+            ctx = next((ctx for ctx in contexts if search(ctx, name)), contexts[0])
+            chosen.append((ctx, question_about(ctx, name), choice))
+    outcomes = [answer(*each) for each in chosen]
+    if as_json:
+        print_json([outcome_json(outcome) for outcome in outcomes])
+        return
+    for outcome in outcomes:
+        print_outcome(outcome, as_json=False)
+
+
+def _describe(ctx: Context, question: Question) -> dict[str, Any]:
+    from updater.app.lookup import describe
+    from updater.app.review import ANSWERS
+    from updater.cards.queries import evidence_of
+
+    card, rival = question.card, question.rival
+    return describe(card, evidence_of(ctx.store, card.id), set()) | {
+        "workspace": ctx.checkout.alias,
+        "topic": question.topic,
+        "why": question.why,
+        "rival": rival and {"id": rival.id, "text": rival.text},
+        "answers": ANSWERS[question.topic],
+    }
+
+
+def _show(item: dict[str, Any], place: str, everywhere: bool) -> None:
+    say(f"{place}  {item['id']}  {item['text']}", bold=True)
+    if everywhere:
+        field("Workspace", item["workspace"])
+    field(item["topic"].capitalize(), item["why"])
+    if item["rival"]:
+        field("Against", item["rival"]["text"])
+    for each in item["evidence"][-2:]:
+        field("Said", f"{when(each['at'])}: “{each['quote']}”")
+
+
+def _ask(ctx: Context, question: Question) -> bool:
+    """False when the user has had enough."""
+    import dataclasses
+
+    from updater.app import curate
+    from updater.app.review import ANSWERS, answer
+
+    answers = {choice[0]: choice for choice in ANSWERS[question.topic]}
+    labels = [f"[{choice[0]}] {label}" for choice, label in ANSWERS[question.topic].items()]
+    while True:
+        say("  ".join([*labels, "[e] edit", "[s] skip", "[q] quit"]), fg="cyan")
+        key = click.getchar().lower()
+        try:
+            if key in answers:
+                print_outcome(answer(ctx, question, answers[key]), as_json=False)
+            elif key == "e" and (text := click.prompt("New text", default="", show_default=False)):
+                outcome = curate.edit(ctx, question.card.id, text, question.card.revision)
+                print_outcome(outcome, as_json=False)
+                question = dataclasses.replace(question, card=next(iter(outcome.cards), question.card))
+        except LearnmdError as error:
+            note(str(error))
+            continue
+        if key in (*answers, "s", "q"):
+            return key != "q"

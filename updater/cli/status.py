@@ -1,0 +1,64 @@
+"""`status`."""
+
+from typing import Any
+
+import click
+
+from updater.cli.output import count, field, here, json_option, print_json, say, when
+
+
+@click.command()
+@click.option("--all", "everywhere", is_flag=True, help="Show every workspace.")
+@json_option
+def status(everywhere: bool, as_json: bool) -> None:
+    """Show cards, backlog, spend and the last run."""
+    from updater.app import status as use_case
+    from updater.app.workspaces import lost_workspaces, used_workspaces
+
+    ctx = here()
+    reports = [use_case.status(each) for each in (used_workspaces(ctx) if everywhere else [ctx])]
+    lost = lost_workspaces(ctx) if everywhere else []
+    if as_json:
+        print_json([*reports, *lost] if everywhere else reports[0])
+        return
+    for index, report in enumerate(reports):
+        if index:
+            say()
+        _print(report)
+    for each in lost:
+        say()
+        field("Workspace", f"{each['workspace']} ({each['source']}); no checkout is left")
+
+
+def _print(report: dict[str, Any]) -> None:
+    bullets, backlog, spend, index = (report[name] for name in ("bullets", "backlog", "spend", "index"))
+    field("Workspace", f"{report['workspace']} ({report['source']})")
+    field(
+        "AGENTS.md",
+        f"{count(bullets['preference'], 'preference')}, {count(bullets['fact'], 'fact')}; write = {report['write']}",
+    )
+    field("Cards", ", ".join(f"{number:,} {name}" for name, number in report["cards"].items() if number) or "none yet")
+    if report["to_review"]:
+        field("To review", f"{count(report['to_review'], 'card')}; run `learnmd review`")
+    for card in report["not_working"]:
+        field("Not working", f"{card['id']} {card['text']} (said again in {count(card['repeated'], 'session')})")
+    field(
+        "Transcripts",
+        ", ".join(f"{number:,} {agent}" for agent, number in index["transcripts"].items()) or "none read yet",
+    )
+    if index["broken_lines"]:
+        field("Skipped", count(index["broken_lines"], "broken line"))
+    for path in index["unrecognised"]:
+        field("Unrecognised", path)
+    failed = f", {backlog['failed']:,} failed (see `learnmd learn --failed`)" if backlog["failed"] else ""
+    field("Backlog", f"{count(backlog['waiting'], 'excerpt')} waiting{failed}")
+    field("Backend", report["backend"])
+    field(
+        "Last 24 h",
+        f"{spend['calls']} of {spend['max_calls']} model calls, ${spend['cost']:.2f} of ${spend['max_cost']:.2f}",
+    )
+    if run := report["last_run"]:
+        result = f"failed: {run['error']}" if run["error"] else "succeeded" if run["finished"] else "has not finished"
+        field("Last run", f"{when(run['at'])} ({run['trigger']}) {result}")
+    else:
+        field("Last run", "never; run `learnmd learn`")

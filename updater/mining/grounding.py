@@ -1,0 +1,149 @@
+"""Only the human teaches: code checks every proposal against its excerpt before it can touch a card."""
+
+import dataclasses
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from updater.cards import queries
+from updater.cards.hygiene import defect, literals, tidy, urls
+from updater.cards.merge import Claim, Merger
+from updater.cards.model import Card, Evidence, Proposal
+from updater.cards.operations import Actor
+from updater.cards.screen import hazard, installs, is_personal, is_transient
+from updater.cards.wording import fixed_part, naming_scope
+from updater.cards.words import terms
+from updater.core.context import Context
+from updater.mining.queue import Excerpt, recovery_commands
+
+MAX_CUES, MAX_CUE, MAX_QUOTE = 5, 100, 600
+# More than this from one batch, or from one quote, is a model gone wrong rather than a change of mind.
+MAX_RETIRED, MAX_DISPLACED_BY_QUOTE = 3, 2
+# A bullet is a paraphrase, but one that shares less than this with the human's turn rests on something else.
+LEAST_SUPPORT = 0.25
+
+_TYPOGRAPHY = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"'})
+
+
+class UngroundedError(Exception):
+    pass
+
+
+def absorb(ctx: Context, actor: Actor, excerpts: Sequence[Excerpt], proposals: Sequence[Proposal]) -> list[str]:
+    """Merge the proposals that hold up, and return a reason for each of the others."""
+    if not proposals:
+        return []
+    by_id = {excerpt.id: excerpt for excerpt in excerpts}
+    cards = {card.id: card for card in queries.known_cards(ctx)} if any(p.card for p in proposals) else {}
+    excessive = _mass_retirements(proposals)
+    claims, refusals = [], []
+    for proposal in proposals:
+        try:
+            if proposal in excessive:
+                raise UngroundedError("it retires too many cards at once")
+            if proposal.excerpt not in by_id:
+                raise UngroundedError("it names a turn that was not shown")
+            claim = ground(proposal, by_id[proposal.excerpt], cards)
+            claims.append(dataclasses.replace(claim, by_model=actor.name != "local"))
+        except UngroundedError as error:
+            refusals.append(str(error))
+    merger = Merger(ctx, actor)
+    for claim in sorted(claims, key=lambda claim: claim.evidence.at):
+        merger.merge(claim)
+    return refusals
+
+
+def ground(proposal: Proposal, excerpt: Excerpt, cards: dict[str, Card]) -> Claim:
+    quote = " ".join(proposal.quote.split())
+    if not any(map(str.isalnum, quote)) or _plain(quote) not in _plain(excerpt.text):
+        raise UngroundedError("its quote is not in the turn")
+    target = None if proposal.action == "add" else cards.get(proposal.card)
+    if proposal.action != "add" and target is None:
+        raise UngroundedError("it names an unknown card")
+    if excerpt.kind == "recovery":
+        if proposal.kind != "fact":
+            raise UngroundedError("a command cannot teach a preference")
+        proposal = dataclasses.replace(proposal, stated=False)
+    paths = tuple(glob for glob in proposal.paths if _path_was_seen(glob, excerpt))
+    if target and proposal.action in ("reinforce", "retire"):
+        text = target.text
+    else:
+        text = _bullet(naming_scope(tidy(proposal.text), paths), paths, excerpt, target)
+    proposal = dataclasses.replace(
+        proposal,
+        text=text,
+        card=target.id if target else "",
+        paths=paths,
+        private=proposal.private or is_personal(text),
+        cues=tuple(cue[:MAX_CUE] for cue in map(tidy, proposal.cues) if cue)[:MAX_CUES],
+    )
+    evidence = Evidence(
+        turn=excerpt.id,
+        quote=quote[:MAX_QUOTE],
+        **{name: getattr(excerpt, name) for name in ("at", "session", "agent", "provider", "transcript")},
+    )
+    return Claim(proposal, evidence, _reason_to_hold(proposal, excerpt, target), excerpt.named)
+
+
+def _bullet(text: str, paths: Sequence[str], excerpt: Excerpt, target: Card | None) -> str:
+    if problem := defect(text):
+        raise UngroundedError(f"its bullet {problem}")
+    shown = _plain(" ".join((_vouched(paths, excerpt, target), excerpt.before)))
+    if any(_plain(literal).rstrip("/") not in shown for literal in literals(text)):
+        raise UngroundedError("its bullet names a command, path or URL that is not in the excerpt")
+    return text
+
+
+def _vouched(paths: Sequence[str], excerpt: Excerpt, target: Card | None) -> str:
+    """Everything that a bullet may draw on without taking the assistant's word for it."""
+    return " ".join((excerpt.text, excerpt.cwd, *excerpt.files, *paths, target.text if target else ""))
+
+
+def _reason_to_hold(proposal: Proposal, excerpt: Excerpt, target: Card | None) -> str:
+    if is_transient(proposal.quote):
+        return "said about the task at hand"
+    if proposal.action == "retire":
+        return hazard(proposal.quote)
+    if reason := hazard(proposal.text):
+        return reason
+    known = target.text if target and proposal.action != "replace" else ""
+    typed = _plain(f"{excerpt.text if excerpt.kind == 'turn' else ''} {known}")
+    if any(_plain(url) not in typed for url in urls(proposal.text)):
+        return "holds a URL that the user did not type"
+    if excerpt.kind == "recovery" and installs(recovery_commands(excerpt)[1]):
+        return "downloads or installs"
+    vouched = _plain(_vouched(proposal.paths, excerpt, target))
+    if any(_plain(literal).rstrip("/") not in vouched for literal in literals(proposal.text)):
+        return "names a command or path that the user did not type"
+    if proposal.action != "reinforce" and not _is_supported(proposal.text, excerpt, known):
+        return "rests on words that the user did not type"
+    return ""
+
+
+def _is_supported(text: str, excerpt: Excerpt, known: str) -> bool:
+    words, typed = terms(text), terms(excerpt.text) | terms(known)
+    borrowed = (words - typed) & terms(excerpt.before)
+    if 2 * len(borrowed) > len(words):
+        return False
+    return excerpt.kind == "recovery" or len(words & typed) >= LEAST_SUPPORT * len(words)
+
+
+def _path_was_seen(glob: str, excerpt: Excerpt) -> bool:
+    folder = fixed_part(glob)
+    return (
+        bool(folder)
+        and "\n" not in glob
+        and any(folder in seen for seen in (excerpt.text, excerpt.cwd, *excerpt.files))
+    )
+
+
+def _mass_retirements(proposals: Sequence[Proposal]) -> set[Proposal]:
+    displacing = [proposal for proposal in proposals if proposal.action in ("retire", "replace")]
+    retiring = {proposal for proposal in displacing if proposal.action == "retire"}
+    by_quote = Counter((proposal.excerpt, _plain(proposal.quote)) for proposal in displacing)
+    crowded = {p for p in displacing if by_quote[p.excerpt, _plain(p.quote)] > MAX_DISPLACED_BY_QUOTE}
+    return crowded | (retiring if len(retiring) > MAX_RETIRED else set())
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).casefold().split())
