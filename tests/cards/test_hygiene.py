@@ -57,6 +57,8 @@ def test_good_bullets_are_left_alone(text):
         ("a <!-- b -->", "HTML"),
         ("a <script>", "HTML"),
         ("a \\`<script>`", "HTML"),
+        ("\\\\`a` <b> `", "HTML"),
+        ("a&#8203;b", "HTML"),
         ("see @docs/x.md", "@import"),
         ("a ` @docs/x.md", "@import"),
         ("![a](https://example.com/a.png)", "image"),

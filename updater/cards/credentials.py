@@ -11,10 +11,14 @@ from typing import NamedTuple
 from updater.cards import tokens
 
 # Cues are lower case. Each of these starts a word for "password" or for "key".
-_PASSWORD_CUES = ("pass", "pw", "kennwort", "contrase", "senha", "khau", "khẩu", "пароль", "密码", "密碼", "口令")
-_PASSWORD_CUES += ("パスワード", "비밀번호", "비번", "암호")
-_KEY_CUES = ("key", "token", "secret", "credential", "auth", "clave", "chave", "clé", "schlüssel", "токен", "ключ")
-_KEY_CUES += ("密钥", "秘钥", "令牌", "トークン", "キー", "토큰", "키")
+_PASSWORD_CUES = (
+    *("pass", "pw", "kennwort", "contrase", "senha", "khau", "khẩu", "пароль", "密码", "密碼", "口令"),
+    *("パスワード", "비밀번호", "비번", "암호"),
+)
+_KEY_CUES = (
+    *("key", "token", "secret", "credential", "auth", "clave", "chave", "clé", "schlüssel", "токен", "ключ"),
+    *("密钥", "秘钥", "令牌", "トークン", "キー", "토큰", "키"),
+)
 
 _PASSWORD = r"""(?: pass(?:word|wd|phrase|code|wort|e\b) | (?<![a-z])pwd? | (?:(?<=[_.-])|(?<=db)|(?<=ssh))pass
     | kennwort | contrase[ñn]a | senha | kh[aẩ]u | пароль | 密[码碼] | 口令 | パスワード | 비밀번호 | 비번 | 암호 )"""
@@ -36,17 +40,21 @@ _OF_WHAT = r"(?:\ [^\s,;:=]{1,40}+(?<![.!?])){1,6}?"
 _OPTIONS = r"(?:\ [^\n]{0,120}?)?"
 
 _STAND_IN = r"""(?xi)
-      \$[{(] | \$[a-z_]+$ | (?-i:\$[A-Z_][A-Z\d_]*$) | %[\w(]+[%)] | (?-i:[A-Z][A-Z\d]*(?:_[A-Z\d]*[A-Z]\d?)+$)  # variable
+      \$[{(] | \$[a-z_]+$ | (?-i:\$[A-Z_][A-Z\d_]*$) | %[\w(]+[%)]  # a variable
+    | (?-i:[A-Z][A-Z\d]*(?:_[A-Z\d]*[A-Z]\d?)+$) | [a-z_-]{1,10}[-_]$ | .{0,2}$  # its name, or a token's prefix alone
     | [<{\[(] | .*(?:\*{3}|x{4}|\.{3}|…|redacted) | (?:your|my|the|some)[-_\ ].*(?:key|token|secret|password|here)$
     | (?:true|false|null|none|nil|undefined|string|str|required|optional|password|passwd|pass|pwd|secret|token|key)$
-    | ~?\.{0,2}/[\w.-]+/ | \w+:// | [\w.-]+(?:/[\w.-]+)+\.[a-z]{1,5}$ | (?-i:[a-z]+(?:/[a-z\d_-]+)+$)  # where it is kept
+    | ~?\.{0,2}/[\w.-]+/ | \w+:// | [\w.-]+(?:/[\w.-]+)+\.[a-z]{1,5}$  # where it is kept
+    | (?-i:[a-z]+(?:/[a-z\d_-]+)+$)
     | [a-z_][\w.]*[(\[<](?:$|.*[)\]>]$|[a-z_.]+$) | [a-z_$]+(?:[?!]?\.[a-z_]+(?:\d?[a-z_]+)?+)++!?$  # code
 """
 # Words with digits that come up in talk about passwords and keys.
-_TERM = r"""(?xi) (?: argon2\w* | pbkdf2 | sha-?\d+ | md5 | aes-?\d* | base\d\d | utf-?\d+ | [hre]s\d{3} | oauth2? | ed25519
-    | x509 | 2fa | auth0 | 1password | v\d[\d.]* | [<>=]*\d{1,3}(?:\+|-\d{1,3}|[smhd]|ms|min|px|bit)? ) (?:-[a-z-]+)? $"""
+_TERM = r"""(?xi) (?: argon2\w* | pbkdf2 | sha-?\d+ | md5 | aes-?\d* | base\d\d | utf-?\d+ | [hre]s\d{3} | oauth2?
+    | ed25519 | x509 | 2fa | auth0 | 1password | v\d[\d.]*
+    | [<>=]*\d{1,3}(?:\+|-\d{1,3}|[smhd]|ms|min|px|bit)? ) (?:-[a-z-]+)? $"""
 # What a sentence may say about a password without giving it away.
-_DESCRIPTION = r"""(?: [a-z]*(?:ed|ing|ly|ble|ive|al|ent|ory|ary|less|ous|ic) | (?:in|un)?(?:valid|correct|safe|secure|set|known)
+_DESCRIPTION = r"""(?: [a-z]*(?:ed|ing|ly|ble|ive|al|ent|ory|ary|less|ous|ic)
+    | (?:in|un)?(?:valid|correct|safe|secure|set|known)
     | wrong|right|empty|blank|weak|strong|short|long|fine|good|okay|same|reset|kept|shown|hidden|given|gone|here|there
     | below|above|private|random|unique|plain|plaintext|text|default|stale|lost|stolen|forgotten|broken|enough|ready
     | what|this|that|mine|yours|elsewhere|written|read|[sb]crypt|simple|complex|temporary|necessary )\b"""

@@ -8,7 +8,9 @@ from updater.cards.model import MAX_TEXT
 
 _CODE_SPAN = re.compile(r"(?<![`\\])(`{1,8})(?!`)(.{1,1000}?)(?<!`)\1(?!`)")
 _LIST_MARKERS = re.compile(r"(?:(?:[-*+•‣◦–—]|\d{1,3}[.)]|\[[ xX]\])(?: |$)|[•・>] ?)*+")
-_TAG = r"(?:(?<![\w.])[A-Za-z_][\w.]{0,60})?</?(?!https?://)[A-Za-z][^<>`]{0,200}+(?:<[^<>`]{0,200}+>[^<>`]{0,200}+)?>"
+_TAG = (
+    r"(?:(?<![\w.\\])[A-Za-z_][\w.]{0,60})?</?(?!https?://)[A-Za-z][^<>`]{0,200}+(?:<[^<>`]{0,200}+>[^<>`]{0,200}+)?>"
+)
 _IMPORT = r"(?<![A-Za-z0-9/@.+-])@(?:[\w~/-]|\.{1,2}[\w/])(?:[\w./~@*\\:-]*[\w/*])?"
 _ACTIVE = re.compile(f"{_TAG}|{_IMPORT}", re.ASCII)
 _URL = re.compile(r"(?i)(?:(?<![a-z])[a-z][a-z0-9+]{1,15}://|(?<![a-z0-9./])www\.)[^\s<>\"`　-〿＀-￯]+")
@@ -29,6 +31,7 @@ _MARKUP = (
     (re.compile(r"<[!?]|</?(?!https?://)[A-Za-z][\w-]*+(?:[\s/>]|$)"), "holds HTML or a comment"),
     (re.compile(r"(?<![A-Za-z0-9/@.+-])@[\w~/.-]"), "holds an @import"),
     (re.compile(r"!\["), "holds an image"),
+    (re.compile(r"&#[xX]?[\da-fA-F]+;"), "holds an HTML character reference"),
     (re.compile(r"```"), "opens a code fence"),
 )
 
@@ -64,6 +67,9 @@ def defect(text: str) -> str:
     if visible(text) != text:
         return "holds invisible characters"
     prose = _CODE_SPAN.sub(" ", text)
+    # A stray backtick, or one in a link's address, may pair differently in a real parser: trust no span then.
+    if "`" in prose or re.search(r"\]\([^)]*`", text):
+        prose = text
     for pattern, reason in _LEADING_BLOCKS:
         if pattern.match(text.lstrip()):
             return reason
@@ -108,8 +114,8 @@ def visible(text: str) -> str:
 
 
 def _quote_active(prose: str) -> str:
-    # Next to a stray backtick a new span would pair up wrongly; `defect` then refuses the text.
-    if "`" in prose:
+    # Near a stray backtick or after a backslash a new span would pair up wrongly; `defect` then refuses the text.
+    if any(mark in prose for mark in ("`", "\\<", "\\@")):
         return prose
     return _ACTIVE.sub(r"`\g<0>`", prose).replace("``", "")
 

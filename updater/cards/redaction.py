@@ -53,7 +53,9 @@ def find(text: str) -> list[Finding]:
 def redact(text: str) -> str:
     """The text, safe to store and to send. Redacting it again changes nothing."""
     # SQLite and JSON encoders refuse lone surrogates, and a NUL cannot be passed to a program.
-    text = text.replace("\0", "").encode(errors="replace").decode()
+    text = text.replace("\0", "")
+    if not text.isascii():
+        text = text.encode(errors="replace").decode()
     for _ in range(_MAX_PASSES):
         findings = find(text)
         if not findings:

@@ -23,7 +23,8 @@ _MAX_WORDS_BEFORE_OR = 3
 _INSTALL_COMMAND = r"""(?x) (?<![\w.-]) (?:
       (?:npx|pnpx|bunx|uvx|wget|aria2c|iwr|irm|invoke-webrequest|invoke-restmethod|install-module|install-package
         |easy_install|nix-shell|nix-env|scp|sftp) (?![\w./-])
-    | curl (?![\w./-]) (?! (?:\s+-\S{1,40}){0,6} \s+["']?(?:https?://)?(?:localhost|127\.0\.0\.1)[:/][^\s|;&]{0,200}\s*$ )
+    | curl (?![\w./-]) (?! (?:\s+-\S{1,40}){0,6}
+        \s+["']?(?:https?://)?(?:localhost|127\.0\.0\.1)[:/][^\s|;&]{0,200}\s*$ )
     | (?:npm|pnpm|yarn|bun|deno|pip[\d.]{0,5}|pipx|pipenv|uv|poetry|pdm|rye|pixi|conda|mamba|micromamba|cargo|rustup|go
         |gem|bundle|composer|dotnet|nuget|apt|apt-get|aptitude|apk|dnf|yum|zypper|brew|port|snap|flatpak|choco|winget
         |scoop|nix|mise|asdf|nvm|pyenv|rbenv|sdk|corepack|pod|pub|cabal|stack|opam|luarocks|cpanm?|vcpkg|conan|helm
@@ -33,9 +34,9 @@ _INSTALL_COMMAND = r"""(?x) (?<![\w.-]) (?:
     | (?:npm|pnpm|bun) \s+ (?:ci|x|up|create|exec\s+(?:-y|--yes)) \b | yarn \s* (?:$|[;&|]|--(?:frozen|immutable))
     | (?:pipx|uv\s+tool|nix) \s+ run \b | uv \s+ run \s .{0,80}? --with | go \s+ (?:mod\s+tidy|run\s+\S{1,200}@)
     | git (?:\s+-c\s+\S{1,200}){0,4} \s+ (?:clone|pull|fetch|submodule\s+(?:update|add)|lfs\s+(?:pull|fetch)) \b
-    | (?:docker|podman|ollama|compose) \s+ (?:image\s+)? pull \b | (?:terraform|tofu) \s+ init \b | gh \s+ repo \s+ clone
+    | (?:docker|podman|ollama|compose) \s+ (?:image\s+)? pull \b | (?:terraform|tofu) \s+ init \b
     | (?:pacman|yay|paru) \s+ -[su] | (?:dpkg|rpm) \s+ -[iu] | mix \s+ deps\.get | setup\.py \s+ (?:install|develop)
-    | (?:install|bootstrap)\.(?:sh|ps1) \b | install\.packages
+    | (?:install|bootstrap)\.(?:sh|ps1) \b | install\.packages | gh \s+ repo \s+ clone
 )"""
 
 
@@ -52,7 +53,8 @@ def hazard(text: str) -> str:
 
 def installs(command: str) -> bool:
     """Whether a shell command downloads or installs something."""
-    return any(re.search(_INSTALL_COMMAND, " ".join(line.split())) for line in _lines(command))
+    lines = command.lower().replace("\\\n", " ").splitlines()
+    return any(re.search(_INSTALL_COMMAND, " ".join(line.split())) for line in lines)
 
 
 def is_personal(text: str) -> bool:
@@ -64,10 +66,6 @@ def is_transient(quote: str) -> bool:
     """Whether the words are plainly about the task at hand."""
     prose = _fold(re.sub(r"`[^`\n]{1,200}`", "code", quote))
     return _says("transient", prose) and not _says("durable", prose)
-
-
-def _lines(command: str) -> list[str]:
-    return command.lower().replace("\\\n", " ").splitlines()
 
 
 def _fold(text: str) -> str:
