@@ -134,6 +134,12 @@ def test_claude_cloud_is_learned_from_the_reply_that_follows(ctx, repo):
     assert queued(ctx)[0].provider == "bedrock"
 
 
+def test_claude_typed_line_breaks_are_told_from_windows_paths(ctx, repo):
+    s = Session(repo.root)
+    s.add(s.user("Use tabs.\\\nUse pnpm."), s.user("Code is in D:\\shop\\\nLook there."))
+    assert texts(ctx) == ["Use tabs.\nUse pnpm.", "Code is in D:\\shop\\\nLook there."]
+
+
 def test_a_program_that_drives_the_agent_does_not_teach(ctx, repo):
     s = Session(repo.root)
     s.add(s.user("You are a summariser. Always answer in JSON.", entrypoint="sdk-py"), s.user("Use tabs."))

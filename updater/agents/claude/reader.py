@@ -146,7 +146,9 @@ def _turn(row: Row, text: str, part: str = "") -> Turn:
 
 def _prompt(row: Row, text: str) -> Turn:
     human = not (row.is_meta or row.is_compact_summary or row.prompt_source == "system")
-    text = text.replace("\\\n", "\n")  # how a line break is typed in some terminals
+    # Some terminals type a line break as backslash and Enter. Other backslashes suggest a Windows path.
+    if "\\" in text and text.count("\\") == text.count("\\\n"):
+        text = text.replace("\\\n", "\n")
     return _turn(row, text) if human and (not row.origin or row.origin.kind == "human") else Turn()
 
 
