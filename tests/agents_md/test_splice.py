@@ -34,6 +34,7 @@ def remove(source, *texts):
         (f"{F}\n_Nothing yet_\n\n<!-- end -->\n", f"{F}\n_Nothing yet_\n\n- x\n- y\n\n<!-- end -->\n"),
         (f"{F}\n### Build\n- a\n", f"{F}\n- x\n- y\n\n### Build\n- a\n"),
         (f"{F}### Build\n- a\n### Other\n- b\n", f"{F}### Build\n- a\n### Other\n- x\n- y\n- b\n"),
+        (f"{F}- a\n".replace(" ", "\xa0"), F.replace(" ", "\xa0") + "- x\n- y\n-\xa0a\n"),
         (f"{F}8) a\n9) b\n", f"{F}8) a\n9) b\n10) x\n11) y\n"),
         (f"{F}1. a\n1. b\n", f"{F}1. x\n1. y\n1. a\n1. b\n"),
         (f"{F} *  a\n\n *  b\n", f"{F} *  x\n\n *  y\n\n *  a\n\n *  b\n"),

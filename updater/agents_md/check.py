@@ -9,7 +9,7 @@ from updater.agents_md.document import CAP, HEADINGS, Document
 from updater.agents_md.references import References
 from updater.cards import redaction
 from updater.cards.model import MAX_TEXT
-from updater.cards.similarity import Shortlist, relation
+from updater.cards.similarity import Shortlist, normal, relation
 
 # The lowest default limit among the agents; what lies past it is dropped without notice.
 AGENT_LIMIT = 32 * 1024
@@ -76,12 +76,17 @@ def _duplicates(document: Document) -> Iterator[Problem]:
     for line, text in texts.items():
         earlier.add(str(line), text)
     for bullet in document.bullets:
-        same = (line for line in earlier.near(bullet.text) if relation(texts[int(line)], bullet.text) == "same")
+        same = (line for line in earlier.near(bullet.text) if _same(texts[int(line)], bullet.text))
         if original := next(same, None):
             yield Problem(bullet.line, "duplicate", f"says the same as line {original}; keep one of them")
         else:
             texts[bullet.line] = bullet.text
             earlier.add(str(bullet.line), bullet.text)
+
+
+def _same(old: str, new: str) -> bool:
+    # Comparing claim with claim takes time that grows with the product of the lengths.
+    return normal(old) == normal(new) if max(len(old), len(new)) > RUN_ON else relation(old, new) == "same"
 
 
 def _dead(document: Document, references: References) -> Iterator[Problem]:

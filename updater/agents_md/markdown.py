@@ -11,6 +11,8 @@ MAX_NESTING = 64
 # str.splitlines also splits at form feeds and Unicode separators, which Markdown does not.
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(?: *(?:#.*)?\n)*[\w\"'-]+ *[:=].*\n(?:.*\n)*?(?:\1|\.\.\.) *\n")
+# Text pasted from a web page has no-break spaces after its markers; agents still read headings and bullets.
+_PASTED_GAP = re.compile(r"^( *(?:#{1,6}|[-*+]))\xa0", re.M)
 _VERBATIM_HTML = re.compile(r"\s*<(?:!--|(pre|script|style|textarea)(?=[\s>]))", re.I)
 _PLACEHOLDER = re.compile(
     r"""\W* _* (?: (?: none | nothing | empty | no \s (?: \w+ \s )? (?:entries|items|preferences|facts) )
@@ -60,7 +62,7 @@ def is_blank(line: str) -> bool:
 def parse_blocks(lines: list[str]) -> list[Block]:
     from markdown_it import MarkdownIt
 
-    source = "".join(line.rstrip("\r\n") + "\n" for line in lines)
+    source = _PASTED_GAP.sub(r"\1 ", "".join(line.rstrip("\r\n") + "\n" for line in lines))
     if front := _FRONT_MATTER.match(source):
         source = "\n" * front[0].count("\n") + source[front.end() :]
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 1}).disable(["inline", "text_join"])
