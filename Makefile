@@ -2,10 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 RUN := .ci/isolate
 
-.PHONY: test lint demo
+.PHONY: test e2e lint demo
 
 test: .venv/ready
-	$(RUN) pytest -q -n auto
+	$(RUN) pytest -q -n auto --ignore tests/e2e
+
+# The real agents against a mock model. Needs npm.
+e2e: .venv/ready tests/e2e/node_modules/ready
+	$(RUN) pytest -q -n auto tests/e2e
 
 lint: .venv/ready
 	$(BIN)/ruff check .
@@ -19,4 +23,8 @@ demo: .venv/ready
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+tests/e2e/node_modules/ready: tests/e2e/package.json
+	cd tests/e2e && npm install --no-package-lock --no-audit --no-fund --loglevel=error
 	touch $@

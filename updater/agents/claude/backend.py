@@ -13,13 +13,14 @@ NAME = "claude-cli"
 PROGRAM = "claude"
 CHEAP_MODEL = "haiku"
 
-_DIRECT, _CUSTOM = "firstParty", "customEndpoint"
+_DIRECT, _CUSTOM = "anthropic", "customEndpoint"
 _CLOUDS = {
     "CLAUDE_CODE_USE_BEDROCK": "bedrock",
     "CLAUDE_CODE_USE_VERTEX": "vertex",
     "CLAUDE_CODE_USE_FOUNDRY": "foundry",
     "CLAUDE_CODE_USE_ANTHROPIC_AWS": "anthropicAws",
     "CLAUDE_CODE_USE_MANTLE": "mantle",
+    "CLAUDE_CODE_USE_GATEWAY": "gateway",
 }
 HOSTED = (_DIRECT, *_CLOUDS.values())
 _KEY, _TOKEN = "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"
@@ -33,7 +34,7 @@ _VARIABLES = {
 
 def place(provider: str) -> str:
     """Where a session's text went. A transcript that names no provider was served by Anthropic."""
-    return provider or _DIRECT
+    return _DIRECT if provider in ("", "firstParty") else provider
 
 
 def connect(choice: Choice) -> Backend | None:
@@ -42,7 +43,7 @@ def connect(choice: Choice) -> Backend | None:
     environment = {name: value for name, value in os.environ.items() if name != "CLAUDECODE"} | _VARIABLES
     configured = {name: str(value) for name, value in (settings.get("env") or {}).items()}
     provider = _provider(environment | configured)
-    if choice.provider is not None and place(choice.provider) != provider:
+    if choice.provider is not None and not _reaches(choice.provider, environment | configured):
         return None
 
     # `claude -p` bills a key in the environment even if the user told Claude Code not to use it.
@@ -61,6 +62,13 @@ def connect(choice: Choice) -> Backend | None:
     return Backend(name=NAME, model=model, metered=any(keys) or provider in _CLOUDS.values(), complete=complete)
 
 
+def _reaches(recorded: str, variables: dict[str, str]) -> bool:
+    """Transcripts do not say which custom endpoint served them. In `provider/model`, the model tells two apart."""
+    provider, _, model = recorded.partition("/")
+    models = {value for name, value in variables.items() if name.startswith("ANTHROPIC_") and name.endswith("_MODEL")}
+    return place(provider) == _provider(variables) and (not model or model in models)
+
+
 def _provider(variables: dict[str, str]) -> str:
     for name, cloud in _CLOUDS.items():
         if variables.get(name, "").lower() in ("1", "true", "yes", "on"):
@@ -74,6 +82,7 @@ def _complete(model: str, environment: dict[str, str], timeout: float, prompt: P
     with process.scratch({"system.md": prompt.instructions}) as folder:
         command = [PROGRAM, "-p", *_ISOLATION, "--model", model, "--system-prompt-file", str(folder / "system.md")]
         command += ["--max-turns", "2", "--output-format", "json", "--json-schema", json.dumps(prompt.schema)]
+        command += ["--max-budget-usd", f"{prompt.booked:.6f}"] if prompt.booked else []
         done = process.run(command, prompt.data, environment, timeout)
     result = next((event for event in process.events(done.stdout) if event.get("type") == "result"), None)
     if result is None:

@@ -77,6 +77,8 @@ def parse(text: str) -> Answer:
         raise BadReply(f"the reply was over {MAX_ANSWER_LENGTH:,} characters long")
     # Without a schema to bind it, a model may wrap its JSON in a fence or a sentence.
     body = text[text.find("{") : text.rfind("}") + 1]
+    if not body:
+        raise BadReply("the reply held no JSON object")
     try:
         return msgspec.json.decode(body.encode(errors="replace"), type=Answer)
     except (msgspec.DecodeError, RecursionError) as error:

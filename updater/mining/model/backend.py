@@ -18,6 +18,7 @@ class Prompt:
     instructions: str
     data: str  # a JSON object, so no text in it can pass for a command or an instruction
     schema: dict[str, Any]
+    booked: float = 0.0  # the dollars set aside for it, for a backend that may make several requests
 
     def instructions_with_schema(self) -> str:
         """For a model whose server does not take a schema, or does not show it to the model."""

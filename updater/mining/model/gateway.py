@@ -1,7 +1,7 @@
 """The one way to a model. It keeps text where it has been, redacts it, and holds every call to the caps."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from updater.cards.redaction import redact
@@ -37,7 +37,7 @@ class Gateway:
         most = self.price.of(tokens, MAX_OUTPUT_TOKENS)
         call = self.budget.reserve(self.backend.name, self.backend.model, most, request.history)
         try:
-            reply = self.backend.complete(prompt)
+            reply = self.backend.complete(replace(prompt, booked=most))
         except BackendError as error:
             if isinstance(error, NotServed):
                 self.budget.refund(call)

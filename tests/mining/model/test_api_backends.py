@@ -1,0 +1,129 @@
+import socket
+
+import pytest
+
+from tests.support.mining import backlog, cards, enqueue, run_mining
+from tests.support.mock_model import Fail, Hang, Say, answer, lesson
+from updater.app.mine import failed, spend
+from updater.core.errors import LearnmdError
+from updater.mining.model.api.ollama import server_url
+
+RULE = "we keep SQL out of the handlers"
+LEARNED = answer(lesson(RULE, "Keep SQL out of the handlers."))
+
+
+@pytest.fixture(params=["anthropic", "openai", "ollama"])
+def backend(request, model, monkeypatch, ctx):
+    monkeypatch.setenv("LEARNMD_BACKEND", request.param)
+    monkeypatch.setenv("OPENAI_API_KEY", "dummy-key")
+    enqueue(ctx, RULE)
+    return request.param
+
+
+def test_an_answer_becomes_a_card(backend, model, ctx):
+    model.script = [LEARNED]
+    report = run_mining(ctx)
+    assert (report.error, report.mined, report.calls) == ("", 1, 1)
+    assert cards(ctx)["Keep SQL out of the handlers."].status == "live"
+    assert report.cost == spend(ctx)["cost"] == pytest.approx(0 if backend == "ollama" else 0.00015)
+    body = model.requests[0].body
+    match backend:
+        case "anthropic":
+            schema = body["output_config"]["format"]["schema"]
+        case "openai":
+            schema = body["response_format"]["json_schema"]["schema"]
+            assert body["store"] is False
+        case _:
+            schema = body["format"]
+    assert schema["required"] == ["lessons", "mistaken", "cues"]
+    assert "tools" not in body
+
+
+@pytest.mark.parametrize(
+    ("status", "complaint"), [(401, "not logged in"), (429, "limit"), (529, "later"), (400, "check")]
+)
+def test_a_refused_call_stops_the_run_and_uses_none_of_the_cap(backend, model, ctx, status, complaint):
+    model.default = Fail(status)
+    assert complaint in run_mining(ctx).error
+    assert (len(model.requests), backlog(ctx), spend(ctx)["calls"]) == (1, (1, 0), 0)
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        (Say('{"lessons": []}', cut_off=True), "cut off"),
+        (Say(""), "empty"),
+        (Fail(200, body=b"<html>Sign in to the wifi</html>"), "not a model's"),
+        (Fail(200, body=b"{}"), "not a model's"),
+    ],
+)
+def test_an_unusable_reply_is_kept_with_its_reason(backend, model, ctx, reply, reason):
+    model.default = reply
+    assert "--failed" in run_mining(ctx).error
+    assert reason in failed(ctx)[0]["reason"]
+
+
+def test_a_silent_server_times_out_and_the_call_still_counts(backend, model, ctx, monkeypatch):
+    monkeypatch.setenv("LEARNMD_MODEL_TIMEOUT", "1")
+    model.default = Hang()
+    assert "did not answer" in run_mining(ctx).error
+    assert (backlog(ctx), spend(ctx)["calls"]) == ((1, 0), 1)
+
+
+def test_a_server_that_is_down(backend, ctx, monkeypatch):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("LEARNMD_BASE_URL", f"http://127.0.0.1:{unheard.getsockname()[1]}")
+        assert "cannot be reached" in run_mining(ctx).error
+    assert spend(ctx)["calls"] == 0
+
+
+def test_a_key_file_beats_the_environment_however_it_was_saved(model, ctx, home, monkeypatch):
+    (home / "key").write_bytes(b"\xef\xbb\xbffile-key\r\n\r\n")
+    monkeypatch.setenv("LEARNMD_KEY_FILE", "~/key")
+    enqueue(ctx, RULE)
+    run_mining(ctx)
+    assert model.requests[0].headers["authorization"] == "Bearer file-key"
+
+
+@pytest.mark.parametrize(
+    ("content", "complaint"), [(None, "cannot be read"), ("", "no API key"), ("a\nb", "more than")]
+)
+def test_a_bad_key_file(model, ctx, home, monkeypatch, content, complaint):
+    if content is not None:
+        (home / "key").write_text(content)
+    monkeypatch.setenv("LEARNMD_KEY_FILE", "~/key")
+    enqueue(ctx, RULE)
+    assert complaint in run_mining(ctx).error
+    assert not model.requests
+
+
+def test_one_backends_key_and_model_do_not_follow_to_another(model, ctx, home, monkeypatch):
+    (home / "key").write_text("anthropic-key")
+    monkeypatch.setenv("LEARNMD_KEY_FILE", "~/key")
+    monkeypatch.setenv("LEARNMD_MODEL", "claude-sonnet-5-6")
+    monkeypatch.setenv("OPENAI_BASE_URL", model.url)
+    enqueue(ctx, RULE)
+    assert run_mining(ctx, "openai").cost == 0
+    (request,) = model.requests
+    assert (request.headers["authorization"], request.body["model"]) == ("Bearer none", "gpt-6-luna")
+
+
+def test_a_key_that_the_server_echoes_is_redacted(model, ctx):
+    key = "sk-ant-api03-" + "aB3dE6gH9" * 6
+    model.default = Fail(401, f"Invalid key {key}")
+    enqueue(ctx, RULE)
+    assert key not in run_mining(ctx).error + str(spend(ctx))
+
+
+def test_an_unknown_backend_is_refused(ctx):
+    with pytest.raises(LearnmdError, match="one of auto, local, anthropic"):
+        run_mining(ctx, "antropic")
+
+
+@pytest.mark.parametrize(
+    ("address", "url"),
+    [("box", "http://box:11434"), ("box:80", "http://box:80"), ("https://box.example/v1/", "https://box.example")],
+)
+def test_ollama_addresses(address, url):
+    assert server_url(address) == url
