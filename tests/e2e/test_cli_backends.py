@@ -5,8 +5,8 @@ import json
 import pytest
 
 from tests.e2e.programs import Claude, Codex, Pi
-from tests.support.mining import backlog, cards, enqueue, run_mining
 from tests.support.mock_model import Fail, Hang, Say, answer, lesson
+from tests.support.queued import backlog, cards, enqueue, run_mining
 from updater.app.mine import spend
 
 RULE = "Migrations are written by hand here, no autogenerate"

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from tests.support.mining import backlog, cards, enqueue, run_mining
 from tests.support.mock_model import answer, lesson
+from tests.support.queued import backlog, cards, enqueue, run_mining
 from updater.app.mine import mine_locally
 from updater.cards import operations, queries
 from updater.cards.model import Card

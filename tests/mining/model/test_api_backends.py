@@ -2,8 +2,8 @@ import socket
 
 import pytest
 
-from tests.support.mining import backlog, cards, enqueue, run_mining
 from tests.support.mock_model import Fail, Hang, Say, answer, lesson
+from tests.support.queued import backlog, cards, enqueue, run_mining
 from updater.app.mine import failed, spend
 from updater.core.errors import LearnmdError
 from updater.mining.model.api.ollama import server_url

@@ -3,8 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.mining import backlog, cards, enqueue, run_mining
 from tests.support.mock_model import Fail, Say, answer
+from tests.support.queued import backlog, cards, enqueue, run_mining
 from tests.support.repo import Repo
 from updater.app.mine import clear_failed, failed, retry_failed, spend
 from updater.mining.model.batches import BATCH_CHARACTERS

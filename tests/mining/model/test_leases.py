@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from tests.support.mining import backlog, cards, enqueue, run_mining
 from tests.support.mock_model import answer, lesson
+from tests.support.queued import backlog, cards, enqueue, run_mining
 from updater.cards.operations import Actor
 from updater.core.errors import LearnmdError
 from updater.mining.model.leases import LEASE_SECONDS, apply_answer, lease_next

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support.mining import backlog, cards, enqueue, run_mining
+from tests.support.queued import backlog, cards, enqueue, run_mining
 from updater import agents
 from updater.app.routes import named_backend
 from updater.cards import operations
