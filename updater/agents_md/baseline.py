@@ -31,13 +31,14 @@ class Baseline:
     head: str = ""
     branch: str = ""
     stash: str = ""
+    reflog: int = 0
     stamp: str = ""
     placements: dict[str, Placement] = field(default_factory=dict)
 
 
 def load(ctx: Context) -> Baseline | None:
     root = ctx.checkout.root
-    row = ctx.store.row("SELECT head, branch, stash, stamp FROM baselines WHERE checkout = ?", root)
+    row = ctx.store.row("SELECT head, branch, stash, reflog, stamp FROM baselines WHERE checkout = ?", root)
     if row is None:
         return None
     rows = ctx.store.rows("SELECT * FROM placements WHERE checkout = ? ORDER BY position", root)
@@ -52,8 +53,8 @@ def save(ctx: Context, baseline: Baseline, published: Published) -> None:
     with store.transaction():
         store.run("DELETE FROM baselines WHERE checkout = ?", root)
         store.run(
-            "INSERT INTO baselines VALUES (?, ?, ?, ?, ?, ?, NULL)",
-            *(root, ctx.workspace, baseline.head, baseline.branch, baseline.stash, baseline.stamp),
+            "INSERT INTO baselines VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
+            *(root, ctx.workspace, baseline.head, baseline.branch, baseline.stash, baseline.reflog, baseline.stamp),
         )
         store.run_many(
             f"INSERT INTO placements SELECT ?6, ?1, ?2, ?3, ?4, ?5 {still_there}",
@@ -79,6 +80,10 @@ def load_wordings(ctx: Context) -> dict[str, set[str]]:
     for card, fingerprint in ctx.store.rows(sql, ctx.workspace):
         wordings.setdefault(card, set()).add(fingerprint)
     return wordings
+
+
+def held_cards(ctx: Context) -> set[str]:
+    return set(ctx.store.column("SELECT card FROM placements WHERE checkout = ? AND held", ctx.checkout.root))
 
 
 def release(ctx: Context, card: str) -> None:

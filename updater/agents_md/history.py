@@ -14,6 +14,8 @@ from updater.core.workspace import Checkout
 
 # How many versions of the file are searched for the commit that removed a bullet.
 DEPTH = 40
+# An uncommitted bullet is committed, if at all, within the first few switches of branch.
+SWITCHES = 5
 _UNDERWAY = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -43,16 +45,18 @@ class History:
     committed: Collection[str] = ()
     committed_before: Collection[str] = ()  # at the baseline's HEAD
     stashed: Collection[str] = ()  # in a stash made since the baseline
+    left_behind: Collection[str] = ()  # committed on a branch that was switched away from since the baseline
     removals: dict[str, Removal] = field(default_factory=dict)
     line_dates: dict[int, float] = field(default_factory=dict)  # committed lines only
 
 
-def position(checkout: Checkout) -> tuple[str, str, str]:
-    """HEAD, the branch and the newest stash."""
+def position(checkout: Checkout) -> Baseline:
+    """Where git stands now."""
     if not checkout.git_dir:
-        return "", "", ""
+        return Baseline()
     head, stash = (git(checkout.root, "rev-parse", "-q", "--verify", name) for name in ("HEAD", "refs/stash"))
-    return head, checkout.branch(), stash
+    reflog = _reflog(checkout)
+    return Baseline(head, checkout.branch(), stash, os.path.getsize(reflog) if os.path.exists(reflog) else 0)
 
 
 def underway(checkout: Checkout) -> str:
@@ -83,9 +87,24 @@ def gather(
         committed=committed,
         committed_before=_bullets(_version(root, old.head, name)) if moved else committed,
         stashed=_bullets(_version(root, now.stash, name)) if now.stash != old.stash else (),
+        left_behind={text for tip in _tips_left(checkout, old, now) for text in _bullets(_version(root, tip, name))},
         removals=_removals(root, name, old, now, lost - committed, committed) if moved and lost - committed else {},
         line_dates=_line_dates(root, name) if dated and committed else {},
     )
+
+
+def _reflog(checkout: Checkout) -> str:
+    return os.path.join(checkout.git_dir, "logs", "HEAD")
+
+
+def _tips_left(checkout: Checkout, old: Baseline, now: Baseline) -> set[str]:
+    tips = {f"refs/heads/{old.branch}"} if old.branch not in ("", now.branch) else set()
+    if 0 < old.reflog < now.reflog:
+        with open(_reflog(checkout), "rb") as log:
+            log.seek(old.reflog)
+            switches = re.findall(rb"^([0-9a-f]{40,64}) [^\t]*\tcheckout: ", log.read(), re.M)
+        tips |= {commit.decode() for commit in switches[:SWITCHES]}
+    return tips
 
 
 def _version(root: str, commit: str, name: str) -> bytes:
@@ -103,7 +122,7 @@ def _removals(
     root: str, name: str, old: Baseline, now: Baseline, lost: set[str], after: set[str]
 ) -> dict[str, Removal]:
     log = git(root, "log", "--no-show-signature", "--first-parent", f"-n{DEPTH}", "--format=%H %ct %ae", "--", name)
-    removals = {}
+    removals: dict[str, Removal] = {}
     for line in filter(None, log.split("\n")):
         commit, at, email = line.split(" ", 2)
         before = _bullets(_version(root, f"{commit}^", name))

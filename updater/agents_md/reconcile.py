@@ -116,6 +116,8 @@ class _Reconciler:
             return "elsewhere"
         if was.place == "prose" or wordings.intersection(history.committed_before):
             return "held" if self.same_branch and self.deck.is_out(card) else "elsewhere"
+        if wordings.intersection(history.left_behind):
+            return "elsewhere"
         if self._wiped() or wordings.intersection(history.stashed):
             return "held"
         # Git discards every uncommitted bullet together; a person picks.

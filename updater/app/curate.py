@@ -14,7 +14,7 @@ from updater.app.sync import sync
 from updater.cards import queries
 from updater.cards.hygiene import tidy
 from updater.cards.merge import replacement
-from updater.cards.model import Card, Evidence, Kind
+from updater.cards.model import Card, Evidence, Kind, Status
 from updater.cards.operations import Add, Change, Operation, Sight, apply
 from updater.cards.redaction import redact
 from updater.cards.screen import is_personal
@@ -101,11 +101,20 @@ def approve(ctx: Context, names: Sequence[str], keep_both: bool = False, revisio
 
 def reject(ctx: Context, names: Sequence[str], revision: int | None = None) -> Outcome:
     """For good: only the user stating it again brings it back."""
-    return _end(ctx, "reject", names, {"status": "rejected", "reason": "rejected by the user"}, revision)
+
+    def operations() -> Iterable[Operation]:
+        for card in (find_card(ctx, name) for name in names):
+            yield _ended(card, "rejected", "rejected by the user", revision)
+            if card.replaces in baseline.held_cards(ctx):  # git has already put its predecessor back
+                yield Change(card.replaces, {"status": "live", "reason": ""}, "restored")
+
+    return change(ctx, "reject", operations)
 
 
-def retire(ctx: Context, names: Sequence[str], reason: str = "", revision: int | None = None) -> Outcome:
-    return _end(ctx, "retire", names, {"status": "retired", "reason": reason or "retired by the user"}, revision)
+def retire(
+    ctx: Context, names: Sequence[str], reason: str = "retired by the user", revision: int | None = None
+) -> Outcome:
+    return change(ctx, "retire", lambda: [_ended(find_card(ctx, name), "retired", reason, revision) for name in names])
 
 
 def restore(ctx: Context, names: Sequence[str], revision: int | None = None) -> Outcome:
@@ -153,16 +162,15 @@ def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operati
         with runs.recorded(ctx, command) as actor:
             with ctx.store.transaction():
                 apply(ctx.store, chosen, actor)
+                # A replacement and the bullet that it replaced are held, and released, together.
+                touched |= {queries.get(ctx.store, card).replaces for card in touched} & baseline.held_cards(ctx)
                 for card in touched:
                     baseline.release(ctx, card)
             return outcome_of(ctx, actor, publish(ctx, actor, only=touched))
 
 
-def _end(ctx: Context, command: str, names: Sequence[str], fields: dict[str, Any], revision: int | None) -> Outcome:
-    fields = fields | _UNFLAGGED | {"said_at": time.time()}
-    return change(
-        ctx, command, lambda: [Change(find_card(ctx, n).id, fields, fields["status"], revision) for n in names]
-    )
+def _ended(card: Card, status: Status, reason: str, revision: int | None) -> Change:
+    return Change(card.id, {"status": status, "reason": reason, "said_at": time.time(), **_UNFLAGGED}, status, revision)
 
 
 def _made_live(card: Card, action: str, revision: int | None = None, **more: Any) -> Change:

@@ -95,8 +95,8 @@ def baseline_after(snapshot: Snapshot, data: bytes | None, deck: Deck, held: Col
 def diff(before: bytes | None, after: bytes | None) -> str:
     """Redacted, since it ends up in agents' sessions and its context lines are anybody's text."""
     old, new = ([line.decode("utf-8-sig") for line in (data or b"").splitlines()] for data in (before, after))
-    names = ("/dev/null" if data is None else f"{side}/AGENTS.md" for side, data in (("a", before), ("b", after)))
-    return "".join(f"{redact(line)}\n" for line in difflib.unified_diff(old, new, *names, n=2, lineterm=""))
+    source, target = "/dev/null" if before is None else "a/AGENTS.md", "/dev/null" if after is None else "b/AGENTS.md"
+    return "".join(f"{redact(line)}\n" for line in difflib.unified_diff(old, new, source, target, n=2, lineterm=""))
 
 
 def _reason_to_stay_out(ctx: Context, snapshot: Snapshot, hides_fallback: bool) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from updater.agents_md.baseline import held_cards
 from updater.app import curate
 from updater.app.lookup import find_card
 from updater.app.outcome import Outcome
@@ -71,7 +72,7 @@ def question_about(ctx: Context, name: str) -> Question:
 
 def _questions(ctx: Context) -> Iterator[Question]:
     cards = {card.id: card for card in queries.known_cards(ctx)}
-    held = set(ctx.store.column("SELECT card FROM placements WHERE checkout = ? AND held", ctx.checkout.root))
+    held = held_cards(ctx)
     published = set(ctx.store.column("SELECT card FROM published"))
     asks_before_writing = ctx.settings.write == "review"
     for card in cards.values():

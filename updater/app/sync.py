@@ -53,8 +53,7 @@ def sync(ctx: Context) -> SyncReport:
         except LearnmdError as failure:
             error = str(failure)
     upkeep.expire_candidates(ctx)
-    sql = "SELECT count(*) FROM placements WHERE checkout = ? AND held"
-    if held := ctx.store.value(sql, ctx.checkout.root):
+    if held := len(baseline.held_cards(ctx)):
         notes.append(
             f"Changes to {held} of the bullets in AGENTS.md were rolled back; `learnmd review` asks about them."
         )
@@ -68,7 +67,8 @@ def take_in(ctx: Context) -> Snapshot:
         raise NotNowError(f"A {operation} is under way, so AGENTS.md is left alone; run `learnmd learn` after it.")
     path = file.target(ctx.checkout)
     file.recover(ctx, path)
-    now = Baseline(*history.position(ctx.checkout), stamp(str(path)))
+    position = history.position(ctx.checkout)
+    now = dataclasses.replace(position, stamp=stamp(str(path)))
     data = file.read(path)
     document = parse(data or b"")
     if document.conflicted:
@@ -83,7 +83,7 @@ def take_in(ctx: Context) -> Snapshot:
     }
     dated = len(matched) < len(document.bullets)
     facts = history.gather(ctx.checkout, str(path), document, old or Baseline(), now, lost, dated)
-    if history.position(ctx.checkout) != (now.head, now.branch, now.stash) or history.underway(ctx.checkout):
+    if history.position(ctx.checkout) != position or history.underway(ctx.checkout):
         raise NotNowError("git is changing the checkout, so AGENTS.md is left alone; run `learnmd learn` after it.")
     outcome = reconcile(old, now, document, facts, deck)
     now = dataclasses.replace(now, placements=outcome.placements)

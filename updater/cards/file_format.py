@@ -75,7 +75,7 @@ def card_fields(head: dict[str, Any], body: str) -> dict[str, Any]:
 
 
 def _narrowing(scope: object) -> dict[str, Any]:
-    """From `branch:release/*`, a list of such, or a mapping. Where the file lies decides between workspace and global."""
+    """From `branch:release/*`, a list of such, or a mapping. Only the file's folder can make it global."""
     if isinstance(scope, dict):
         entries = [f"{name}:{value}" for name, values in scope.items() for value in _strings(values, "scope")]
     else:

@@ -58,6 +58,8 @@ class Merger:
             self._retire(self.cards[proposal.card], claim)
             return None
         related = self._related(proposal.text)
+        if proposal.card and related.get(proposal.card, "distinct") == "distinct":
+            related[proposal.card] = "near"  # the model sees a link that the words do not show
         card = self._same_card(claim, related)
         if card is None:
             card = self._draft(claim)

@@ -78,7 +78,7 @@ def session_counts(store: Store, workspace: int) -> dict[str, int]:
 
 def events(store: Store, where: str, *values: object) -> list[Event]:
     return [
-        Event(**dict(row) | {side: _fields(row[side]) for side in ("before", "after")})
+        Event(**dict(row, before=_fields(row["before"]), after=_fields(row["after"])))
         for row in store.rows(f"SELECT * FROM events WHERE {where} ORDER BY id", *values)
     ]
 

@@ -10,7 +10,7 @@ from updater.agents_md.document import MAX_BYTES, parse
 from updater.agents_md.references import References
 from updater.cli.output import json_option, print_json, say
 from updater.core.errors import LearnmdError
-from updater.core.git import git
+from updater.core.workspace import root_of
 
 
 @click.command("check")
@@ -22,7 +22,7 @@ def check(files: tuple[str, ...], as_json: bool) -> None:
     Reports sections over the cap, run-on and duplicate bullets, dead paths and commands, home paths, secrets,
     conflict markers, and a file too large for an agent. FILE defaults to the checkout's AGENTS.md.
     """
-    files = files or (os.path.relpath(os.path.join(_top("."), "AGENTS.md")),)
+    files = files or (os.path.relpath(os.path.join(root_of(os.getcwd()), "AGENTS.md")),)
     found = [(file, problem) for file in files for problem in _problems(file)]
     if as_json:
         print_json([{"file": file, **asdict(problem)} for file, problem in found])
@@ -30,10 +30,6 @@ def check(files: tuple[str, ...], as_json: bool) -> None:
         say("\n".join(f"{file}:{each.line}: {each.message}" for file, each in found) or "No problems found.")
     if found:
         raise click.exceptions.Exit(1)
-
-
-def _top(folder: str) -> str:
-    return git(folder, "rev-parse", "--show-toplevel") or folder
 
 
 def _problems(file: str) -> list[Problem]:
@@ -44,4 +40,4 @@ def _problems(file: str) -> list[Problem]:
         raise LearnmdError(f"Cannot read {file} ({error.strerror}); name an AGENTS.md to check.") from None
     except LearnmdError as error:
         raise LearnmdError(str(error).replace("AGENTS.md", file)) from None
-    return problems(document, References(_top(os.path.dirname(os.path.abspath(file))), strict=True))
+    return problems(document, References(root_of(os.path.dirname(os.path.abspath(file))), strict=True))

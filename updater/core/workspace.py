@@ -46,7 +46,7 @@ class Checkout:
 
 def locate(store: Store, folder: str) -> Checkout:
     """The checkout that holds an existing folder, enrolled on first sight."""
-    root = _root_of(os.path.realpath(folder))
+    root = root_of(os.path.realpath(folder))
     row = store.row(_CHECKOUT, root)
     if row is None or row["stamp"] != _identity_stamp(root, row["common_dir"]):
         from updater.core.identity import enrol, identify
@@ -81,7 +81,7 @@ def workspace_of(store: Store, cwd: str, origin: str = "") -> int | None:
         if folder == (folder := os.path.dirname(folder)):
             return None
     try:
-        root = _root_of(folder)
+        root = root_of(folder)
         if not _is_top(root):  # a plain folder is a workspace only once learnmd has run in it
             row = store.row(_CHECKOUT, cwd)
             return None if row is None else int(row["workspace"])
@@ -108,7 +108,8 @@ def _is_top(folder: str) -> bool:
     return os.path.isfile(marker) or os.path.exists(os.path.join(marker, "HEAD"))
 
 
-def _root_of(folder: str) -> str:
+def root_of(folder: str) -> str:
+    """The top of the checkout that holds a folder; outside git, the folder itself."""
     top = folder
     while not _is_top(top):
         if top == (top := os.path.dirname(top)):

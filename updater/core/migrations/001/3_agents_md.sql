@@ -5,6 +5,7 @@ CREATE TABLE baselines (
     head TEXT NOT NULL,
     branch TEXT NOT NULL,
     stash TEXT NOT NULL,
+    reflog INTEGER NOT NULL,  -- the size of HEAD's log
     stamp TEXT NOT NULL,
     journal TEXT  -- JSON: a write that may or may not have reached the file
 ) WITHOUT ROWID;
