@@ -1,14 +1,24 @@
-"""How two bullets relate, as far as their words can show."""
+"""How two bullets relate, as far as their words can show.
 
+Shared words cannot tell a repeat from its opposite, so `same` and `replaces` need the same words in the same order.
+"""
+
+import heapq
 from collections import defaultdict
 from typing import Literal
 
-from updater.cards.words import normal, terms
+from updater.cards.claims import Claim, claims
+from updater.cards.opposition import clashes, reverses
+from updater.cards.rivals import families
+from updater.cards.words import normal, pattern, terms
 
 __all__ = ["Relation", "Shortlist", "likeness", "normal", "relation"]
 
 Relation = Literal["same", "replaces", "conflict", "near", "distinct"]
-_NEAR = 0.7
+
+_NEAR = 0.6
+# A word that more texts than this hold does little to pick one out.
+_COMMON = 200
 
 
 def likeness(a: str, b: str) -> float:
@@ -18,9 +28,47 @@ def likeness(a: str, b: str) -> float:
 
 
 def relation(old: str, new: str) -> Relation:
+    """What a new statement means for an old one."""
     if normal(old) == normal(new):
         return "same"
-    return "near" if likeness(old, new) >= _NEAR else "distinct"
+    olds, news = claims(old), claims(new)
+    if not olds or not news or _index_terms(old).isdisjoint(_index_terms(new)):
+        return "distinct"
+    if not _has_exception(old) and all(any(_repeats(was, now) for was in olds) for now in news):
+        return "same"
+    if not _has_exception(new) and all(any(reverses(was, now) for now in news) for was in olds):
+        return "replaces"
+    if any(clashes(was, now) for was in olds for now in news if now not in olds and was not in news):
+        return "conflict"
+    return "near" if _rewords(old, new) else "distinct"
+
+
+def _has_exception(text: str) -> bool:
+    """Whether one of its statements limits another, so that neither holds by itself."""
+    limits = r"\b(?:except|unless|otherwise|but|only|if|when)\b|^(?:in|for|on) |: "
+    return len(claims(text)) > 1 and pattern(limits).search(normal(text)) is not None
+
+
+def _repeats(was: Claim, now: Claim) -> bool:
+    return (was.spelling, was.affirmed) == (now.spelling, now.affirmed) and now.rejected in ((), was.rejected)
+
+
+def _rewords(old: str, new: str) -> bool:
+    """Whether they share most of their words and their stance, and do not each name a thing of their own."""
+    if likeness(old, new) < _NEAR or claims(old)[0].affirmed != claims(new)[0].affirmed:
+        return False
+    only_old, only_new = terms(old) - terms(new), terms(new) - terms(old)
+    if all(any(not term.isalpha() or families(term) for term in own) for own in (only_old, only_new)):
+        return False
+    # One sentence with a word exchanged is about something else: "Never log passwords", "Never log tokens".
+    was, now = claims(old)[0].words, claims(new)[0].words
+    return not (only_old and only_new and len(was) == len(now) and sum(map(str.__ne__, was, now)) <= len(only_old))
+
+
+def _index_terms(text: str) -> frozenset[str]:
+    """Two texts that are not distinct have one of these in common."""
+    content = terms(text)
+    return content.union(*map(families, content)) or frozenset([normal(text)])
 
 
 class Shortlist:
@@ -31,12 +79,23 @@ class Shortlist:
         self._keys: dict[str, list[str]] = defaultdict(list)
 
     def add(self, key: str, text: str) -> None:
-        self._terms[key] = terms(text) | {normal(text)}
+        self._terms[key] = _index_terms(text)
         for term in self._terms[key]:
             self._keys[term].append(key)
 
     def near(self, text: str, limit: int = 8) -> list[str]:
         """Keys, likeliest first."""
-        wanted = terms(text) | {normal(text)}
-        found = sorted({key for term in wanted for key in self._keys.get(term, ())})
-        return sorted(found, key=lambda key: -len(wanted & self._terms[key]) / len(wanted | self._terms[key]))[:limit]
+        wanted = _index_terms(text)
+        found: set[str] = set()
+        for keys in sorted((self._keys.get(term, []) for term in sorted(wanted)), key=len):
+            if len(keys) > _COMMON and len(found) >= limit:
+                break
+            found.update(keys)
+
+        def distance(key: str) -> tuple[float, str]:
+            held = self._terms[key]
+            shared = len(wanted & held)
+            # A short rule that lies within a long one is as likely as one that matches it.
+            return -shared / min(len(wanted), len(held)) - shared / (len(wanted) + len(held)), key
+
+        return heapq.nsmallest(limit, found, key=distance)

@@ -28,27 +28,29 @@ def normal(text: str) -> str:
     """Equal for two texts that differ only in case, spacing, Markdown emphasis, backticks or closing punctuation."""
     text = " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
     # Only paired marks around words are emphasis: `*.py` and `snake_case` keep theirs.
-    for _ in ("bold", "italic within it"):
+    for _ in ("bold", "italic within it") if "*" in text or "_" in text else ():
         text = pattern(r"(?<![^\s(\"'])(\*{1,3}|_{1,2})([\w`][^*_]*)\1(?![^\s,;:!?)\"'.。]|\.\w)").sub(r"\2", text)
     bare = text.rstrip(".!;,:。、 ")
     # The dot of "git add ." is an argument.
     text = bare + " ." if text.startswith(" .", len(bare)) else bare
     text = " ".join(text.replace("`", "").split())
-    return pattern(f"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])").sub("", text)
+    return text if text.isascii() else pattern(f"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])").sub("", text)
 
 
 def tokens(text: str) -> list[str]:
     """The words of a normal text. A path, flag or version is one word, and so is each character of unspaced script."""
-    letter = rf"(?:[^\W{UNSPACED}]|[\u0300-\u036f\u0900-\u0963])"
+    # The ranges of other scripts are slow to compile, and most text needs none of them.
+    letter = r"\w" if text.isascii() else rf"(?:[^\W{UNSPACED}]|[\u0300-\u036f\u0900-\u0963])"
     word = rf"[-./@~$*]{{0,3}}{letter}+(?:[-./:@'=*]{{1,3}}{letter}+)*[+#/*%]{{0,3}}"
     return pattern(rf"{word}|\S").findall(text)
 
 
+@lru_cache(maxsize=16384)
 def stem(word: str) -> str:
     """One form for "squash", "squashes" and "squashing". Identifiers stay as they are."""
     if not (word.isascii() and word.isalpha()):
         return word
-    if word in ("used", "using"):
+    if word in ("uses", "used", "using"):
         return "use"
     for ending, replacement in _ENDINGS:
         if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
@@ -64,6 +66,7 @@ def _function_words() -> frozenset[str]:
     return frozenset(map(stem, [*_FUNCTION_WORDS.split(), "don't", "doesn't", "isn't", "aren't", "can't"]))
 
 
+@lru_cache(maxsize=16384)
 def is_content(stemmed: str) -> bool:
     return stemmed not in _function_words() and any(map(str.isalnum, stemmed))
 
@@ -71,7 +74,10 @@ def is_content(stemmed: str) -> bool:
 @lru_cache(maxsize=1024)
 def terms(text: str) -> frozenset[str]:
     """The content words. Pairs of characters stand in for the words of unspaced script."""
-    text = pattern(_UNSPACED_FUNCTION_WORDS).sub(" ", normal(text))
-    runs = pattern(f"[{UNSPACED}]+")
-    pairs = {run[start : start + 2] for run in runs.findall(text) for start in range(max(len(run) - 1, 1))}
-    return frozenset(filter(is_content, map(stem, tokens(runs.sub(" ", text))))) | pairs
+    text, pairs = normal(text), set()
+    if not text.isascii():
+        text = pattern(_UNSPACED_FUNCTION_WORDS).sub(" ", text)
+        runs = pattern(f"[{UNSPACED}]+")
+        pairs = {run[start : start + 2] for run in runs.findall(text) for start in range(max(len(run) - 1, 1))}
+        text = runs.sub(" ", text)
+    return frozenset(filter(is_content, map(stem, tokens(text)))) | pairs
