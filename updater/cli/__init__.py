@@ -13,18 +13,35 @@ from updater.core.errors import LearnmdError
 
 # Each command, and the module that defines it under the same name.
 COMMANDS = {
+    "init": "setup",
     "learn": "learn",
+    "autolearn": "autolearn",
     "status": "status",
     "review": "review",
     "why": "history",
     "log": "history",
     "undo": "history",
     "cards": "cards",
+    "query": "query",
+    "stats": "stats",
     "sync": "learn",
     "excerpts": "learn",
     "check": "check",
+    "import": "transfer",
+    "export": "transfer",
+    "suggest": "transfer",
     "forget": "forget",
     "config": "config",
+    "doctor": "setup",
+    "uninstall": "setup",
+    "watch": "watch",
+    "index": "watch",
+    "mcp": "mcp",
+    "statusline": "stats",
+    "eval": "query",
+    "prompt": "in_session",
+    "apply": "in_session",
+    "hook": "autolearn",
 }
 
 

@@ -82,6 +82,11 @@ class Settings:
     confirm_at = _setting(2, "Sessions that must show an inferred rule before it goes live.", least=1)
     write = _setting("auto", "How changes reach AGENTS.md.", ("auto", "review", "never"))
     preferences = _setting("shared", "Whether preferences may be written to AGENTS.md.", ("shared", "private"))
+    semantic = _setting("off", "Where embeddings join keyword search.", ("off", "tools", "hook"))
+    embed_api = _setting("ollama", "The kind of embedding server.", ("ollama", "openai"))
+    embed_url = _setting("", "The embedding server; empty for Ollama on this machine.")
+    embed_model = _setting("all-minilm", "The embedding model.")
+    ratings = _setting(False, "Ask the agent, in one extra turn, to rate the cards that it was given.")
     exclude: tuple[str, ...] = _setting((), "Folders and repositories whose sessions are never read.")
 
     def __init__(self, store: Store, workspace: int | None = None) -> None:
