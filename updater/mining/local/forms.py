@@ -34,7 +34,8 @@ ANY, CRAFT, TOOL, PRACTICE, NEVER = Topic
 REMEMBER = Form("remember", ANY, ANY, ANY)
 LISTED = Form("heading", ANY, ANY, TOOL)
 STANDING = Form("standing", ANY, ANY, ANY)
-ASIDE = Form("aside", ANY, PRACTICE, NEVER)
+ASIDE = Form("aside", ANY, NEVER, NEVER)
+REMINDER = Form("reminder", ANY, TOOL, TOOL, recurs=True)  # an aside that has the form of a rule
 
 PERSONAL = Form("personal", ANY, ANY, ANY)  # Reply in Spanish.
 ALWAYS = Form("always", ANY, ANY, CRAFT)  # Never push to main.
@@ -46,17 +47,20 @@ ORDER = Form("order", PRACTICE, NEVER, NEVER)  # Squash the commits.
 FORMS = (
     PERSONAL,
     ALWAYS,
+    Form("absolute", ANY, ANY, PRACTICE),  # Never return null.
     CHOICE,
     Form("liking", CRAFT, CRAFT, TOOL, recurs=True),  # I prefer small commits.
-    Form("convention", ANY, CRAFT, TOOL, "fact", recurs=True),  # We use pnpm.
+    Form("house", ANY, ANY, CRAFT, "fact", recurs=True),  # This repo uses Django.
+    Form("definition", ANY, ANY, PRACTICE, "fact", recurs=True),  # Money is int64 cents.
+    Form("convention", ANY, TOOL, TOOL, "fact", recurs=True),  # We use pnpm.
     Form("ban", CRAFT, TOOL, PRACTICE, recurs=True),  # Don't use lodash.
     USE,
-    Form("law", CRAFT, TOOL, PRACTICE, recurs=True),  # Every endpoint needs a test.
+    Form("law", ANY, TOOL, PRACTICE, recurs=True),  # Every endpoint needs a test.
     Form("habit", CRAFT, PRACTICE, NEVER),  # Run the linter before committing.
     Form("prohibition", CRAFT, PRACTICE, NEVER),  # Don't add comments.
     Form("wish", CRAFT, PRACTICE, NEVER),  # I don't want emojis.
     Form("setup", CRAFT, NEVER, NEVER, "fact", recurs=True),  # I deploy with Docker.
     Form("duty", CRAFT, NEVER, NEVER),  # Make sure the types are exported.
-    Form("fact", TOOL, PRACTICE, NEVER, "fact", recurs=True),  # Money is int64 cents.
+    Form("fact", TOOL, NEVER, NEVER, "fact", recurs=True),  # The worker needs Redis.
     ORDER,
 )

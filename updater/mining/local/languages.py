@@ -8,6 +8,7 @@ from importlib.resources import files
 # `\b` would miss a Latin word that touches Chinese or Japanese text, and would split "don't".
 _LETTER = "[0-9_a-zà-ɏа-яёḁ-ỿ]"
 _EDGE = f"(?!(?<={_LETTER}){_LETTER})"
+_COMPOUND = re.compile("[-./'][a-z]")
 _NOTHING = "(?!)"
 _PUNCTUATION = " \t,;:.!?，；：。！？、…–—-"
 
@@ -18,6 +19,7 @@ class Language:
     def __init__(self, table: dict[str, str]) -> None:
         self._table = table
         self._compiled: dict[str, re.Pattern[str]] = {}
+        self.keys = tuple(table)
         self.stop = table.get("stop", ".")
 
     def __getitem__(self, key: str) -> re.Pattern[str]:
@@ -38,7 +40,8 @@ class Language:
 
     def skip(self, key: str, text: str, start: int = 0) -> int:
         """Where the text goes on after any run of `key`, and its punctuation, at `start`."""
-        while found := self[key].match(text, start):
+        # "Well-known" does not open with "well".
+        while (found := self[key].match(text, start)) and not _COMPOUND.match(text, found.end()):
             start = skip_punctuation(text, found.end())
         return start
 
@@ -56,20 +59,20 @@ def skip_punctuation(text: str, start: int) -> int:
 
 
 @cache
-def _languages() -> dict[str, Language]:
+def languages() -> dict[str, Language]:
     tables = tomllib.loads(files(__package__).joinpath("languages.toml").read_text(encoding="utf-8"))
     return {name: Language(table) for name, table in tables.items()}
 
 
 def english() -> Language:
-    return _languages()["english"]
+    return languages()["english"]
 
 
 def language_of(text: str) -> Language:
     """By its script, or else by its commonest words. English wins a tie."""
-    languages = _languages().values()
+    known = languages().values()
     if not text.isascii():
-        for language in languages:
+        for language in known:
             if language.has("script", text):
                 return language
-    return max(languages, key=lambda language: len(language["words"].findall(text)))
+    return max(known, key=lambda language: len(language["words"].findall(text)))

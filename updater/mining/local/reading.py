@@ -1,92 +1,105 @@
-"""Finding the statements in a message."""
+"""Finding the statements in a message: what it asks us to keep, its lists, and its other sentences."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
 
 from updater.cards.model import MAX_TEXT, Kind
 from updater.cards.words import pattern
 from updater.mining.local import forms, wording
+from updater.mining.local.clauses import form_of, in_sentence
 from updater.mining.local.forms import Form
 from updater.mining.local.languages import Language, language_of, skip_punctuation
 from updater.mining.local.sentences import Passage, Words, passages, sentence_spans
+from updater.mining.local.statement import LONGEST_SENTENCE, Statement
 
-# Patterns read no more of a sentence than this, which keeps the work linear in the length of a message.
-_LONGEST_SENTENCE = 600
-_MOST_CLAUSES = 8
+# A heading of no more words than this is a label, such as "Git:", and says nothing against its items.
+_LABEL_WORDS = 4
+_ORDERS = [form for form in forms.FORMS if form.kind == "preference"]
+_NUMBERED, _COMMAS = r"[;；] ?|,? ?(?<!\S)\(?\d\) ", r", |[，、]"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Statement:
-    quote: str
-    words: Words
-    language: Language
-    form: Form
-    kind: Kind
-    doubted: bool = False  # its wording or setting leaves room for another reading
-    embedded: bool = False  # it starts in the middle of a sentence
+@dataclass(frozen=True, slots=True)
+class _Frame:
+    """What a heading means for the lines under it."""
+
+    form: Form | None = None
+    doubted: bool = False
+    scope: str = ""  # each line holds only with this in front of it
 
 
 def statements(message: str) -> Iterator[Statement]:
     for passage in passages(message):
-        yield from _in_passage(passage)
+        frame = _frame(passage.heading[-LONGEST_SENTENCE:])
+        for found in _in_passage(passage, frame.form):
+            words = Words.of(frame.scope) + Words(" ", " ") + found.words if frame.scope else found.words
+            yield replace(found, words=words, doubted=found.doubted or frame.doubted)
 
 
-def _in_passage(passage: Passage) -> Iterator[Statement]:
+@lru_cache(maxsize=1)
+def _frame(heading: str) -> _Frame:
+    words, language = _read(heading)
+    opening = _remember(words, language)
+    if not words or opening == len(words) or language["remember_above"].fullmatch(words.plain):
+        return _Frame(forms.REMEMBER if words else None)
+    if opening:
+        return _Frame(forms.REMEMBER, scope=words.typed[opening:])
+    plain = words.plain
+    if any(language.has(key, plain) for key in ("transient", "reported", "product", "specific")):
+        return _Frame(doubted=True)
+    if language.opens("task", plain):
+        return _Frame(doubted=True)
+    if language.has("heading", plain) or language["standing"].fullmatch(plain.rstrip(":： ")):
+        return _Frame(forms.LISTED)
+    if language.opens("scope", plain) and plain.endswith((":", "：")):
+        return _Frame(scope=words.typed)
+    return _Frame(doubted=len(plain.split()) > _LABEL_WORDS)
+
+
+def _read(sentence: str) -> tuple[Words, Language]:
+    words = Words.of(sentence)
+    language = language_of(words.plain[:LONGEST_SENTENCE])
+    return wording.without_lead(words, language), language
+
+
+def _in_passage(passage: Passage, listed: Form | None) -> Iterator[Statement]:
     text = passage.text
-    frame, framed_doubt = _frame(passage.heading[-_LONGEST_SENTENCE:])
     spans = _with_riders(text)
-    previous: tuple[int, int] | None = None
+    previous = slice(0, 0)
     while spans:
         start, end = spans.pop()
-        words = Words.of(text[start:end])
-        language = language_of(words.plain[:_LONGEST_SENTENCE])
-        words = wording.without_lead(words, language)
-        if opening := _remember(words, language):
-            while spans and _elaborates(text[slice(*spans[-1])], language):
+        words, language = _read(text[start:end])
+        told = listed if not previous.stop else None
+        if previous.stop and not spans and language["remember_above"].fullmatch(words.plain.rstrip(".!。！")):
+            yield from _told(text[previous.start : end], Words.of(text[previous]), forms.REMEMBER)
+        elif _remember(words, language) or (told and not _inline_list(words, language)):
+            while spans and _elaborates(text[slice(*spans[-1])]):
                 end = spans.pop()[1]
-            whole = wording.without_lead(Words.of(text[start:end]), language)
-            yield from _told(text[start:end], whole[opening:], language, forms.REMEMBER)
-        elif previous and language["remember_above"].fullmatch(words.plain.rstrip(".!。！")):
-            yield from _told(text[previous[0] : end], Words.of(text[slice(*previous)]), language, forms.REMEMBER)
+            words = wording.without_lead(Words.of(text[start:end]), language)
+            opening = _remember(words, language)
+            yield from _told(text[start:end], words[opening:], told if told and not opening else forms.REMEMBER)
         elif items := _inline_list(words, language):
             for item in items:
-                yield from _told(text[start:end], item, language, forms.LISTED)
-        elif frame and not (previous and not _elaborates(text[start:end], language)):
-            while spans and _elaborates(text[slice(*spans[-1])], language):
-                end = spans.pop()[1]
-            yield from _told(text[start:end], Words.of(text[start:end]), language, frame)
-        elif found := _in_sentence(text[start:end], words, language):
-            if not language.has("dangling", found.words.plain):
-                yield replace(found, doubted=found.doubted or framed_doubt)
-            elif previous and found.form in (forms.STANDING, forms.ALWAYS):
-                yield from _with_antecedent(found, text[slice(*previous)], text[previous[0] : end])
-        previous = start, end
+                yield from _told(text[start:end], item, forms.LISTED)
+        else:
+            for part in _parallel_rules(words, language):
+                found = in_sentence(text[start:end], part, language)
+                if found and not language.has("dangling", found.words.plain):
+                    yield found
+                elif found and found.form in (forms.STANDING, forms.ALWAYS):
+                    yield from _with_antecedent(found, text[previous], text[previous.start : end])
+        previous = slice(start, end)
 
 
 def _with_riders(text: str) -> list[tuple[int, int]]:
     """The sentences, last first. One that makes an exception stays with the rule that it limits."""
     spans: list[tuple[int, int]] = []
     for start, end in sentence_spans(text):
-        opening = text[start : min(end, start + _LONGEST_SENTENCE)].lower()
+        opening = text[start : min(end, start + LONGEST_SENTENCE)].lower()
         is_rider = spans and language_of(opening).opens("rider", opening)
         spans.append((spans.pop()[0] if is_rider else start, end))
     return spans[::-1]
-
-
-def _frame(heading: str) -> tuple[Form | None, bool]:
-    """The form that a heading gives to what is under it, and whether it casts doubt on that instead."""
-    if not heading:
-        return None, False
-    words = Words.of(heading)
-    language = language_of(words.plain)
-    plain = wording.without_lead(words, language).plain
-    if any(language.has(key, plain) for key in ("transient", "reported", "product")) or language.opens("task", plain):
-        return None, True
-    if language["remember"].fullmatch(plain):
-        return forms.REMEMBER, False
-    if language.has("heading", plain) or language["standing"].fullmatch(plain.rstrip(":： ")):
-        return forms.LISTED, False
-    return None, bool(plain)
 
 
 def _remember(words: Words, language: Language) -> int:
@@ -95,133 +108,67 @@ def _remember(words: Words, language: Language) -> int:
     return skip_punctuation(words.plain, found.end()) if found else 0
 
 
-def _elaborates(sentence: str, language: Language) -> bool:
+def _elaborates(sentence: str) -> bool:
     """Whether a sentence says more of the one before, and does not turn to something else."""
-    plain = Words.of(sentence[:_LONGEST_SENTENCE]).plain
-    turns = any(language.opens(key, plain) for key in ("lead", "tail", "task", "next", "remember", "always"))
+    plain = Words.of(sentence[:LONGEST_SENTENCE]).plain
+    language = language_of(plain)
+    turns = any(language.opens(key, plain) for key in ("lead", "tail", "task", "next", "remember", "standing"))
     return not turns and not plain.endswith(("?", "？"))
 
 
 def _inline_list(words: Words, language: Language) -> list[Words]:
     """The items of "Our conventions: use tabs, no semicolons, small commits"."""
-    colon = pattern(": |：").search(words.plain, 0, _LONGEST_SENTENCE)
-    if (
-        not colon
-        or not language.has("heading", words.plain[: colon.end()])
-        or not _frame(words.typed[: colon.end()])[0]
-    ):
+    colon = pattern(": |：").search(words.plain, 0, LONGEST_SENTENCE)
+    if not colon or not language.has("heading", words.plain[: colon.end()]):
         return []
-    rest = words[colon.end() :]
-    for separator in (r"[;；] ?|(?:^| )\(?\d\) ", r", |[，、]"):
-        cuts = [(0, 0), *(found.span() for found in pattern(separator).finditer(rest.plain)), (len(rest), len(rest))]
-        items = [rest[cuts[index][1] : cuts[index + 1][0]] for index in range(len(cuts) - 1)]
-        # A comma also sets off a condition or a contrast, which must stay with its rule.
-        bound = any(language.opens(key, item.plain) for item in items for key in ("scope", "rider", "contrast"))
-        if len(items) > 1 and not (bound and separator.startswith(",")):
-            return [item for item in items if item]
-    return [rest]
+    if _frame(words.typed[: colon.end()]).form is not forms.LISTED:
+        return []
+    return _items(words[colon.end() :], language)
 
 
-def _told(quote: str, words: Words, language: Language, form: Form) -> Iterator[Statement]:
+def _items(words: Words, language: Language) -> list[Words]:
+    for separator in (_NUMBERED, _COMMAS):
+        cuts = [(0, 0), *(found.span() for found in pattern(separator).finditer(words.plain)), (len(words), 0)]
+        items = [words[before[1] : after[0]] for before, after in pairwise(cuts) if before[1] < after[0]]
+        # A condition, a contrast or a pronoun ties a part to its neighbour, and so may a lone word: "lint, test".
+        ties = ("scope", "rider", "contrast", "pointing") if separator == _COMMAS else ("rider", "pointing")
+        tied = any(language.opens(key, item.plain) for item in items for key in ties)
+        if len(items) > 1 and not tied and all(" " in item.plain or not item.plain.isascii() for item in items):
+            return [wording.without_lead(item, language) for item in items]
+    return [words]
+
+
+def _parallel_rules(words: Words, language: Language) -> list[Words]:
+    """The parts of "Use tabs; keep commits small; never push to main", or else the whole."""
+    items = _items(words, language) if len(words) <= LONGEST_SENTENCE else []
+    # Two parts are often one rule: "Never delete build, use make clean".
+    if len(items) > 2 and all((form := form_of(item, language)) and form.alone < forms.NEVER for item in items):
+        return items
+    return [words]
+
+
+def _told(quote: str, words: Words, form: Form) -> Iterator[Statement]:
     """What the human said is to be kept. Whatever is amiss with it, it is at least a candidate."""
     if len(words) > MAX_TEXT and len(spans := _with_riders(words.typed)) > 1:
         for start, end in reversed(spans):
-            yield from _told(quote, words[start:end], language, form)
+            yield from _told(quote, words[start:end], form)
         return
-    language = language_of(words.plain[:_LONGEST_SENTENCE])
-    words = wording.without_lead(words, language)
-    if len(words) <= _LONGEST_SENTENCE:
+    language = language_of(words.plain[:LONGEST_SENTENCE])
+    # In a dictated sentence, a capital word may be its subject: "OK buttons go on the right".
+    if not words.typed[:1].isupper() or form_of(wording.without_lead(words, language), language) in _ORDERS:
+        words = wording.without_lead(words, language)
+    if len(words) <= LONGEST_SENTENCE:
         words = wording.without_standing(words, language)
-    plain = words.plain[:_LONGEST_SENTENCE]
+    plain = words.plain[:LONGEST_SENTENCE]
     if not any(map(str.isalpha, plain)) or plain.endswith(("?", "？")):
         return
     if form is forms.LISTED and language.opens("next", plain):
         return
-    own = _form_of(plain, language)
+    own = form_of(words, language)
+    kind: Kind = own.kind if own else "preference" if language.has("negation", plain) else "fact"
     doubts = ("transient", "pointing") if form is forms.REMEMBER else ("transient", "pointing", "hedge")
     doubted = any(language.has(key, plain) for key in doubts)
-    kind: Kind = own.kind if own else "preference" if language.has("negation", plain) else "fact"
     yield Statement(quote=quote, words=words, language=language, form=form, kind=kind, doubted=doubted)
-
-
-def _form_of(plain: str, language: Language) -> Form | None:
-    return next((form for form in forms.FORMS if language.opens(form.name, plain)), None)
-
-
-def _in_sentence(quote: str, words: Words, language: Language) -> Statement | None:
-    """The clause with the strongest form, and the rest of the sentence from there."""
-    if len(words) > _LONGEST_SENTENCE or language.has("false_friend", words.plain):
-        return None
-    standing = language.has("standing", words.plain)
-    if _asks(quote, words, language, standing):
-        return None
-    found = [
-        statement
-        for opening, start in _clauses(words.plain, language)
-        if (statement := _at_clause(quote, words[opening:], start - opening, language, embedded=opening > 0))
-    ]
-    best = min(found, key=lambda statement: (statement.form.live, statement.form.candidate), default=None)
-    if not best or language.has("transient", wording.without_standing(words, language).plain):
-        return None
-    if found[0].form.alone < forms.NEVER and not found[0].embedded:
-        # Starting later would cut a rule in two.
-        best = replace(found[0], form=best.form)
-    skipped = words.plain[: max(words.plain.find(best.words.plain[:12]), 0)]
-    doubted = language.has("hedge", words.plain) or any(language.has(key, skipped) for key in ("reported", "product"))
-    return replace(best, doubted=best.doubted or doubted)
-
-
-def _asks(quote: str, words: Words, language: Language, standing: bool) -> bool:
-    """Whether it is a real question, and not a polite rule or a rule with "ok?" after it."""
-    if language.has("question", words.plain):
-        return True
-    if not words.plain.rstrip("!. ").endswith(("?", "？")):
-        return False
-    polite = language.has("request", quote.lower()) and (standing or language.opens("always", words.plain))
-    return not polite and not language.has("tag", words.plain)
-
-
-def _clauses(plain: str, language: Language) -> Iterator[tuple[int, int]]:
-    """For each clause, where its bullet would open (at the conditions before it) and where the clause starts."""
-    joints = [found.end() for found in language["joint"].finditer(plain)][:_MOST_CLAUSES]
-    starts = [0, *(language.skip("lead", plain, joint) for joint in joints)]
-    condition = None
-    for start, end in zip(starts, [*joints, len(plain)], strict=True):
-        yield (start if condition is None else condition), start
-        if condition is None and language.opens("scope", plain[start:end]):
-            condition = start
-
-
-def _at_clause(quote: str, words: Words, start: int, language: Language, embedded: bool) -> Statement | None:
-    next_joint = language["joint"].search(words.plain, start + 1)
-    marker = language["standing"].search(words.plain)
-    # "From now on" governs its own clause, not a complaint that comes before it.
-    standing = marker and not (next_joint and marker.start() > next_joint.end() and marker.end() < len(words) - 1)
-    aside = language.skip("aside", words.plain)
-    clause = wording.without_standing(words[max(start, aside) :], language)
-    form = _form_of(wording.without_lead(clause, language).plain, language)
-    words = wording.without_lead(wording.without_standing(words[aside:], language), language)
-    if language.opens("request", words.plain) and standing:
-        words = wording.without_lead(words[language.skip("request", words.plain) :], language)
-        form = _form_of(words.plain, language)
-    words = wording.without_tail(words, language)
-    kind = form.kind if form else "fact"
-    if kind == "fact" and language.has("trouble", words.plain) and not aside:
-        return None
-    doubted = False
-    if standing:
-        form, doubted = forms.STANDING, form is None
-    elif aside and (not form or form.live is forms.NEVER):
-        form = forms.ASIDE
-    if not form or not _says_enough(words, language):
-        return None
-    return Statement(
-        quote=quote, words=words, language=language, form=form, kind=kind, doubted=doubted, embedded=embedded
-    )
-
-
-def _says_enough(words: Words, language: Language) -> bool:
-    return " " in words.plain or (language.stop != "." and len(words) > 3)
 
 
 def _with_antecedent(found: Statement, previous: str, quote: str) -> Iterator[Statement]:

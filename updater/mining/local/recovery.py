@@ -11,9 +11,12 @@ from updater.mining.queue import Excerpt, recovery_commands
 
 _CONFIDENCE = 0.6
 _LONGEST_COMMAND = 400
-_RUNNER = r"""(?x) (?:uv|poetry|pipenv|pdm|hatch|pixi|conda|rye)\ run | (?:bundle|pnpm|npm|mise|asdf)\ exec(?:\ --)?
-    | npx | bunx | uvx | pnpm | yarn | bun | uv | xvfb-run | (?:\S+/)?python3?\ -m | nix\ develop\ (?:-c|--command)
-    | docker[ -]compose\ (?:exec|run)(?:\ -\S+)*\ \S+"""
+_RUNNER = (
+    r"(?:uv|poetry|pipenv|pdm|hatch|pixi|conda|rye) run|(?:bundle|pnpm|npm|mise|asdf) exec(?: --)?|npx|bunx|uvx|xvfb-run"
+    r"|(?:[\w.][\w./]*/)?python3? -m|nix develop (?:-c|--command)|docker[ -]compose (?:exec|run)(?: -\S+)* \S+"
+)
+# These are runners too, though what follows them is more often a subcommand.
+_MANAGERS = ("pnpm", "yarn", "bun", "uv")
 # Programs that do one job. Swapping any other two is just doing something else.
 _STAND_INS = ({"npm", "pnpm", "yarn", "bun"}, {"npx", "bunx", "pnpx"}, {"node", "bun", "deno", "tsx", "ts-node"})
 _WRAPPERS = {"gradle": "gradlew", "mvn": "mvnw"}
@@ -27,7 +30,8 @@ _PASSING_FLAG = r"""(?x) -[a-zA-Z]{1,3}
     | --(?:help|version|verbose|quiet|silent|debug|dry-run|force.*|no-verify|yes|fix|write|update.*|ignore.*|skip.*
     | exclude.*|deselect|filter|grep|only.*|test.*|lf|last-failed|tb|maxfail|reporter|.*color|allow.*|insecure|unsafe.*
     | break-system-packages|pass-?with-?no-?tests|exit-zero|no-fail.*|no-cov|collect-only|list|port|no-cache)"""
-_PASSING_VARIABLE = r"PATH|HOME|PORT|.*(?:DEBUG|VERBOSE|LOG|TRACE|COLOR|SKIP|HUSKY|INSECURE|UNAUTHORIZED|NO_VERIFY).*"
+_PASSING_VARIABLE = r"""(?x) PATH | HOME | PORT
+    | .*(?:DEBUG|VERBOSE|LOG|TRACE|COLOR|SKIP|HUSKY|INSECURE|UNAUTHORIZED|NO_VERIFY|TOKEN|KEY|SECRET|PASSWORD).*"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +43,8 @@ class _Command:
     @property
     def name(self) -> str:
         """The program and its subcommands. Leaving out the arguments lets two sessions learn the same bullet."""
-        found = pattern(rf"(?:(?:{_RUNNER.removeprefix('(?x)')})\ )?\S+(?:\ run)?(?:\ [a-z][a-z:-]*(?!\S))?", re.X)
-        return found.findall(" ".join(self.words))[0]  # type: ignore[no-any-return]
+        found = pattern(rf"(?:(?:{_RUNNER}) )?\S+(?: run)?(?: [a-z][a-z:-]*(?!\S))?").match(" ".join(self.words))
+        return found[0] if found else ""
 
 
 def lessons(excerpt: Excerpt, checkout: Checkout) -> list[Proposal]:
@@ -100,18 +104,16 @@ def _swapped_within(groups: tuple[set[str], ...], failed: _Command, worked: _Com
 def _other_runner(failed: _Command, worked: _Command) -> str:
     old, new = failed.words[0], worked.words[0]
     prefix = " ".join(worked.words[: -len(failed.words)])
-    if worked.words[-len(failed.words) :] == failed.words and pattern(_RUNNER).fullmatch(prefix):
+    if worked.words[-len(failed.words) :] == failed.words and (
+        prefix in _MANAGERS or pattern(_RUNNER).fullmatch(prefix)
+    ):
         return f"Run `{old}` as `{prefix} {old}`."
     if [word for word in failed.words[1:] if word != "run"] != [word for word in worked.words[1:] if word != "run"]:
         return ""
     if _swapped_within(_STAND_INS + _MACHINE, failed, worked):
         return f"Use `{new}`, not `{old}`."
-    in_checkout = "/" in new and not new.startswith(("/", "~", ".."))
-    return (
-        f"Run `{old}` as `{new}`."
-        if in_checkout and posixpath.basename(new) in (old, _WRAPPERS.get(old)) and new != old
-        else ""
-    )
+    is_own_copy = "/" in new and new != old and posixpath.basename(new) in (old, _WRAPPERS.get(old))
+    return f"Run `{old}` as `{new}`." if is_own_copy and not new.startswith(("/", "~", "..")) else ""
 
 
 def _needed_flag(failed: _Command, worked: _Command) -> str:

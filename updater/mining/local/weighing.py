@@ -1,13 +1,14 @@
 """Deciding which statements go live, which wait, and which are let go."""
 
 from updater.cards.model import MAX_TEXT, Proposal
-from updater.cards.words import pattern
+from updater.cards.rivals import families
+from updater.cards.words import pattern, terms
 from updater.mining.local import forms, wording
 from updater.mining.local.checkout import Checkout
 from updater.mining.local.forms import Topic
 from updater.mining.local.languages import english, language_of
-from updater.mining.local.reading import Statement
 from updater.mining.local.sentences import Words, passages, sentences
+from updater.mining.local.statement import Statement
 from updater.mining.queue import Excerpt
 
 _CERTAIN, _SURE, _UNSURE = 1.0, 0.9, 0.5
@@ -20,21 +21,29 @@ _RULE_LENGTH = 160
 # One message may not flood the review queue with guesses.
 _MOST_GUESSES = 2
 _TOLD = (forms.REMEMBER, forms.LISTED)
+_OUTLAST_BRIEF = (forms.REMEMBER, forms.STANDING, forms.PERSONAL)
 _PATH = r"(?<![\w/:.])@?((?:\.?[\w-]{1,80}/){1,12}[\w.*-]{0,80}|[\w-]{0,80}\.[a-z]{2,5}\b)"
 
 
 def weigh(found: list[Statement], excerpt: Excerpt, checkout: Checkout) -> list[Proposal]:
-    other_text = len(excerpt.text) - sum(map(len, {statement.quote for statement in found}))
-    alone = other_text <= max(_ASIDE_LENGTH, _ASIDE_SHARE * len(excerpt.text)) and not _sets_task(excerpt, found)
+    topics = [(statement, _topic(statement, excerpt, checkout)) for statement in found]
+    teaching = {statement.quote for statement, topic in topics if topic >= statement.form.candidate}
+    rules = {statement.quote for statement, topic in topics if topic >= statement.form.alone}
+    other_text = len(excerpt.text) - sum(map(len, teaching))
+    is_listed = any(statement.form is forms.LISTED for statement in found)
+    alone = other_text <= max(_ASIDE_LENGTH, _ASIDE_SHARE * len(excerpt.text))
+    alone = alone and (is_listed or not _sets_task(excerpt.text, rules))
     kept: dict[str, Proposal] = {}
     guesses: list[tuple[int, Proposal]] = []
-    for statement in found:
-        form, topic = statement.form, _topic(statement, excerpt, checkout)
-        doubted = _doubted(statement, excerpt) or (other_text > _BRIEF_LENGTH and not _outlasts_brief(statement))
-        if topic >= (form.alone if alone and not statement.embedded else form.live) and not doubted:
+    for statement, topic in topics:
+        form = statement.form
+        doubted = _doubted(statement, excerpt) or (other_text > _BRIEF_LENGTH and form not in _OUTLAST_BRIEF)
+        stands_alone = alone and not statement.embedded and not _echoes(statement, topic, excerpt.before)
+        corrects = form is forms.USE and _corrects_tool(statement, excerpt.before)
+        if topic >= (form.alone if stands_alone or corrects else form.live) and not doubted:
             proposal = _proposal(statement, excerpt, _CERTAIN if form is forms.REMEMBER else _SURE)
             kept[proposal.text] = proposal
-        elif form in _TOLD or form is forms.STANDING:
+        elif form in (*_TOLD, forms.STANDING) or (form is forms.ALWAYS and stands_alone):
             proposal = _proposal(statement, excerpt, _UNSURE)
             kept.setdefault(proposal.text, proposal)
         elif (margin := _margin(statement, topic, other_text)) >= 0:
@@ -46,18 +55,23 @@ def weigh(found: list[Statement], excerpt: Excerpt, checkout: Checkout) -> list[
     return list(kept.values())
 
 
-def _sets_task(excerpt: Excerpt, found: list[Statement]) -> bool:
+def _sets_task(message: str, rules: set[str]) -> bool:
     """Whether some other sentence asks for work, in which case a plain order is likely part of that work."""
-    quotes = {sentence for quote in {statement.quote for statement in found} for sentence in sentences(quote)}
-    if any(statement.form is forms.LISTED for statement in found):
-        return False
-    for passage in passages(excerpt.text):
-        for sentence in set(sentences(passage.text)) - quotes:
+    known = {sentence for quote in rules for sentence in sentences(quote)}
+    for passage in passages(message):
+        for sentence in set(sentences(passage.text)) - known:
             words = Words.of(sentence[:MAX_TEXT])
             language = language_of(words.plain)
-            if any(language.opens(key, wording.without_lead(words, language).plain) for key in ("task", "next")):
+            if language.opens("task", wording.without_lead(words, language).plain):
                 return True
     return False
+
+
+def _echoes(statement: Statement, topic: Topic, before: str) -> bool:
+    """Whether it takes up the assistant's last words, and so is likely about the thing that is being built."""
+    if topic >= Topic.TOOL or statement.form in _TOLD:
+        return False
+    return not terms(statement.words.typed[:MAX_TEXT]).isdisjoint(terms(before))
 
 
 def _topic(statement: Statement, excerpt: Excerpt, checkout: Checkout) -> Topic:
@@ -73,11 +87,23 @@ def _topic(statement: Statement, excerpt: Excerpt, checkout: Checkout) -> Topic:
     names = pattern(r"[a-z][\w.-]*\w").findall(text)
     if mentions("tool") or any(map(checkout.depends_on, names)) or pattern(r"`[a-z./][\w./-]* [^`]+`").search(typed):
         return Topic.TOOL
-    if statement.kind == "fact" and any(map(checkout.holds, paths)):
+    # "We use Temporal": no list holds every tool, but a name is capitalised.
+    if statement.kind == "fact" and (any(map(checkout.holds, paths)) or _names_a_product(statement)):
         return Topic.TOOL
     if statement.form is forms.CHOICE and _corrects_command(names, excerpt.before):
         return Topic.TOOL
     return Topic.CRAFT if paths or "`" in text or mentions("craft") else Topic.ANY
+
+
+def _names_a_product(statement: Statement) -> bool:
+    opening = statement.language["convention"].match(statement.words.plain)
+    return bool(opening and pattern(r" ?(?:\S+ )?[A-Z][a-z]").match(statement.words.typed, opening.end()))
+
+
+def _corrects_tool(statement: Statement, before: str) -> bool:
+    """Whether it names a rival of a tool that the assistant just used: "use pnpm" after "npm install"."""
+    named = terms(statement.words.typed[:MAX_TEXT])
+    return any(families(ours) & families(theirs) for ours in named for theirs in terms(before) - named)
 
 
 def _corrects_command(names: list[str], before: str) -> bool:
@@ -96,11 +122,7 @@ def _doubted(statement: Statement, excerpt: Excerpt) -> bool:
         return True
     if form is not forms.STANDING and (len(plain) > _RULE_LENGTH or language.has("specific", plain)):
         return True
-    return language.has("product", plain)
-
-
-def _outlasts_brief(statement: Statement) -> bool:
-    return statement.form in (forms.REMEMBER, forms.STANDING, forms.PERSONAL)
+    return language.has("product", plain) or (form.live > Topic.TOOL and language.has("particular", plain))
 
 
 def _margin(statement: Statement, topic: Topic, other_text: int) -> int:
@@ -112,14 +134,10 @@ def _margin(statement: Statement, topic: Topic, other_text: int) -> int:
 
 
 def _proposal(statement: Statement, excerpt: Excerpt, confidence: float, stated: bool = True) -> Proposal:
-    if len(statement.words) > MAX_TEXT:
-        text = wording.shortened(wording.capitalised(statement.words.typed))
-    else:
-        text = wording.bullet(statement.words, statement.language)
     return Proposal(
         excerpt=excerpt.id,
         quote=statement.quote,
-        text=text,
+        text=wording.bullet(statement.words, statement.language, dictated=statement.form is forms.REMEMBER),
         kind=statement.kind,
         stated=stated,
         confidence=confidence,

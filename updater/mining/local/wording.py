@@ -25,15 +25,20 @@ def without_standing(words: Words, language: Language) -> Words:
     return before + Words(gap, gap) + (after if before else without_lead(after, language))
 
 
-def without_tail(words: Words, language: Language) -> Words:
-    """Leave out closing punctuation and filler, and a request that is tacked on."""
+def without_request(words: Words, language: Language) -> Words:
+    """Leave out a request or complaint that is tacked on to a rule."""
     for comma in pattern(r"[,;] (?:and |so )?|，| and (?=now|then let)| [-–—] ").finditer(words.plain):
         before, after = words.plain[: comma.start()], words.plain[comma.end() :]
         # What follows a condition or a prohibition completes it: "If it fails, fix it", "Don't skip it, fix it".
         completes = language.opens("scope", before) or language.has("negation", before)
-        if language.opens("next", after) or (language.opens("task", after) and not completes):
-            words = words[: comma.start()]
-            break
+        is_rule = not language.opens("task", before) and not language["standing"].fullmatch(before)
+        if is_rule and (language.opens("next", after) or (language.opens("task", after) and not completes)):
+            return words if language.has("standing", after) else words[: comma.start()]
+    return words
+
+
+def without_tail(words: Words, language: Language) -> Words:
+    """Leave out closing punctuation and filler."""
     while True:
         end = len(words.plain.rstrip(_CLOSING))
         if words.plain[end : end + 2] == " .":  # the argument of "git add ."
@@ -45,10 +50,13 @@ def without_tail(words: Words, language: Language) -> Words:
         words = words[: tail.start()]
 
 
-def bullet(words: Words, language: Language) -> str:
-    """With a capital and a full stop."""
+def bullet(words: Words, language: Language, dictated: bool) -> str:
+    """With a capital and a full stop, and cut to length. What was dictated as a bullet stays as it is."""
     text = capitalised(words.typed)
-    return text if text.endswith(tuple(_CLOSING)) or len(text) == MAX_TEXT else text + language.stop
+    if len(text) > MAX_TEXT:
+        return _shortened(text)
+    finished = text.endswith(tuple(_CLOSING)) or len(text) == MAX_TEXT or (dictated and text == words.typed)
+    return text if finished else text + language.stop
 
 
 def capitalised(text: str) -> str:
@@ -58,7 +66,7 @@ def capitalised(text: str) -> str:
     return text[0].upper() + text[1:] if is_word and not is_tool else text
 
 
-def shortened(text: str) -> str:
+def _shortened(text: str) -> str:
     """The start of a text that is too long for a bullet, marked as cut."""
     start = text[: MAX_TEXT - 1]
     if start.count("`") % 2:
