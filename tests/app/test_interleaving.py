@@ -5,6 +5,8 @@ import random
 import pytest
 
 from tests.support.files import delete, edit, learn_automatically
+from updater.app.undo import undo
+from updater.core.errors import LearnmdError
 
 SEEDS, STEPS = range(12), 35
 
@@ -12,7 +14,7 @@ SEEDS, STEPS = range(12), 35
 class World:
     def __init__(self, repo, seed):
         self.repo, self.random = repo, random.Random(seed)
-        self.deleted, self.written = set(), set()
+        self.deleted, self.added, self.removed = set(), set(), set()
         repo.write("AGENTS.md", "# Shop\n\n## Learned User Preferences\n\n- Anchor one\n- Second anchor\n")
         repo.commit()
         repo.git("branch", "topic")
@@ -27,17 +29,18 @@ class World:
     def learned(self):
         return [text for text in self.repo.bullets() if text.startswith("Always use") and "(mine)" not in text]
 
-    def tool(self, action):
+    def tool(self, action, undoing=False):
         """Whatever learnmd does, people's lines stay and deleted bullets do not come back."""
-        before = self.lines()
+        before = set(self.lines())
         action()
-        after = self.lines()
-        self.written |= set(after) - set(before)
-        assert {line for line in before if line and (not line.startswith("- Always use") or "(mine)" in line)} <= {
-            *after,
-            *self.written,
-        }
-        assert not any(text in line for line in set(after) - set(before) for text in self.deleted)
+        after = set(self.lines())
+        theirs = {line for line in before if line and (not line.startswith("- Always use") or "(mine)" in line)}
+        # An undo restores the bytes: it takes back lines that learnmd added, and puts back those that it removed.
+        assert theirs - after <= (self.added if undoing else set())
+        revived = {line for line in after - before if line[2:] in self.deleted}
+        assert revived <= (self.removed if undoing else set())
+        self.added |= after - before
+        self.removed |= before - after
         assert not self.deleted & set(self.repo.cards("live"))
         assert len(self.repo.bullets()) == len(set(self.repo.bullets()))
 
@@ -52,26 +55,22 @@ class World:
         self.tool(lambda: learn_automatically(self.repo))
 
     def undo(self):
-        from updater.app.undo import undo
-        from updater.core.errors import LearnmdError
-
         def attempt():
             try:
                 undo(self.repo.context())
             except LearnmdError as error:
                 assert "nothing to undo" in str(error)
 
-        self.tool(attempt)
+        self.tool(attempt, undoing=True)
 
     def delete(self):
         if learned := self.learned():
             self.repo.run("sync")
             delete(self.repo, text := self.random.choice(learned))
-            ambiguous = not self.repo.git("status", "--porcelain")  # back at HEAD, which review asks about
             self.repo.run("sync")
-            if ambiguous:
-                self.repo.run("review", "--reject", text)
-            self.deleted.add(text)
+            # Back at the bytes of HEAD it is no deletion, and a card retired by an undo is not rejected.
+            if self.repo.git("status", "--porcelain") and text not in self.repo.cards("retired"):
+                self.deleted.add(text)
 
     def reword(self):
         if learned := self.learned():

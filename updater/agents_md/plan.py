@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from updater.agents_md.document import CAP, Bullet, Document
 from updater.agents_md.matching import Deck, Statements
 from updater.agents_md.splice import Edit, Insert, Remove, Replace
+from updater.cards.hygiene import defect
 from updater.cards.model import Card, Kind
 from updater.cards.redaction import PLACEHOLDER, redact
 
@@ -83,7 +84,9 @@ class _Planner:
 
     def _may_write(self, card: Card) -> bool:
         approved = card.confirmed or card.id in self.deck.published or not self.policy.approved_only
-        return approved and card.origin != "adopted" and PLACEHOLDER not in card.text
+        # A person's own wording may be longer than ours; imported text has to meet our limits.
+        fit = not defect(card.text) if card.origin == "imported" else PLACEHOLDER not in card.text
+        return approved and card.origin != "adopted" and fit
 
     def _may_enter(self, card: Card) -> bool:
         return self.deck.is_wanted(card) and self._may_write(card) and card.id not in self.here and not card.flag

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from updater.cards import queries
 from updater.cards.hygiene import defect, literals, tidy, urls
-from updater.cards.merge import Claim, Merger
+from updater.cards.kinship import Claim
+from updater.cards.merge import Merger
 from updater.cards.model import Card, Evidence, Proposal
 from updater.cards.operations import Actor
 from updater.cards.screen import hazard, installs, is_personal, is_transient
