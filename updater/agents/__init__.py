@@ -10,6 +10,9 @@ AGENTS = {
     "claude": "Claude Code",
     "codex": "Codex",
     "pi": "pi",
+    "cursor": "Cursor",
+    "gemini": "Gemini CLI",
+    "opencode": "OpenCode",
 }
 
 # Several agents read this file only while there is no AGENTS.md, so an AGENTS.md that we create points to it.
