@@ -38,7 +38,8 @@ def relation(old: str, new: str) -> Relation:
         return "same"
     if not _has_exception(new) and all(any(reverses(was, now) for now in news) for was in olds):
         return "replaces"
-    if any(clashes(was, now) for was in olds for now in news if now not in olds and was not in news):
+    dropped, added = set(olds) - set(news), set(news) - set(olds)
+    if any(clashes(was, now) for was in dropped for now in added):
         return "conflict"
     return "near" if _rewords(old, new) else "distinct"
 

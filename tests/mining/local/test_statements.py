@@ -81,6 +81,24 @@ LIVE = table("""
     Looks good, but always run mypy too. => Always run mypy too.
     The import is broken again. From now on use absolute imports. => Use absolute imports.
     That broke the lock file, we use yarn in this project => We use yarn in this project.
+    We use Temporal for workflows.
+    Tests are run with `just test`.
+    Only commit when I ask.
+    After every change, run the tests.
+    Always ask the user before deleting files.
+    Don't delete the build folder, use make clean.
+    No semicolons please => No semicolons.
+    remember to use bun => Use bun.
+    From now on test with this command: make check => Test with this command: make check.
+    Add a rule that we never squash. => We never squash.
+    use bun, not node, why is that so hard? => Use bun, not node.
+    I'm on Windows and the script fails. => I'm on Windows.
+    Remember this: Los precios van en céntimos. => Los precios van en céntimos.
+    Remember this: 金额以分为单位。 => 金额以分为单位。
+    Always write 保存 as Save.
+    Use os.scandir, not os.walk, in Python.
+    Nunca use npm.
+    mainブランチには絶対にプッシュしないでください。
     Reply to me in Spanish.
     I'm on Windows.
     Remember this: the staging database is reset every night. => The staging database is reset every night.
@@ -281,6 +299,20 @@ NEVER_LIVE = table("""
     Use git to see what changed.
     Use grep to find the callers.
     Use python to compute the sum.
+    Use docker ps
+    一定要修好
+    以后端为准。
+    必ず直して。
+    앞으로 이동하는 함수를 만들어줘
+    Nunca antes había pasado.
+    It is not true that we use npm.
+    Someone told me to always use npm.
+    We are on node 18 and it throws.
+    Always keep the panel open.
+    Comments should be removed.
+    Don't change the indentation.
+    Don't use docker, just run it locally.
+    Write a parser for config files. Always return a default when the file is missing.
 """)
 
 

@@ -75,6 +75,10 @@ def _at_clause(quote: str, words: Words, clause: slice, language: Language) -> S
     aside = language.skip("aside", words.plain)
     form = form_of(_bare(words[max(clause.start, aside) :], language), language)
     bullet = wording.without_tail(_bare(words[aside:], language), language)
+    if form is forms.PERSONAL and language.has("trouble", bullet.plain):
+        # "I'm on Windows and the script fails"
+        found = language["personal"].match(bullet.plain)
+        bullet = bullet[: found.end() if found else 0]
     kind = form.kind if form else "fact"
     is_report = kind == "fact" and language.has("trouble", bullet.plain)
     is_request = form is forms.ORDER and (clause.start > 0 or language.opens("task", bullet.plain))

@@ -48,6 +48,7 @@ FORMS = (
     PERSONAL,
     ALWAYS,
     Form("absolute", ANY, ANY, PRACTICE),  # Never return null.
+    Form("insistence", ANY, CRAFT, TOOL),  # 必ず, 一定要: "without fail", which may be said of one task
     CHOICE,
     Form("liking", CRAFT, CRAFT, TOOL, recurs=True),  # I prefer small commits.
     Form("house", ANY, ANY, CRAFT, "fact", recurs=True),  # This repo uses Django.

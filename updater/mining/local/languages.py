@@ -9,6 +9,10 @@ from importlib.resources import files
 _LETTER = "[0-9_a-zà-ɏа-яёḁ-ỿ]"
 _EDGE = f"(?!(?<={_LETTER}){_LETTER})"
 _COMPOUND = re.compile("[-./'][a-z]")
+# The parts of "os.path" and "de-dup" are not words of any language.
+_IDENTIFIER = re.compile(r"(?<![a-z0-9])[a-z0-9]+(?:[-./][a-z0-9]+)+")
+# An English sentence may quote this many characters of another script for each of its common words.
+_CHARACTERS_PER_WORD = 3
 _NOTHING = "(?!)"
 _PUNCTUATION = " \t,;:.!?，；：。！？、…–—-"
 
@@ -71,8 +75,10 @@ def english() -> Language:
 def language_of(text: str) -> Language:
     """By its script, or else by its commonest words. English wins a tie."""
     known = languages().values()
+    prose = _IDENTIFIER.sub(" ", text)
     if not text.isascii():
+        quoting = _CHARACTERS_PER_WORD * len(english()["words"].findall(prose))
         for language in known:
-            if language.has("script", text):
+            if len(language["script"].findall(text)) > quoting:
                 return language
-    return max(known, key=lambda language: len(language["words"].findall(text)))
+    return max(known, key=lambda language: len(language["words"].findall(prose)))

@@ -59,7 +59,11 @@ def _frame(heading: str) -> _Frame:
 
 def _read(sentence: str) -> tuple[Words, Language]:
     words = Words.of(sentence)
-    language = language_of(words.plain[:LONGEST_SENTENCE])
+    # "Remember this:" may be followed by another language.
+    marker = pattern("[^:：]{1,60}[:：]").match(words.plain)
+    language = language_of(marker[0]) if marker else None
+    if not language or not language.has("remember", words.plain[:LONGEST_SENTENCE]):
+        language = language_of(words.plain[:LONGEST_SENTENCE])
     return wording.without_lead(words, language), language
 
 
@@ -69,7 +73,8 @@ def _in_passage(passage: Passage, listed: Form | None) -> Iterator[Statement]:
     previous = slice(0, 0)
     while spans:
         start, end = spans.pop()
-        words, language = _read(text[start:end])
+        sentence = text[start:end]
+        words, language = _read(sentence)
         told = listed if not previous.stop else None
         if previous.stop and not spans and language["remember_above"].fullmatch(words.plain.rstrip(".!。！")):
             yield from _told(text[previous.start : end], Words.of(text[previous]), forms.REMEMBER)
@@ -81,10 +86,10 @@ def _in_passage(passage: Passage, listed: Form | None) -> Iterator[Statement]:
             yield from _told(text[start:end], words[opening:], told if told and not opening else forms.REMEMBER)
         elif items := _inline_list(words, language):
             for item in items:
-                yield from _told(text[start:end], item, forms.LISTED)
+                yield from _told(sentence, item, forms.LISTED)
         else:
             for part in _parallel_rules(words, language):
-                found = in_sentence(text[start:end], part, language)
+                found = in_sentence(sentence, part, language)
                 if found and not language.has("dangling", found.words.plain):
                     yield found
                 elif found and found.form in (forms.STANDING, forms.ALWAYS):
@@ -149,10 +154,12 @@ def _parallel_rules(words: Words, language: Language) -> list[Words]:
 
 def _told(quote: str, words: Words, form: Form) -> Iterator[Statement]:
     """What the human said is to be kept. Whatever is amiss with it, it is at least a candidate."""
-    if len(words) > MAX_TEXT and len(spans := _with_riders(words.typed)) > 1:
-        for start, end in reversed(spans):
-            yield from _told(quote, words[start:end], form)
-        return
+    spans = _with_riders(words.typed) if len(words) > MAX_TEXT else [(0, len(words))]
+    for start, end in reversed(spans):
+        yield from _told_once(quote, words[start:end], form)
+
+
+def _told_once(quote: str, words: Words, form: Form) -> Iterator[Statement]:
     language = language_of(words.plain[:LONGEST_SENTENCE])
     # In a dictated sentence, a capital word may be its subject: "OK buttons go on the right".
     if not words.typed[:1].isupper() or form_of(wording.without_lead(words, language), language) in _ORDERS:

@@ -38,7 +38,7 @@ def weigh(found: list[Statement], excerpt: Excerpt, checkout: Checkout) -> list[
     for statement, topic in topics:
         form = statement.form
         doubted = _doubted(statement, excerpt) or (other_text > _BRIEF_LENGTH and form not in _OUTLAST_BRIEF)
-        stands_alone = alone and not statement.embedded and not _echoes(statement, topic, excerpt.before)
+        stands_alone = alone and not statement.embedded and not _is_about_feature(statement, topic, excerpt.before)
         corrects = form is forms.USE and _corrects_tool(statement, excerpt.before)
         if topic >= (form.alone if stands_alone or corrects else form.live) and not doubted:
             proposal = _proposal(statement, excerpt, _CERTAIN if form is forms.REMEMBER else _SURE)
@@ -67,10 +67,16 @@ def _sets_task(message: str, rules: set[str]) -> bool:
     return False
 
 
-def _echoes(statement: Statement, topic: Topic, before: str) -> bool:
-    """Whether it takes up the assistant's last words, and so is likely about the thing that is being built."""
+def _is_about_feature(statement: Statement, topic: Topic, before: str) -> bool:
+    """Whether it names no tool, and points at "the" something or takes up the assistant's last words."""
     if topic >= Topic.TOOL or statement.form in _TOLD:
         return False
+    if (
+        topic is Topic.ANY
+        and statement.kind == "preference"
+        and statement.language.has("definite", statement.words.plain)
+    ):
+        return True
     return not terms(statement.words.typed[:MAX_TEXT]).isdisjoint(terms(before))
 
 
