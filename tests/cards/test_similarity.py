@@ -72,6 +72,7 @@ PAIRS = {
     ],
     "distinct": [
         ("Use tabs.", "Use pnpm."),
+        ("Use bun, not node.", "We use pnpm in this repo."),
         ("Always run make lint.", "Always run make test."),
         ("Never log passwords.", "Never log tokens."),
         ("Never edit dist/ by hand.", "Never edit vendor/ by hand."),

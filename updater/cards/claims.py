@@ -11,8 +11,8 @@ _NEGATION = (
 )
 # These only add force, so a rule is the same with or without them.
 _FORCE = (
-    r"\b(?:always|ever|please|must|should|the|an?(?= )|siempre|sempre|toujours|immer|всегда|luôn|selalu)\b(?![-./:]\w|/)"
-    r"|^(?:we|you|do)\b|总是|始终|永远|一律|必须|请|必ず|常に|絶対に"
+    r"\b(?:always|ever|please|must|should|the|an?(?= )|siempre|sempre|toujours|immer|всегда|luôn|selalu)\b"
+    r"(?![-./:]\w|/)|^(?:we|you|do)\b|总是|始终|永远|一律|必须|请|必ず|常に|絶対に"
 )
 # A negation after one of these belongs to a condition: "Deploy when the tests don't fail".
 _SUBORDINATE = (

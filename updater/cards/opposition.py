@@ -69,9 +69,15 @@ def _rejects(choice: Claim, other: Claim) -> bool:
 def _chooses_rival(was: Claim, now: Claim) -> bool:
     """Whether they pick rivals for what may be one job. If each names a place or job of its own, they are two rules."""
     dropped, added = was.content - now.content, now.content - was.content
-    if min(len(dropped), len(added)) != 1 or not any(families(a) & families(b) for a in dropped for b in added):
+    if min(len(dropped), len(added)) != 1 or not _jobs(was, dropped) & _jobs(now, added):
         return False
     return bool(was.content & now.content) or all({"use", "with"} & set(claim.words) for claim in (was, now))
+
+
+def _jobs(claim: Claim, words: frozenset[str]) -> set[str]:
+    """The sets of rivals that the words belong to. In "bun, not node", bun is no package manager."""
+    picked = {family for word in words for family in families(word)}
+    return picked & {family for word in claim.rejected for family in families(word)} or picked
 
 
 def _changes_value(was: Claim, now: Claim) -> bool:

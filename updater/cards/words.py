@@ -7,9 +7,6 @@ from functools import cache, lru_cache
 # Thai, kana and Han are written without spaces, and Hangul joins its particles to the word.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 
-# Patterns compile on use, so that importing this module costs nothing.
-pattern = cache(re.compile)
-
 _FUNCTION_WORDS = """
     a an the this that these those it its they them their we our us you your i me my is are was were be been am do does
     has have to of in on at by for from with as into and or but so if when than then there here any all each every
@@ -22,6 +19,12 @@ _FUNCTION_WORDS = """
 _UNSPACED_FUNCTION_WORDS = "总是|始终|永远|不要|必须|使用|请|的|ください|必ず|常に|[をはがのに]|항상|절대"
 _ENDINGS = (("ies", "y"), ("ied", "y"), ("sses", "ss"), ("ss", "ss"), ("ing", ""), ("ed", ""), ("s", ""))
 _SHORTEST_STEM = 3
+
+
+@cache
+def pattern(source: str) -> re.Pattern[str]:
+    """Compiled on first use, so that importing a module of patterns costs nothing."""
+    return re.compile(source)
 
 
 def normal(text: str) -> str:

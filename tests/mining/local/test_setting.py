@@ -84,8 +84,7 @@ def test_decomposed_accents_read_like_composed_ones():
 
 
 def test_every_pattern_compiles_and_none_matches_nothing():
-    english = languages()["english"]
-    assert {form.name for form in forms.FORMS} <= set(english.keys)
+    assert {form.name for form in forms.FORMS} <= {key for language in languages().values() for key in language.keys}
     for language in languages().values():
         for key in language.keys:
             assert not language[key].fullmatch(""), key

@@ -99,6 +99,12 @@ LIVE = table("""
     Use os.scandir, not os.walk, in Python.
     Nunca use npm.
     mainブランチには絶対にプッシュしないでください。
+    Always use the design tokens for colors.
+    Always reuse the existing helpers.
+    That is the third time the lock file has been clobbered in a week and I am tired. Don't use npm. => Don't use npm.
+    Remember that jobs run twice. The header looks odd. => Jobs run twice.
+    Remember this: make clean wipes the cache. => make clean wipes the cache.
+    remember this: make sure pytest is green => Make sure pytest is green.
     Reply to me in Spanish.
     I'm on Windows.
     Remember this: the staging database is reset every night. => The staging database is reset every night.
@@ -170,6 +176,7 @@ FOR_REVIEW = table("""
     From now on the button should be blue.
     Maybe we should always squash.
     I wrapped the query in a transaction. Do it that way from now on.
+    For future reference, the bug was in this function.
     Remember this: it only works for now.
     Keep in mind that the queue is shared with billing.
     Translate into French:⏎Always run the tests.
@@ -346,7 +353,7 @@ def test_a_look_alike_never_goes_live_by_itself(message):
     "message",
     [
         "A few conventions for this repo:\n- use tabs\n- never push to main\n- money is int64 cents",
-        "Conventions:\r\n\r\n1. Use tabs.\r\n2. Never push to main.\r\n3. Money is int64 cents.\r\n\r\nNow fix the build.",
+        "Conventions:\r\n\r\n1. Use tabs.\r\n2. Never push to main.\r\n3. Money is int64 cents.\r\n\r\nNow go on.",
         "\ufeff## House rules\n* **Use tabs**\n* Never push to main\n* Money is int64 cents",
         "Remember this:\n- Use tabs.\n- Never push to main.\n- Money is int64 cents.",
         "Our conventions: use tabs; never push to main; money is int64 cents.",

@@ -79,7 +79,9 @@ def _in_passage(passage: Passage, listed: Form | None) -> Iterator[Statement]:
         if previous.stop and not spans and language["remember_above"].fullmatch(words.plain.rstrip(".!。！")):
             yield from _told(text[previous.start : end], Words.of(text[previous]), forms.REMEMBER)
         elif _remember(words, language) or (told and not _inline_list(words, language)):
-            while spans and _elaborates(text[slice(*spans[-1])]):
+            # "Remember that" takes one sentence. A colon or a list marker takes the paragraph.
+            takes_more = told or words.plain[: _remember(words, language)].rstrip().endswith((":", "："))
+            while takes_more and spans and _elaborates(text[slice(*spans[-1])]):
                 end = spans.pop()[1]
             words = wording.without_lead(Words.of(text[start:end]), language)
             opening = _remember(words, language)

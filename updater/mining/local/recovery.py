@@ -1,7 +1,6 @@
 """What a failed command and the one that then worked teach, if anything lasting."""
 
 import posixpath
-import re
 from dataclasses import dataclass
 
 from updater.cards.model import MAX_TEXT, Proposal
@@ -12,8 +11,8 @@ from updater.mining.queue import Excerpt, recovery_commands
 _CONFIDENCE = 0.6
 _LONGEST_COMMAND = 400
 _RUNNER = (
-    r"(?:uv|poetry|pipenv|pdm|hatch|pixi|conda|rye) run|(?:bundle|pnpm|npm|mise|asdf) exec(?: --)?|npx|bunx|uvx|xvfb-run"
-    r"|(?:[\w.][\w./]*/)?python3? -m|nix develop (?:-c|--command)|docker[ -]compose (?:exec|run)(?: -\S+)* \S+"
+    r"(?:uv|poetry|pipenv|pdm|hatch|pixi|conda|rye) run|(?:bundle|pnpm|npm|mise|asdf) exec(?: --)?|npx|bunx|uvx"
+    r"|xvfb-run|(?:[\w.][\w./]*/)?python3? -m|nix develop (?:-c|--command)|docker[ -]compose (?:exec|run)(?: -\S+)* \S+"
 )
 # These are runners too, though what follows them is more often a subcommand.
 _MANAGERS = ("pnpm", "yarn", "bun", "uv")
@@ -23,8 +22,9 @@ _WRAPPERS = {"gradle": "gradlew", "mvn": "mvnw"}
 # Which of these works depends on the machine, not on the project.
 _MACHINE = ({"python", "python3", "py"}, {"pip", "pip3"}, {"docker", "podman"}, {"make", "gmake"})
 # These look around or move files, so their failures are about one moment.
-_EVERYDAY = """(?x) ls|cat|cd|cp|mv|rm|mkdir|rmdir|touch|ln|chmod|echo|printf|find|fd|grep|rg|sed|awk|head|tail|wc|diff|sort
-    |git|gh|curl|wget|ssh|scp|tar|unzip|kill|pkill|ps|lsof|which|test|sleep|jq|sudo|timeout|source|export|for|if|while"""
+_EVERYDAY = """(?x) ls|cat|cd|cp|mv|rm|mkdir|rmdir|touch|ln|chmod|echo|printf|find|fd|grep|rg|sed|awk|head|tail
+    |wc|diff|sort|git|gh|curl|wget|ssh|scp|tar|unzip|kill|pkill|ps|lsof|which|test|sleep|jq|sudo|timeout
+    |source|export|for|if|while"""
 # These change what is run or shown, or override a check. They do not make the same thing work.
 _PASSING_FLAG = r"""(?x) -[a-zA-Z]{1,3}
     | --(?:help|version|verbose|quiet|silent|debug|dry-run|force.*|no-verify|yes|fix|write|update.*|ignore.*|skip.*

@@ -55,7 +55,7 @@ def passages(message: str) -> Iterator[Passage]:
     for text, is_item, after_gap in _lines(message):
         if under_heading and not is_item and (after_gap or listed):
             heading = ""
-        if text.startswith("# ") or text.startswith("##") or text.rstrip("*_ ").endswith((":", "：")):
+        if text.startswith(("# ", "##")) or text.rstrip("*_ ").endswith((":", "：")):
             *before, last = sentences(text)
             yield from (Passage(sentence, "") for sentence in before)
             # A sub-heading narrows its items, so they no longer stand alone under the main one.

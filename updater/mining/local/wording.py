@@ -62,7 +62,8 @@ def bullet(words: Words, language: Language, dictated: bool) -> str:
 def capitalised(text: str) -> str:
     first = text.partition(" ")[0].rstrip(",:")
     is_word = pattern(r"[a-zà-ỿ]+(?:['’][a-zà-ÿ]+)?").fullmatch(first) and first.islower()
-    is_tool = english().opens("tool", first) or (first == "make" and english().has("tool", f"run {text}"))
+    # Some tools, such as make, are known only by their place in a command.
+    is_tool = english()["tool"].match(f"run {text}", len("run "))
     return text[0].upper() + text[1:] if is_word and not is_tool else text
 
 
