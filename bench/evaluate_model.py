@@ -40,9 +40,9 @@ ACTOR = Actor("model", None)
 RELATIONS = {"reinforce": "same", "reword": "same", "replace": "replaces", "add": "distinct"}
 
 
-def held_out_sessions(turns, least, seed):
-    """Whole sessions of every second owner. The prompt was written after reading the labels of the others."""
-    owners = sorted({row["repo"].split("/")[0] for row in turns}, key=str.lower)[1::2]
+def sample_sessions(turns, half, least, seed):
+    """Whole sessions of every second owner, in alphabetical order."""
+    owners = sorted({row["repo"].split("/")[0] for row in turns}, key=str.lower)[half::2]
     sessions = defaultdict(list)
     for row in turns:
         if row["sample"] == "whole" and row["repo"].split("/")[0] in owners:
@@ -126,7 +126,7 @@ def write_prompts(ctx, name, out, source_of):
 def prompts(store, scratch, turns, pairs, options):
     options.out.mkdir(parents=True, exist_ok=True)
     manifest = {"turns": [], "pairs": []}
-    for number, sessions in enumerate(held_out_sessions(turns, options.least, options.seed).values(), 1):
+    for number, sessions in enumerate(sample_sessions(turns, options.half, options.least, options.seed).values(), 1):
         ctx = workspace(store, scratch / f"turns{number}")
         by_time = replay(ctx, sessions)
         written = write_prompts(
@@ -249,6 +249,7 @@ def main():
     parser.add_argument("step", choices=["prompts", "score"])
     for name in "turns", "pairs", "out":
         parser.add_argument(name, type=Path)
+    parser.add_argument("--half", type=int, choices=(0, 1), default=1, help="which half of the owners")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--least", type=int, default=600, help="the fewest turns to write prompts for")
     options = parser.parse_args()
