@@ -166,3 +166,13 @@ def test_fields_of_the_wrong_shape_never_stop_a_read(ctx, repo, home, name, rand
     (home / folder / "s.jsonl").unlink(missing_ok=True)
     append(home / folder / "s.jsonl", *rows)
     assert scan(ctx, reread=True).transcripts == 1
+
+
+@pytest.mark.parametrize(("model", "provider"), [("qwen3-coder", "customEndpoint/qwen3-coder"), ("claude-opus-5", "")])
+def test_claude_another_vendors_model_is_not_taken_for_anthropic(ctx, repo, model, provider):
+    s = Session(repo.root)
+    replies = [
+        s.user("", type="assistant", message={"model": name, "content": "Hm."}) for name in ("<synthetic>", model)
+    ]
+    s.add(s.user("Use tabs."), *replies, s.user("Use pnpm."))
+    assert [excerpt.provider for excerpt in queued(ctx)] == [provider, provider]

@@ -1,4 +1,4 @@
-"""A loopback server that stands in for a model. It speaks Anthropic's, OpenAI's two and Ollama's protocols."""
+"""A loopback server that stands in for a model. It speaks the protocols of Anthropic, OpenAI, Google and Ollama."""
 
 import json
 import threading
@@ -44,7 +44,8 @@ class Request:
 
     @property
     def tools(self):
-        return [tool.get("name") or tool["function"]["name"] for tool in self.body.get("tools") or []]
+        tools = [tool for entry in self.body.get("tools") or [] for tool in entry.get("functionDeclarations", [entry])]
+        return [tool.get("name") or tool["function"]["name"] for tool in tools]
 
     @property
     def data(self):

@@ -6,6 +6,7 @@ import uuid
 
 def for_path(path):
     endings = {"/v1/messages": _messages, "/responses": _responses, "/chat/completions": _chat, "/api/chat": _ollama}
+    endings |= {":generateContent": _gemini, ":streamGenerateContent": _gemini_stream}
     return next((protocol for ending, protocol in endings.items() if path.endswith(ending)), None)
 
 
@@ -70,6 +71,17 @@ def _chat(say, request):
 def _ollama(say, request):
     message = {"role": "assistant", "content": say.text}
     return _json({"message": message, "done": True, "done_reason": "length" if say.cut_off else "stop"})
+
+
+def _gemini(say, request):
+    part = {"functionCall": {"name": say.tool, "args": say.arguments}} if say.tool else {"text": say.text}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "MAX_TOKENS" if say.cut_off else "STOP"}
+    usage = {"promptTokenCount": say.tokens[0], "candidatesTokenCount": say.tokens[1]}
+    return _json({"candidates": [candidate], "usageMetadata": usage | {"totalTokenCount": sum(say.tokens)}})
+
+
+def _gemini_stream(say, request):
+    return "text/event-stream", f"data: {_gemini(say, request)[1]}\n\n"
 
 
 def _json(body):

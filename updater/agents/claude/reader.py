@@ -82,7 +82,7 @@ class ClaudeParser(Parser):
         for row in rows:
             kind, message = row.type, row.message
             if kind not in _CONVERSATION:
-                if kind == _ROUTE and row.provider != self.scene.provider:
+                if kind == _ROUTE and row.provider != self.scene.provider.partition("/")[0]:
                     yield self.move(provider=row.provider)
                 continue
             if row.cwd and (row.cwd != self.scene.cwd or row.session_id != self.scene.session):
@@ -107,7 +107,10 @@ class ClaudeParser(Parser):
     def _assistant(self, message: Message) -> Iterator[Event]:
         if message.model == "<synthetic>":  # an error notice
             return
-        if not self.scene.provider and message.id and (cloud := _CLOUDS.get(message.id[:9])):
+        if message.model and "claude" not in message.model.lower():  # older versions record no route
+            if (provider := f"customEndpoint/{message.model}") != self.scene.provider:
+                yield self.move(provider=provider)
+        elif not self.scene.provider and message.id and (cloud := _CLOUDS.get(message.id[:9])):
             yield self.move(provider=cloud)
         if isinstance(message.content, str):
             yield Reply(message.content)

@@ -86,6 +86,8 @@ def with_folder(folders: str, cwd: str, origin: str) -> str:
 
 
 def _glance(reader: Reader, transcript: Transcript, folders: str, members: Membership) -> str:
+    if transcript.cwd:
+        return with_folder(folders, transcript.cwd, "")
     if not (folders and members.holds_any(folders)):
         for scene in reader.scenes(transcript):
             folders = with_folder(folders, scene.cwd, scene.origin)

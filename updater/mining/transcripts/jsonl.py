@@ -41,7 +41,12 @@ class _Cursor(msgspec.Struct, array_like=True):
 
 class JsonlReader:
     def __init__(
-        self, roots: Callable[[], Iterable[str]], depth: int, parser: type[Parser], row: type, kinds: Collection[str]
+        self,
+        roots: Callable[[], Iterable[str]],
+        depth: int,
+        parser: type[Parser],
+        row: type,
+        kinds: Collection[str | None],
     ) -> None:
         """Transcripts lie at most `depth` folders below one of `roots()`. See LineDecoder for `row` and `kinds`."""
         self.roots, self.depth, self.parser = roots, depth, parser
@@ -106,9 +111,9 @@ class JsonlReader:
                 return
 
 
-def walk(folder: str, depth: int) -> Iterator[Transcript]:
-    """The JSON-lines files at most `depth` folders down. A folder that cannot be listed is given as if it were one,
-    so that reading it reports why."""
+def walk(folder: str, depth: int, suffixes: tuple[str, ...] = _SUFFIXES) -> Iterator[Transcript]:
+    """The files with these suffixes at most `depth` folders down. A folder that cannot be listed is given as if it
+    were one, so that reading it reports why."""
     try:
         with os.scandir(folder) as listing:
             entries = list(listing)
@@ -119,11 +124,11 @@ def walk(folder: str, depth: int) -> Iterator[Transcript]:
         return
     for entry in entries:
         try:
-            if entry.name.endswith(_SUFFIXES):
+            if entry.name.endswith(suffixes):
                 if entry.is_file():
                     yield Transcript.of_file(entry.path, entry.stat())
             elif depth and entry.is_dir():
-                yield from walk(entry.path, depth - 1)
+                yield from walk(entry.path, depth - 1, suffixes)
         except OSError:  # deleted since the listing
             continue
 

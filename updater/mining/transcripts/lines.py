@@ -20,7 +20,7 @@ class _Kind(msgspec.Struct):
 
 
 class LineDecoder(Generic[Row]):
-    def __init__(self, row: type[Row], kinds: Collection[str]) -> None:
+    def __init__(self, row: type[Row], kinds: Collection[str | None]) -> None:
         """`row` declares only the fields in use. A record that does not fit it is broken if its type is in `kinds`."""
         self.decoder = msgspec.json.Decoder(row)
         self.kinds = kinds
@@ -77,15 +77,20 @@ def _mended(text: bytes) -> bytes:
     return _ESCAPE.sub(lambda escape: b"?" if escape[1] else escape[0], text)
 
 
-def loose(raw: msgspec.Raw) -> object:
-    """A field whose decoding was put off; None if it is absent or unreadable."""
+def decode_whole(text: bytes | msgspec.Raw, shape: type[Row]) -> Row | None:
+    """One JSON value; None if it is absent, unreadable or of another shape."""
     try:
         try:
-            return msgspec.json.decode(raw)
+            return msgspec.json.decode(text, type=shape)
         except ValueError:
-            return msgspec.json.decode(_mended(bytes(raw)))
+            return msgspec.json.decode(_mended(bytes(text)), type=shape)
     except (ValueError, RecursionError):
         return None
+
+
+def loose(raw: msgspec.Raw) -> object:
+    """A field whose decoding was put off."""
+    return decode_whole(raw, object)
 
 
 def text_of(raw: msgspec.Raw) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Protocol
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 
 class Transcript(Struct, frozen=True, gc=False):
@@ -19,7 +19,7 @@ class Transcript(Struct, frozen=True, gc=False):
     size: int
     mtime: float
     part: str = ""  # which session, where one file holds many
-    cwd: str = ""  # for a reader that learns the folder while listing; then it belongs in the stamp too
+    cwd: str = ""  # for a reader that learns the folder while listing; see `recorded_in`
 
     @property
     def name(self) -> str:
@@ -28,6 +28,10 @@ class Transcript(Struct, frozen=True, gc=False):
     @classmethod
     def of_file(cls, path: str, stat: os.stat_result) -> "Transcript":
         return cls(path, f"{stat.st_ino}:{stat.st_size}:{stat.st_mtime_ns}", stat.st_size, stat.st_mtime)
+
+    def recorded_in(self, cwd: str) -> "Transcript":
+        """With the folder that was found beside it. The stamp changes with the folder, so the index follows."""
+        return structs.replace(self, cwd=cwd, stamp=f"{self.stamp} {cwd}")
 
 
 class Scene(Struct, frozen=True, gc=False):
@@ -98,7 +102,7 @@ class Reader(Protocol):
         """The transcripts in a file that the user named; none if it is not in this agent's format."""
 
     def scenes(self, transcript: Transcript) -> Iterator[Scene]:
-        """Where the session worked, as far as a glance shows. The caller may stop early."""
+        """Where the session worked, as far as a glance shows. Not asked of a transcript that has a `cwd`."""
 
     def read(self, transcript: Transcript, cursor: bytes) -> Iterator[Page]:
         """What follows the cursor, which is empty at first. Events may repeat, since their ids are stable.

@@ -1,0 +1,180 @@
+"""OpenCode's sessions, of both lines: rows of one database, which are updated in place until a reply is complete."""
+
+import os
+import re
+import sqlite3
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct, field
+
+from updater.agents.opencode import commands, database
+from updater.mining.transcripts.lines import decode_whole, text_of
+from updater.mining.transcripts.protocol import (
+    Call,
+    Event,
+    Outcome,
+    Page,
+    Reply,
+    Scene,
+    Skipped,
+    Touch,
+    Transcript,
+    Turn,
+)
+
+_PAGE_MESSAGES = 200
+_SHELLS, _EDITORS = ("bash", "shell"), ("edit", "write")
+_FEEDBACK = "The user rejected permission to use this specific tool call with the following feedback: "
+_LOST_ATTACHMENT = re.compile(r"^\[Attachment unavailable after migration: .*\]$", re.M)
+_QUOTED = re.compile(r'"((?:[^"\\]|\\"|\\)*+)"')
+
+
+class Input(Struct, gc=False, rename="camel"):
+    command: Any = None
+    path: Any = None
+    file_path: Any = None
+
+
+class Metadata(Struct, gc=False):
+    exit: Any = None
+
+
+class State(Struct, gc=False):
+    input: Input | str | None = None
+    metadata: Metadata | None = None
+    output: Raw = Raw()  # 1.x
+    content: Raw = Raw()  # 2.x
+    error: Any = None
+
+
+class Part(Struct, gc=False):
+    type: str = ""
+    text: str = ""
+    synthetic: bool | None = None
+    ignored: bool | None = None
+    tool: str = ""  # 1.x
+    call_id: str = field(default="", name="callID")
+    name: str = ""  # 2.x
+    id: str = ""
+    state: State | None = None
+
+
+class Model(Struct, gc=False):
+    provider: str = field(default="", name="providerID")
+    model_id: str = field(default="", name="modelID")  # 1.x
+    id: str = ""  # 2.x
+
+
+class Times(Struct, gc=False):
+    completed: float | None = None
+
+
+class Message(Model, gc=False):
+    """A reply of 1.x names its model at the top."""
+
+    role: str = ""
+    text: str = ""
+    content: list[Part] = []
+    model: Model | None = None
+    time: Times | None = None
+    summary: Any = None
+
+
+class OpenCodeReader:
+    def find(self, checkouts: Sequence[str]) -> Iterator[Transcript]:
+        for path in database.paths():
+            try:
+                yield from _sessions(path)
+            except OSError:  # given as if it were a session, so that `scenes` reports why
+                yield Transcript(path, "unlisted", 0, 0)
+
+    def claim(self, path: str) -> list[Transcript]:
+        return _sessions(path) if database.is_database(path) else []
+
+    def scenes(self, transcript: Transcript) -> Iterator[Scene]:
+        return (Scene(each.cwd) for each in _sessions(transcript.path) if each.part == transcript.part)
+
+    def read(self, transcript: Transcript, cursor: bytes) -> Iterator[Page]:
+        """The cursor stays behind the last complete reply, since what follows it may still change."""
+        line, _, session = transcript.part.partition("/")
+        layout = database.LAYOUTS[line]
+        settled = int(cursor or -1)
+        expansions, fresh = commands.phrases(transcript.cwd), not cursor
+        with database.opened(transcript.path) as connection:
+            (start,) = connection.execute(layout.start, (session,)).fetchone()
+            scene = Scene(transcript.cwd, session, lineage=str(start))
+            events: list[Event] = [scene]
+            rows = connection.execute(layout.messages, (session, settled))
+            for number, (position, key, role, created, data) in enumerate(rows, 1):
+                message = _message(connection, layout, key, data)
+                if message is None:
+                    events.append(Skipped("broken message"))
+                    continue
+                model = message.model or message  # a prompt of 2.x names none, and its reply then decides
+                if (used := model.provider and f"{model.provider}/{model.model_id or model.id}") != scene.provider:
+                    events.append(scene := msgspec.structs.replace(scene, provider=used))
+                if (role or message.role) == "user":
+                    events.append(_turn(message, created, expansions))
+                elif message.time and message.time.completed:
+                    events += _reply(message, created, scene.cwd)
+                    settled = position
+                if not number % _PAGE_MESSAGES:
+                    yield Page(events, str(settled).encode(), number, fresh)
+                    events, fresh = [], False
+        yield Page(events, str(settled).encode(), transcript.size, fresh)
+
+
+def _sessions(path: str) -> list[Transcript]:
+    """All but those of subagents. A session's size is its number of messages."""
+    with database.opened(path) as connection:
+        return [
+            Transcript(path, f"{count} {last}", count, changed / 1000, f"{line}/{session}").recorded_in(folder)
+            for line, layout in database.layouts(connection).items()
+            for session, folder, changed, count, last in connection.execute(layout.sessions)
+        ]
+
+
+def _message(connection: sqlite3.Connection, layout: database.Layout, key: str, data: bytes) -> Message | None:
+    message = decode_whole(data, Message)
+    if message and layout.parts:
+        for (text,) in connection.execute(layout.parts, (key,)):
+            if (part := decode_whole(text, Part)) is None:
+                return None
+            message.content.append(part)
+    return message
+
+
+def _turn(message: Message, created: int, expansions: list[str]) -> Turn:
+    typed = (part.text for part in message.content if part.type == "text" and not (part.synthetic or part.ignored))
+    text = _LOST_ATTACHMENT.sub("", message.text or "\n\n".join(typed)).partition('\n\n<file name="')[0].strip()
+    if " " in text and (quoted := _QUOTED.fullmatch(text)):  # as `opencode run` stores an argument
+        text = quoted[1].replace('\\"', '"')
+    if any(phrase in text for phrase in expansions):
+        return Turn()
+    return Turn(f"{created} {text}", text, created / 1000)  # a copy has a new id and the same time
+
+
+def _reply(message: Message, created: int, cwd: str) -> Iterator[Event]:
+    for part in message.content:
+        if part.type == "text" and message.summary is not True:
+            yield Reply(part.text)
+        elif (state := part.state) and type(given := state.input) is Input:
+            tool, call = part.tool or part.name, f"{created} {part.call_id or part.id}"
+            if state.error:
+                # A server's tool could imitate the wording.
+                if tool in (*_SHELLS, *_EDITORS) and str(state.error).startswith(_FEEDBACK):
+                    yield Turn(call, state.error.removeprefix(_FEEDBACK), created / 1000)
+            elif tool in _SHELLS:
+                if isinstance(given.command, str) and state.metadata and isinstance(code := state.metadata.exit, int):
+                    error = text_of(state.output or state.content) if code else ""
+                    yield Call(call, given.command)
+                    yield Outcome(call, not code, created / 1000, error)
+            elif tool in ("read", *_EDITORS) and isinstance(path := given.file_path or given.path, str):
+                yield Touch(os.path.join(cwd, path), tool != "read")
+            elif tool in ("patch", "apply_patch"):
+                yield Touch("", True)
+
+
+READER = OpenCodeReader()
