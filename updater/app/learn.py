@@ -4,16 +4,19 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from updater.app import runs
+from updater.app import curate, runs
 from updater.app.mine import MineOptions, MineReport, mine
 from updater.app.outcome import Outcome, outcome_of
 from updater.app.publish import INVITED, Publication, publish
 from updater.app.scan import ScanReport, scan
 from updater.app.sync import sync
+from updater.core import cadence
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 
 Progress = Callable[[int, int], None]
+
+NOTHING_NEW = "No high-signal memory updates."
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,10 @@ class LearnReport:
     postponed: bool
     error: str
 
+    @property
+    def found_nothing(self) -> bool:
+        return not (self.outcome.diff or self.error or self.postponed)
+
 
 def learn(
     ctx: Context, options: LearnOptions, announce: Callable[[str], None], progress: Progress | None = None
@@ -42,10 +49,19 @@ def learn(
             return _run(Context(scratch, ctx.cwd), options, announce, progress)
 
 
+def save_rule(ctx: Context, text: str) -> Outcome:
+    """`/learn TEXT`. It is a fact if it describes the project, and a preference if it tells the agent what to do."""
+    from updater.mining.local.reading import statements
+
+    kinds = {statement.kind for statement in statements(f"Remember: {text}")}
+    return curate.add(ctx, text, kind="fact" if kinds == {"fact"} else "preference")
+
+
 def _run(
     ctx: Context, options: LearnOptions, announce: Callable[[str], None], progress: Progress | None
 ) -> LearnReport:
     automatic, dry_run = options.mining.automatic, options.mining.dry_run
+    backend, began = options.mining.backend or ctx.settings.backend, cadence.Cadence(ctx)
     with runs.recorded(ctx, "auto" if automatic else "learn") as actor:
         if not automatic:
             ctx.set_mark(INVITED)
@@ -54,10 +70,13 @@ def _run(
         mined = mine(ctx, actor, options.mining, announce)
         written, error = Publication(), mined.error
         try:
-            if (options.mining.backend or ctx.settings.backend) != "none":
+            if backend != "none":
                 written = publish(ctx, actor, automatic=automatic, fill=not automatic, dry_run=dry_run)
         except LearnmdError as failure:  # what was mined is stored, and should still be reported
             error = f"{error} {failure}".strip()
         runs.record_error(ctx, actor, error)
+        # With the `agent` backend the session's answer is still to come, and a scan by hand has learned nothing.
+        if not (error or options.transcripts or backend == "agent" or (backend == "none" and not automatic)):
+            cadence.succeeded(ctx, began)
         notes = [*synced.notes, *scanned.warnings, *mined.notes, *([] if error else filter(None, [synced.error]))]
         return LearnReport(scanned, mined, outcome_of(ctx, actor, written, notes), written.postponed, error)

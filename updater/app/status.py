@@ -1,7 +1,8 @@
-"""The state of a workspace at a glance. Reads the store, and nothing else."""
+"""The state of a workspace at a glance."""
 
 from typing import Any
 
+from updater.app import autolearn
 from updater.app.lookup import iso, repeats
 from updater.app.mine import spend
 from updater.app.scan import index_summary
@@ -31,6 +32,7 @@ def status(ctx: Context) -> dict[str, Any]:
         "checkout": ctx.checkout.root,
         "backend": ctx.settings.backend,
         "write": ctx.settings.write,
+        "autolearn": autolearn.state(ctx),
         "cards": {name: cards.get(name, 0) for name in STATUSES},
         "bullets": {kind: bullets.get(kind, 0) for kind in KINDS},
         "to_review": store.value(waiting, *view),

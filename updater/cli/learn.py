@@ -20,8 +20,6 @@ from updater.cli.output import (
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 
-NOTHING_NEW = "No high-signal memory updates."
-
 transcripts_argument = click.argument("transcripts", nargs=-1, metavar="[TRANSCRIPT]...", type=click.Path())
 
 
@@ -74,8 +72,8 @@ def learn(
         )
     else:
         print_diff(outcome.diff)
-        if not (outcome.diff or report.error or report.postponed):
-            say(NOTHING_NEW)
+        if report.found_nothing:
+            say(use_case.NOTHING_NEW)
         summary = "Dry run: nothing was stored or written." if dry_run else outcome.summary()
         for text in filter(None, [*outcome.notes, summary]):
             note(text)
@@ -146,8 +144,11 @@ def sync(as_json: bool) -> None:
 
     from updater.app import sync as use_case
     from updater.app.lookup import describe_event
+    from updater.core import freshness
 
-    report = use_case.sync(here())
+    ctx = here()
+    freshness.record(ctx)
+    report = use_case.sync(ctx)
     if as_json:
         print_json({"changes": [describe_event(event) for event in report.events], "notes": report.notes})
     else:

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from updater.app.autolearn import headline
 from updater.cli.output import count, field, here, json_option, print_json, say, when
 
 
@@ -53,6 +54,9 @@ def _print(report: dict[str, Any]) -> None:
     failed = f", {backlog['failed']:,} failed (see `learnmd learn --failed`)" if backlog["failed"] else ""
     field("Backlog", f"{count(backlog['waiting'], 'excerpt')} waiting{failed}")
     field("Backend", report["backend"])
+    field("Autolearn", headline(report["autolearn"]))
+    if warning := report["autolearn"]["warning"]:
+        field("Warning", warning)
     field(
         "Last 24 h",
         f"{spend['calls']} of {spend['max_calls']} model calls, ${spend['cost']:.2f} of ${spend['max_cost']:.2f}",

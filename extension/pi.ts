@@ -1,0 +1,194 @@
+// learnmd for pi. It passes pi's events to the learnmd hook, which decides everything, and carries out the replies.
+
+import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+
+type Reply = { context?: string; answer?: string; follow_up?: string; notice?: string };
+
+// `learnmd init` writes the hook's command here. After `pi install`, learnmd is looked for on PATH.
+function hookCommand(): string[] {
+  try {
+    return __LEARNMD_HOOK_ARGV__;
+  } catch {
+    return ["learnmd", "hook", "pi"];
+  }
+}
+
+// pi never times a handler out. These are a little longer than the hook's own deadlines.
+const EVENT_TIMEOUT_MS = 12_000;
+const COMMAND_TIMEOUT_MS = 60_000;
+const NOT_INSTALLED = "learnmd is not installed. Run `uv tool install learnmd` or `pipx install learnmd`, then restart pi.";
+const FALLBACK_POINTER = "Also read and follow [CLAUDE.md](CLAUDE.md).";
+const LOADED = Symbol.for("learnmd.extension");
+
+export default async function (pi: ExtensionAPI) {
+  // With both `learnmd init` and `pi install` there are two copies, and one must stand back.
+  const copies = globalThis as { [LOADED]?: string };
+  if ((copies[LOADED] ??= import.meta.url) !== import.meta.url || process.env.LEARNMD_CHILD) return;
+
+  const inputs = new Inputs();
+  let saidNotInstalled = false;
+  let turn = randomUUID();
+  let failed = false;
+  let onStop = () => {};
+
+  async function ask(ctx: ExtensionContext, event: Record<string, unknown>): Promise<Reply> {
+    const payload = { session: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, attended: ctx.hasUI, ...event };
+    const reply = await runHook(payload, event.command ? COMMAND_TIMEOUT_MS : EVENT_TIMEOUT_MS);
+    if (!reply && (event.command || !saidNotInstalled)) {
+      saidNotInstalled = true;
+      show(ctx, NOT_INSTALLED);
+      return { answer: NOT_INSTALLED };
+    }
+    for (const text of [reply?.notice, reply?.answer]) if (text) show(ctx, text);
+    // Unlike a user message, a custom one is never taken for the user's words.
+    if (reply?.follow_up) pi.sendMessage(message(reply.follow_up), { deliverAs: "followUp", triggerTurn: true });
+    return reply ?? {};
+  }
+
+  pi.on("session_start", async (_, ctx) => {
+    const active = new Set(pi.getActiveTools());
+    const tools = pi.getAllTools().filter((tool) => active.has(tool.name));
+    // Cards wait for the first prompt, since pi saves nothing of a session that never gets one.
+    await ask(ctx, { kind: "start", injects: false, tools: tools.map(({ name, description }) => ({ name, description })) });
+  });
+
+  pi.on("session_compact", async (_, ctx) => {
+    const { context } = await ask(ctx, { kind: "start", compacted: true });
+    if (context) pi.sendMessage(message(context), { deliverAs: "steer" });
+  });
+
+  pi.on("input", (event) => {
+    inputs.add(event.text, event.source);
+  });
+
+  pi.on("message_start", ({ message }) => {
+    if (message.role === "user" && inputs.wasNotTyped(textOf(message.content))) pi.appendEntry("learnmd", { machine: true });
+  });
+
+  pi.on("before_agent_start", async (event, ctx) => {
+    const prompt = "prompt" in event ? event.prompt : undefined;
+    const machine = prompt === undefined || inputs.lastWasSent;
+    const { context } = await ask(ctx, { kind: "prompt", prompt, machine });
+    const hidden = hiddenInstructions(ctx.cwd, event.systemPrompt);
+    return { ...(context && { message: message(context) }), ...(hidden && { systemPrompt: event.systemPrompt + hidden }) };
+  });
+
+  async function settle(ctx: ExtensionContext, aborted: boolean) {
+    const id = turn;
+    turn = randomUUID();
+    await ask(ctx, { kind: "stop", id, completed: !aborted && !failed });
+    onStop();
+  }
+
+  const settles = await hasSettledEvent();
+  pi.on("agent_end", async (event, ctx) => {
+    const last = event.messages.findLast((each) => each.role === "assistant");
+    failed = last?.stopReason === "error" || last?.stopReason === "aborted";
+    if (!settles) await settle(ctx, false);
+  });
+  if (settles) pi.on("agent_settled", (event, ctx) => settle(ctx, event.aborted));
+
+  pi.on("session_shutdown", async (_, ctx) => {
+    await ask(ctx, { kind: "end" });
+  });
+
+  const commands = {
+    learn: "Learn from recent sessions now, or save the rule that follows",
+    autolearn: "Show or switch automatic learning: status, on or off",
+  };
+  for (const [command, description] of Object.entries(commands)) {
+    pi.registerCommand(command, {
+      description,
+      handler: async (prompt, ctx) => {
+        const reply = await ask(ctx, { kind: "prompt", command, prompt: prompt.trim() });
+        if (!reply.answer && !reply.follow_up) show(ctx, "learnmd did not answer; run `learnmd doctor`.");
+        // Without a UI, pi shuts down as soon as the handler returns.
+        if (reply.follow_up && !ctx.hasUI) await new Promise<void>((resolve) => (onStop = resolve));
+      },
+    });
+  }
+}
+
+/** pi records an expanded template, and another extension's message, as if the user had typed it. */
+class Inputs {
+  lastWasSent = false;
+  private typed: string[] = [];
+  private doubtful = 0;
+
+  add(text: string, source: string) {
+    this.lastWasSent = source === "extension";
+    if (!this.lastWasSent) this.typed.push(text);
+    if (this.lastWasSent || text.startsWith("/")) this.doubtful++;
+  }
+
+  wasNotTyped(recorded: string): boolean {
+    // A skill's text arrives inside a tag, which the reader strips from the user's words.
+    const at = this.typed.findIndex((text) => recorded.startsWith(text.startsWith("/skill:") ? "<skill " : text));
+    if (at >= 0 && this.typed.splice(at, 1)[0].startsWith("/")) this.doubtful--;
+    if (at >= 0 || this.doubtful <= 0) return false;
+    this.doubtful--;
+    return true;
+  }
+}
+
+/** The hook's reply: empty if it failed, and undefined if learnmd is not installed. */
+function runHook(payload: object, timeout: number): Promise<Reply | undefined> {
+  const [program, ...args] = hookCommand();
+  return new Promise((resolve) => {
+    const child = execFile(program, args, { timeout, killSignal: "SIGKILL", windowsHide: true }, (error, stdout) => {
+      try {
+        resolve(error?.code === "ENOENT" ? undefined : JSON.parse(stdout));
+      } catch {
+        resolve({});
+      }
+    });
+    child.stdin?.on("error", () => {}).end(JSON.stringify(payload));
+  });
+}
+
+/** pi loads one file per folder, so an AGENTS.md that learnmd created would hide the CLAUDE.md beside it. */
+function hiddenInstructions(cwd: string, systemPrompt: string): string {
+  let found = "";
+  if (!systemPrompt.includes(FALLBACK_POINTER)) return found;
+  for (let folder = cwd, below = ""; folder !== below; below = folder, folder = dirname(folder)) {
+    const ours = read(join(folder, "AGENTS.md")).startsWith(FALLBACK_POINTER) && !read(join(folder, "AGENTS.override.md"));
+    const text = ours ? read(join(folder, "CLAUDE.md")) : "";
+    if (text && !systemPrompt.includes(text)) found = `\n\n## ${join(folder, "CLAUDE.md")}\n\n${text}${found}`;
+  }
+  return found;
+}
+
+/** Before 0.80.4, pi accepts a handler for agent_settled and never calls it. */
+async function hasSettledEvent(): Promise<boolean> {
+  try {
+    const { VERSION } = await import("@earendil-works/pi-coding-agent");
+    return VERSION.localeCompare("0.80.4", "en", { numeric: true }) >= 0;
+  } catch {
+    return false; // the package had another name then
+  }
+}
+
+function read(path: string): string {
+  try {
+    return readFileSync(path, "utf8").trim();
+  } catch {
+    return "";
+  }
+}
+
+function textOf(content: string | { type: string; text?: string }[]): string {
+  return typeof content === "string" ? content : content.map((part) => part.text ?? "").join("");
+}
+
+function message(content: string) {
+  return { customType: "learnmd", content, display: false };
+}
+
+function show(ctx: ExtensionContext, text: string) {
+  if (ctx.hasUI) ctx.ui.notify(text, "info");
+  else console.error(text);
+}

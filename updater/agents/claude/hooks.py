@@ -1,0 +1,32 @@
+"""Claude Code's hooks."""
+
+from __future__ import annotations
+
+import os
+
+from updater.agents.claude import home
+from updater.agents.hook_protocol import Event, find_command, parse_command_hook, render_command_hook
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from updater.agents.hook_protocol import Payload
+
+# Timeouts in seconds. The hook keeps its own, shorter deadlines; only `/learn` comes near a minute.
+EVENTS = {"SessionStart": 15, "UserPromptSubmit": 60, "Stop": 15, "SessionEnd": 3}
+MAX_CHARACTERS = 10_000
+
+render = render_command_hook
+
+
+def parse(payload: Payload) -> Event | None:
+    # Cursor runs Claude Code's hooks too.
+    event = None if "cursor_version" in payload else parse_command_hook(payload, "prompt_id")
+    if event:
+        event.attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
+        folders = home(), os.path.join(os.environ.get("CLAUDE_PROJECT_DIR") or event.cwd, ".claude")
+        find_command(event, "/", lambda name: [path for folder in folders for path in _definitions(folder, name)])
+    return event
+
+
+def _definitions(folder: str, name: str) -> tuple[str, str]:
+    return os.path.join(folder, "skills", name, "SKILL.md"), os.path.join(folder, "commands", f"{name}.md")

@@ -1,0 +1,125 @@
+"""What the hook and an agent's `hooks` module say to each other, and the two dialects that several agents share."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Any, Literal, Protocol
+
+    Kind = Literal["start", "prompt", "stop", "end"]
+    Payload = dict[str, Any]
+
+    class Hooks(Protocol):
+        """An `agents/NAME/hooks.py`.
+
+        If the agent also runs other agents' hooks, the module adds `is_host(payload) -> bool`, and is then given the
+        payloads that those agents' `parse` refuses.
+        """
+
+        MAX_CHARACTERS: int  # the most injected text that reaches the model whole
+
+        def parse(self, payload: Payload) -> Event | None:
+            """None for what is of no interest, such as a subagent's events."""
+
+        def render(self, event: Event, reply: Reply) -> Payload:
+            """What to print. Nothing is printed for an empty object."""
+
+
+COMMANDS = ("learn", "autolearn")
+_MAX_COMMAND_FILE = 100_000
+
+
+class Event:
+    """A session started, a prompt was submitted, a turn stopped or a session ended."""
+
+    id = ""  # the same when one event is delivered twice
+    prompt = ""
+    command = ""  # one of COMMANDS; `prompt` is then its argument
+    compacted = False  # the session starts again without what it was given
+    machine = False  # a hook or an extension began this turn
+    completed = True  # the turn was not aborted, and did not fail
+    injects = True  # the reply's context will reach the model; otherwise a start's waits for the first prompt
+    continues = True  # the reply to a stop may hold a follow-up
+    attended = True  # someone will see a notice
+    subagents = False  # at a start: the session has a subagent tool
+
+    def __init__(self, kind: Kind, session: str, cwd: str) -> None:
+        self.kind, self.session, self.cwd = kind, session, cwd
+
+
+class Reply:
+    def __init__(self, *, context: str = "", answer: str = "", follow_up: str = "", notice: str = "") -> None:
+        self.context = context  # for the model
+        self.answer = answer  # for the user, in place of a model turn
+        self.follow_up = follow_up  # for the model to act on now
+        self.notice = notice  # for the user, in passing
+
+
+def text_at(payload: Payload, name: str) -> str:
+    """A field as text that can be stored: JavaScript may cut an emoji in half."""
+    value = payload.get(name)
+    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+
+
+def find_command(event: Event, sigil: str, definitions: Callable[[str], Iterable[str]]) -> None:
+    """Note if the prompt calls one of our commands. `definitions` gives the files where another tool's may be."""
+    if not event.prompt.lstrip().startswith(sigil):
+        return
+    word, *argument = event.prompt.split(None, 1)
+    name = word.removeprefix(sigil).removeprefix("learnmd:")
+    if name in COMMANDS and ("learnmd:" in word or not any(map(_is_foreign, definitions(name)))):
+        event.command, event.prompt = name, "".join(argument).strip()
+
+
+def _is_foreign(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return b"learnmd" not in file.read(_MAX_COMMAND_FILE)
+    except OSError:
+        return False
+
+
+# Command hooks, as Claude Code defined them.
+
+_KINDS: dict[str, Kind] = {"SessionStart": "start", "UserPromptSubmit": "prompt", "Stop": "stop", "SessionEnd": "end"}
+
+
+def parse_command_hook(payload: Payload, id_field: str) -> Event | None:
+    kind = _KINDS.get(text_at(payload, "hook_event_name"))
+    if kind is None or payload.get("agent_id"):
+        return None
+    event = Event(kind, text_at(payload, "session_id"), text_at(payload, "cwd"))
+    event.id, event.prompt = text_at(payload, id_field), text_at(payload, "prompt")
+    event.compacted = payload.get("source") in ("compact", "clear")
+    event.machine = bool(payload.get("stop_hook_active"))
+    event.subagents = True
+    return event
+
+
+def render_command_hook(event: Event, reply: Reply) -> Payload:
+    output: Payload = {"systemMessage": reply.notice} if reply.notice else {}
+    if reason := reply.answer or (event.kind == "stop" and reply.follow_up):
+        output |= {"decision": "block", "reason": reason}
+    elif context := reply.follow_up or reply.context:
+        name = next(name for name, kind in _KINDS.items() if kind == event.kind)
+        output["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": context}
+    return output
+
+
+# Our own shims in extension/, which speak in the names of Event and Reply.
+
+
+def parse_shim(payload: Payload) -> Event | None:
+    if payload.get("kind") not in _KINDS.values():
+        return None
+    event = Event(payload["kind"], text_at(payload, "session"), text_at(payload, "cwd"))
+    event.id, event.prompt = text_at(payload, "id"), text_at(payload, "prompt")
+    event.command = payload["command"] if payload.get("command") in COMMANDS else ""
+    for name in "compacted", "machine", "completed", "injects", "continues", "attended", "subagents":
+        setattr(event, name, bool(payload.get(name, getattr(event, name))))
+    return event
+
+
+def render_shim(event: Event, reply: Reply) -> Payload:
+    return {name: text for name, text in vars(reply).items() if text}

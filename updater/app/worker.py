@@ -1,0 +1,110 @@
+"""What learnmd does without being asked. The miners are imported on use, since a prompt may be waiting for a sync."""
+
+from updater.app import runs
+from updater.app.sync import sync
+from updater.cards.redaction import redact
+from updater.core import autolearn, cadence, freshness, notices, sessions
+from updater.core.cadence import Cadence
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+
+
+def refresh(ctx: Context) -> None:
+    """Take in hand edits and card files, and tell the user once of what is wrong with them."""
+    freshness.record(ctx)
+    report = sync(ctx)
+    problems = " ".join(list(filter(None, [report.error, *report.notes]))[:3])
+    notices.post_once(ctx, "problems found by sync", problems, problems)
+
+
+def run_if_due(ctx: Context, agent: str = "") -> str:
+    """`run_claimed`, if learning is on and the cadence allows."""
+    return run_claimed(ctx, agent) if autolearn.is_on(ctx) and cadence.claim(ctx) else ""
+
+
+def run_claimed(ctx: Context, agent: str = "") -> str:
+    """One automatic run, in this process. Returns the line for the user, which is empty if there is no news.
+
+    `agent` is given only if the environment is that of one of its sessions.
+    """
+    from updater.app.learn import LearnOptions, learn
+    from updater.app.mine import MineOptions
+
+    if not _worth_a_run(ctx):
+        return ""
+    try:
+        report = learn(ctx, LearnOptions(mining=MineOptions(agent=agent, automatic=True)), lambda _: None)
+    except runs.BusyError:  # if the other run succeeds it resets the cadence
+        cadence.release(ctx)
+        return ""
+    except LearnmdError as error:
+        return _failure(ctx, str(error))
+    refresh(ctx)  # or our own write would make the next prompt wait for a sync
+    failure = _failure(ctx, report.error)
+    return " ".join(filter(None, [report.outcome.summary(), failure, *_unheard(ctx, report.outcome.notes)]))
+
+
+def offer_claimed(ctx: Context, agent: str) -> str:
+    """With the `agent` backend: the follow-up that starts an automatic run in the session, if there is work."""
+    from updater.app import in_session
+
+    if not _worth_a_run(ctx):
+        return ""
+    outcome, follow_up = in_session.begin(ctx, agent, automatic=True)
+    notices.post(ctx, " ".join(filter(None, [outcome.summary(), *_unheard(ctx, outcome.notes)])))
+    return follow_up
+
+
+def quick_pass(ctx: Context) -> None:
+    """Take plainly stated rules into cards: no model, no change to AGENTS.md, and the excerpts stay queued."""
+    finished = False
+    while not finished:
+        began = Cadence(ctx)
+        if _may_learn(ctx):
+            _read_locally(ctx)
+        finished = cadence.finish_reading(ctx, began)
+    sessions.prune(ctx.store)
+
+
+def _read_locally(ctx: Context) -> None:
+    from updater.app.mine import mine_locally
+    from updater.app.outcome import outcome_of
+    from updater.app.publish import Publication
+    from updater.app.scan import scan
+
+    with runs.learner_lock(ctx, lambda _: None), runs.recorded(ctx, "quick") as actor:
+        refresh(ctx)
+        warnings = scan(ctx).warnings
+        mine_locally(ctx, actor, finished=False)
+        summary = outcome_of(ctx, actor, Publication()).summary()
+    notices.post(ctx, " ".join(filter(None, [summary, *_unheard(ctx, warnings)])))
+
+
+def _may_learn(ctx: Context) -> bool:
+    """The user may have opted out in a tool that they used before."""
+    from updater.app.moving_over import move_over
+
+    warnings = " ".join(move_over(ctx))
+    notices.post_once(ctx, "warnings about other tools", warnings, warnings)
+    return autolearn.is_on(ctx)
+
+
+def _worth_a_run(ctx: Context) -> bool:
+    from updater.app.scan import transcript_times
+
+    if _may_learn(ctx) and max(transcript_times(ctx).values(), default=0) > Cadence(ctx).last_run:
+        return True
+    cadence.release(ctx)
+    return False
+
+
+def _failure(ctx: Context, error: str) -> str:
+    """Only the first of a series of failures interrupts the user; `status` and `doctor` show the latest."""
+    return f"Automatic learning failed: {redact(error)}" if error and Cadence(ctx).attempts <= 1 else ""
+
+
+def _unheard(ctx: Context, notes: list[str]) -> list[str]:
+    """The notes that the last automatic run did not already give."""
+    heard = (ctx.mark("notes of the last automatic run") or "").split("\n")
+    ctx.set_mark("notes of the last automatic run", "\n".join(notes))
+    return [note for note in notes if note not in heard]

@@ -1,0 +1,72 @@
+"""How agents start the hook, and how the hook starts the rest of learnmd."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+_PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+# Not a script file: Python exits 2 when its script has been uninstalled, and to an agent 2 means "refuse the prompt".
+HOOK_CODE = "import sys; sys.path.append(sys.argv[1]); from updater.hook import learnmd_hook; learnmd_hook(sys.argv[2])"
+
+
+def hook_argv(agent: str) -> list[str]:
+    """The command that an agent's settings hold. Every such command, from any install, contains HOOK_CODE."""
+    return [_interpreter(), "-I", "-S", "-c", HOOK_CODE, os.path.dirname(_PACKAGE), agent]
+
+
+def module_argv(module: str = "updater") -> list[str]:
+    """The command that runs learnmd with its libraries. Nothing in the current folder can stand in for one."""
+    return [_interpreter(), "-E", "-P", "-m", module]
+
+
+def bundled(name: str) -> str:
+    """The `skills` or `extension` folder: inside the package in a wheel, beside it in a checkout."""
+    packaged = os.path.join(_PACKAGE, "bundled", name)
+    return packaged if os.path.isdir(packaged) else os.path.join(os.path.dirname(_PACKAGE), name)
+
+
+def start_worker(cwd: str, job: str, agent: str = "") -> None:
+    """Start a job of hook/work.py that outlives this process."""
+    _spawn(cwd, job, agent, piped=False)
+
+
+def ask_worker(cwd: str, job: str, agent: str, patience: float, text: str = "") -> str | None:
+    """Start a job and return what it says. None if it takes too long; it then goes on by itself."""
+    import subprocess
+
+    try:
+        said = _spawn(cwd, job, agent, piped=True).communicate(text.encode(errors="replace"), patience)[0]
+    except subprocess.TimeoutExpired:
+        return None
+    return said.decode()
+
+
+def _spawn(cwd: str, job: str, agent: str, piped: bool) -> Popen[bytes]:
+    import subprocess
+
+    # An agent waits for whoever holds its pipes, and may end the hook's process group.
+    stream = subprocess.PIPE if piped else subprocess.DEVNULL
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    return subprocess.Popen(
+        [*module_argv("updater.hook.work"), job, agent],
+        cwd=cwd,
+        stdin=stream,
+        stdout=stream,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=flags,
+    )
+
+
+def _interpreter() -> str:
+    """One spelling for python, python3 and python3.N. Links stay unresolved: they are what makes a virtual env."""
+    plain = os.path.join(os.path.dirname(sys.executable), "python")
+    return plain if os.path.exists(plain) and os.path.samefile(plain, sys.executable) else sys.executable

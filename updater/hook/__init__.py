@@ -1,0 +1,67 @@
+"""The process that agents start for each event. It prints at most once, and exits 0 whatever happens."""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]
+import os
+import sys
+
+from updater import agents
+from updater.core import light_json
+from updater.core.errors import LearnmdError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+# The last resort, for a stdin that never ends or a git that hangs. Every wait that we choose is shorter.
+DEADLINE, COMMAND_DEADLINE = 10, 55
+_MAX_PAYLOAD = 32_000_000
+
+
+def learnmd_hook(agent: str) -> NoReturn:
+    try:
+        _give_up_after(DEADLINE)
+        payload = sys.stdin.buffer.read(_MAX_PAYLOAD)
+        # A mining call runs an agent too, and that session is none of the user's.
+        if not os.environ.get("LEARNMD_CHILD"):
+            sys.stdout.write(respond(agent, payload))
+            sys.stdout.flush()
+    except BaseException as error:
+        from updater.core import log
+
+        log.record_error(agent, log.describe(error))
+    finally:
+        os._exit(0)  # an orderly shutdown of the interpreter would only add to the user's wait
+
+
+def respond(agent: str, data: bytes) -> str:
+    """What to print for one payload."""
+    hooks = agents.part(agent, "hooks") if agent in agents.AGENTS else None
+    if hooks is None:
+        raise LearnmdError(f"There are no hooks for {agent!r}; run `learnmd init` again.")
+    payload = light_json.load_object(data)
+    if payload is None:
+        raise LearnmdError("The hook was not given a JSON object of at most 32 MB; run `learnmd doctor`.")
+    event = hooks.parse(payload)
+    if event is None:
+        for name, host in agents.parts("hooks").items():
+            if name != agent and hasattr(host, "is_host") and host.is_host(payload):
+                return respond(name, data)
+        return ""
+    if event.command:
+        _give_up_after(COMMAND_DEADLINE)
+
+    from updater.hook.events import handle
+
+    output = hooks.render(event, handle(agent, event, hooks.MAX_CHARACTERS))
+    return light_json.dump(output) + "\n" if output else ""
+
+
+def _give_up_after(seconds: int) -> None:
+    def expire(*_: object) -> None:
+        raise LearnmdError(f"The hook gave up after {seconds} seconds; check that git and the disk answer.")
+
+    if sys.platform != "win32":
+        _signal.signal(_signal.SIGALRM, expire)
+        _signal.alarm(seconds)

@@ -1,0 +1,148 @@
+"""What each kind of event does, whichever agent sent it. Modules that only some events need are imported on use."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from updater import agents
+from updater.agents.hook_protocol import Event, Reply
+from updater.core import autolearn, cadence, freshness, launch, notices
+from updater.core.cadence import Cadence
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+from updater.core.sessions import SessionState
+from updater.core.store import Store
+
+# Seconds to wait for the store's lock. Nobody is waiting for an answer at a stop, and its count must not be lost.
+_STORE_PATIENCE = {"start": 1.0, "prompt": 1.0, "stop": 3.0, "end": 0.5}
+# Seconds to wait for a worker, which usually takes a few tenths.
+_SYNC_PATIENCE, _WORKER_PATIENCE = 2.0, 3.0
+
+
+def handle(agent: str, event: Event, max_characters: int) -> Reply:
+    if not (event.session and os.path.isabs(event.cwd)):
+        raise LearnmdError(f"A {event.kind} event named no session or folder; upgrade learnmd.")
+    if not os.path.isdir(event.cwd):  # a worktree may be removed from under its session
+        return Reply()
+    if event.command:
+        from updater.hook.commands import run_command
+
+        return run_command(agent, event)
+    store = Store.open(_STORE_PATIENCE[event.kind])
+    try:
+        ctx = Context(store, event.cwd)
+        if autolearn.is_excluded(ctx):
+            return Reply()
+        reply: Reply = getattr(_Handler(ctx, agent, event, max_characters), event.kind)()
+        if event.attended and event.kind != "end":
+            reply.notice = notices.take(ctx)
+        return reply
+    finally:
+        store.close()
+
+
+class _Handler:
+    def __init__(self, ctx: Context, agent: str, event: Event, max_characters: int) -> None:
+        self.ctx, self.agent, self.event, self.max_characters = ctx, agent, event, max_characters
+        self.state = SessionState(ctx.store, agent, event.session, event.kind)
+
+    def start(self) -> Reply:
+        state, event = self.state, self.event
+        state.set("owed", "compacted" if event.compacted or state.owed == "compacted" else "start")
+        if not event.compacted:
+            self._check_gate()
+            self._start_quick_pass(Cadence(self.ctx).unread > 0)
+        return Reply(context=self._context() if event.injects else "")
+
+    def prompt(self) -> Reply:
+        from updater.core.prompts import is_machine_written
+
+        if not (self.event.machine or is_machine_written(self.event.prompt)):
+            self.state.set("turn", "human")
+        elif not self.state.turn:
+            self.state.set("turn", "machine")
+        return Reply(context=self._context() if self.event.injects else "")
+
+    def stop(self) -> Reply:
+        ctx, state, event = self.ctx, self.state, self.event
+        with ctx.store.transaction():
+            # An aborted turn stays open, so that the end of the session still looks at what was said in it.
+            if not event.completed or not (event.machine or state.is_first_delivery("stop", event.id)):
+                return Reply()
+            by_human = not event.machine and state.turn != "machine"
+            state.set("turn", "")
+            if not by_human:
+                return Reply()
+            cadence.count_turn(ctx)
+        if freshness.needs_sweep(ctx):
+            launch.start_worker(ctx.cwd, "sync")
+        follow_up = self._learn_if_due() or self._rating_request()
+        if follow_up:
+            state.set("turn", "machine")
+        return Reply(follow_up=follow_up)
+
+    def end(self) -> Reply:
+        self._start_quick_pass(self.state.turn == "human" or Cadence(self.ctx).unread > 0)
+        self.state.set("turn", "")
+        return Reply()
+
+    def _context(self) -> str:
+        """The always-cards, if the session is owed them, and the cards for this prompt."""
+        from updater.core import deliver
+
+        ctx, owed, parts = self.ctx, self.state.owed, []
+        if freshness.needs_sync(ctx):
+            launch.ask_worker(ctx.cwd, "sync", self.agent, _SYNC_PATIENCE)
+        instructions = agents.part(self.agent, "instructions")
+        loads = not (instructions and instructions.why_not_loaded(ctx.cwd, ctx.checkout.root))
+        session = deliver.Session(self.event.session, self.agent, loads, self.max_characters)
+        if owed:
+            complete = self._await_quick_pass()
+            parts.append(deliver.at_start(ctx, session, owed == "compacted"))
+            self.state.set("owed", "" if complete else "start")
+            session.max_characters -= len(parts[0]) + 1
+        if self.event.prompt and not self.event.machine:
+            parts.append(deliver.for_prompt(ctx, session, self.event.prompt))
+        return "\n".join(filter(None, parts))
+
+    def _start_quick_pass(self, unread: bool) -> None:
+        ctx = self.ctx
+        if autolearn.is_on(ctx) and unread and ctx.settings.backend != "none" and cadence.claim_reading(ctx):
+            launch.start_worker(ctx.cwd, "quick", self.agent)
+
+    def _await_quick_pass(self) -> bool:
+        """False if one is still under way. The wait runs from its start, so a slow one holds a session up once."""
+        while (now := Cadence(self.ctx)).is_reading:
+            if now.now - now.reading_since > _WORKER_PATIENCE:
+                return False
+            time.sleep(0.02)
+        return True
+
+    def _check_gate(self) -> None:
+        self.state.set("subagents", self.event.subagents)
+        gate = f"{'open' if self.event.subagents else 'closed'} in {agents.AGENTS[self.agent]}"
+        if self.ctx.mark(autolearn.SUBAGENT_GATE) != gate:
+            self.ctx.set_mark(autolearn.SUBAGENT_GATE, gate)
+        if self.ctx.settings.backend == "agent" and not self.event.subagents and autolearn.is_on(self.ctx):
+            warning = "This session has no subagent tool, so only /learn works; add one, or choose another backend."
+            notices.post_once(self.ctx, f"warned of no subagents in {self.agent}", warning)
+
+    def _learn_if_due(self) -> str:
+        """Start a worker; or with the `agent` backend, return the follow-up that has the session learn."""
+        ctx, in_session = self.ctx, self.ctx.settings.backend == "agent"
+        if in_session and not (self.state.subagents and self.event.continues):
+            return ""
+        if not (Cadence(ctx).due and autolearn.is_on(ctx) and cadence.claim(ctx)):
+            return ""
+        if in_session:
+            return launch.ask_worker(ctx.cwd, "offer", self.agent, _WORKER_PATIENCE) or ""
+        launch.start_worker(ctx.cwd, "auto", self.agent)
+        return ""
+
+    def _rating_request(self) -> str:
+        if not (self.event.continues and self.ctx.settings.ratings):
+            return ""
+        from updater.core.rating_turn import rating_request
+
+        return rating_request(self.ctx, self.event.session)

@@ -1,0 +1,83 @@
+"""The detached process in which the hook has anything slow done: `python -m updater.hook.work JOB AGENT`."""
+
+import os
+import sys
+
+from updater.app import autolearn, worker
+from updater.app.outcome import Outcome
+from updater.cards.redaction import redact
+from updater.core import cadence, log, notices
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+
+
+def main(job: str, agent: str) -> None:
+    try:
+        ctx = Context.here()
+        try:
+            _run(ctx, job, agent)
+        finally:
+            ctx.store.close()
+    except Exception as error:
+        message = redact(log.describe(error))
+        log.record_error("worker", message)
+        if job in ("learn", "autolearn"):
+            _tell(f"learnmd failed: {message}")
+
+
+def _run(ctx: Context, job: str, agent: str) -> None:
+    if job == "sync":
+        worker.refresh(ctx)
+    elif job == "quick":
+        worker.quick_pass(ctx)
+    elif job == "auto":
+        notices.post(ctx, worker.run_claimed(ctx, agent))
+    elif job == "offer":
+        if (follow_up := worker.offer_claimed(ctx, agent)) and not _tell(follow_up):
+            cadence.release(ctx)
+    else:
+        argument = sys.stdin.buffer.read().decode()
+        try:
+            said, short = _learn(ctx, agent, argument) if job == "learn" else (autolearn.command(ctx, argument), "")
+        except LearnmdError as error:
+            said = short = redact(str(error))
+        if not _tell(said):
+            notices.post(ctx, short)
+
+
+def _learn(ctx: Context, agent: str, text: str) -> tuple[str, str]:
+    """The result in full, and in one line in case the hook has stopped waiting."""
+    from updater.app import in_session, learn
+    from updater.app.mine import MineOptions
+
+    if text:
+        outcome = learn.save_rule(ctx, text)
+        return _in_full(outcome) or "That rule is already known.", outcome.summary()
+    if ctx.settings.backend == "agent":
+        outcome, follow_up = in_session.begin(ctx, agent, automatic=False)
+        said = follow_up or _in_full(outcome) or learn.NOTHING_NEW
+        return said, "The transcripts are read now; run /learn again."
+    report = learn.learn(ctx, learn.LearnOptions(mining=MineOptions(agent=agent)), lambda _: None)
+    verdict = redact(report.error) or (learn.NOTHING_NEW if report.found_nothing and not report.outcome.cards else "")
+    return f"{verdict}\n{_in_full(report.outcome)}".strip(), verdict or report.outcome.summary()
+
+
+def _in_full(outcome: Outcome) -> str:
+    """A chat has no room for a diff's context, so only the changed bullets are shown."""
+    changed = [line for line in outcome.diff.split("\n")[2:] if line.startswith(("+", "-")) and line[1:].strip()]
+    elsewhere = [f"{card.status}: {card.text}" for card in outcome.cards if card.text not in outcome.diff]
+    return "\n".join(filter(None, [outcome.summary(), *changed, *elsewhere, *outcome.notes]))
+
+
+def _tell(text: str) -> bool:
+    """Whether the hook was still there to hear it."""
+    try:
+        with os.fdopen(os.dup(sys.stdout.fileno()), "wb") as hook:
+            hook.write(text.encode(errors="replace"))
+    except OSError:
+        return False
+    return True
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
