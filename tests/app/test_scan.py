@@ -144,13 +144,6 @@ def test_marking_as_read(ctx, s):
     assert texts(ctx) == ["Use pnpm."]
 
 
-def test_replies_can_be_observed(ctx, s):
-    s.add(s.user("Hello there."), s.reply("Money is in cents."))
-    heard = []
-    scan(ctx, observe=lambda scene, text: heard.append((scene.session, text)))
-    assert heard == [("session", "Money is in cents.")]
-
-
 def test_context_survives_between_scans_and_is_stored_redacted(ctx, repo, s, home):
     s.add(
         *s.tool("Read", {"file_path": str(repo.root / "web/app.ts")}),

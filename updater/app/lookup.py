@@ -1,10 +1,12 @@
 """Finding cards, and telling their story."""
 
 import dataclasses
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 from updater.cards import queries
+from updater.cards.feedback import SAME_PROMPT_SECONDS
 from updater.cards.model import Card, Evidence
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
@@ -13,12 +15,18 @@ SHORTEST_ID = 3
 # The share of content words that makes a card worth showing for a text that it does not contain.
 LOOSE_MATCH = 0.3
 
-# Said in a later session than the one that taught it, after its bullet was in AGENTS.md.
+# Said in a later session than the one that taught it, after its bullet was in AGENTS.md; or said in a session that
+# had been given the card, by a later prompt than the one that drew it.
 _REPEATS = """
-    SELECT card, count(DISTINCT session) FROM evidence e JOIN published p USING (card) JOIN cards c ON c.id = card
-    WHERE c.workspace = ? AND c.status = 'live' AND p.text != '' AND e.agent != '' AND e.at > p.since
-      AND session NOT IN (SELECT session FROM evidence WHERE card = c.id AND at <= p.since)
-    GROUP BY card"""
+    SELECT card, count(*) FROM (
+        SELECT card, session FROM evidence e JOIN published p USING (card) JOIN cards c ON c.id = card
+        WHERE c.workspace = ?1 AND c.status = 'live' AND p.text != '' AND e.agent != '' AND e.at > p.since
+          AND session NOT IN (SELECT session FROM evidence WHERE card = c.id AND at <= p.since)
+        UNION
+        SELECT e.card, e.session FROM evidence e CROSS JOIN session_transcripts t ON t.transcript = e.transcript
+        CROSS JOIN exposures x ON x.session = t.session AND x.card = e.card JOIN cards c ON c.id = e.card
+        WHERE x.workspace = ?1 AND c.status = 'live' AND e.at > x.at + ?2
+    ) GROUP BY card"""
 
 
 def search(ctx: Context, name: str, loosely: bool = False) -> list[Card]:
@@ -53,6 +61,12 @@ def find_card(ctx: Context, name: str) -> Card:
     return cards[0]
 
 
+def deliverable(ctx: Context, ids: Sequence[str]) -> list[Card]:
+    """Of these cards, the ones that an agent working here may be given."""
+    wanted = set(ids)
+    return [card for card in queries.known_cards(ctx) if card.id in wanted and card.status == "live"]
+
+
 def list_cards(ctx: Context, status: str | None = None, kind: str | None = None) -> list[dict[str, Any]]:
     where = f"{queries.IN_VIEW} AND status = coalesce(?3, status) AND kind = coalesce(?4, kind)"
     values = ctx.workspace, ctx.checkout.root, status, kind
@@ -84,7 +98,7 @@ def log(ctx: Context, limit: int) -> list[dict[str, Any]]:
 
 def repeats(ctx: Context) -> dict[str, int]:
     """The rules that are not working: in how many sessions the user had to say each again although it was delivered."""
-    return dict(map(tuple, ctx.store.rows(_REPEATS, ctx.workspace)))
+    return dict(map(tuple, ctx.store.rows(_REPEATS, ctx.workspace, SAME_PROMPT_SECONDS)))
 
 
 def in_agents_md(ctx: Context) -> set[str]:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from updater import agents
@@ -13,13 +15,16 @@ from updater.core.errors import LearnmdError
 from updater.core.workspace import remember_worktrees
 from updater.mining.transcripts import index
 from updater.mining.transcripts.index import Entry
-from updater.mining.transcripts.membership import Membership
+from updater.mining.transcripts.membership import Membership, Place
 
 if TYPE_CHECKING:
-    from updater.mining.excerpts import ReplyObserver
-    from updater.mining.transcripts.protocol import Reader
+    from updater.mining.queue import Excerpt
+    from updater.mining.transcripts.protocol import Reader, Scene
 
 Progress = Callable[[int, int], None]
+
+# How much `find_turn` reads before it gives up, since an agent is waiting for the answer.
+_LOOK_BACK_BYTES = 200_000_000
 
 
 @dataclass
@@ -30,16 +35,10 @@ class ScanReport:
     warnings: list[str] = field(default_factory=list)
 
 
-def scan(
-    ctx: Context,
-    paths: Sequence[str] = (),
-    reread: bool = False,
-    progress: Progress | None = None,
-    observe: ReplyObserver | None = None,
-) -> ScanReport:
-    """Queue what is new in the workspace's transcripts, or in the named files alone.
+def scan(ctx: Context, paths: Sequence[str] = (), reread: bool = False, progress: Progress | None = None) -> ScanReport:
+    """Queue what is new in the workspace's transcripts, or in the named files alone, and credit the cards reused there.
 
-    `progress` hears the bytes done and their total. `observe` hears each reply read, unredacted, with its scene.
+    `progress` hears the bytes done and their total.
     """
     members, report = Membership(ctx), ScanReport()
     if paths:
@@ -48,7 +47,7 @@ def scan(
         entries = _discover(ctx, members, report.warnings)
         due = [(entry, 0) for entry in entries] if reread else index.unread(ctx.store, ctx.workspace, entries, members)
     if due:
-        _read(ctx, members, due, report, progress, named=bool(paths), again=reread, observe=observe)
+        _read(ctx, members, due, report, progress, named=bool(paths), again=reread)
     return report
 
 
@@ -58,6 +57,17 @@ def mark_read(ctx: Context, paths: Iterable[str]) -> int:
     entries = [entry for entry in _discover(ctx, members, []) if os.path.realpath(entry.transcript.path) in wanted]
     _read(ctx, members, index.unread(ctx.store, ctx.workspace, entries, members), report, None, discard=True)
     return report.transcripts
+
+
+def find_turn(ctx: Context, wanted: Callable[[Excerpt], bool]) -> Excerpt | None:
+    """The last such human turn in the newest transcript that has one, whether mined or not. Nothing is queued."""
+    members, budget = Membership(ctx), _LOOK_BACK_BYTES
+    for entry in sorted(_discover(ctx, members, []), key=lambda each: -each.transcript.mtime):
+        if latest := deque(filter(wanted, _turns(entry, members)), maxlen=1):
+            return latest[0]
+        if (budget := budget - entry.transcript.size) < 0:
+            break
+    return None
 
 
 def transcript_times(ctx: Context) -> dict[str, float]:
@@ -77,6 +87,22 @@ def _readers() -> dict[str, Reader]:
 def _discover(ctx: Context, members: Membership, warnings: list[str]) -> list[Entry]:
     remember_worktrees(ctx.store, ctx.checkout)
     return index.discover(ctx.store, _readers(), members, warnings)
+
+
+def _turns(entry: Entry, members: Membership) -> Iterator[Excerpt]:
+    from updater.mining.excerpts import Excerpter
+
+    def place_of(scene: Scene, home: str) -> Place | None:
+        return members.place(scene.cwd, home) if members.holds(scene.cwd, scene.origin, home) else None
+
+    excerpter = Excerpter(entry.agent, entry.transcript, b"", place_of)
+    with suppress(OSError):  # the next scan reports it
+        for page in _readers()[entry.agent].read(entry.transcript, b""):
+            excerpter.follow(page.events)
+            for excerpt in excerpter.excerpts:
+                if excerpt.kind == "turn":
+                    yield replace(excerpt, provider=excerpt.provider or excerpter.notes.scene.provider)
+            excerpter.excerpts = []
 
 
 def _claim(path: str) -> list[Entry]:
@@ -105,9 +131,11 @@ def _read(
     progress: Progress | None,
     **options: Any,
 ) -> None:
+    from updater.app.crediting import Crediting
     from updater.mining.transcripts.scanner import Scanner
 
-    scanner = Scanner(ctx, _readers(), members, **options)
+    readers, crediting = _readers(), Crediting(ctx)
+    scanner = Scanner(ctx, readers, members, observe=crediting.hear, **options)
     total = sum(max(0, entry.transcript.size - start) for entry, start in due)
     finished = 0
 
@@ -118,6 +146,7 @@ def _read(
     # Oldest first, so that copied history is credited to the original.
     for entry, start in sorted(due, key=lambda each: each[0].transcript.mtime):
         scanner.read(entry, bool(start), advance)
+        crediting.settle(readers[entry.agent], entry.transcript)
         advance(entry.transcript.size)
         finished += max(0, entry.transcript.size - start)
     scanner.flush()

@@ -120,6 +120,22 @@ def _reach_command(name: Any, about: str) -> None:
         print_outcome(curate.move(here(), card, name), as_json)
 
 
+def _vote_command(name: Any, about: str) -> None:
+    @cards.command(name, help=about)
+    @cards_argument
+    @json_option
+    def command(names: tuple[str, ...], as_json: bool) -> None:
+        from updater.app.feedback import vote
+
+        voted = vote(here(), names, name)
+        if as_json:
+            print_json(voted)
+        else:
+            say("\n".join(f"{card['id']}  {card['verdict']}  {card['text']}" for card in voted))
+
+
+_vote_command("up", "Say that cards helped, so that they rank higher.")
+_vote_command("down", "Say that cards were noise, so that they rank lower.")
 _status_command("reject", "Say no to cards for good.")
 _status_command("retire", "Stop using cards that no longer hold.")
 _status_command("restore", "Bring back rejected or retired cards.")

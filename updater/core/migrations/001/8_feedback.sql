@@ -16,3 +16,10 @@ CREATE TABLE rating_requests (
     at REAL NOT NULL,
     PRIMARY KEY (card, session)
 ) WITHOUT ROWID;
+
+-- Where each session that was given cards is recorded. Evidence names a transcript, and an exposure a session.
+CREATE TABLE session_transcripts (
+    session TEXT NOT NULL,
+    transcript TEXT NOT NULL,
+    PRIMARY KEY (transcript, session)
+) WITHOUT ROWID;

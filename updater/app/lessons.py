@@ -1,0 +1,102 @@
+"""A lesson that an agent saves in mid-session. It is a proposal like any miner's, so only the human teaches."""
+
+import dataclasses
+from dataclasses import dataclass
+
+from updater.app import runs
+from updater.app.lookup import in_agents_md
+from updater.app.publish import publish
+from updater.app.scan import find_turn
+from updater.app.sync import sync
+from updater.cards import queries
+from updater.cards.kinship import Claim
+from updater.cards.merge import LIKE_REJECTED, UNSURE, Merger
+from updater.cards.model import Card, Proposal
+from updater.cards.operations import Actor, Add, apply
+from updater.cards.redaction import redact
+from updater.cards.words import terms
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+from updater.mining.grounding import UngroundedError, ground
+from updater.mining.queue import Excerpt
+
+ACTOR = "mcp"
+# An agent closes a quote with punctuation that the user did not type.
+_QUOTE_EDGES = " \n\"'“”‘’.!,;。"
+
+
+@dataclass(frozen=True)
+class Saved:
+    card: Card
+    new: bool
+    quoted: bool  # the quote was found in a human turn
+    in_agents_md: bool
+    problem: str  # why AGENTS.md could not be written
+
+
+def save_lesson(ctx: Context, proposal: Proposal) -> Saved:
+    """`proposal.excerpt` is not read: the turn is found by its quote."""
+    proposal = dataclasses.replace(proposal, quote=redact(proposal.quote).strip(_QUOTE_EDGES))
+    turn = _quoted_turn(ctx, proposal)
+    claim = _claim(proposal, turn)
+    with runs.writer_lock(ctx):
+        sync(ctx)  # a bullet that was just deleted by hand is a rejection
+        with runs.recorded(ctx, "save_lesson") as user:
+            actor, problem = dataclasses.replace(user, name=ACTOR), ""
+            with ctx.store.transaction():
+                card, new = _store(ctx, actor, claim, quoted=turn is not None)
+            try:
+                if turn and card.status == "live":
+                    publish(ctx, actor, automatic=True)
+            except LearnmdError as failure:  # the card is stored, and will be injected
+                runs.record_error(ctx, actor, problem := str(failure))
+    return Saved(card, new, turn is not None, card.id in in_agents_md(ctx), problem)
+
+
+def _quoted_turn(ctx: Context, proposal: Proposal) -> Excerpt | None:
+    # Some turn holds "yes" or "the", so a quote that has nothing to do with the lesson proves nothing.
+    if terms(proposal.quote).isdisjoint(terms(proposal.text)):
+        return None
+    # With a bullet that cannot be faulted, grounding tests the quote alone.
+    probe = Proposal(excerpt="", quote=proposal.quote, text="Quoted", kind="fact")
+
+    def holds_quote(turn: Excerpt) -> bool:
+        try:
+            ground(probe, turn, {})
+        except UngroundedError:
+            return False
+        return True
+
+    return find_turn(ctx, holds_quote)
+
+
+def _claim(proposal: Proposal, turn: Excerpt | None) -> Claim:
+    if turn is None:  # against its own words, a lesson still has its wording checked and screened
+        proposal = dataclasses.replace(proposal, quote="Lesson")
+        turn = Excerpt(id="", kind="turn", text=" ".join(("Lesson", proposal.text, *proposal.paths)), at=0)
+    try:
+        return ground(proposal, turn, {})
+    except UngroundedError as error:
+        raise LearnmdError(f"The lesson was not saved, as {error}; reword it, keeping to what the user said.") from None
+
+
+def _store(ctx: Context, actor: Actor, claim: Claim, quoted: bool) -> tuple[Card, bool]:
+    """The card that the claim is about, and whether it is new."""
+    # Unlike a mining model, the agent was not shown the cards, so the claim is not `by_model`: conflicts wait.
+    merger = Merger(ctx, actor)
+    known, relations = set(merger.kin.cards), merger.kin.relations(claim.proposal)
+    twin = merger.kin.twin(claim.proposal, relations)
+    if twin and (twin.status == "rejected" or not quoted):
+        return twin, False
+    if any(verdict == "near" and merger.kin.cards[key].status == "rejected" for key, verdict in relations.items()):
+        claim = dataclasses.replace(claim, hold=claim.hold or LIKE_REJECTED)
+    card = merger.merge(claim) if quoted else _suggest(ctx, actor, claim)
+    return card, card.id not in known
+
+
+def _suggest(ctx: Context, actor: Actor, claim: Claim) -> Card:
+    """A candidate without evidence. Only a review, or the user's stating it, ends a wait for this reason."""
+    fields = {name: getattr(claim.proposal, name) for name in ("text", "kind", "always", "private", "paths", "cues")}
+    card = Card(workspace=ctx.workspace, status="candidate", reason=claim.hold or UNSURE, confidence=0, **fields)
+    apply(ctx.store, [Add(card)], actor)
+    return queries.get(ctx.store, card.id)

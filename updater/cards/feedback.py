@@ -1,0 +1,43 @@
+"""Recording what became of a card, and judging it by that. The weights are in core/usefulness.py."""
+
+import time
+from typing import Literal
+
+from updater.core.context import Context
+from updater.core.usefulness import Usefulness
+
+Rating = Literal["cited", "shaped", "ignored", "misled", "overlooked"]
+Vote = Literal["up", "down"]
+Verdict = Literal["helpful", "noisy", "expensive", "uncertain"]
+
+VERDICTS: tuple[Verdict, ...] = ("helpful", "noisy", "expensive", "uncertain")
+COST_DAYS = 7
+# Some sixty deliveries of a typical bullet.
+EXPENSIVE_TOKENS = 2000
+# A verdict takes more than one reused phrase, which may be chance.
+_CONVINCING = 0.5
+# The prompt hook and the transcript stamp one prompt a moment apart, in either order.
+SAME_PROMPT_SECONDS = 10
+
+_INSERT = "INSERT OR {} INTO feedback SELECT id, ?, ?, ?, ?, ? FROM cards WHERE id = ? AND status = 'live'"
+
+
+def credit(ctx: Context, card: str, session: str, at: float) -> None:
+    """Once a session, however often its transcript is read."""
+    ctx.store.run(_INSERT.format("IGNORE"), session, "reuse", "reused", ctx.workspace, at, card)
+
+
+def rate(ctx: Context, card: str, session: str, rating: Rating) -> None:
+    """A session's last word on a card stands."""
+    ctx.store.run(_INSERT.format("REPLACE"), session, "rating", rating, ctx.workspace, time.time(), card)
+
+
+def vote(ctx: Context, card: str, direction: Vote) -> None:
+    """A person has one vote on a card, so that `up` takes back `down`."""
+    ctx.store.run(_INSERT.format("REPLACE"), "", "vote", direction, ctx.workspace, time.time(), card)
+
+
+def verdict(usefulness: Usefulness, recent_tokens: int) -> Verdict:
+    if abs(score := usefulness.score) > _CONVINCING:
+        return "helpful" if score > 0 else "noisy"
+    return "expensive" if recent_tokens >= EXPENSIVE_TOKENS else "uncertain"

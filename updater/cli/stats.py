@@ -1,0 +1,101 @@
+"""`stats` and `statusline`."""
+
+import json
+import os
+import sys
+import threading
+from contextlib import closing, suppress
+from typing import Any
+
+import click
+
+from updater.cli.output import count, field, here, json_option, print_json, say, when
+from updater.core.context import Context
+from updater.core.store import Store
+
+_MOST_DAYS = 3650
+_SESSIONS_SHOWN = 10
+# A status line is redrawn often, so it waits neither for a silent pipe nor for a busy store.
+_PATIENCE = 0.2
+_MOST_INPUT = 1 << 20
+
+
+@click.command()
+@click.option("--days", type=click.IntRange(1, _MOST_DAYS), default=7, show_default=True, help="How far to look back.")
+@json_option
+def stats(days: int, as_json: bool) -> None:
+    """Show tokens delivered, verdicts on cards, and spend."""
+    from updater.app import stats as use_case
+
+    report = use_case.stats(here(), days)
+    print_json(report) if as_json else _print(report)
+
+
+def _print(report: dict[str, Any]) -> None:
+    sessions, spend, period = report["sessions"], report["spend"], count(report["days"], "day")
+    field("Delivered", f"about {count(report['tokens'], 'token')} to {count(len(sessions), 'session')} in {period}")
+    for each in sessions[:_SESSIONS_SHOWN]:
+        given = f"{count(each['cards'], 'card')}, {count(each['tokens'], 'token')}"
+        field("", f"{when(each['at'])}  {each['agent']:<8}  {given}")
+    field("Signals", _tally(report["signals"]) or "none")
+    if not report["ratings_arriving"]:
+        asked = "`learnmd doctor` checks the hooks and the MCP server"
+        unasked = "vote with `learnmd cards up|down`, or run `learnmd config set ratings true`"
+        field("Ratings", f"none arrived in {period}; {asked if report['ratings_asked'] else unasked}")
+    field("Verdicts", _tally(report["verdicts"]) or "no live cards yet")
+    for verdict in "helpful", "noisy", "expensive":
+        for card in report[verdict]:
+            field(verdict.capitalize(), f"{card['id']} {card['text']} ({count(card['tokens'], 'token')} in a week)")
+    field("Spend", f"{count(spend['calls'], 'model call')}, ${spend['cost']:.2f} in 24 hours, over all workspaces")
+
+
+def _tally(counts: dict[str, int]) -> str:
+    return ", ".join(f"{number:,} {name}" for name, number in counts.items() if number)
+
+
+@click.command()
+def statusline() -> None:
+    """Print one line for an agent's status bar."""
+    try:
+        line = _status_line(_payload())
+    except Exception:  # a status bar has no room for an error, and hides a command that fails
+        line = "unavailable; run `learnmd doctor`"
+    say(f"learnmd: {line}")
+
+
+def _status_line(payload: dict[str, str]) -> str:
+    from updater.app.stats import glance
+
+    folder = payload["cwd"] if os.path.isdir(payload.get("cwd", "")) else os.getcwd()
+    with closing(Store.open(_PATIENCE)) as store:
+        ctx = Context(store, folder)
+        if ctx.settings.excludes(folder, ctx.checkout.source):
+            return "off here"
+        now = glance(ctx, payload.get("session_id", ""))
+    parts = [count(now["live"], "card")]
+    if now["given"]:
+        parts.append(f"{now['given']:,} given (~{count(now['tokens'], 'token')})")
+    if now["candidates"]:
+        parts.append(f"{now['candidates']:,} to review")
+    return ", ".join(parts)
+
+
+def _payload() -> dict[str, str]:
+    """The text fields of the JSON object on stdin, if one arrives."""
+    found: dict[str, str] = {}
+
+    def read() -> None:
+        data = b""
+        # Unbuffered, since a thread left holding stdin's buffer would abort the interpreter's exit.
+        with suppress(OSError):
+            while len(data) < _MOST_INPUT and (chunk := os.read(sys.stdin.fileno(), _MOST_INPUT)):
+                data += chunk
+                with suppress(ValueError, AttributeError, RecursionError):
+                    found.update({name: value for name, value in json.loads(data).items() if isinstance(value, str)})
+                    return
+
+    if sys.stdin and not sys.stdin.isatty():
+        reader = threading.Thread(target=read, daemon=True)
+        reader.start()
+        reader.join(_PATIENCE)
+    return found

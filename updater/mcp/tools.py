@@ -1,0 +1,164 @@
+"""The tools. Their docstrings and parameters are what an agent reads; the use cases are imported on the first call."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import Field
+
+from updater.cards.feedback import Rating
+from updater.cards.model import MAX_TEXT, Card, Kind, Proposal
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+from updater.core.rating_turn import RATINGS
+from updater.core.store import Store
+
+if TYPE_CHECKING:
+    from updater.app.lessons import Saved
+
+AGENT = "mcp"
+MOST_RESULTS, MOST_EXPANDED, MOST_RATINGS = 50, 10, 100
+_LONGEST_INPUT, _MOST_ITEMS = 10_000, 20
+
+Text = Annotated[str, Field(max_length=_LONGEST_INPUT)]
+Id = Annotated[str, Field(max_length=100)]
+
+
+class Tools:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        # No agent tells a server its session, and a wrong guess would keep a card from the session that was guessed.
+        self.session = f"mcp-{secrets.token_hex(6)}"
+
+    def search_context(
+        self,
+        query: Annotated[Text, Field(description="The task or topic. Leave it out for the most useful cards.")] = "",
+        limit: Annotated[int, Field(ge=1, le=MOST_RESULTS)] = 5,
+        kind: Kind | None = None,
+        scope: Literal["workspace", "global"] | None = None,
+    ) -> str:
+        """Find the user's preferences and this project's facts that bear on a task. Each line is one whole card, with
+        its id and its cost in tokens, best first."""
+        from updater.app.recall import search
+        from updater.core.deliver import record
+
+        with self._workspace() as ctx:
+            hits = search(ctx, query, limit, kind=kind or "", scope=scope or "")
+            record(ctx, self.session, AGENT, "search_context", hits)
+        lines = (f"{hit.id} ({hit.kind}, ~{hit.tokens} tokens): {hit.text}" for hit in hits)
+        return "\n".join(lines) or "No card matches."
+
+    def expand_card(self, ids: Annotated[list[Id], Field(min_length=1, max_length=MOST_EXPANDED)]) -> str:
+        """Show cards by id: where and when each applies, when it was last said, and whether it has been useful."""
+        from updater.app.lookup import deliverable
+        from updater.app.stats import verdicts
+        from updater.core.deliver import record
+
+        with self._workspace() as ctx:
+            cards = deliverable(ctx, ids)
+            missing = _missing(ids, cards)
+            judged = verdicts(ctx, [card.id for card in cards])
+            record(ctx, self.session, AGENT, "expand_card", cards)
+        return "\n\n".join([*(_expanded(card, judged[card.id]["verdict"]) for card in cards), missing]).strip()
+
+    def save_lesson(
+        self,
+        text: Annotated[Text, Field(description=f"The rule as one line of at most {MAX_TEXT} characters.")],
+        quote: Annotated[Text, Field(description="The user's own words that state it, copied exactly.")] = "",
+        kind: Kind = "preference",
+        always: Annotated[bool, Field(description="False if it matters to some tasks only.")] = True,
+        private: Annotated[bool, Field(description="It is about the person or their machine.")] = False,
+        cues: Annotated[
+            tuple[Text, ...], Field(max_length=_MOST_ITEMS, description="Up to five requests to which it would matter.")
+        ] = (),
+        paths: Annotated[
+            tuple[Text, ...], Field(max_length=_MOST_ITEMS, description="Globs that it is limited to.")
+        ] = (),
+    ) -> str:
+        """Save a lasting preference or project fact for future sessions. It takes effect only if the quote is found in
+        something that the user typed; otherwise it waits for their review. Never save details of the task at hand."""
+        from updater.app.lessons import save_lesson
+
+        lesson = Proposal(
+            excerpt="", quote=quote, text=text, kind=kind, always=always, private=private, cues=cues, paths=paths
+        )
+        with self._workspace() as ctx:
+            return _saved(save_lesson(ctx, lesson))
+
+    def rate_cards(
+        self,
+        ratings: Annotated[
+            dict[Id, Rating],
+            Field(
+                min_length=1,
+                max_length=MOST_RATINGS,
+                description="Card id to rating. " + "; ".join(f"{name}: {what}" for name, what in RATINGS.items()),
+            ),
+        ],
+        session: Annotated[Text, Field(description="Only if a request for ratings gave you one.")] = "",
+    ) -> str:
+        """Say what became of the cards that you were given, so that useful ones rank higher."""
+        from updater.app.feedback import rate
+        from updater.app.lookup import deliverable
+
+        with self._workspace() as ctx:
+            cards = deliverable(ctx, list(ratings))
+            missing = _missing(list(ratings), cards)
+            rate(ctx, {card.id: ratings[card.id] for card in cards}, session, self.session)
+        return f"Rated {', '.join(card.id for card in cards)}. {missing}".strip()
+
+    @contextmanager
+    def _workspace(self) -> Iterator[Context]:
+        """Opened for each call, since the server outlives changes to settings, branches and files."""
+        from updater.app.sync import sync
+
+        if not os.path.isdir(self.folder):
+            raise LearnmdError(f"{self.folder} no longer exists; restart the agent in the project's folder.")
+        with closing(Store.open()) as store:
+            ctx = Context(store, self.folder)
+            if ctx.settings.excludes(self.folder, ctx.checkout.source):
+                raise LearnmdError("The user has turned learnmd off for this folder (`exclude`); go on without it.")
+            sync(ctx)
+            yield ctx
+
+
+def _missing(ids: list[str], cards: list[Card]) -> str:
+    """A sentence about the ids that were not found, which is an error if none was."""
+    unknown = ", ".join(sorted(set(ids) - {card.id for card in cards}))
+    sentence = f"No live card here has the id {unknown}; take ids from search_context."
+    if not cards:
+        raise LearnmdError(sentence)
+    return sentence if unknown else ""
+
+
+def _expanded(card: Card, verdict: str) -> str:
+    """Without its quotes, which may have been said to another vendor's model."""
+    from updater.app.lookup import iso
+
+    details = {
+        "kind": card.kind,
+        "applies": f"{'always' if card.always else 'when relevant'}, in "
+        + ("every workspace" if card.scope == "global" else "this workspace"),
+        "branch": card.branch,
+        "language": card.language,
+        "paths": ", ".join(card.paths),
+        "matters for": "; ".join(card.cues),
+        "may be stale": card.flag_note if card.flag == "stale" else "",
+        "last said": iso(card.said_at)[:10],
+        "verdict": verdict,
+    }
+    return "\n".join([f"{card.id}: {card.text}", *(f"  {name}: {value}" for name, value in details.items() if value)])
+
+
+def _saved(saved: "Saved") -> str:
+    card = saved.card
+    if card.status == "live":
+        state = "is in AGENTS.md" if saved.in_agents_md else "is live, and will be given to future sessions"
+    elif card.status == "candidate":
+        why = card.reason if saved.quoted else "no quote that states it was found in the user's recent messages"
+        state = f"waits for the user's review ({why})"
+    else:
+        return f"Not saved: this is card {card.id}, which is {card.status} ({card.reason}). Do not follow it."
+    return f"{'Saved' if saved.new else 'Already known'}: card {card.id} {state}. {saved.problem}".strip()
