@@ -5,22 +5,35 @@ import os
 from updater.agents.codex import home
 from updater.agents.loading import folders_up, peek, why_overridden
 
-REMEDY = "Remove any AGENTS.override.md, and shorten AGENTS.md or raise `project_doc_max_bytes` in Codex's config.toml."
+REMEDY = "Codex needs a trusted project, no AGENTS.override.md, and an AGENTS.md within its `project_doc_max_bytes`."
 _DEFAULT_LIMIT = 32 << 10
 
 
 def why_not_loaded(cwd: str, root: str) -> str:
     if reason := why_overridden(root):
         return reason
-    path, limit = os.path.join(root, "AGENTS.md"), _limit(cwd, root)
+    config = peek(home("config.toml"))
+    if _distrusts(config, cwd, root):
+        return "Codex has this project marked as untrusted"
+    path, limit = os.path.join(root, "AGENTS.md"), _limit(config, cwd, root)
     if os.path.getsize(path) > limit and not _bullets_end_by(peek(path), limit):
         return f"Codex reads only the first {limit:,} bytes of AGENTS.md"
     return ""
 
 
-def _limit(cwd: str, root: str) -> int:
+def _distrusts(config: bytes, cwd: str, root: str) -> bool:
+    for table in (b"\n" + config.replace(b"\r", b"")).split(b"\n[projects.")[1:]:
+        header, _, body = table.partition(b"\n[")[0].partition(b"]\n")
+        if b"untrusted" in body:
+            folder = header.strip(b"\"'").replace(b"\\\\", b"\\")
+            # A worktree takes its trust from the main checkout, which its .git file names.
+            if os.fsdecode(folder) in (cwd, root) or folder + b"/.git/" in peek(os.path.join(root, ".git")):
+                return True
+    return False
+
+
+def _limit(config: bytes, cwd: str, root: str) -> int:
     """A project's or a profile's limit may or may not be in force, so it can only lower the user's."""
-    config = peek(home("config.toml"))
     limits = _limits_in((b"\n" + config).partition(b"\n[")[0]) or [_DEFAULT_LIMIT]
     projects = [peek(os.path.join(each, ".codex", "config.toml")) for each in folders_up(cwd) if len(each) >= len(root)]
     return min(limits + _limits_in(b"\n".join([config, *projects])))
