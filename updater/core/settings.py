@@ -86,6 +86,7 @@ class Settings:
     embed_api = _setting("ollama", "The kind of embedding server.", ("ollama", "openai"))
     embed_url = _setting("", "The embedding server; empty for Ollama on this machine.")
     embed_model = _setting("all-minilm", "The embedding model.")
+    embed_key_file = _setting("", "A file that holds the embedding server's API key, if it needs one.")
     ratings = _setting(False, "Ask the agent, in one extra turn, to rate the cards that it was given.")
     exclude: tuple[str, ...] = _setting((), "Folders and repositories whose sessions are never read.")
 
