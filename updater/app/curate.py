@@ -10,6 +10,7 @@ from updater.app import runs
 from updater.app.lookup import find_card
 from updater.app.outcome import Outcome, outcome_of
 from updater.app.publish import publish
+from updater.app.rehearsal import Rehearsal
 from updater.app.sync import sync
 from updater.cards import queries
 from updater.cards.hygiene import tidy
@@ -166,7 +167,7 @@ def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operati
                 touched |= {queries.get(ctx.store, card).replaces for card in touched} & baseline.held_cards(ctx)
                 for card in touched:
                     baseline.release(ctx, card)
-            return outcome_of(ctx, actor, publish(ctx, actor, only=touched))
+            return outcome_of(ctx, actor, publish(ctx, actor, only=touched, dry_run=isinstance(ctx, Rehearsal)))
 
 
 def _ended(card: Card, status: Status, reason: str, revision: int | None) -> Change:

@@ -18,11 +18,15 @@ from updater.core.errors import LearnmdError
 _UNDONE = {"status": "retired", "reason": "undone"}
 
 
-def undo(ctx: Context) -> Outcome:
+def undo(ctx: Context, expected_run: int | None = None) -> Outcome:
     """Cards and bytes go back to what they were. Whatever people have edited since stays as they left it."""
     with runs.learner_lock(ctx, None), runs.writer_lock(ctx):
         snapshot = take_in(ctx)
-        run = _last_run(ctx)
+        run = last_run(ctx)
+        if run is None:
+            raise LearnmdError("No run has changed anything in this workspace, so there is nothing to undo.")
+        if expected_run not in (None, run["id"]):
+            raise LearnmdError("That is no longer the last change, so nothing was undone; look again first.")
         patch = Patch.loads(run["patch"]) if run["patch"] else None
         if patch and run["checkout"] != ctx.checkout.root:
             raise LearnmdError(f"The last run wrote AGENTS.md in {run['checkout']}; run `learnmd undo` there.")
@@ -48,16 +52,14 @@ def undo(ctx: Context) -> Outcome:
             return outcome_of(ctx, actor, Publication(diff(snapshot.data, data)))
 
 
-def _last_run(ctx: Context) -> sqlite3.Row:
-    run = ctx.store.row(
+def last_run(ctx: Context) -> sqlite3.Row | None:
+    """The run that `undo` would take back."""
+    return ctx.store.row(
         """SELECT * FROM runs WHERE workspace = ? AND trigger != 'undo' AND NOT undone
            AND (patch IS NOT NULL OR EXISTS (SELECT 1 FROM events WHERE run = runs.id AND after != '{}'))
            ORDER BY id DESC LIMIT 1""",
         ctx.workspace,
     )
-    if run is None:
-        raise LearnmdError("No run has changed anything in this workspace, so there is nothing to undo.")
-    return run
 
 
 def _edited_by_hand(ctx: Context, run: sqlite3.Row) -> set[str]:
