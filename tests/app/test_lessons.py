@@ -4,6 +4,7 @@ from tests.support.repo import Repo
 from tests.support.transcripts import Session
 from updater.app.lessons import save_lesson
 from updater.cards.model import Proposal
+from updater.core import notices
 from updater.core.errors import LearnmdError
 
 RULE = "Always use pnpm, never npm."
@@ -94,6 +95,14 @@ def test_it_stays_out_of_a_team_repository(ctx, repo):
     repo.commit(email="colleague@example.com")
     repo.say(RULE)
     assert save(ctx).card.status == "live" and not repo.agents_md.exists()
+    assert "other people commit here" in notices.take(ctx)
+
+
+def test_undo_takes_a_lesson_back(ctx, repo):
+    repo.say(RULE)
+    save(ctx)
+    repo.run("undo")
+    assert (repo.bullets(), repo.cards("live")) == ([], {})
 
 
 def test_a_permission_waits_for_review_even_when_quoted(ctx, repo):

@@ -4,8 +4,8 @@ import dataclasses
 from dataclasses import dataclass
 
 from updater.app import runs
-from updater.app.lookup import in_agents_md
-from updater.app.publish import publish
+from updater.app.outcome import outcome_of
+from updater.app.publish import Publication, publish
 from updater.app.scan import find_turn
 from updater.app.sync import sync
 from updater.cards import queries
@@ -15,6 +15,7 @@ from updater.cards.model import Card, Proposal
 from updater.cards.operations import Actor, Add, apply
 from updater.cards.redaction import redact
 from updater.cards.words import terms
+from updater.core import notices
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.mining.grounding import UngroundedError, ground
@@ -31,7 +32,6 @@ class Saved:
     new: bool
     quoted: bool  # the quote was found in a human turn
     in_agents_md: bool
-    problem: str  # why AGENTS.md could not be written
 
 
 def save_lesson(ctx: Context, proposal: Proposal) -> Saved:
@@ -42,15 +42,19 @@ def save_lesson(ctx: Context, proposal: Proposal) -> Saved:
     with runs.writer_lock(ctx):
         sync(ctx)  # a bullet that was just deleted by hand is a rejection
         with runs.recorded(ctx, "save_lesson") as user:
-            actor, problem = dataclasses.replace(user, name=ACTOR), ""
+            actor, written = dataclasses.replace(user, name=ACTOR), Publication()
             with ctx.store.transaction():
                 card, new = _store(ctx, actor, claim, quoted=turn is not None)
             try:
                 if turn and card.status == "live":
-                    publish(ctx, actor, automatic=True)
+                    written = publish(ctx, actor, automatic=True)
             except LearnmdError as failure:  # the card is stored, and will be injected
-                runs.record_error(ctx, actor, problem := str(failure))
-    return Saved(card, new, turn is not None, card.id in in_agents_md(ctx), problem)
+                runs.record_error(ctx, actor, str(failure))
+                written = Publication(notes=[str(failure)])
+        outcome = outcome_of(ctx, actor, written)
+    # The notes name commands that only the user should choose to run, so the agent does not get them.
+    notices.post(ctx, " ".join(filter(None, [outcome.summary(), *outcome.notes])))
+    return Saved(card, new, turn is not None, card.id in outcome.written)
 
 
 def _quoted_turn(ctx: Context, proposal: Proposal) -> Excerpt | None:

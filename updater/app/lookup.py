@@ -62,9 +62,15 @@ def find_card(ctx: Context, name: str) -> Card:
 
 
 def deliverable(ctx: Context, ids: Sequence[str]) -> list[Card]:
-    """Of these cards, the ones that an agent working here may be given."""
-    wanted = set(ids)
-    return [card for card in queries.known_cards(ctx) if card.id in wanted and card.status == "live"]
+    """Of these cards, the live ones that apply here, or that did when some task here was given them."""
+    from updater.core.query import Query
+    from updater.core.scope import Scope, marks
+
+    applying = {card["id"] for card in Scope(ctx, Query("")).cards(list(ids))}
+    given = "SELECT 1 FROM exposures WHERE card = ? AND workspace = ?"
+    where = f"{queries.IN_VIEW} AND status = 'live' AND id IN ({marks(ids)})"
+    cards = queries.select(ctx.store, where, ctx.workspace, ctx.checkout.root, *ids)
+    return [card for card in cards if card.id in applying or ctx.store.value(given, card.id, ctx.workspace)]
 
 
 def list_cards(ctx: Context, status: str | None = None, kind: str | None = None) -> list[dict[str, Any]]:

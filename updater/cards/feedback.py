@@ -16,8 +16,8 @@ COST_DAYS = 7
 EXPENSIVE_TOKENS = 2000
 # A verdict takes more than one reused phrase, which may be chance.
 _CONVINCING = 0.5
-# The prompt hook and the transcript stamp one prompt a moment apart, in either order.
-SAME_PROMPT_SECONDS = 10
+# The prompt hook and the transcript stamp one prompt a moment apart, and some transcripts only to the minute.
+SAME_PROMPT_SECONDS = 60
 
 _INSERT = "INSERT OR {} INTO feedback SELECT id, ?, ?, ?, ?, ? FROM cards WHERE id = ? AND status = 'live'"
 

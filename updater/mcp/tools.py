@@ -10,6 +10,7 @@ from pydantic import Field
 
 from updater.cards.feedback import Rating
 from updater.cards.model import MAX_TEXT, Card, Kind, Proposal
+from updater.core import freshness
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.rating_turn import RATINGS
@@ -112,7 +113,7 @@ class Tools:
     @contextmanager
     def _workspace(self) -> Iterator[Context]:
         """Opened for each call, since the server outlives changes to settings, branches and files."""
-        from updater.app.sync import sync
+        from updater.app.worker import refresh
 
         if not os.path.isdir(self.folder):
             raise LearnmdError(f"{self.folder} no longer exists; restart the agent in the project's folder.")
@@ -120,7 +121,8 @@ class Tools:
             ctx = Context(store, self.folder)
             if ctx.settings.excludes(self.folder, ctx.checkout.source):
                 raise LearnmdError("The user has turned learnmd off for this folder (`exclude`); go on without it.")
-            sync(ctx)
+            if freshness.needs_sync(ctx) or freshness.needs_sweep(ctx):
+                refresh(ctx)
             yield ctx
 
 
@@ -161,4 +163,4 @@ def _saved(saved: "Saved") -> str:
         state = f"waits for the user's review ({why})"
     else:
         return f"Not saved: this is card {card.id}, which is {card.status} ({card.reason}). Do not follow it."
-    return f"{'Saved' if saved.new else 'Already known'}: card {card.id} {state}. {saved.problem}".strip()
+    return f"{'Saved' if saved.new else 'Already known'}: card {card.id} {state}."
