@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from updater.cards import queries
+from updater.cards import index, queries
 from updater.cards.hygiene import defect
 from updater.cards.model import Card, Evidence
 from updater.cards.redaction import redact
@@ -73,6 +73,7 @@ def apply(store: Store, operations: Iterable[Operation], actor: Actor) -> None:
                         _log(store, card, actor, "seen again", {}, {})
                 case Erase(card):
                     store.run("UPDATE cards SET replaces = '' WHERE replaces = ?", card)
+                    index.remove(store, card)
                     store.run("DELETE FROM cards WHERE id = ?", card)
 
 
@@ -81,6 +82,7 @@ def _add(store: Store, operation: Add, actor: Actor) -> None:
     marks = ", ".join("?" * len(queries.FIELDS))
     store.run(f"INSERT INTO cards ({', '.join(queries.FIELDS)}) VALUES ({marks})", *_columns(card, queries.FIELDS))
     _keep_wording(store, card)
+    index.add(store, card)
     for evidence in operation.evidence:
         _attach(store, card.id, evidence)
     action = "adopted" if card.origin == "adopted" else "added"
@@ -98,6 +100,7 @@ def _change(store: Store, change: Change, actor: Actor) -> None:
     assignments = "".join(f"{name} = ?, " for name in names)
     store.run(f"UPDATE cards SET {assignments}revision = revision + 1 WHERE id = ?", *_columns(new, names), old.id)
     _keep_wording(store, new)
+    index.update(store, old, new)
     if names != ["said_at"]:  # the new evidence is already in the log
         before, after = ({name: getattr(card, name) for name in names} for card in (old, new))
         _log(store, old.id, actor, change.action, before, after)

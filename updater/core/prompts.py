@@ -38,7 +38,31 @@ _LOG_OPENINGS = (
     *("diff --git", "@@ ", "+++ ", "--- a/", "$ ", "❯ ", "➜ ", "PS C:", "GET /", "POST /", "GET http", "POST http"),
     *("─", "═", "│", "├", "└", "┌", "╭", "╰", "⎿", "\x1b["),
 )
+# One or two such lines are an error that the person is asking about; more are a paste.
+_PASTED_LINES = 3
 _ZEROS = str.maketrans("123456789", "000000000")
+
+
+def gate(text: str) -> str:
+    """What the prompt is, if it is nothing to look up cards for; else empty."""
+    if is_acknowledgement(text):
+        return "an acknowledgement"
+    if is_command(text):
+        return "a command"
+    if is_machine_written(text):
+        return "machine-written"
+    return "a bare log" if is_bare_log(text) else ""
+
+
+def is_bare_log(text: str) -> bool:
+    """Whether the text is pasted output with no word from the person."""
+    logged = 0
+    for line in text.split("\n"):
+        if is_log_line(line):
+            logged += 1
+        elif line.strip(" \t\r`") and not line.startswith(("  ", "\t", "```")):
+            return False
+    return logged >= _PASTED_LINES
 
 
 def is_acknowledgement(text: str) -> bool:

@@ -1,43 +1,87 @@
-"""From text to search terms, the same way for cards and prompts. The hook runs this, so it does without `re`."""
+"""From text to search terms, the same way for cards and prompts. The hook runs this, so it does without `re`.
+
+Terms are stored, so a change here means filing every card again and running bench/rank_words.py.
+"""
+
+from updater.core.vocabulary import FUNCTION_WORDS, SHORT_FORMS, UNSPACED_FUNCTION_WORDS
 
 # Thai, kana and Han are written without spaces, and Hangul joins its particles to the word.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED_RANGES = [(UNSPACED[at], UNSPACED[at + 2]) for at in range(0, len(UNSPACED), 3)]
 
-_STOP = """
-    a an the this that these those it its they them their we our us you your i me my he she is are was were be been
-    being am do does did done has have had to of in on at by for from with as into and or but so if when than then
-    there here any all each every always never not no must should shall please can could would may might will only just
-    also instead rather what which who why how where about some like want need let lets get got make use uses used
-    using ok okay thanks now very really too still again more most other such same both because while
-    s t d m ll re ve don doesn didn isn aren won
-"""
-_STOP_WORDS = frozenset(_STOP.split())
-_ENDINGS = (("ies", "y"), ("ied", "y"), ("sses", "ss"), ("ss", "ss"), ("ing", ""), ("ed", ""), ("s", ""))
-_SHORTEST_STEM = 3
-_LONGEST_WORD = 40
 _PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum()}
+# Anything longer is a hash or a key.
+_LONGEST_WORD = 32
+_INFLECTIONS = (("ies", "y"), ("ied", "y"), ("ss", "ss"), ("us", "us"), ("ing", ""), ("ed", ""), ("s", ""))
+_DERIVATIONS = (("ication", "y"), ("ation", ""), ("tion", "t"), ("ment", ""), ("ate", ""), ("at", ""), ("ly", ""))
+_SHORTEST_STEM = 3
+_SHORTEST_DERIVED_STEM = 4
+# Other languages have too many endings to list, so their long words are cut short instead.
+_FOREIGN_STEM = 6
 
 
 def terms(text: str) -> list[str]:
-    """The stems of the content words, in order."""
-    return [stem(word) for word in words(text) if word not in _STOP_WORDS]
+    """The stems of the words that carry meaning, in order."""
+    return [stem(word) for word in words(text) if word not in FUNCTION_WORDS and (len(word) > 1 or not word.isascii())]
 
 
 def words(text: str) -> list[str]:
-    """Lower-case words, with identifiers taken apart."""
+    """Lower-case words. An identifier gives its parts, and unspaced script gives each pair of characters."""
+    if not text.isascii():
+        text = _spaced(text)
     found: list[str] = []
     for word in text.translate(_PUNCTUATION).split():
-        if len(word) <= _LONGEST_WORD:
-            found.append(word.lower())
-    return found
+        if word.islower() or word[1:].islower() or word.isupper() or not word.isascii():
+            found.append(word.casefold())
+        else:
+            found += _humps(word)
+    return [word for word in found if len(word) <= _LONGEST_WORD]
 
 
 def stem(word: str) -> str:
-    for ending, replacement in _ENDINGS:
-        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
-            word = word.removesuffix(ending) + replacement
-            break
-    if len(word) > _SHORTEST_STEM and (word[-1] == "e" or word[-1] == word[-2]):
-        return word[:-1]
+    """One form for "migrate", "migrating" and "migrations", and for "db" and "database"."""
+    word = SHORT_FORMS.get(word, word)
+    if not word.isascii():
+        return word[:_FOREIGN_STEM]
+    word = _cut(_cut(word, _INFLECTIONS, _SHORTEST_STEM), _DERIVATIONS, _SHORTEST_DERIVED_STEM)
+    if len(word) > _SHORTEST_STEM and word[-1] == "e":
+        word = word[:-1]
+    return word[:-1] if len(word) > _SHORTEST_STEM and word[-1] == word[-2] and word.isalpha() else word
+
+
+def _cut(word: str, endings: tuple[tuple[str, str], ...], shortest: int) -> str:
+    for ending, replacement in endings:
+        if word.endswith(ending) and len(word) - len(ending) + len(replacement) >= shortest:
+            return word[: -len(ending)] + replacement
     return word
+
+
+def _humps(word: str) -> list[str]:
+    """`parseHTTPHeader` as parse, http and header."""
+    parts, start = [], 0
+    for at in range(1, len(word)):
+        rest = word[at + 1 : at + 3]
+        if word[at].isupper() and (not word[at - 1].isupper() or (rest[:1].islower() and rest != "s")):
+            parts.append(word[start:at].lower())
+            start = at
+    return [*parts, word[start:].lower()]
+
+
+def _spaced(text: str) -> str:
+    """With spaces for all punctuation, and around each pair of characters of unspaced script."""
+    from unicodedata import category, normalize
+
+    text = normalize("NFKC", text)
+    for word in UNSPACED_FUNCTION_WORDS:
+        text = text.replace(word, " ")
+    pieces, run = [], ""
+    for character in text + " ":
+        letter = character < "\x80" or category(character)[0] in "LMN"
+        if letter and character >= UNSPACED[0] and any(low <= character <= high for low, high in _UNSPACED_RANGES):
+            run += character
+            continue
+        if run:
+            pieces += [f" {run[at : at + 2]} " for at in range(max(len(run) - 1, 1))]
+            run = ""
+        pieces.append(character if letter else " ")
+    return "".join(pieces)

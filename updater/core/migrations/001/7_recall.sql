@@ -9,6 +9,7 @@ CREATE TABLE shelves (
     size INTEGER NOT NULL DEFAULT 0
 );
 
+-- `weight` is the term's BM25 weight in that card. core/recall.py names the terms that are not words.
 CREATE TABLE postings (
     shelf INTEGER NOT NULL,
     term TEXT NOT NULL,
@@ -25,6 +26,7 @@ CREATE INDEX cards_by_replaces ON cards (replaces) WHERE replaces != '';
 CREATE TABLE vectors (
     card TEXT PRIMARY KEY REFERENCES cards ON DELETE CASCADE,
     model TEXT NOT NULL,
+    signs BLOB NOT NULL,  -- a bit for each float, to shortlist by
     vector BLOB NOT NULL
 );
 

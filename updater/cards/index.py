@@ -1,0 +1,91 @@
+"""Writing the search index. Whatever can be worked out before the prompt arrives is worked out here."""
+
+import math
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+from updater.cards.model import Card
+from updater.core.recall import ALWAYS, EVERY
+from updater.core.store import Store
+from updater.core.terms import stem, terms
+from updater.core.triggers import filing_term
+
+LEXICON = Path(__file__).with_name("lexicon")
+
+# BM25's k1 and b. The usual length, in terms, is fixed so that a card's weights never depend on the other cards.
+_SATURATION = 1.0
+_LENGTH_EFFECT = 0.5
+_USUAL_LENGTH = 26
+
+# A few dozen cards cannot show that "table" says less than "gdpr", so a word's rank in English sets its worth.
+_COMMON_RANK, _RARE_RANK = 500, 15_000
+_COMMON_WORTH = 0.4
+# In a card with so many unknown words, they are another language's and mostly ordinary.
+_FOREIGN_SHARE, _FOREIGN_WORTH = 0.6, 0.7
+
+_FILED = ("text", "cues", "triggers", "status", "always", "scope", "workspace", "checkout", "kind", "confirmed")
+
+
+def add(store: Store, card: Card) -> None:
+    if card.status != "live":
+        return
+    place = None if card.scope == "global" else card.workspace, card.checkout
+    shelf = store.value("SELECT id FROM shelves WHERE workspace IS ? AND checkout = ?", *place)
+    if shelf is None:
+        shelf = store.value("INSERT INTO shelves (workspace, checkout) VALUES (?, ?) RETURNING id", *place)
+    store.run("UPDATE shelves SET size = size + 1 WHERE id = ?", shelf)
+    lists = [EVERY, *([ALWAYS] if card.always else []), *map(filing_term, card.triggers)]
+    filed = _weights(card) | dict.fromkeys(lists, _standing(card))
+    store.run_many("INSERT INTO postings VALUES (?, ?, ?, ?)", [(shelf, t, card.id, w) for t, w in filed.items()])
+
+
+def remove(store: Store, card_id: str) -> None:
+    store.run("UPDATE shelves SET size = size - 1 WHERE id = (SELECT shelf FROM postings WHERE card = ?)", card_id)
+    store.run("DELETE FROM postings WHERE card = ?", card_id)
+
+
+def update(store: Store, old: Card, new: Card) -> None:
+    if any(getattr(old, name) != getattr(new, name) for name in _FILED):
+        remove(store, old.id)
+        add(store, new)
+    if (old.text, old.cues) != (new.text, new.cues):
+        store.run("DELETE FROM vectors WHERE card = ?", old.id)
+    if old.text != new.text:  # a running session has not seen these words
+        store.run("UPDATE exposures SET in_context = 0 WHERE card = ?", old.id)
+
+
+def _standing(card: Card) -> float:
+    """Its place when no prompt decides: the user's own before a checkout's, vouched for, a preference, the newest."""
+    return (
+        1 + 0.4 * (not card.checkout) + 0.2 * card.confirmed + 0.1 * (card.kind == "preference") + card.said_at / 1e12
+    )
+
+
+def _weights(card: Card) -> dict[str, float]:
+    counts = Counter(terms("\n".join((card.text, *card.cues))))
+    damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * counts.total() / _USUAL_LENGTH)
+    ranks = _ranks()
+    foreign = sum(term not in ranks for term in counts) > _FOREIGN_SHARE * len(counts)
+    weights = {}
+    for term, count in counts.items():
+        rank = 0 if term.isdigit() else ranks.get(term)
+        worth = _worth(rank) if rank is not None else _FOREIGN_WORTH if foreign else 1.0
+        weights[term] = worth * count * (_SATURATION + 1) / (count + damping)
+    return weights
+
+
+def _worth(rank: int) -> float:
+    rarity = math.log(max(rank / _COMMON_RANK, 1), _RARE_RANK / _COMMON_RANK)
+    return _COMMON_WORTH + (1 - _COMMON_WORTH) * min(rarity, 1)
+
+
+@cache
+def _ranks() -> dict[str, int]:
+    english = {term: rank for rank, term in enumerate(_listed("english.txt"))}
+    return english | dict.fromkeys(map(stem, _listed("everyday.txt")), 0)
+
+
+def _listed(name: str) -> list[str]:
+    lines = (LEXICON / name).read_text(encoding="utf-8").split("\n")
+    return " ".join(line for line in lines if not line.startswith("#")).split()
