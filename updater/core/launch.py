@@ -12,12 +12,15 @@ if TYPE_CHECKING:
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 # Not a script file: Python exits 2 when its script has been uninstalled, and to an agent 2 means "refuse the prompt".
-HOOK_CODE = "import sys; sys.path.append(sys.argv[1]); from updater.hook import learnmd_hook; learnmd_hook(sys.argv[2])"
+HOOK_CODE = (
+    'import sys; sys.path.append(sys.argv[1].removesuffix("/updater/hook")); '
+    "from updater.hook import learnmd_hook; learnmd_hook(sys.argv[2])"
+)
 
 
 def hook_argv(agent: str) -> list[str]:
-    """The command that an agent's settings hold. Every such command, from any install, contains HOOK_CODE."""
-    return [_interpreter(), "-I", "-S", "-c", HOOK_CODE, os.path.dirname(_PACKAGE), agent]
+    """The command that an agent's settings hold. It ends with the hook's folder and the agent's name."""
+    return [_interpreter(), "-I", "-S", "-c", HOOK_CODE, f"{os.path.dirname(_PACKAGE)}/updater/hook", agent]
 
 
 def module_argv(module: str = "updater") -> list[str]:
