@@ -10,7 +10,7 @@ from updater.app.scan import find_turn
 from updater.app.sync import sync
 from updater.cards import queries
 from updater.cards.kinship import Claim
-from updater.cards.merge import LIKE_REJECTED, UNSURE, Merger
+from updater.cards.merge import LIKE_REJECTED, UNQUOTED, Merger
 from updater.cards.model import Card, Proposal
 from updater.cards.operations import Actor, Add, apply
 from updater.cards.redaction import redact
@@ -18,7 +18,7 @@ from updater.cards.words import terms
 from updater.core import notices
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
-from updater.mining.grounding import UngroundedError, ground
+from updater.mining.grounding import UngroundedError, ground, holds_quote
 from updater.mining.queue import Excerpt
 
 ACTOR = "mcp"
@@ -61,17 +61,7 @@ def _quoted_turn(ctx: Context, proposal: Proposal) -> Excerpt | None:
     # Some turn holds "yes" or "the", so a quote that has nothing to do with the lesson proves nothing.
     if terms(proposal.quote).isdisjoint(terms(proposal.text)):
         return None
-    # With a bullet that cannot be faulted, grounding tests the quote alone.
-    probe = Proposal(excerpt="", quote=proposal.quote, text="Quoted", kind="fact")
-
-    def holds_quote(turn: Excerpt) -> bool:
-        try:
-            ground(probe, turn, {})
-        except UngroundedError:
-            return False
-        return True
-
-    return find_turn(ctx, holds_quote)
+    return find_turn(ctx, lambda turn: holds_quote(turn, proposal.quote))
 
 
 def _claim(proposal: Proposal, turn: Excerpt | None) -> Claim:
@@ -101,6 +91,6 @@ def _store(ctx: Context, actor: Actor, claim: Claim, quoted: bool) -> tuple[Card
 def _suggest(ctx: Context, actor: Actor, claim: Claim) -> Card:
     """A candidate without evidence. Only a review, or the user's stating it, ends a wait for this reason."""
     fields = {name: getattr(claim.proposal, name) for name in ("text", "kind", "always", "private", "paths", "cues")}
-    card = Card(workspace=ctx.workspace, status="candidate", reason=claim.hold or UNSURE, confidence=0, **fields)
+    card = Card(workspace=ctx.workspace, status="candidate", reason=claim.hold or UNQUOTED, confidence=0, **fields)
     apply(ctx.store, [Add(card)], actor)
     return queries.get(ctx.store, card.id)

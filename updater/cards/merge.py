@@ -13,10 +13,11 @@ from updater.core.context import Context
 DAY = 86400
 OLD_STATEMENT = 90 * DAY
 
-# Why a candidate waits. More evidence can end these four; any other reason needs a person.
+# Why a candidate waits. More evidence can end these five; any other reason needs a person.
 INFERRED = "inferred, and not yet seen in enough sessions"
 UNSURE = "may be about one task only"
 OLD = "said over 90 days ago and not since"
+UNQUOTED = "saved by an agent, and not found in the user's words"
 CONFLICT = "may contradict another card"
 
 REVIEW_ALL = "write is set to review"
@@ -120,7 +121,7 @@ class Merger:
 
     def _reason_to_wait(self, card: Card, claim: Claim, relations: Relations) -> str:
         waiting_for = card.reason if card.status == "candidate" else ""
-        if claim.hold or waiting_for not in ("", INFERRED, UNSURE, OLD, CONFLICT):
+        if claim.hold or waiting_for not in ("", INFERRED, UNSURE, OLD, UNQUOTED, CONFLICT):
             return claim.hold or waiting_for
         if waiting_for == CONFLICT and not claim.by_model and relations.get(card.replaces) != "replaces":
             return CONFLICT  # repeating the rule does not resolve it

@@ -56,7 +56,7 @@ def absorb(ctx: Context, actor: Actor, excerpts: Sequence[Excerpt], proposals: S
 
 def ground(proposal: Proposal, excerpt: Excerpt, cards: dict[str, Card]) -> Claim:
     quote = " ".join(proposal.quote.split())
-    if not any(map(str.isalnum, quote)) or _plain(quote) not in _plain(excerpt.text):
+    if not holds_quote(excerpt, quote):
         raise UngroundedError("its quote is not in the turn")
     target = None if proposal.action == "add" else cards.get(proposal.card)
     if proposal.action != "add" and target is None:
@@ -84,6 +84,10 @@ def ground(proposal: Proposal, excerpt: Excerpt, cards: dict[str, Card]) -> Clai
         **{name: getattr(excerpt, name) for name in ("at", "session", "agent", "provider", "transcript")},
     )
     return Claim(proposal, evidence, _reason_to_hold(proposal, excerpt, target), excerpt.named)
+
+
+def holds_quote(excerpt: Excerpt, quote: str) -> bool:
+    return any(map(str.isalnum, quote)) and _plain(quote) in _plain(excerpt.text)
 
 
 def _bullet(text: str, paths: Sequence[str], excerpt: Excerpt, target: Card | None) -> str:
