@@ -1,0 +1,34 @@
+"""What `init` adds to Codex. Trusting the hooks is left to the user."""
+
+import os
+
+from updater.agents.codex import home
+from updater.agents.codex.hooks import EVENTS
+from updater.agents.codex.trust import list_hooks
+from updater.agents.wiring import usual
+from updater.agents.wiring.commands import is_our_hook
+from updater.agents.wiring.parts import Part
+
+PROGRAMS = ("codex",)
+NEXT_STEP = "Codex skips new or changed hooks until you trust them: start `codex` and review them when it asks."
+
+
+def wanted() -> list[Part]:
+    # Skills go in Codex's own folder, since other agents load the shared one too and would have them twice.
+    shared = os.path.expanduser("~/.agents/skills/NAME/SKILL.md")
+    return [
+        usual.hooks(home("hooks.json"), "codex", EVENTS),
+        usual.mcp(home("config.toml"), "mcp_servers"),
+        *usual.skills(home("skills"), usual.COMMAND_SKILLS + usual.SESSION_SKILLS, shared),
+    ]
+
+
+def why_hooks_idle(root: str) -> tuple[str, str] | None:
+    ours = [hook for hook in list_hooks(root) if is_our_hook(hook.command or "")]
+    if not ours:
+        return "Codex does not load them", f"Remove `hooks = false` from the features in {home('config.toml')}."
+    if untrusted := [hook.event_name for hook in ours if hook.trust_status not in ("trusted", "managed")]:
+        return f"not trusted: {', '.join(untrusted)}", "Start `codex` and trust the hooks when it asks."
+    if disabled := [hook.event_name for hook in ours if not hook.enabled]:
+        return f"switched off: {', '.join(disabled)}", "Switch them on with /hooks in `codex`."
+    return None

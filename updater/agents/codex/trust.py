@@ -1,0 +1,55 @@
+"""Asking Codex which hooks it trusts. Only Codex knows how it hashes them."""
+
+import json
+import shutil
+import subprocess
+import threading
+
+import msgspec
+
+from updater import __version__
+from updater.core.errors import LearnmdError
+
+_PATIENCE = 20
+_QUIET = ("-c", "features.plugins=false", "-c", "analytics.enabled=false")  # neither is needed, and both go online
+
+
+class Hook(msgspec.Struct, rename="camel"):
+    event_name: str
+    trust_status: str
+    enabled: bool = True
+    command: str | None = None
+
+
+def list_hooks(cwd: str) -> list[Hook]:
+    if not (program := shutil.which("codex")):
+        raise LearnmdError("`codex` is not on PATH, so it cannot be asked which hooks it trusts")
+    requests = (
+        {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "learnmd", "version": __version__}}},
+        {"method": "initialized"},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": [cwd]}},
+    )
+    try:
+        answer = json.loads(_ask(program, "".join(f"{json.dumps(request)}\n" for request in requests)))
+        return msgspec.convert(answer["result"]["data"][0]["hooks"], list[Hook])
+    except (OSError, ValueError, LookupError, TypeError):
+        raise LearnmdError("`codex app-server` did not say which hooks it trusts") from None
+
+
+def _ask(program: str, requests: str) -> bytes:
+    """The line that answers the last request. The server drops pending requests when its input closes."""
+    pipe, command = subprocess.PIPE, [program, "app-server", *_QUIET]
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as child:
+        assert child.stdin and child.stdout
+        timer = threading.Timer(_PATIENCE, child.terminate)
+        timer.start()
+        try:
+            child.stdin.write(requests.encode())
+            child.stdin.flush()
+            answer = next((line for line in child.stdout if json.loads(line).get("id") == 2), b"")
+            child.stdin.close()
+            child.wait()
+            return answer
+        finally:
+            timer.cancel()
+            child.terminate()

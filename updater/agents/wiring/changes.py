@@ -1,0 +1,123 @@
+"""From the parts that an agent wants to the change that each of its files needs."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from updater.agents.wiring import backups
+from updater.agents.wiring.document import Document
+from updater.agents.wiring.json_document import JsonDocument
+from updater.agents.wiring.parts import MARK, Edit, File, Part
+from updater.core.errors import LearnmdError
+
+_MAX_MEGABYTES = 200
+_BOM = "\ufeff"
+
+
+@dataclass(frozen=True)
+class Change:
+    parts: Sequence[Part]  # all in one file
+    removing: bool
+    before: bytes | None  # None: no file
+    after: bytes | None
+    untouched: bool  # the file holds nothing of ours
+
+    @property
+    def path(self) -> str:
+        return self.parts[0].path
+
+    @property
+    def needed(self) -> bool:
+        return self.before != self.after
+
+    @property
+    def declined(self) -> bool:
+        """A file of the user's stands where ours would."""
+        part = self.parts[0]
+        taken = self.before is not None and self.untouched
+        return taken and not self.removing and isinstance(part, File) and part.text is not None
+
+    @property
+    def verb(self) -> str:
+        return "remove" if self.removing or self.after is None else "add" if self.untouched else "update"
+
+
+def by_file(parts: Sequence[Part]) -> list[list[Part]]:
+    return [[part for part in parts if part.path == path] for path in dict.fromkeys(part.path for part in parts)]
+
+
+def plan(parts: Sequence[Part], removing: bool = False) -> Change:
+    """What one file needs. Nothing is written, and a file that cannot be changed safely is refused."""
+    first = parts[0]
+    before = _read(first.path)
+    if isinstance(first, File):
+        ours = before is not None and MARK.encode() in before
+        after = before if before is not None and not ours else None if removing else first.content()
+        change = Change(parts, removing, before, after, not ours)
+    else:
+        edits = [part for part in parts if isinstance(part, Edit)]
+        bare = _edited(edits, before, removing=True)
+        if not removing:
+            after = _edited(edits, before, removing=False)
+        else:
+            after = before if bare == before else _restored(edits, bare)
+        change = Change(parts, removing, before, after, bare == before)
+    if change.needed:
+        _require_writable(first.path)
+    return change
+
+
+def apply(change: Change) -> None:
+    # Planned again, since a running agent may have saved the file while the user was reading the plan.
+    fresh = plan(change.parts, change.removing)
+    if fresh.needed:
+        backups.replace(fresh.path, fresh.before, fresh.after, fresh.untouched)
+
+
+def _read(path: str) -> bytes | None:
+    if os.path.exists(path) and not (os.path.isfile(path) and os.path.getsize(path) <= _MAX_MEGABYTES << 20):
+        raise LearnmdError(f"{path} is not a regular file of at most {_MAX_MEGABYTES} MB; move it aside.")
+    try:
+        return backups.read(path)
+    except OSError as error:
+        raise LearnmdError(f"Cannot read {path} ({error.strerror}); fix that and try again.") from None
+
+
+def _require_writable(path: str) -> None:
+    target = Path(os.path.realpath(path))
+    folder = next(parent for parent in target.parents if parent.exists())
+    if not os.access(folder, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
+        raise LearnmdError(f"{path} is read-only; make it writable and try again.")
+
+
+def _restored(edits: Sequence[Edit], bare: bytes | None) -> bytes | None:
+    """If nothing else has changed since `init`, the file as it was then, down to its empty tables and blank lines."""
+    original = backups.original(edits[0].path)
+    unchanged = _edited(edits, _edited(edits, original, removing=False), removing=True) == bare
+    return original if unchanged else bare
+
+
+def _edited(edits: Sequence[Edit], data: bytes | None, removing: bool) -> bytes | None:
+    path = edits[0].path
+    try:
+        text = (data or b"").decode()
+        newline = "\r\n" if 0 < text.count("\n") == text.count("\r\n") else "\n"
+        document = _document(edits, text.removeprefix(_BOM).replace(newline, "\n"))
+        unedited = document.text
+        for edit in edits:
+            (edit.take_out if removing else edit.put)(document)
+        if document.text == unedited:
+            return data
+        return ((_BOM if text.startswith(_BOM) else "") + document.text.replace("\n", newline)).encode()
+    except (ValueError, RecursionError) as error:
+        cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+        raise LearnmdError(f"{path} is not valid ({cause}) and was left as it is; fix it and try again.") from None
+
+
+def _document(edits: Sequence[Edit], text: str) -> Document:
+    if edits[0].path.endswith(".toml"):
+        from updater.agents.wiring.toml_document import TomlDocument
+
+        return TomlDocument(text)
+    return JsonDocument(text, any(edit.comments for edit in edits))

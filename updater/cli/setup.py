@@ -1,0 +1,138 @@
+"""`init`, `uninstall` and `doctor`."""
+
+from __future__ import annotations
+
+import dataclasses
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from updater.agents import AGENTS
+from updater.cli.output import here, json_option, note, print_json, say
+from updater.core.errors import LearnmdError
+from updater.core.home import home_path
+from updater.core.launch import module_argv
+
+if TYPE_CHECKING:
+    from updater.app.setup import Plan
+
+agent_option = click.option(
+    "--agent",
+    "named",
+    multiple=True,
+    type=click.Choice(list(AGENTS), case_sensitive=False),
+    help="Only this agent. May be repeated.",
+)
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes and make none.")
+
+_RATINGS = "Have the agent rate the cards that it was given? That takes an extra turn, for which you wait"
+
+
+@click.command()
+@agent_option
+@click.option("--ratings/--no-ratings", default=None, help="Have the agent rate cards in an extra turn.")
+@yes_option
+@dry_run_option
+def init(named: Sequence[str], ratings: bool | None, yes: bool, dry_run: bool) -> None:
+    """Connect learnmd to your coding agents.
+
+    It adds hooks, commands and an MCP server to their user settings. Run it again after moving or upgrading learnmd.
+    """
+    from updater.app import config, setup
+    from updater.app.moving_over import move_over
+
+    plans, ctx = setup.plan_init(named), here()
+    _show(plans, "already set up")
+    changing = [plan for plan in plans if plan.changes]
+    if changing:
+        say(f"\nThe hooks and the server run learnmd with {module_argv()[0]}.")
+        say(f"\n{setup.terms(ctx.settings)}\n")
+    if dry_run:
+        return
+    if changing and not yes:
+        _confirm()
+        if ratings is None and not ctx.settings.is_set("ratings"):
+            ratings = click.confirm(_RATINGS, default=False)
+    _carry_out(changing)
+    if ratings is not None:
+        config.save(ctx, {"ratings": str(ratings)}, workspace_only=False)
+        say(f"Ratings are {'on' if ratings else 'off'}.")
+    for text in filter(None, (plan.next_step for plan in changing)):
+        say(text, bold=True)
+    for text in move_over(ctx):
+        note(text)
+    if changing:
+        say("Start a new agent session to use it. `learnmd doctor` checks that it works.")
+
+
+@click.command()
+@agent_option
+@yes_option
+@dry_run_option
+def uninstall(named: Sequence[str], yes: bool, dry_run: bool) -> None:
+    """Remove what `init` added. Cards and AGENTS.md stay."""
+    from updater.app import setup
+
+    plans = [setup.plan(agent, removing=True) for agent in dict.fromkeys(named) or setup.supported()]
+    changing = [plan for plan in plans if plan.changes]
+    _show(changing)
+    problems = [problem for plan in plans for problem in plan.problems]
+    if changing and not dry_run:
+        if not yes:
+            _confirm()
+        _carry_out(changing)
+        say(f"AGENTS.md stays as it is, and your cards stay in {home_path()}.")
+    elif not changing and not problems:
+        say("There is nothing to remove.")
+    if problems:
+        raise LearnmdError("\n".join(problems))
+
+
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Check the set-up, and say how to fix it. Exits 1 if something needs fixing."""
+    from updater.app.doctor import checks_here
+
+    checks = checks_here()
+    if as_json:
+        print_json([dataclasses.asdict(check) for check in checks])
+    else:
+        for check in checks:
+            word, colour = ("FIX", "red") if not check.ok else ("note", "yellow") if check.fix else ("ok", "green")
+            click.secho(f"{word:<6}", fg=colour, nl=False)
+            say(f"{check.name}: {check.detail}")
+            if check.fix:
+                say(f"      {check.fix}")
+    sys.exit(0 if all(check.ok for check in checks) else 1)
+
+
+def _show(plans: Sequence[Plan], if_nothing: str = "") -> None:
+    for plan in plans:
+        say(plan.title if plan.changes else f"{plan.title}: {if_nothing}", bold=True)
+        for change in plan.changes:
+            say(f"  {change.path}: {change.verb} {' and '.join(part.what for part in change.parts)}")
+        for change in plan.declined:
+            say(f"  {change.path}: this is yours and stays, so {change.parts[0].what} is left out")
+
+
+def _confirm() -> None:
+    try:
+        agreed = click.confirm("Make these changes?", default=False)
+    except click.Abort:
+        say()
+        agreed = False
+    if not agreed:
+        raise LearnmdError("Nothing was changed; answer yes, or pass --yes, to go ahead.")
+
+
+def _carry_out(plans: Sequence[Plan]) -> None:
+    from updater.agents.wiring import backups
+    from updater.app import setup
+
+    setup.carry_out(plans)
+    if any(change.before is not None for plan in plans for change in plan.changes):
+        say(f"Copies of the earlier files are in {backups.folder()}.")
