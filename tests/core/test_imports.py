@@ -6,7 +6,7 @@ import updater
 
 PACKAGE = Path(updater.__file__).parent
 # Imported only when a cache misses.
-COLD = {"identity", "config_file"}
+COLD = {"identity", "config_file", "semantic"}
 CHEAP = {"__future__", "_sqlite3", "time"}
 
 

@@ -14,13 +14,13 @@ from updater.core.triggers import filing_term
 LEXICON = Path(__file__).with_name("lexicon")
 
 # BM25's k1 and b. The usual length, in terms, is fixed so that a card's weights never depend on the other cards.
-_SATURATION = 1.0
-_LENGTH_EFFECT = 0.5
+_SATURATION = 0.8
+_LENGTH_EFFECT = 0.3
 _USUAL_LENGTH = 26
 
 # A few dozen cards cannot show that "table" says less than "gdpr", so a word's rank in English sets its worth.
 _COMMON_RANK, _RARE_RANK = 500, 15_000
-_COMMON_WORTH = 0.4
+_COMMON_WORTH = 0.45
 # In a card with so many unknown words, they are another language's and mostly ordinary.
 _FOREIGN_SHARE, _FOREIGN_WORTH = 0.6, 0.7
 

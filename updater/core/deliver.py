@@ -34,8 +34,8 @@ PROMPT_TOKENS = 700
 MAX_CARDS = 5
 MAX_PINS = 2
 # A match must reach this score, and this share of the best. `learnmd eval` shows what moving either one does.
-MIN_SCORE = 0.34
-MIN_SHARE_OF_BEST = 0.7
+MIN_SCORE = 0.31
+MIN_SHARE_OF_BEST = 0.8
 # Where embeddings take part, a similarity above the pivot adds to a match and one below takes from it.
 _SIMILARITY_PIVOT, _SIMILARITY_WEIGHT = 0.2, 1.0
 # Two cards with this share of their words in common say one thing.
@@ -44,13 +44,13 @@ _CONSIDERED = 12
 # More than fill the budget at session start.
 _CONSIDERED_AT_START = 120
 
+# Bullets that the user has since spoken against. One that was retired as a duplicate is still true.
 _OUTDATED = """
-    SELECT p.text, c.status, (
-        SELECT id FROM cards s WHERE s.replaces = c.id AND s.replaces != '' AND s.status = 'live'
-    ) AS successor
-    FROM placements p JOIN cards c ON c.id = p.card
-    WHERE p.checkout = ? AND place IN ('preference', 'fact')
-        AND (c.status = 'rejected' OR (c.status = 'retired' AND (successor IS NOT NULL OR c.reason LIKE 'replaced%')))
+    SELECT placements.text, iif(reason LIKE 'replaced%', 'replaced', 'rejected') AS fate,
+        (SELECT id FROM cards s WHERE s.replaces = cards.id AND s.replaces != '' AND s.status = 'live') AS successor
+    FROM placements JOIN cards ON id = card
+    WHERE placements.checkout = ? AND place IN ('preference', 'fact')
+        AND (status = 'rejected' OR (status = 'retired' AND (reason LIKE 'replaced%' OR reason = 'withdrawn')))
     ORDER BY position"""
 
 
@@ -77,10 +77,8 @@ def at_start(ctx: Context, session: Session, compacted: bool) -> str:
 
     def pack() -> Block:
         block = Block(START_TOKENS, session.max_characters)
-        for text, status, _ in outdated:
-            block.add(
-                f'AGENTS.md still says "{text}" Ignore that: it was {"rejected" if status == "rejected" else "replaced"}.'
-            )
+        for text, fate, _ in outdated:
+            block.add(f'Ignore this {fate} bullet, which AGENTS.md still holds: "{text}"')
         given = set() if compacted else _in_context(ctx, session)
         said = {hit.text for hit in hits if hit.id in given or session.reads(hit)}
         for hit in hits:
@@ -176,8 +174,7 @@ def record(ctx: Context, session_id: str, agent: str, source: str, cards: Iterab
 
 
 def _in_context(ctx: Context, session: Session) -> set[str]:
-    """Events without a session id cannot be told apart, so they hold nothing back from each other."""
-    sql = "SELECT card FROM exposures WHERE session = ? AND session != '' AND in_context"
+    sql = "SELECT card FROM exposures WHERE session = ? AND in_context"
     return set(ctx.store.column(sql, session.id))
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from math import log
-
 from updater.core.scope import marks
 from updater.core.usefulness import priors
 
@@ -18,8 +16,10 @@ if TYPE_CHECKING:
 EVERY = "#"
 ALWAYS = "#always"
 
-# Among a handful of cards every word looks common, so a smaller collection counts as this size.
-_LEAST_SIZE = 60
+# BM25's IDF is nil in a handful of cards. Here a term of one card is worth 1 in any collection, and one of `n` cards
+# n ** -_CROWDING. Beyond the usual size `n` is scaled down, but less than in proportion, as chance matches multiply.
+_CROWDING = 0.4
+_USUAL_SIZE, _SIZE_EFFECT = 60, 0.4
 # Added to a prompt's length, so that one word in a two-word prompt is not a strong match.
 _LENGTH_OFFSET = 3
 # The shortlist is drawn from the rarest terms, up to this many index rows. The rest only add to its scores.
@@ -104,9 +104,8 @@ def _shortlist(scope: Scope, limit: int) -> tuple[dict[str, float], list[str]]:
             FROM (VALUES {",".join(["(?)"] * len(terms))}) ORDER BY 2""",
         *terms,
     )
-    size = max(scope.size, _LEAST_SIZE) + 1
-    # 1 for a term of one card. The root is taken because the weights already allow for words that are common anywhere.
-    rarities = {term: (log(size / (count + 0.5)) / log(size / 1.5)) ** 0.5 for term, count in counts if count}
+    scale = max(scope.size / _USUAL_SIZE, 1) ** _SIZE_EFFECT
+    rarities = {term: (1 + (count - 1) / scale) ** -_CROWDING for term, count in counts if count}
     read = 0
     values: list[str | float] = []
     for term, count in counts:
