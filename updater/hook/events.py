@@ -58,6 +58,8 @@ class _Handler:
     def prompt(self) -> Reply:
         from updater.core.prompts import is_machine_written
 
+        if self.event.compacted:  # for an agent that has no event for it
+            self.state.set("owed", "compacted")
         if not (self.event.machine or is_machine_written(self.event.prompt)):
             self.state.set("turn", "human")
         elif not self.state.turn:
