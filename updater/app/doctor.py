@@ -68,7 +68,8 @@ def _failed(name: str, sentence: str) -> Check:
 
 def _store(store: Store) -> Check:
     try:
-        if (verdict := store.value("PRAGMA quick_check(1)")) != "ok":
+        # Not quick_check, which in SQLite 3.40 finds NULLs in sound WITHOUT ROWID tables.
+        if (verdict := store.value("PRAGMA integrity_check(1)")) != "ok":
             raise sqlite3.DatabaseError(" ".join(verdict.split()))
         with store.transaction():
             store.run("DELETE FROM marks WHERE 0")  # fails on a store that is read-only

@@ -15,6 +15,8 @@ _QUIET = ("-c", "features.plugins=false", "-c", "analytics.enabled=false")  # ne
 
 
 class Hook(msgspec.Struct, rename="camel"):
+    key: str
+    current_hash: str
     event_name: str
     trust_status: str
     enabled: bool = True
