@@ -1,5 +1,6 @@
 """What is waiting for a person, and their answers."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -8,13 +9,16 @@ from updater.agents_md.baseline import held_cards
 from updater.app import curate
 from updater.app.lookup import find_card
 from updater.app.outcome import Outcome
+from updater.app.transfer.provenance import global_offers
 from updater.cards import queries
 from updater.cards.model import Card
+from updater.cards.operations import Change
 from updater.cards.similarity import Shortlist, relation
 from updater.core.context import Context
+from updater.core.errors import LearnmdError
 
-Topic = Literal["conflict", "rolled back", "withdrawn", "stale", "candidate", "unwritten", "global"]
-Answer = Literal["approve", "reject", "both"]
+Topic = Literal["conflict", "rolled back", "withdrawn", "stale", "widespread", "candidate", "unwritten", "global"]
+Answer = Literal["approve", "reject", "both", "global"]
 
 # In the order in which they are asked: what misleads agents now comes before what might help them.
 ANSWERS: dict[Topic, dict[Answer, str]] = {
@@ -22,6 +26,7 @@ ANSWERS: dict[Topic, dict[Answer, str]] = {
     "rolled back": {"approve": "have it in AGENTS.md", "reject": "reject"},
     "withdrawn": {"approve": "keep", "reject": "retire"},
     "stale": {"approve": "keep", "reject": "retire"},
+    "widespread": {"approve": "use it here", "global": "use it everywhere", "reject": "reject"},
     "candidate": {"approve": "approve", "reject": "reject"},
     "unwritten": {"approve": "write it", "reject": "reject"},
     "global": {"approve": "use it everywhere", "reject": "keep it here"},
@@ -58,11 +63,27 @@ def answer(ctx: Context, question: Question, choice: Answer) -> Outcome:
         return Outcome([], set(), "", [])
     if topic == "global":
         return curate.move(ctx, card.id, "global", card.revision)
+    if choice == "global":
+        return _approve_everywhere(ctx, question)
+    if topic == "widespread" and choice == "approve":
+        outcome = curate.approve(ctx, [card.id], True, card.revision)
+        ctx.set_mark(_KEPT_HERE + card.id)
+        return outcome
     if choice != "reject":
         return curate.approve(ctx, [card.id], choice == "both", card.revision)
     if topic in ("stale", "withdrawn"):
         return curate.retire(ctx, [card.id], topic, card.revision)
     return curate.reject(ctx, [card.id], card.revision)
+
+
+def _approve_everywhere(ctx: Context, question: Question) -> Outcome:
+    """In one step, so that its bullet never passes through AGENTS.md."""
+    card = question.card
+    if question.topic != "widespread":
+        raise LearnmdError(f"Card {card.id} is not offered as global; approve it, then run `learnmd cards global`.")
+    fields = {"status": "live", "reason": "", "replaces": "", "scope": "global", "confirmed": True}
+    change = Change(card.id, fields | {"said_at": time.time()}, "approved as global", card.revision)
+    return curate.change(ctx, "approve", lambda: [change])
 
 
 def question_about(ctx: Context, name: str) -> Question:
@@ -75,12 +96,17 @@ def _questions(ctx: Context) -> Iterator[Question]:
     held = held_cards(ctx)
     published = set(ctx.store.column("SELECT card FROM published"))
     asks_before_writing = ctx.settings.write == "review"
+    offers = global_offers(ctx)
     for card in cards.values():
         rival = cards.get(card.replaces)
         if card.status == "candidate" and rival and rival.status == "live":
             yield Question("conflict", card, card.reason, rival)
         elif card.status == "candidate":
-            yield Question("candidate", card, card.reason)
+            variant = rival if rival and rival.status == "candidate" else None
+            if card.id in offers:
+                yield Question("widespread", card, f"{card.reason}; {offers[card.id]}", variant)
+            else:
+                yield Question("candidate", card, card.reason, variant)
         if card.id in held and card.status == "live":
             yield Question("rolled back", card, "its bullet left AGENTS.md, but not by a plain deletion")
         elif card.id in held and not any(cards[other].replaces == card.id for other in held & cards.keys()):
@@ -93,10 +119,12 @@ def _questions(ctx: Context) -> Iterator[Question]:
             yield Question("withdrawn", card, f"the user later said: {card.flag_note}")
         elif asks_before_writing and card.is_ours and not card.private and card.id not in published:
             yield Question("unwritten", card, "write is set to review")
-    yield from _global_offers(ctx, list(cards.values()))
+        if card.id in offers and not ctx.mark(_KEPT_HERE + card.id):
+            yield Question("global", card, offers[card.id])
+    yield from _global_offers(ctx)
 
 
-def _global_offers(ctx: Context, cards: list[Card]) -> Iterator[Question]:
+def _global_offers(ctx: Context) -> Iterator[Question]:
     # Adopted bullets and card files may be a stranger's, and never leave their checkout.
     own = "status = 'live' AND kind = 'preference' AND origin IN ('learned', 'user', 'imported')"
     elsewhere = {card.id: card for card in queries.select(ctx.store, f"workspace != ? AND {own}", ctx.workspace)}

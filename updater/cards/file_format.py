@@ -1,14 +1,16 @@
 """The format of a card file: optional YAML front matter, then the card's text."""
 
+import hashlib
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from updater.cards.hygiene import visible
-from updater.cards.model import KINDS
+from updater.cards.model import KINDS, Card
 from updater.core.errors import LearnmdError
 
 MAX_BYTES = 64 * 1024
@@ -16,26 +18,48 @@ MAX_FRONT_MATTER = 8 * 1024
 # A card is injected whole or not at all, and this is about what one prompt has room for.
 MAX_CARD_TEXT = 2000
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
+FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
+_SEAL = re.compile(r"^exported: (\w+)\n", re.M)
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False, "": False}
 _NARROWERS = {"branch": "branch", "lang": "language", "language": "language", "path": "paths", "paths": "paths"}
 
 
-def read_card(path: str) -> dict[str, Any]:
-    """The card's fields. Errors are the end of a sentence that starts with the file's name."""
+def read_text(path: str, limit: int = MAX_BYTES) -> str:
+    """Errors here and below are the end of a sentence that starts with the file's name."""
     try:
-        if not os.path.isfile(path) or os.path.getsize(path) > MAX_BYTES:
-            raise LearnmdError(f"it is not a regular file of at most {MAX_BYTES // 1024} KiB; shorten or remove it.")
-        return card_fields(*split_front_matter(Path(path).read_text(encoding="utf-8-sig")))
+        if not os.path.isfile(path) or os.path.getsize(path) > limit:
+            raise LearnmdError(f"it is not a regular file of at most {limit // 1024} KiB; shorten or remove it.")
+        return Path(path).read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise LearnmdError("it is not UTF-8; save it as UTF-8.") from None
     except OSError as error:
         raise LearnmdError(f"it cannot be read ({error.strerror}); fix its permissions.") from None
 
 
+def render(card: Card, cues: Sequence[str]) -> str:
+    """The card as a file, sealed with a digest that shows whether anyone edits it later."""
+    narrowing = [("branch", card.branch), ("language", card.language), *(("path", glob) for glob in card.paths)]
+    scope = [f"{name}:{value}" for name, value in narrowing if value]
+    head: dict[str, object] = {"kind": card.kind, "always": card.always, "scope": scope, "cues": list(cues)}
+    head |= {"triggers": list(card.triggers), "key": card.key}
+    front = yaml.safe_dump({name: head[name] for name in head if head[name]}, allow_unicode=True, sort_keys=False)
+    before, after = f"---\n{front}", f"---\n{card.text}\n"
+    return f"{before}exported: {_digest(before + after)}\n{after}"
+
+
+def is_as_exported(text: str) -> bool:
+    seal = _SEAL.search(text)
+    return seal is not None and seal[1] == _digest(text[: seal.start()] + text[seal.end() :])
+
+
+def _digest(text: str) -> str:
+    # A formatter's blank lines and wrapping are no edit.
+    return "sha" + hashlib.sha256(" ".join(text.split()).encode()).hexdigest()[:12]
+
+
 def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
     """The front matter, with lower-case keys and every scalar as a string, and the body."""
-    match = _FRONT_MATTER.match(text)
+    match = FRONT_MATTER.match(text)
     if match is None:
         if re.match(r"\s*---[ \t]*\n", text):
             raise LearnmdError("its front matter never ends; close it with a `---` line.")
@@ -53,7 +77,7 @@ def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
 
 
 def card_fields(head: dict[str, Any], body: str) -> dict[str, Any]:
-    text = _line(body)
+    text = plain_line(body)
     if not 0 < len(text) <= MAX_CARD_TEXT:
         raise LearnmdError(f"its text has {len(text)} characters; give it between 1 and {MAX_CARD_TEXT}.")
     kind, always = _scalar(head, "kind").lower() or "fact", _scalar(head, "always").lower()
@@ -93,15 +117,20 @@ def _narrowing(scope: object) -> dict[str, Any]:
 def _scalar(head: dict[str, Any], name: str) -> str:
     if not isinstance(value := head.get(name, ""), str):
         raise LearnmdError(f"its `{name}` is a list or a mapping; give it one value.")
-    return _line(value)
+    return plain_line(value)
 
 
 def _strings(value: object, name: str) -> tuple[str, ...]:
-    items = value.split(",") if isinstance(value, str) else value
+    items = split_list(value) if isinstance(value, str) else value
     if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
         raise LearnmdError(f"its `{name}` is not a list of plain values; quote each entry.")
-    return tuple(filter(None, map(_line, items)))
+    return tuple(filter(None, map(plain_line, items)))
 
 
-def _line(text: str) -> str:
+def split_list(text: str) -> list[str]:
+    """At commas, except those inside a glob's braces."""
+    return re.split(r",(?![^{}]*\})", text)
+
+
+def plain_line(text: str) -> str:
     return visible(" ".join(text.split())).strip()

@@ -2,19 +2,23 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from updater.cards import queries
 from updater.cards.model import Card
 from updater.cards.operations import CARD_FILE, Add, Change, Operation, apply
 from updater.cards.screen import hazard
+from updater.cards.wording import fingerprint
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.home import home_path, stamp
 
 FOLDER = os.path.join(".agents", "cards")
 GONE = "its file is gone or broken"
+TAKEN_OVER = "its exported file was edited, and is the card now"
 
 
 def sync_files(ctx: Context) -> list[str]:
@@ -22,8 +26,8 @@ def sync_files(ctx: Context) -> list[str]:
     root = ctx.checkout.root
     for checkout, folder in ("", home_path("cards")), (root, os.path.join(root, FOLDER)):
         known = dict(map(tuple, ctx.store.rows("SELECT path, stamp FROM card_files WHERE checkout = ?", checkout)))
-        found = {path: stamp(path) for path in _walk(folder)}
-        changed = {path: _read(path, checkout) for path, now in found.items() if known.get(path) != now}
+        found = {path: stamp(path) for path in walk(folder)}
+        changed = {path: _read(ctx, path, checkout) for path, now in found.items() if known.get(path) != now}
         if not changed and len(known) == len(found):
             continue
         with ctx.store.transaction():
@@ -41,7 +45,7 @@ def broken_files(ctx: Context) -> list[str]:
     return [f"Skipped {path}: {problem}" for path, problem in ctx.store.rows(sql, ctx.checkout.root)]
 
 
-def _walk(folder: str) -> Iterator[str]:
+def walk(folder: str) -> Iterator[str]:
     for parent, folders, names in os.walk(folder):
         folders.sort()
         for name in sorted(names):
@@ -49,17 +53,50 @@ def _walk(folder: str) -> Iterator[str]:
                 yield os.path.join(parent, name)
 
 
-def _read(path: str, checkout: str) -> tuple[dict[str, Any] | None, str]:
-    from updater.cards.file_format import read_card
+def exported_id(path: str) -> str:
+    """The card that an exported file is named after; empty for any other file."""
+    match = re.search(r"\.([0-9a-f]{8,})\.md$", path)
+    return match[1] if match else ""
+
+
+def write_whole(path: Path, data: bytes, mode: int) -> None:
+    """A reader sees the old file or the new one, and never a part."""
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+        os.replace(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _read(ctx: Context, path: str, checkout: str) -> tuple[dict[str, Any] | None, str]:
+    """The card's fields, if the file makes a card, and why it is broken, if it is."""
+    from updater.cards import file_format
 
     # A stranger's link could pull any file on this machine into a prompt.
     if checkout and os.path.realpath(path) != path:
         return None, "a checkout's card may not be a symlink; replace it with a file."
     try:
-        fields = read_card(path)
+        text = file_format.read_text(path)
+        fields = file_format.card_fields(*file_format.split_front_matter(text))
     except LearnmdError as error:
         return None, str(error)
+    if checkout and file_format.is_as_exported(text) and _is_copy(ctx, path, fields["text"]):
+        return None, ""
     return fields | {"scope": "workspace" if checkout else "global"}, ""
+
+
+def _is_copy(ctx: Context, path: str, text: str) -> bool:
+    """Whether this store holds the card that the file was exported from. That card then speaks for both."""
+    where = """workspace = ? AND origin NOT IN ('file', 'adopted') AND reason != ? AND (id = ? OR status = 'live')
+               AND id IN (SELECT card FROM wordings WHERE fingerprint = ?)"""
+    return bool(queries.select(ctx.store, where, ctx.workspace, TAKEN_OVER, exported_id(path), fingerprint(text)))
+
+
+def _original(ctx: Context, path: str) -> Card | None:
+    where = "id = ? AND workspace = ? AND status = 'live' AND scope = 'workspace' AND origin != 'file' AND NOT private"
+    return next(iter(queries.select(ctx.store, where, exported_id(path), ctx.workspace)), None)
 
 
 def _operations(ctx: Context, path: str, checkout: str, fields: dict[str, Any] | None) -> list[Operation]:
@@ -71,11 +108,19 @@ def _operations(ctx: Context, path: str, checkout: str, fields: dict[str, Any] |
     reason = hazard(fields["text"]) if checkout else ""
     state: dict[str, Any] = {"status": "candidate" if reason else "live", "reason": reason}
     fields = fields | {"workspace": ctx.workspace if checkout else None, "said_at": os.path.getmtime(path)}
+    # Hand edits win over the exported card, but one that must wait for review is shown beside it instead.
+    handover: list[Operation] = []
+    if original := _original(ctx, path) if checkout else None:
+        if reason:
+            state["replaces"] = original.id
+        elif old is None or old.text != fields["text"] or old.reason == GONE:
+            handover = [Change(original.id, {"status": "retired", "reason": TAKEN_OVER}, "retired")]
     if old is None:
-        return [Add(Card(id=card_id, origin="file", source=path, checkout=checkout, **fields, **state))]
+        return [Add(Card(id=card_id, origin="file", source=path, checkout=checkout, **fields, **state)), *handover]
     if old.text != fields["text"]:
-        return [Change(card_id, fields | state | {"confirmed": False, "flag": "", "flag_note": ""}, "reworded")]
+        unjudged = {"confirmed": False, "flag": "", "flag_note": ""}
+        return [Change(card_id, fields | state | unjudged, "reworded"), *handover]
     # The user's verdict on these words stands, and so do the cues that a model wrote for them.
     if old.reason == GONE:
         fields |= {"status": "live", "reason": ""} if old.confirmed else state
-    return [Change(card_id, fields | {"cues": fields["cues"] or old.cues}, "updated")]
+    return [Change(card_id, fields | {"cues": fields["cues"] or old.cues}, "updated"), *handover]

@@ -19,8 +19,11 @@ if TYPE_CHECKING:
 @click.option("--all", "everywhere", is_flag=True, help="Review every workspace.")
 @click.option("--approve", multiple=True, metavar="CARD", help="Answer yes about this card, without asking.")
 @click.option("--reject", multiple=True, metavar="CARD", help="Answer no about this card, without asking.")
+@click.option("--global", "spread", multiple=True, metavar="CARD", help="Accept the offer to use this card everywhere.")
 @json_option
-def review(everywhere: bool, approve: tuple[str, ...], reject: tuple[str, ...], as_json: bool) -> None:
+def review(
+    everywhere: bool, approve: tuple[str, ...], reject: tuple[str, ...], spread: tuple[str, ...], as_json: bool
+) -> None:
     """Decide on candidates, conflicts and stale cards.
 
     Asks about each, best first, and takes one key for an answer. Off a terminal, it lists them instead.
@@ -33,8 +36,8 @@ def review(everywhere: bool, approve: tuple[str, ...], reject: tuple[str, ...], 
     for ctx in contexts:
         if error := sync(ctx).error:
             note(error)
-    if approve or reject:
-        _answer_by_name(contexts, {"approve": approve, "reject": reject}, as_json)
+    if approve or reject or spread:
+        _answer_by_name(contexts, {"approve": approve, "reject": reject, "global": spread}, as_json)
         return
     asked = [(ctx, question) for ctx in contexts for question in questions(ctx)]
     if as_json:
@@ -90,9 +93,12 @@ def _show(item: dict[str, Any], place: str, everywhere: bool) -> None:
         field("Workspace", item["workspace"])
     field(item["topic"].capitalize(), item["why"])
     if item["rival"]:
-        field("Against", item["rival"]["text"])
+        field("Against" if item["topic"] == "conflict" else "Variant", item["rival"]["text"])
     for each in item["evidence"][-2:]:
-        field("Said", f"{when(each['at'])}: “{each['quote']}”")
+        if item["origin"] == "imported" and not each["agent"]:
+            field("From", each["transcript"])
+        if item["origin"] != "imported" or each["quote"] != item["text"]:
+            field("Said", f"{when(each['at'])}: “{each['quote']}”")
 
 
 def _ask(ctx: Context, question: Question) -> bool:

@@ -1,0 +1,3 @@
+"""Where Codex keeps what it has been told."""
+
+FILES = {"AGENTS.override.md": "instructions"}

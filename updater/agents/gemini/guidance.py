@@ -1,0 +1,3 @@
+"""Where Gemini CLI keeps what it has been told."""
+
+FILES = {"GEMINI.md": "instructions", ".gemini/agents/*.md": "definition"}

@@ -1,0 +1,1 @@
+"""Cards in and out: import (scan, merge, stage), export, whole-store dumps, and suggestions from git."""

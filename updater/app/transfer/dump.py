@@ -1,0 +1,141 @@
+"""A whole store as one file, to take to another machine. It holds private cards and quotes."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from updater.app.transfer.sources import DUMP_NAME, checkout_of
+from updater.cards import files, queries
+from updater.cards.model import Card, Evidence, Kind
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+from updater.core.git import git
+from updater.core.home import home_path
+
+MAX_BYTES = 512 * 1024 * 1024
+# A card file's card is made afresh from the file, wherever that now is.
+_TRAVELS = "origin != 'file'"
+
+
+class Entry(msgspec.Struct):
+    card: Card
+    evidence: list[Evidence]
+    history: list[queries.Event]
+    wordings: list[str]
+    published: tuple[Kind, str, float] | None
+
+
+class Workspace(msgspec.Struct):
+    id: int
+    alias: str
+    source: str
+    aliases: list[str]
+    first_commits: list[str]  # what a repository with no remote is known by at another path
+
+
+class Dump(msgspec.Struct):
+    format: Literal["learnmd-store-1"]
+    workspaces: list[Workspace]
+    entries: list[Entry]
+    home_files: dict[str, bytes]  # the card files in the home, by their path there
+
+
+@dataclass(frozen=True)
+class DumpFile:
+    path: str
+    needs_consent: bool  # it lies among files that may be a stranger's
+
+
+@dataclass(frozen=True)
+class Dumped:
+    path: str
+    cards: int
+    workspaces: int
+
+
+def export_all(ctx: Context, folder: str) -> Dumped:
+    if root := checkout_of(folder):
+        raise LearnmdError(f"{folder} is in the git checkout {root}, and a dump is private; name a folder outside git.")
+    with ctx.store.transaction():
+        entries = _entries(ctx)
+    used = sorted({entry.card.workspace for entry in entries if entry.card.workspace is not None})
+    home = home_path("cards")
+    own = {
+        Path(path).relative_to(home).as_posix(): Path(path).read_bytes()
+        for path in files.walk(home)
+        if os.path.isfile(path)
+    }
+    dump = Dump("learnmd-store-1", [_workspace(ctx, workspace) for workspace in used], entries, own)
+    path = Path(folder, DUMP_NAME).absolute()
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    files.write_whole(path, msgspec.json.encode(dump), 0o600)
+    return Dumped(str(path), len(entries), len(used))
+
+
+def named_dump(path: str) -> DumpFile | None:
+    """The dump that a path names: the file, or its folder unless that is a repository."""
+    given = Path(path).absolute()
+    file = given / DUMP_NAME if given.is_dir() and not (given / ".git").exists() else given
+    if file.name != DUMP_NAME or not file.is_file():
+        return None
+    in_git = any(checkout_of(str(folder)) for folder in (*file.parents, file.resolve().parent))
+    among_others = file != given and any(each != file and not each.name.startswith(".") for each in given.iterdir())
+    return DumpFile(str(file), in_git or among_others)
+
+
+def read_dump(path: str) -> Dump:
+    if os.path.getsize(path) > MAX_BYTES:
+        raise LearnmdError(f"{path} is over {MAX_BYTES >> 20} MiB, so it is no dump; check the path.")
+    try:
+        dump = msgspec.json.decode(Path(path).read_bytes(), type=Dump)
+        _check(dump)
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+        raise LearnmdError(f"{path} is damaged or from another version ({error}); export it again.") from None
+    return dump
+
+
+def first_commits(root: str) -> list[str]:
+    return sorted(git(root, "rev-list", "--max-parents=0", "HEAD", "--").split()) if checkout_of(root) == root else []
+
+
+def _check(dump: Dump) -> None:
+    workspaces = {None, *(workspace.id for workspace in dump.workspaces)}
+    if len({entry.card.id for entry in dump.entries}) < len(dump.entries):
+        raise ValueError("it holds a card twice")
+    for entry in dump.entries:
+        card = entry.card
+        changed = {name for event in entry.history for name in (*event.before, *event.after)}
+        sound = card.id.isascii() and card.id.isalnum() and card.origin != "file" and changed <= set(queries.FIELDS)
+        if not sound or card.workspace not in workspaces:
+            raise ValueError(f"card {card.id!r} is malformed")
+    for name in dump.home_files:
+        if Path(name).anchor or ".." in Path(name).parts or not name.lower().endswith(".md"):
+            raise ValueError(f"{name!r} is no card file's name")
+
+
+def _entries(ctx: Context) -> list[Entry]:
+    store = ctx.store
+    evidence = queries.evidence_by_card(store, _TRAVELS)
+    published = {row[0]: tuple(row[1:]) for row in store.rows("SELECT card, kind, text, since FROM published")}
+    return [
+        Entry(
+            card,
+            evidence.get(card.id, []),
+            queries.events(store, "card = ?", card.id),
+            store.column("SELECT fingerprint FROM wordings WHERE card = ?", card.id),
+            published.get(card.id),
+        )
+        for card in queries.select(store, _TRAVELS)
+    ]
+
+
+def _workspace(ctx: Context, workspace: int) -> Workspace:
+    alias, source = ctx.store.rows("SELECT alias, source FROM workspaces WHERE id = ?", workspace)[0]
+    aliases = ctx.store.column("SELECT alias FROM aliases WHERE workspace = ?", workspace)
+    roots = (
+        ctx.store.column("SELECT root FROM checkouts WHERE workspace = ?", workspace) if os.path.isabs(source) else []
+    )
+    return Workspace(workspace, alias, source, aliases, next(filter(None, map(first_commits, roots)), []))

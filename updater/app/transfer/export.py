@@ -1,0 +1,101 @@
+"""Writing the cards that AGENTS.md has no room for as card files, for a team to commit."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from updater.app import runs
+from updater.app.lookup import find_card, in_agents_md
+from updater.app.sync import sync
+from updater.cards import file_format, files, queries
+from updater.cards.model import Card
+from updater.cards.redaction import PLACEHOLDER
+from updater.cards.screen import is_personal
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+
+_NAME_LENGTH = 48
+
+
+@dataclass(frozen=True)
+class Export:
+    written: list[str] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)  # unedited exports of cards that no longer belong there
+    notes: list[str] = field(default_factory=list)
+
+
+def export(ctx: Context, names: Sequence[str] = (), dry_run: bool = False) -> Export:
+    """The named cards, or all that may be shared and are not in AGENTS.md."""
+    folder = Path(ctx.checkout.root, files.FOLDER)
+    if folder.resolve() != folder:
+        raise LearnmdError(f"{folder} is reached through a symlink; replace the link with a folder.")
+    result = Export()
+    with runs.writer_lock(ctx):
+        sync(ctx)
+        shown = in_agents_md(ctx)
+        existing = {files.exported_id(path): Path(path) for path in files.walk(str(folder))}
+        for card in [find_card(ctx, name) for name in names] or queries.all_cards(ctx):
+            objection = _objection(ctx, card, shown)
+            if objection and names:
+                raise LearnmdError(f"Card {card.id} is not for export, as it {objection}.")
+            if not objection:
+                _write(card, existing.get(card.id) or folder / _file_name(card), result, dry_run)
+            elif path := existing.get(card.id):
+                _remove(path, result, dry_run)
+        if not dry_run:
+            result.notes.extend(files.sync_files(ctx))
+    return result
+
+
+def _objection(ctx: Context, card: Card, shown: set[str]) -> str:
+    if card.status != "live":
+        return f"is {card.status}; approve or restore it first"
+    if card.private or card.scope == "global":
+        return "is yours alone; run `learnmd cards share` on it first"
+    if card.kind == "preference" and ctx.settings.preferences != "shared":
+        return "is a preference and those are private here; set preferences to shared first"
+    if card.origin in ("adopted", "file") or card.id in shown:
+        return "is already in a file; commit that instead"
+    if card.flag:
+        return "is waiting for `learnmd review`; answer that first"
+    if PLACEHOLDER in card.text or len(card.text) > file_format.MAX_CARD_TEXT:
+        return "held a secret or is too long for a card file; edit it first"
+    return ""
+
+
+def _file_name(card: Card) -> str:
+    words = "-".join(re.findall(r"[a-z0-9]+", card.text.lower()))
+    slug = words if len(words) <= _NAME_LENGTH else words[:_NAME_LENGTH].rpartition("-")[0]
+    return f"{slug or 'card'}.{card.id}.md"
+
+
+def _write(card: Card, path: Path, result: Export, dry_run: bool) -> None:
+    text = file_format.render(card, [cue for cue in card.cues if PLACEHOLDER not in cue and not is_personal(cue)])
+    old = _untouched_text(path)
+    if old == text:
+        result.unchanged.append(str(path))
+    elif old is None and os.path.lexists(path):
+        result.notes.append(f"Left {path} alone, as someone has edited it.")
+    else:
+        if not dry_run:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            files.write_whole(path, text.encode(), 0o666)
+        result.written.append(str(path))
+
+
+def _remove(path: Path, result: Export, dry_run: bool) -> None:
+    if _untouched_text(path) is not None:
+        if not dry_run:
+            path.unlink()
+        result.removed.append(str(path))
+
+
+def _untouched_text(path: Path) -> str | None:
+    try:
+        text = file_format.read_text(str(path))
+    except LearnmdError:
+        return None
+    return text if file_format.is_as_exported(text) and not path.is_symlink() else None

@@ -1,0 +1,138 @@
+"""Taking a dump into this store. What is already here stays as it is."""
+
+import dataclasses
+import json
+import os
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from updater.app import runs
+from updater.app.transfer.dump import Dump, Entry, Workspace, first_commits
+from updater.app.transfer.provenance import UNDONE
+from updater.cards import files, queries
+from updater.cards.hygiene import defect
+from updater.cards.model import Card
+from updater.cards.operations import Actor, Add, Change, Sight, apply
+from updater.cards.wording import fingerprint
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+from updater.core.home import ensure_home
+
+
+@dataclass(frozen=True)
+class Restored:
+    cards: int
+    already_here: int
+    home_files: int
+    unplaced: list[str]  # workspaces that were known by a path, and whose folder has not been found here
+
+
+def describe(dump: Dump) -> str:
+    """What a person should know before agreeing to restore it."""
+    live = Counter(entry.card.scope for entry in dump.entries if entry.card.status == "live")
+    everywhere = live["global"] + len(dump.home_files)
+    return f"{live['workspace']:,} live cards in {len(dump.workspaces):,} workspaces, and {everywhere:,} global ones"
+
+
+def restore(ctx: Context, dump: Dump, this_is: str = "") -> Restored:
+    """One run. `this_is` is the id that the current workspace had where the dump was made."""
+    if this_is and all(workspace.alias != this_is for workspace in dump.workspaces):
+        known = ", ".join(workspace.alias for workspace in dump.workspaces) or "none"
+        raise LearnmdError(f"The dump has no workspace {this_is}; name one of its own ({known}).")
+    store = ctx.store
+    with runs.writer_lock(ctx), runs.recorded(ctx, "import") as actor, store.transaction():
+        named = {each.id: _named(ctx, each) for each in dump.workspaces}
+        places = {each.id: _place(ctx, each, named[each.id], this_is) for each in dump.workspaces}
+        here = {card.id: card for card in queries.select(store, "origin != 'file'")}
+        twins = {_identity(card): card for card in here.values() if card.reason != UNDONE}
+        restored = 0
+        for entry in dump.entries:
+            old = entry.card.workspace
+            card = dataclasses.replace(entry.card, workspace=None if old is None else places[old])
+            if existing := here.get(card.id):
+                restored += _bring_back(ctx, existing, card, None if old is None else named[old], actor)
+            elif twin := twins.get(_identity(card)):
+                apply(store, [Sight(twin.id, each) for each in entry.evidence], actor)
+            else:
+                _add(ctx, card, entry, actor)
+                restored += 1
+        # A card's history is read in the order of its ids, and this run comes after all of it.
+        store.run("UPDATE events SET id = id + ? WHERE run = ?", store.value("SELECT max(id) FROM events"), actor.run)
+        written = sum(_write_home_file(name, data) for name, data in dump.home_files.items())
+        files.sync_files(ctx)
+    seen = set(store.column("SELECT workspace FROM checkouts"))
+    unplaced = [each.alias for each in dump.workspaces if places[each.id] not in seen and _is_path(each.source)]
+    return Restored(restored, len(dump.entries) - restored, written, unplaced)
+
+
+def _is_path(source: str) -> bool:
+    return source.startswith(("/", "\\")) or source[1:2] == ":"
+
+
+def _named(ctx: Context, workspace: Workspace) -> int:
+    """The workspace of that id, made if need be, so that any clone of its remote will find it."""
+    store = ctx.store
+    found = store.value("SELECT workspace FROM aliases WHERE alias = ?", workspace.alias)
+    if found is None:
+        insert = "INSERT INTO workspaces (alias, source) VALUES (?, ?) RETURNING id"
+        found = store.value(insert, workspace.alias, workspace.source)
+        aliases = [(alias, found) for alias in (workspace.alias, *workspace.aliases)]
+        store.run_many("INSERT OR IGNORE INTO aliases VALUES (?, ?)", aliases)
+    return int(found)
+
+
+def _place(ctx: Context, workspace: Workspace, named: int, this_is: str) -> int:
+    if workspace.alias == this_is:
+        return ctx.workspace
+    if not workspace.first_commits:
+        return named
+    rows = ctx.store.rows("SELECT root, workspace, source FROM checkouts")
+    # A repository with a remote of its own may be a fork, or made from the same template.
+    local = [(root, other) for root, other, source in rows if _is_path(source) and os.path.isdir(root)]
+    related = {other for root, other in local if first_commits(root) == workspace.first_commits}
+    return int(related.pop()) if len(related) == 1 else named
+
+
+def _identity(card: Card) -> tuple[object, ...]:
+    place = None if card.scope == "global" else card.workspace
+    return place, fingerprint(card.text), card.branch, card.language, card.paths
+
+
+def _bring_back(ctx: Context, existing: Card, card: Card, named: int | None, actor: Actor) -> bool:
+    """A card that an earlier restore brought may have been undone, or be waiting for its checkout."""
+    fields: dict[str, object] = {}
+    if existing.reason == UNDONE != card.reason:
+        fields |= {"status": card.status, "reason": card.reason, "said_at": card.said_at}
+    if existing.workspace == named != card.workspace:
+        fields["workspace"] = card.workspace
+    apply(ctx.store, [Change(card.id, fields, "restored")], actor)
+    return bool(fields)
+
+
+def _add(ctx: Context, card: Card, entry: Entry, actor: Actor) -> None:
+    store = ctx.store
+    # A person's hand edit may have taken the text past our limits on wording, which imported text is free of.
+    arriving = dataclasses.replace(card, origin="imported") if defect(card.text) else card
+    apply(store, [Add(arriving, tuple(entry.evidence)), Change(card.id, {"origin": card.origin}, "restored")], actor)
+    store.run("UPDATE events SET action = 'imported' WHERE card = ?", card.id)
+    for event in entry.history:
+        # Workspaces are numbered differently here.
+        changes = ({name: each[name] for name in each if name != "workspace"} for each in (event.before, event.after))
+        store.run(
+            "INSERT INTO events (card, at, actor, action, before, after) VALUES (?, ?, ?, ?, ?, ?)",
+            *(card.id, event.at, event.actor, event.action),
+            *(json.dumps(fields, ensure_ascii=False) for fields in changes),
+        )
+    store.run_many("INSERT OR IGNORE INTO wordings VALUES (?, ?)", [(each, card.id) for each in entry.wordings])
+    if entry.published:
+        store.run("INSERT INTO published VALUES (?, ?, ?, ?)", card.id, *entry.published)
+
+
+def _write_home_file(name: str, data: bytes) -> bool:
+    path = Path(ensure_home("cards"), name)
+    if os.path.lexists(path):
+        return False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    files.write_whole(path, data, 0o600)
+    return True

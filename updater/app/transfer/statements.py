@@ -1,0 +1,141 @@
+"""Markdown taken apart into one-line statements that still mean the same when each is read alone."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from updater.agents import FALLBACK_POINTER
+from updater.agents_md.document import Document
+from updater.agents_md.markdown import Block, is_placeholder, one_line, split_lines, unescape
+from updater.cards import phrases
+from updater.cards.hygiene import visible
+from updater.cards.model import Kind
+
+# A longer introduction is not repeated before each item; its list stays with it instead.
+_LONGEST_LEAD = 120
+# "pnpm" or "Node 22" says little without its heading.
+_FRAGMENT = 20
+
+_COMMENT = re.compile(r"(`[^`]*`)|<!--.*?(?:-->|$)", re.S)
+_NOTHING = re.compile(r"(?:(?:@\S+|</?\w[^<>]*>)\s*)+")
+_FORBIDDING = re.compile(r"\b(?:don'?ts|forbidden|prohibited|banned|anti-?patterns?|bad|wrong|deprecated)\b|[❌🚫⛔]")
+_TABLE_RULE = re.compile(r"[ |:]*-[ |:-]*\s*")
+_BREAKS = (r"[.!?]\s|[。！？]", r"[;:]\s|；", r",\s|[，、]", r"\s")
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    heading: str
+    kind: Kind | None = None  # known for a learned section's bullets
+    needs_heading: bool = False
+
+
+def statements(document: Document) -> Iterator[Statement]:
+    learned = {id(block): section.kind for section in document.outline for block in section.blocks}
+    headings: dict[int, str] = {}
+    for unit in _units(document.blocks):
+        first = unit[0]
+        if first.type == "heading":
+            headings = {rank: text for rank, text in headings.items() if rank < first.rank}
+            headings[first.rank] = _clean(first.content).rstrip(":")
+            continue
+        kind, heading = learned.get(id(first)), next(reversed(headings.values()), "")
+        # An item under "Never" says the opposite without it. The title of a whole file is no such heading.
+        bans = [text for rank, text in headings.items() if (rank > 1 or text == heading) and _forbids(text)]
+        heading = ", ".join(dict.fromkeys([*bans, heading]))
+        for text in _texts(unit, separate=kind is not None):
+            if any(map(str.isalnum, text)) and not _is_filler(text):
+                needs_heading = bool(bans) or len(text) < _FRAGMENT or first.type in ("fence", "code_block")
+                yield Statement(text, heading, kind, needs_heading and kind is None and bool(heading))
+
+
+def pieces(text: str, limit: int) -> list[str]:
+    """The whole text in pieces of at most `limit` characters, cut at the strongest break outside code spans."""
+    found = []
+    while len(text) > limit:
+        window = re.sub(r"`[^`]*(?:`|$)", lambda span: "_" * len(span[0]), text[: limit + 1])
+        options = [(window, mark) for mark in _BREAKS] + [(text[: limit + 1], r"\s")]
+        ends = (max((cut.end() for cut in re.finditer(mark, each[:limit])), default=0) for each, mark in options)
+        end = next((end for end in ends if end > limit // 3), limit)
+        found.append(text[:end].strip())
+        text = text[end:].strip()
+    return [*found, text] if text else found
+
+
+def joined(texts: list[str]) -> str:
+    """Several statements as one line."""
+    texts = [text for text in texts if text]
+    ended = [text if text[-1] in ".!?:;,。！？：；" else f"{text};" for text in texts[:-1]]
+    return " ".join([*ended, *texts[-1:]])
+
+
+def _units(blocks: list[Block]) -> list[list[Block]]:
+    """Each block, with the code that it explains or the list that it introduces."""
+    units: list[list[Block]] = []
+    for block in blocks:
+        last = units[-1][-1] if units else None
+        explained = block.type in ("fence", "code_block")
+        if last and last.type == "paragraph" and (explained or (block.is_list and _introduces(last))):
+            units[-1].append(block)
+        else:
+            units.append([block])
+    return units
+
+
+def _introduces(paragraph: Block) -> bool:
+    text = paragraph.content.strip()
+    return text.rstrip("*_").endswith((":", "：")) or re.fullmatch(r"\*\*[^*.]+\*\*", text) is not None
+
+
+def _texts(unit: list[Block], separate: bool) -> list[str]:
+    last, lead = unit[-1], joined([_flat(block) for block in unit[:-1]])
+    if last.type == "bullet_list" or (separate and last.is_list):
+        items = [_flat(item) for item in last.children]
+        if separate or not lead:
+            return [lead, *items]
+        if len(lead) <= _LONGEST_LEAD:
+            return [f"{lead} {item}" for item in items if item]
+    if rows := _table(last):
+        return rows
+    return [joined([lead, _flat(last)])]
+
+
+def _flat(block: Block) -> str:
+    if block.type in ("fence", "code_block"):
+        lines = filter(None, (" ".join(visible(line.expandtabs()).split()) for line in split_lines(block.content)))
+        return " ".join(f"`` {line} ``" if "`" in line else f"`{line}`" for line in lines)
+    if block.type == "ordered_list":  # steps stay together, and in order
+        return joined([f"({number}) {_flat(item)}" for number, item in enumerate(block.children, 1)])
+    if block.children:
+        return joined([_flat(child) for child in block.children])
+    return joined(_table(block)) or _clean(block.content)
+
+
+def _table(block: Block) -> list[str]:
+    """A line for each row, with the columns' names."""
+    lines = split_lines(block.content) if block.type == "paragraph" else []
+    if len(lines) < 3 or "|" not in lines[1] or not _TABLE_RULE.fullmatch(lines[1]):
+        return []
+    names, _, *rows = ([_clean(cell) for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))] for line in lines)
+    return [
+        "; ".join(
+            f"{name}: {cell}" if name else cell
+            for name, cell in zip(names + [""] * len(row), row, strict=False)
+            if cell
+        )
+        for row in rows
+    ]
+
+
+def _clean(text: str) -> str:
+    return " ".join(visible(" ".join(unescape(one_line(_COMMENT.sub(r"\1", text))).split())).split())
+
+
+def _is_filler(text: str) -> bool:
+    return is_placeholder(text) or text == FALLBACK_POINTER or _NOTHING.fullmatch(text) is not None
+
+
+def _forbids(heading: str) -> bool:
+    heading = heading.lower().replace("’", "'")
+    return bool(_FORBIDDING.search(heading) or phrases.pattern("negation", heading).search(heading))
