@@ -169,8 +169,7 @@ def test_the_extension_is_not_doubled_after_pi_install(repo, home, source):
 
 
 @pytest.mark.parametrize(("options", "answer", "status"), [((), "n\n", 1), ((), "", 1), (("--dry-run",), "", 0)])
-def test_the_cost_is_told_first_and_nothing_changes_without_a_yes(repo, home, monkeypatch, options, answer, status):
-    monkeypatch.delenv("LEARNMD_BACKEND")
+def test_the_cost_is_told_first_and_nothing_changes_without_a_yes(repo, home, options, answer, status):
     before = tree(home)
     told = repo.run("init", *ALL, *options, input=answer, status=status).stdout.partition("Make these changes?")[0]
     assert "your agent's login" in told and "40 a day" in told

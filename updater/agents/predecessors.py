@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from updater.agents import pi
 from updater.agents.pi.packages import source_of
@@ -10,7 +10,8 @@ from updater.agents.pi.packages import source_of
 _PI_PACKAGE = "pi-continual-learning"
 
 
-class Predecessor(NamedTuple):
+@dataclass(frozen=True)
+class Predecessor:
     name: str
     index: str  # the paths of its files, which need not exist
     state: str

@@ -84,7 +84,7 @@ def _unusable_store(error: Exception) -> Check:
     elif isinstance(error, OSError | sqlite3.OperationalError):
         fix = f"Make {home_path()} and its files writable, and check the disk's free space."
     else:
-        fix = f"Move {home_path(FILE_NAME)}* aside and run `learnmd learn`, which starts again from AGENTS.md."
+        fix = f"Move {home_path(FILE_NAME)}* aside; `learnmd learn` rebuilds what AGENTS.md and the transcripts hold."
     return Check("Store", False, f"{home_path(FILE_NAME)} cannot be used ({error})", fix)
 
 

@@ -10,9 +10,12 @@ from filelock import FileLock
 from updater import agents
 from updater.agents.wiring import changes
 from updater.agents.wiring.changes import Change
+from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.home import ensure_home
 from updater.core.settings import Settings
+
+_OFFLINE = ("local", "none")
 
 
 @dataclass
@@ -32,6 +35,10 @@ class Plan:
     @property
     def next_step(self) -> str:
         return getattr(agents.part(self.agent, "install"), "NEXT_STEP", "")
+
+    @property
+    def last_step(self) -> str:
+        return getattr(agents.part(self.agent, "install"), "LAST_STEP", "")
 
 
 def supported() -> list[str]:
@@ -83,14 +90,17 @@ def carry_out(plans: Sequence[Plan]) -> None:
                 changes.apply(change)
 
 
-def terms(settings: Settings) -> str:
+def terms(ctx: Context) -> str:
     """What automatic learning will send and spend, for the user to read before agreeing."""
-    if settings.backend in ("local", "none"):
-        return f"With backend = {settings.backend}, automatic learning calls no model and sends nothing anywhere."
-    if settings.backend in ("auto", "agent"):
+    settings = Settings(ctx.store)  # the hooks run in every workspace
+    # A variable that keeps this shell from calling a model need not be set where the agents run.
+    backend = settings.saved.get("backend", "auto").lower() if settings.backend in _OFFLINE else settings.backend
+    if backend in _OFFLINE:
+        return f"With backend = {backend}, automatic learning calls no model and sends nothing anywhere."
+    if backend in ("auto", "agent"):
         receiver = "the same agent's model.\nThat uses your agent's login, and counts against your plan or bill."
     else:
-        receiver = f"the {settings.backend} backend, at your cost."
+        receiver = f"the {backend} backend, at your cost."
     return (
         f"learnmd will learn from your sessions by itself, in every project, and edit AGENTS.md.\n"
         f"It sends what you typed, with a little context and without secrets, to {receiver}\n"

@@ -28,7 +28,7 @@ from updater.mining.transcripts.protocol import Event, Reply, Scene, Turn
 # Seconds between looks: at least, while files keep changing; and at most, for what no file event tells, such as
 # the end of the cadence's wait or a file system that sends none.
 _PAUSE, _LONGEST_PAUSE = 1.0, 15.0
-# Transcripts changed within this time are read at the start, to tell their turns from new ones. Older turns never count.
+# Transcripts changed within this time are read at the start, to tell their turns from new ones.
 _RECENT = 86400
 
 

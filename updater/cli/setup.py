@@ -49,7 +49,7 @@ def init(named: Sequence[str], ratings: bool | None, yes: bool, dry_run: bool) -
     changing = [plan for plan in plans if plan.changes]
     if changing:
         say(f"\nThe hooks and the server run learnmd with {module_argv()[0]}.")
-        say(f"\n{setup.terms(ctx.settings)}\n")
+        say(f"\n{setup.terms(ctx)}\n")
     if dry_run:
         return
     if changing and not yes:
@@ -84,6 +84,8 @@ def uninstall(named: Sequence[str], yes: bool, dry_run: bool) -> None:
         if not yes:
             _confirm()
         _carry_out(changing)
+        for text in filter(None, (plan.last_step for plan in changing)):
+            say(text)
         say(f"AGENTS.md stays as it is, and your cards stay in {home_path()}.")
     elif not changing and not problems:
         say("There is nothing to remove.")

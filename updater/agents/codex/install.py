@@ -11,6 +11,7 @@ from updater.agents.wiring.parts import Part
 
 PROGRAMS = ("codex",)
 NEXT_STEP = "Codex skips new or changed hooks until you trust them: start `codex` and review them when it asks."
+LAST_STEP = "Codex ties trust to a hook's position: if you added hooks after ours, start `codex` and trust them again."
 
 
 def wanted() -> list[Part]:
