@@ -37,11 +37,12 @@ def export(ctx: Context, names: Sequence[str] = (), dry_run: bool = False) -> Ex
         sync(ctx)
         shown = in_agents_md(ctx)
         existing = {files.exported_id(path): Path(path) for path in files.walk(str(folder))}
-        for card in [find_card(ctx, name) for name in names] or queries.all_cards(ctx):
-            objection = _objection(ctx, card, shown)
-            if objection and names:
+        named = [find_card(ctx, name) for name in names]
+        for card in named:
+            if objection := _objection(ctx, card, shown):
                 raise LearnmdError(f"Card {card.id} is not for export, as it {objection}.")
-            if not objection:
+        for card in named or queries.all_cards(ctx):
+            if not _objection(ctx, card, shown):
                 _write(card, existing.get(card.id) or folder / _file_name(card), result, dry_run)
             elif path := existing.get(card.id):
                 _remove(path, result, dry_run)

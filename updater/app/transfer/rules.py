@@ -62,9 +62,8 @@ def digest(*texts: str) -> str:
 def read_rules(source: Source) -> tuple[list[Rule], str]:
     """The rules, and why some text was left out, if any was. An error is the end of a sentence about the file."""
     text = file_format.read_text(source.path, MAX_BYTES)
-    unclosed = any(
-        each.kind == "private" and "</private>" not in text[each.start :].lower() for each in redaction.find(text)
-    )
+    hidden = [each for each in redaction.find(text) if each.kind == "private"]
+    unclosed = bool(hidden) and not text[: hidden[-1].end].lower().endswith("</private>")
     if "\0" in text:
         raise LearnmdError("it holds NUL bytes, as UTF-16 and binary files do; save it as UTF-8 text.")
     head, body = _front_matter(redaction.redact(text))
@@ -183,6 +182,8 @@ def _front_matter(text: str) -> tuple[dict[str, Any], str]:
         fields = re.findall(r"^([\w-]+):(.*(?:\n[ \t]*- .*)*)", match[1], re.M) if match else []
         if not match or not fields:
             return {}, text
+        if len(match[1]) > file_format.MAX_FRONT_MATTER:
+            raise
         head = {name.lower(): re.sub(r"\n[ \t]*- ", ",", value).strip(" \t\"'[]") for name, value in fields}
         return head, text[match.end() :]
 

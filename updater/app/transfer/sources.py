@@ -102,6 +102,9 @@ class _Finder:
     def add(self, path: str, form: Form, named: bool = False, project: str = "") -> None:
         if len(self.found) >= MAX_FILES:
             raise LearnmdError(f"That is more than {MAX_FILES:,} guidance files; import fewer folders at a time.")
+        if path.encode(errors="replace").decode() != path:
+            self.notes.append(f"Skipped {path}: its path is not UTF-8; rename it.")
+            return
         place = Path(os.path.realpath(os.path.dirname(path)))
         own = _is_in_settings(place)
         root = checkout_of(project or str(place)) or project or str(_above_hidden(place))

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from updater.agents import FALLBACK_POINTER
-from updater.agents_md.document import Document
+from updater.agents_md.document import HEADINGS, Document
 from updater.agents_md.markdown import Block, is_placeholder, one_line, split_lines, unescape
 from updater.cards import phrases
 from updater.cards.hygiene import visible
@@ -17,9 +18,9 @@ _LONGEST_LEAD = 120
 _FRAGMENT = 20
 
 _COMMENT = re.compile(r"(`[^`]*`)|<!--.*?(?:-->|$)", re.S)
-_NOTHING = re.compile(r"(?:(?:@\S+|</?\w[^<>]*>)\s*)+")
+_NOTHING = re.compile(r"(?:(?:@\S+|</?\w[^<>]*>)\s*)++")
 _FORBIDDING = re.compile(r"\b(?:don'?ts|forbidden|prohibited|banned|anti-?patterns?|bad|wrong|deprecated)\b|[❌🚫⛔]")
-_TABLE_RULE = re.compile(r"[ |:]*-[ |:-]*\s*")
+_TABLE_RULE = re.compile(r"[ |:]*+-[ |:-]*+\s*")
 _BREAKS = (r"[.!?]\s|[。！？]", r"[;:]\s|；", r",\s|[，、]", r"\s")
 
 
@@ -34,11 +35,12 @@ class Statement:
 def statements(document: Document) -> Iterator[Statement]:
     learned = {id(block): section.kind for section in document.outline for block in section.blocks}
     headings: dict[int, str] = {}
-    for unit in _units(document.blocks):
+    units = _units(document.blocks)
+    for unit, following in zip_longest(units, units[1:]):
         first = unit[0]
-        if first.type == "heading":
+        if first.type == "heading" and not _is_sentence(first, following):
             headings = {rank: text for rank, text in headings.items() if rank < first.rank}
-            headings[first.rank] = _clean(first.content).rstrip(":")
+            headings[first.rank] = _clean(first.content).rstrip(":")[:_LONGEST_LEAD]
             continue
         kind, heading = learned.get(id(first)), next(reversed(headings.values()), "")
         # An item under "Never" says the opposite without it. The title of a whole file is no such heading.
@@ -83,6 +85,12 @@ def _units(blocks: list[Block]) -> list[list[Block]]:
     return units
 
 
+def _is_sentence(heading: Block, following: list[Block] | None) -> bool:
+    """Some people write a rule as a heading, with nothing under it."""
+    empty = following is None or 0 < following[0].rank <= heading.rank
+    return empty and len(heading.content) >= _FRAGMENT and not heading.content.endswith(tuple(HEADINGS.values()))
+
+
 def _introduces(paragraph: Block) -> bool:
     text = paragraph.content.strip()
     return text.rstrip("*_").endswith((":", "：")) or re.fullmatch(r"\*\*[^*.]+\*\*", text) is not None
@@ -120,7 +128,7 @@ def _table(block: Block) -> list[str]:
     names, _, *rows = ([_clean(cell) for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))] for line in lines)
     return [
         "; ".join(
-            f"{name}: {cell}" if name else cell
+            f"{name[:_LONGEST_LEAD]}: {cell}" if name else cell
             for name, cell in zip(names + [""] * len(row), row, strict=False)
             if cell
         )
