@@ -116,7 +116,7 @@ def _show(plans: Sequence[Plan], if_nothing: str = "") -> None:
     for plan in plans:
         say(plan.title if plan.changes else f"{plan.title}: {if_nothing}", bold=True)
         for change in plan.changes:
-            say(f"  {change.path}: {change.verb} {' and '.join(part.what for part in change.parts)}")
+            say(f"  {change.path}: {change.verb} {'; '.join(part.what for part in change.parts)}")
         for change in plan.declined:
             say(f"  {change.path}: this is yours and stays, so {change.parts[0].what} is left out")
 
