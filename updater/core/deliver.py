@@ -42,7 +42,7 @@ _SIMILARITY_PIVOT, _SIMILARITY_WEIGHT = 0.2, 1.0
 _TWIN_OVERLAP = 0.75
 _CONSIDERED = 12
 # More than fill the budget at session start.
-_CONSIDERED_AT_START = 120
+_CONSIDERED_AT_START = 100
 
 # Bullets that the user has since spoken against. One that was retired as a duplicate is still true.
 _OUTDATED = """
@@ -80,10 +80,15 @@ def at_start(ctx: Context, session: Session, compacted: bool) -> str:
         for text, fate, _ in outdated:
             block.add(f'Ignore this {fate} bullet, which AGENTS.md still holds: "{text}"')
         given = set() if compacted else _in_context(ctx, session)
-        said = {hit.text for hit in hits if hit.id in given or session.reads(hit)}
+        said = {hit.text for hit in hits if session.reads(hit)}
         for hit in hits:
-            if hit.text not in said and block.add_card(hit):
-                said.add(hit.text)
+            if hit.text in said or hit.tokens > block.tokens:
+                continue
+            said.add(hit.text)
+            if hit.id in given:  # it keeps its room, or each resume would bring another budget's worth
+                block.reserve(hit)
+            else:
+                block.add_card(hit)
         return block
 
     if not hits and not compacted:

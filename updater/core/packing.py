@@ -22,10 +22,10 @@ class Block:
         self.characters = max_characters - len(_FRAME)
 
     def add(self, text: str) -> bool:
-        line = f"- {_defused(text)}\n"
+        line = _line(text)
         tokens = tokens_in(line)
         # Agents written in JavaScript count an emoji as two characters.
-        characters = len(line.encode("utf-16-le")) // 2
+        characters = len(line) if line.isascii() else len(line) + sum(each > "\uffff" for each in line)
         if tokens > self.tokens or characters > self.characters:
             return False
         self.lines.append(line)
@@ -34,20 +34,28 @@ class Block:
         return True
 
     def add_card(self, hit: Hit) -> bool:
-        where = ""
-        if hit.row["paths"] or hit.row["language"]:
-            from updater.core.narrowing import label
-
-            where = label(hit.row)
-        if fits := self.add(f"(Only for {where}) {hit.text}" if where else hit.text):
+        if fits := self.add(_labelled(hit)):
             self.cards.append(hit)
         return fits
+
+    def reserve(self, hit: Hit) -> None:
+        """Count a card against the budget without showing it."""
+        self.tokens -= tokens_in(_line(_labelled(hit)))
 
     def text(self) -> str:
         return _FRAME.format("".join(self.lines)) if self.lines else ""
 
 
-def _defused(text: str) -> str:
+def _labelled(hit: Hit) -> str:
+    if not hit.row["paths"] and not hit.row["language"]:
+        return hit.text
+    from updater.core.narrowing import label
+
+    return f"(Only for {where}) {hit.text}" if (where := label(hit.row)) else hit.text
+
+
+def _line(text: str) -> str:
     """With no tag that could open or close our block."""
     first, *rest = text.split("<")
-    return first + "".join(("‹" if part.lstrip("/ ").lower().startswith(_TAG) else "<") + part for part in rest)
+    safe = "".join(("‹" if part.lstrip("/ ").lower().startswith(_TAG) else "<") + part for part in rest)
+    return f"- {first}{safe}\n"

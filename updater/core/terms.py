@@ -14,6 +14,7 @@ _PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum()}
 _LONGEST_WORD = 32
 _INFLECTIONS = (("ies", "y"), ("ied", "y"), ("ss", "ss"), ("us", "us"), ("ing", ""), ("ed", ""), ("s", ""))
 _DERIVATIONS = (("ication", "y"), ("ation", ""), ("tion", "t"), ("ment", ""), ("ate", ""), ("at", ""), ("ly", ""))
+_INFLECTED, _DERIVED = tuple(dict(_INFLECTIONS)), tuple(dict(_DERIVATIONS))
 _SHORTEST_STEM = 3
 _SHORTEST_DERIVED_STEM = 4
 # Other languages have too many endings to list, so their long words are cut short instead.
@@ -43,7 +44,10 @@ def stem(word: str) -> str:
     word = SHORT_FORMS.get(word, word)
     if not word.isascii():
         return word[:_FOREIGN_STEM]
-    word = _cut(_cut(word, _INFLECTIONS, _SHORTEST_STEM), _DERIVATIONS, _SHORTEST_DERIVED_STEM)
+    if word.endswith(_INFLECTED):
+        word = _cut(word, _INFLECTIONS, _SHORTEST_STEM)
+    if word.endswith(_DERIVED):
+        word = _cut(word, _DERIVATIONS, _SHORTEST_DERIVED_STEM)
     if len(word) > _SHORTEST_STEM and word[-1] == "e":
         word = word[:-1]
     return word[:-1] if len(word) > _SHORTEST_STEM and word[-1] == word[-2] and word.isalpha() else word

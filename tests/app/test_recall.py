@@ -1,0 +1,74 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.recall import ASKING, MIGRATIONS, MONEY, WEBHOOKS, add
+from updater.app.recall import preview, search
+from updater.core import deliver
+
+LABELLED = sorted((Path(__file__).parents[1] / "fixtures/recall").glob("*.json"))
+
+
+@pytest.mark.parametrize(("flags", "precision", "recall"), [([], 0.86, 0.60), (["--no-cues"], 0.78, 0.30)])
+def test_retrieval_holds_on_the_labelled_workspaces(repo, flags, precision, recall):
+    tally = repo.json("eval", *LABELLED, *flags)
+    assert tally["prompts"] == 200
+    assert tally["precision"] >= precision and tally["recall"] >= recall
+    assert repo.cards() == {}
+
+
+def test_eval_scores_this_workspace_and_fails_below_a_floor(repo, ctx):
+    migrations, money = add(ctx, MIGRATIONS), add(ctx, MONEY)
+    prompts = [{"text": ASKING, "relevant": [migrations]}, {"text": "a penny is lost", "relevant": [money]}]
+    path = repo.write("labels.json", "\ufeff" + json.dumps({"prompts": prompts}))
+    result = repo.run("eval", path, "--mistakes", "--min-recall", "0.9", status=1)
+    assert "1.00 (1 of 1 injected)" in result.stdout and "0.50 (1 of 2 needed)" in result.stdout
+    assert f"missed: {money}" in result.stdout and "Recall is below 0.9" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("{", "not a labelled file"),
+        ('{"prompts": [{"text": "a"}]}', "relevant"),
+        ('{"prompts": [{"text": "a", "relevant": ["nope"]}]}', "names card nope"),
+        ('{"prompts": [], "cards": [{"id": "a", "text": "A"}, {"id": "a", "text": "B"}]}', "two cards one id"),
+    ],
+)
+def test_eval_names_what_is_wrong_with_a_file(repo, content, cause):
+    assert cause in repo.run("eval", repo.write("labels.json", content), status=1).stderr
+
+
+def test_query_explains_each_score_and_records_nothing(repo, ctx):
+    repo.write(".agents/cards/goose.md", MIGRATIONS)
+    repo.write(".agents/cards/broken.md", "---\ncues: [")
+    add(ctx, "Write in British spelling.")
+    best, weak = repo.json("query", ASKING)["hits"]
+    assert best["text"] == MIGRATIONS and best["score"] == pytest.approx(sum(best["terms"].values()))
+    assert (best["withheld"], weak["withheld"]) == ("", "too weak a match")
+    result = repo.run("query", *ASKING.split())
+    assert "injected" in result.stdout and "left out: too weak a match" in result.stdout
+    assert "broken.md" in result.stderr
+    assert "an acknowledgement" in repo.run("query", "thanks").stdout
+    assert ctx.store.value("SELECT count(*) FROM exposures") == 0
+
+
+def test_a_preview_is_what_the_hook_gives(repo, ctx):
+    repo.run("cards", "add", MIGRATIONS)
+    add(ctx, "A goose migration for a column needs a down step.")
+    seen = preview(ctx, ASKING)
+    assert seen.text == deliver.for_prompt(ctx, deliver.Session("s", "pi", True, 9999), ASKING) != ""
+    assert {hit.text: hit.withheld for hit in seen.hits}[MIGRATIONS] == "already in AGENTS.md"
+
+
+def test_search_keeps_weak_matches_filters_and_lists_the_most_useful(repo, ctx):
+    useful = add(ctx, "Write in British spelling.", kind="preference", said_at=1)
+    add(ctx, MIGRATIONS)
+    add(ctx, WEBHOOKS, scope="global")
+    assert [hit.text for hit in search(ctx, ASKING)] == [MIGRATIONS, "Write in British spelling."]
+    assert [hit.id for hit in search(ctx, ASKING, kind="preference")] == [useful]
+    assert [hit.text for hit in search(ctx, "", scope="global")] == [WEBHOOKS]
+    assert [hit.id for hit in search(ctx, "", 1)] == [useful]
+    repo.run("cards", "down", useful)
+    assert search(ctx, "")[-1].id == useful
