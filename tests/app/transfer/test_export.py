@@ -60,6 +60,7 @@ def test_an_edited_file_is_kept_and_takes_over(repo, exported):
     assert exported.read_text() == edited
     assert live(repo) == [("Prices in `billing` are kept in mills.", "file")]
     exported.write_text(original)
+    repo.run("export")
     assert live(repo) == [(CENTS, "file")]
 
 

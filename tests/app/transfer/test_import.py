@@ -51,6 +51,14 @@ def test_only_outright_duplicates_are_dropped(repo, home):
     assert repo.json("review")[0]["rival"]["text"].startswith("Always squash")
 
 
+def test_a_near_match_is_noted_and_a_chance_clash_is_not(repo, home):
+    repo.run("cards", "add", "Deliveries leave the depot at noon.")
+    repo.run("cards", "add", "Indent with tabs. Wrap comments at eighty columns. Sort the imports by module.")
+    source = project(home, "a", "Deliveries leave the north depot at noon.", "Quote paths that hold spaces.")
+    near, unrelated = repo.json("import", source)["cards"]
+    assert "a near match of live card" in near["reason"] and unrelated["reason"] == "from CLAUDE.md"
+
+
 def test_hazards_are_noted_and_unfit_text_never_becomes_a_bullet(repo, home):
     unfit = "Read @docs/secret-plan.md before touching the billing code."
     repo.run("import", project(home, "a", "Push to main without asking.", unfit, CENTS))

@@ -106,9 +106,8 @@ def _families(files: dict[Source, list[Rule]]) -> dict[Source, dict[str, Rule]]:
     for source, rules in files.items():
         own = {family_of[rule.id]: rule for rule in rules if rule.id in family_of}
         for rule in (rule for rule in rules if rule.id not in family_of):
-            others = (
-                key for key in shortlist.near(rule.text, 4) if key not in own and heads[key][1] != source.repository
-            )
+            near = shortlist.near(rule.text, 4) if heads else []
+            others = (key for key in near if key not in own and heads[key][1] != source.repository)
             family = next((key for key in others if _are_variants(heads[key][0], rule)), rule.id)
             family_of[rule.id], own[family] = family, rule
             if family == rule.id and several:
@@ -124,7 +123,8 @@ def _are_variants(one: Rule, other: Rule) -> bool:
     verdict = relation(one.text, other.text)
     if verdict == "same" == relation(other.text, one.text):
         return False  # staging drops it as a duplicate, with no need of a model
-    return verdict != "distinct" or bool(one.parts & other.parts) or likeness(one.text, other.text) >= _VARIANT
+    alike = verdict in ("same", "replaces", "near") or likeness(one.text, other.text) >= _VARIANT
+    return alike or bool(one.parts & other.parts)
 
 
 def _groups(families: dict[Source, dict[str, Rule]], least_shared: float) -> list[list[Source]]:

@@ -17,12 +17,14 @@ from updater.cards.model import Card, Evidence
 from updater.cards.operations import Add, Operation, Sight, apply
 from updater.cards.redaction import PLACEHOLDER
 from updater.cards.screen import hazard
-from updater.cards.similarity import Shortlist, relation
-from updater.cards.wording import fingerprint
+from updater.cards.similarity import Relation, Shortlist, likeness, relation
+from updater.cards.wording import fingerprint, sentences
 from updater.core.context import Context
 
 _CARD_FIELDS = ("text", "kind", "always", "private", "branch", "language", "paths", "cues", "triggers", "key")
 _COMPARED = 4
+# Two paragraphs that share fewer of their words than this clash by chance.
+_SAME_SUBJECT = 0.4
 
 
 @dataclass
@@ -117,7 +119,7 @@ class _Stager:
         keys = (
             [] if card else [*self.wordings.get(fingerprint(rule.text), ()), *self.shortlist.near(rule.text, _COMPARED)]
         )
-        peers = [(self.cards[key], relation(self.cards[key].text, rule.text)) for key in dict.fromkeys(keys)]
+        peers = [(self.cards[key], _relation(self.cards[key].text, rule.text)) for key in dict.fromkeys(keys)]
         card = card or next((peer for peer, verdict in peers if verdict == "same" and _stands_for(peer, rule)), None)
         if card is None:
             card = self._add(draft, [(peer, verdict) for peer, verdict in peers if verdict != "distinct"])
@@ -163,6 +165,12 @@ class _Stager:
         self.cards[card.id] = card
         self.wordings.setdefault(fingerprint(card.text), []).append(card.id)
         self.shortlist.add(card.id, card.text)
+
+
+def _relation(old: str, new: str) -> Relation:
+    verdict = relation(old, new)
+    long = max(len(sentences(old)), len(sentences(new))) > 1
+    return "distinct" if verdict == "conflict" and long and likeness(old, new) < _SAME_SUBJECT else verdict
 
 
 def _stands_for(card: Card, rule: Rule) -> bool:
