@@ -18,6 +18,7 @@ COMMANDS = {
     "autolearn": "autolearn",
     "status": "status",
     "review": "review",
+    "serve": "serve",
     "why": "history",
     "log": "history",
     "undo": "history",

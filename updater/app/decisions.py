@@ -1,0 +1,76 @@
+"""Review for a front that shows each answer's effect first, and gets the answer some time later."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from updater.app import curate, review, runs
+from updater.app.freshness import catch_up
+from updater.app.lookup import find_card
+from updater.app.outcome import Outcome
+from updater.app.rehearsal import rehearsal
+from updater.app.review import ANSWERS, Answer, Question, Topic
+from updater.cards import queries
+from updater.cards.model import Card
+from updater.cards.operations import StaleRevisionError
+from updater.core.context import Context
+from updater.core.errors import LearnmdError
+
+
+@dataclass(frozen=True)
+class Effect:
+    diff: str  # of AGENTS.md
+    notes: list[str]
+    injected: bool  # a card would be live outside AGENTS.md
+
+
+def rival_of(ctx: Context, card: Card) -> Card | None:
+    return next(iter(queries.select(ctx.store, "id = ?", card.replaces)), None)
+
+
+def seal(ctx: Context, card: Card) -> str:
+    """Changes whenever the card does, or the one that an answer about it could retire."""
+    rival = rival_of(ctx, card)
+    return f"{card.revision}.{rival.revision if rival else 0}"
+
+
+def effects(ctx: Context, question: Question) -> dict[Answer, Effect]:
+    def effect(choice: Answer) -> Effect:
+        return _effect(ctx, [question.card.id], lambda copy: review.answer(copy, question, choice))
+
+    return {choice: effect(choice) for choice in ANSWERS[question.topic]}
+
+
+def answer(ctx: Context, card: str, sealed: str, topic: Topic, choice: Answer) -> Outcome:
+    with _unchanged(ctx, {card: sealed}):
+        return review.answer(ctx, Question(topic, find_card(ctx, card), ""), choice)
+
+
+def effect_of_approving(ctx: Context, cards: list[str]) -> Effect:
+    return _effect(ctx, cards, lambda copy: curate.approve(copy, cards))
+
+
+def answer_all(ctx: Context, seals: Mapping[str, str], approve: bool) -> Outcome:
+    """Approve or reject several candidates in one run, or none of them."""
+    with _unchanged(ctx, seals):
+        return (curate.approve if approve else curate.reject)(ctx, list(seals))
+
+
+def _effect(ctx: Context, cards: list[str], change: Callable[[Context], Outcome]) -> Effect:
+    with rehearsal(ctx, cards) as copy:
+        try:
+            outcome = change(copy)
+        except LearnmdError as error:
+            return Effect("", [str(error)], False)
+        live = {card.id for card in outcome.cards if card.status == "live"}
+        return Effect(outcome.diff, outcome.notes, bool(live - outcome.written))
+
+
+@contextmanager
+def _unchanged(ctx: Context, seals: Mapping[str, str]) -> Iterator[None]:
+    with runs.writer_lock(ctx):
+        catch_up(ctx)
+        for card, sealed in seals.items():
+            if seal(ctx, find_card(ctx, card)) != sealed:
+                raise StaleRevisionError(f"Card {card} or its rival changed after you opened it; look again first.")
+        yield

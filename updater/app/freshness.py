@@ -1,0 +1,32 @@
+"""Syncing only when it is likely to matter, for a front that reads the cards many times a minute."""
+
+import time
+
+from updater.app.sync import sync
+from updater.core.context import Context
+from updater.core.home import stamp
+
+# Card files and stale facts are looked for this often. A change to AGENTS.md is seen at once.
+_FRESH_SECONDS = 300
+
+
+def catch_up(ctx: Context) -> str:
+    """Take in what people did. Returns why AGENTS.md could not be read, if it could not."""
+    if ctx.mark(_name(ctx)) == (state := _state(ctx)):
+        return ""
+    if not (error := sync(ctx).error):
+        ctx.set_mark(_name(ctx), state)
+    return error
+
+
+def note_caught_up(ctx: Context) -> None:
+    """The caller has just synced, and any change to AGENTS.md since is its own."""
+    ctx.set_mark(_name(ctx), _state(ctx))
+
+
+def _name(ctx: Context) -> str:
+    return f"synced: {ctx.checkout.root}"
+
+
+def _state(ctx: Context) -> str:
+    return f"{stamp(ctx.checkout.agents_md)} {time.time() // _FRESH_SECONDS}"

@@ -1,0 +1,1 @@
+"""The review console: local pages over the use cases in `app`."""

@@ -1,0 +1,59 @@
+"""Review: one question at a time, with what each answer would do."""
+
+from collections import Counter
+
+from starlette.responses import Response
+
+from updater.app import activity, decisions, lookup
+from updater.app.review import ANSWERS, Question, questions
+from updater.console.visit import Visit
+
+_BEFORE, _SHOWN = 2, 7
+_DONE = {"approve": "Approved.", "both": "Kept both.", "reject": "Rejected."}
+
+
+def show(visit: Visit) -> Response:
+    ctx, everything = visit.ctx, questions(visit.ctx)
+    groups = Counter(map(_group, everything))
+    group = visit.text("group") if visit.text("group") in groups else ""
+    queue = [each for each in everything if group in ("", _group(each))]
+    # One key must not take back a whole learning run; that is for the Activity page.
+    last = activity.undoable(ctx)
+    undoable = last if last and last["trigger"] not in ("learn", "auto", "quick", "import") else None
+    if not queue:
+        return visit.page("review_done", undoable=undoable)
+    # Once a card is answered, the next one has its place.
+    places = (place for place, each in enumerate(queue) if each.card.id == visit.text("card"))
+    at = next(places, min(visit.number("at", 0), len(queue) - 1))
+    question, start = queue[at], max(0, min(at - _BEFORE, len(queue) - _SHOWN))
+    return visit.page(
+        "review",
+        groups=groups,
+        group=group,
+        queue=queue,
+        at=at,
+        nearby=range(len(queue))[start : start + _SHOWN],
+        question=question,
+        story=lookup.explain(ctx, question.card),
+        rival=decisions.rival_of(ctx, question.card) if question.card.status == "candidate" else None,
+        seal=decisions.seal(ctx, question.card),
+        answers=ANSWERS[question.topic],
+        effects=decisions.effects(ctx, question),
+        undoable=undoable,
+    )
+
+
+def answer(visit: Visit) -> Response:
+    topic = visit.choice("topic", ANSWERS)
+    choice = visit.choice("choice", ANSWERS[topic])
+    outcome = decisions.answer(visit.ctx, visit.text("card"), visit.text("seal"), topic, choice)
+    label = ANSWERS[topic][choice]
+    headline = _DONE[choice] if label == choice or choice == "both" else f"You chose to {label}."
+    return visit.changed(headline, outcome, visit.link("review", group=visit.text("group"), at=visit.number("at", 0)))
+
+
+def _group(question: Question) -> str:
+    return "imported" if question.topic == "candidate" and question.card.origin == "imported" else question.topic
+
+
+ROUTES = {("GET", "review"): show, ("POST", "review/{card}"): answer}

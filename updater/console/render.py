@@ -1,0 +1,71 @@
+"""The templates, and how they show text, times and numbers."""
+
+import os
+import re
+import time
+from collections.abc import Mapping
+from datetime import datetime
+
+import jinja2
+from markupsafe import Markup, escape
+from starlette.responses import HTMLResponse, Response
+
+from updater.agents import AGENTS
+from updater.core.context import Context
+from updater.core.home import is_within
+
+_CODE_SPAN = re.compile(r"`([^`\n]+)`")
+# Controls, direction overrides and tag characters: an agent would read what the reviewer cannot see.
+_HIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
+_SPANS = (("day", 86400), ("hour", 3600), ("minute", 60))
+_RECENT_SECONDS = 14 * 86400
+
+
+def visible(text: str) -> str:
+    return _HIDDEN.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", text)
+
+
+def prose(text: str) -> Markup:
+    """Anybody's text, escaped. Code spans are set as code, and no other Markdown is read."""
+    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", str(escape(visible(text)))))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def when(at: float | str) -> Markup:
+    """How long ago, with the exact local time a hover away."""
+    moment = (datetime.fromisoformat(at) if isinstance(at, str) else datetime.fromtimestamp(at)).astimezone()
+    age = time.time() - moment.timestamp()
+    spans = (f"{counted(int(age // size), unit)} ago" for unit, size in _SPANS if age >= size)
+    words = next(spans, "just now") if age < _RECENT_SECONDS else f"{moment.day} {moment:%b %Y}"
+    return Markup('<time datetime="{}" title="{}">{}</time>').format(moment.isoformat(), f"{moment:%F %R}", words)
+
+
+def short_path(path: str) -> str:
+    home = os.path.expanduser("~")
+    return "~" + path[len(home) :] if is_within(path, home) else path
+
+
+def workspace_name(ctx: Context) -> str:
+    return os.path.basename(ctx.checkout.root) or ctx.checkout.root
+
+
+def problem_page(root: str, message: str, status: int, headers: Mapping[str, str] | None = None) -> Response:
+    return HTMLResponse(TEMPLATES.get_template("problem.html").render(root=root, message=message), status, headers)
+
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("updater.console"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.filters.update(
+    {each.__name__: each for each in (visible, prose, counted, when, short_path, workspace_name)},
+    agent=lambda name: AGENTS.get(name, name),
+    thousands="{:,}".format,
+    dollars="${:.2f}".format,
+)
