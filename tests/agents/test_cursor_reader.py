@@ -1,23 +1,13 @@
-import re
 from datetime import UTC, datetime
 
 import pytest
 
+from tests.support.cursor import transcript, user
 from tests.support.repo import Repo
 from tests.support.transcripts import CAPTURES, append, queued, texts
 from updater.app.scan import mark_read, scan
 
 FIRST = "Read the readme. Always use pnpm, never npm."
-
-
-def transcript(home, folder, name="chat"):
-    slug = re.sub(r"[^A-Za-z0-9]", "-", str(folder)).lstrip("-")
-    return home / ".cursor/projects" / slug / "agent-transcripts" / name / f"{name}.jsonl"
-
-
-def user(text, time="Monday, Nov 23, 2026, 3:01 PM (UTC-5)"):
-    wrapped = f"<timestamp>{time}</timestamp>\n<user_query>\n{text}\n</user_query>"
-    return {"role": "user", "message": {"content": [{"type": "text", "text": wrapped}]}}
 
 
 def test_a_rewrite_adds_only_the_new_turns(ctx, repo, home):

@@ -79,7 +79,7 @@ def test_a_reply_is_read_once_it_is_complete_and_names_the_provider(ctx, load):
 def test_only_session_tables_can_be_read_and_nothing_written(load):
     load("v2").execute("CREATE TABLE credential (secret)")
     for statement in "SELECT secret FROM credential", "DELETE FROM session_message":
-        with pytest.raises(OSError, match="prohibited|readonly"), database.opened(*database.paths()) as connection:
+        with pytest.raises(OSError, match=r"prohibited|readonly"), database.opened(*database.paths()) as connection:
             connection.execute(statement)
 
 

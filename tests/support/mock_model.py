@@ -50,8 +50,7 @@ class Request:
     @property
     def data(self):
         """The JSON object that a mining call shows the model."""
-        text = next(text for text in _strings(self.body) if text.startswith('{"repository_says"'))
-        return json.JSONDecoder().raw_decode(text)[0]
+        return json.JSONDecoder().raw_decode(self.text, self.text.rindex('\n{"repository_says"') + 1)[0]
 
 
 class MockModel:

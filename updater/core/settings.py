@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
-BACKENDS = ("auto", "local", "anthropic", "openai", "ollama", "claude-cli", "codex-cli", "pi-cli", "agent", "none")
+BACKENDS = (
+    *("auto", "local", "anthropic", "openai", "ollama"),
+    *("claude-cli", "codex-cli", "pi-cli", "gemini-cli", "opencode-cli", "agent", "none"),
+)
 _SWITCH = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from updater.agents.cursor import home
+from updater.agents.cursor import home, roots
 from updater.agents.cursor.projects import possible_folders, trusted_folder
 from updater.mining.transcripts.jsonl import JsonlReader, Parser, walk
 from updater.mining.transcripts.protocol import Event, Page, Reply, Touch, Transcript, Turn
@@ -125,16 +125,17 @@ def _legacy_rows(path: str) -> list[Row]:
 class CursorReader(JsonlReader):
     def find(self, checkouts: Sequence[str]) -> Iterator[Transcript]:
         for folder in Path(os.path.realpath(home("projects"))).glob(f"*/{_FOLDER}"):
-            if len(cwds := possible_folders(folder.parent, checkouts)) == 1:
-                cwd = cwds.pop()
-                # Subagents' files lie deeper, and are never listed.
-                yield from (each.recorded_in(cwd) for each in walk(str(folder), 1, (".jsonl", ".txt")))
+            cwds = possible_folders(folder.parent, checkouts)
+            # Subagents' files lie deeper, and are never listed.
+            for each in walk(str(folder), 1, (".jsonl", ".txt")):
+                if cwd := roots.noted(Path(each.path).stem) or (min(cwds) if len(cwds) == 1 else ""):
+                    yield each.recorded_in(cwd)
 
     def claim(self, path: str) -> list[Transcript]:
         if not (_legacy_rows(path) or super().claim(path)):
             return []
         cwd = next((trusted_folder(folder.parent) for folder in Path(path).parents if folder.name == _FOLDER), "")
-        return [Transcript.of_file(path, os.stat(path)).recorded_in(cwd)]
+        return [Transcript.of_file(path, os.stat(path)).recorded_in(roots.noted(Path(path).stem) or cwd)]
 
     def read(self, transcript: Transcript, cursor: bytes) -> Iterator[Page]:
         """No offset survives a rewrite, so the file is read whole, and the cursor lists the turns already given."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec import Raw, Struct, field
 
+from updater.agents.gemini.hooks import ATTACHMENTS
 from updater.mining.transcripts.jsonl import Parser
 from updater.mining.transcripts.lines import decode_whole, loose, text_of
 from updater.mining.transcripts.protocol import (
@@ -25,7 +26,6 @@ _MACHINE_OPENINGS = (
     *("<session_context>", "I ran the following shell command:", "Please continue.", "[System: "),
     *("System: Potential loop detected", "This is the Gemini CLI. We are setting up the context"),
 )
-_ATTACHMENTS = "--- Content from referenced files ---"
 _INJECTED = re.compile(r"<hook_context>[^<]*</hook_context>")  # Gemini escapes the brackets in between
 _FAILED = re.compile(r"^(?:Exit Code: (?!0$|\(none\))|Signal: (?!0$|\(none\)))", re.M)
 _SHELL, _EDITORS = "run_shell_command", ("replace", "write_file")
@@ -144,7 +144,7 @@ def _words(content: Raw) -> str:
         return ""
     parts = decode_whole(content, list[Part])
     text = text_of(content) if parts is None else next((text_of(part.text) for part in parts if part.text), "")
-    return _INJECTED.sub("", text).partition(_ATTACHMENTS)[0].strip()
+    return _INJECTED.sub("", text).partition(ATTACHMENTS)[0].strip()
 
 
 def _checksum(text: str) -> int:

@@ -2,6 +2,8 @@
 
 import os
 
+SETTINGS_NAMES = ("opencode.json", "opencode.jsonc")
+
 
 def home(*parts: str) -> str:
     return os.path.join(os.path.expanduser(os.environ.get("XDG_CONFIG_HOME") or "~/.config"), "opencode", *parts)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from updater.agents.loading import folders_up, peek
-from updater.agents.opencode import home
+from updater.agents.opencode import SETTINGS_NAMES, home
 
 _BUILT_IN = (
     *("Create or update `AGENTS.md` for this repository.", "Please analyze this codebase and create an AGENTS.md"),
@@ -31,7 +31,7 @@ def _templates(cwd: str) -> Iterator[str]:
             for path in (folder / name).rglob("*.md"):
                 yield _FRONT_MATTER.sub("", _text(path))
     for folder in *own, *above:
-        for name in "opencode.json", "opencode.jsonc":
+        for name in SETTINGS_NAMES:
             yield from _TEMPLATE.findall(_text(folder / name))
 
 

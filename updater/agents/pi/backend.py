@@ -1,35 +1,21 @@
 """pi as a model: one `pi -p` with no tools, extensions, project files or transcript."""
 
-import os
 import re
 from functools import partial
 from pathlib import Path
 
+from updater.agents import providers
 from updater.agents.pi import home
 from updater.mining.model import process
 from updater.mining.model.backend import CUT_OFF, Backend, Choice, NoRoute, Prompt, Reply
 
 NAME = "pi-cli"
 PROGRAM = "pi"
-# Any other provider is asked for the model that the session used.
-CHEAP_MODELS = {
-    "anthropic": "claude-haiku-5-5",
-    "openai": "gpt-6-luna",
-    "openai-codex": "gpt-6-luna",
-    "github-copilot": "gpt-6-luna",
-    "google": "gemini-3.5-flash-lite",
-}
-HOSTED = (*CHEAP_MODELS, "amazon-bedrock", "azure", "google-vertex", "openrouter")
-_SUBSCRIPTIONS = ("openai-codex", "github-copilot", "google-ai-ultra")
+HOSTED, place = providers.HOSTED, providers.place
 _ISOLATION = (
     *("--no-tools", "--no-extensions", "--no-skills", "--no-prompt-templates", "--no-context-files", "--no-session"),
     *("--append-system-prompt", ""),  # or APPEND_SYSTEM.md is sent
 )
-
-
-def place(provider: str) -> str:
-    """The reader records `provider/model`."""
-    return provider.partition("/")[0]
 
 
 def connect(choice: Choice) -> Backend | None:
@@ -43,17 +29,13 @@ def connect(choice: Choice) -> Backend | None:
     models = Path(home("models.json"))
     # pi allows comments in this file, and only the names in it matter here.
     custom = set(re.findall(r"[\w.-]+", models.read_text("utf-8", "replace"))) if models.is_file() else set()
-    cheap = usual if "models" in custom and provider in custom else CHEAP_MODELS.get(provider, usual)
+    cheap = usual if "models" in custom and provider in custom else providers.CHEAP_MODELS.get(provider, usual)
     model = choice.model or cheap
-    environment = {
-        name: value
-        for name, value in os.environ.items()
-        if choice.in_session or name in custom or not name.endswith(("_API_KEY", "_AUTH_TOKEN"))
-    }
+    environment = providers.environment(choice, custom)
     selection = [*(("--provider", provider) if provider else ()), "--model", model] if model else []
     complete = partial(_complete, selection, environment, choice.timeout)
     label = f"{provider}/{model}".strip("/") or "its default model"
-    return Backend(name=NAME, model=label, metered=provider not in _SUBSCRIPTIONS, complete=complete)
+    return Backend(name=NAME, model=label, metered=provider not in providers.SUBSCRIPTIONS, complete=complete)
 
 
 def _complete(selection: list[str], environment: dict[str, str], timeout: float, prompt: Prompt) -> Reply:

@@ -9,7 +9,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,34 +31,46 @@ def scratch(files: Mapping[str, str]) -> Iterator[Path]:
         yield Path(folder)
 
 
-def run(
-    command: Sequence[str], stdin: str, environment: Mapping[str, str], timeout: float
-) -> subprocess.CompletedProcess[str]:
-    """Run in an empty folder. Whatever happens, nothing that the program started is left running."""
-    name = command[0]
-    if not (program := shutil.which(name)):
-        raise NotServed(f"`{name}` is not on PATH; install it or choose another backend.")
-    # Files and not pipes, which a stray grandchild could hold open.
-    with scratch({"in": stdin}) as folder, scratch({}) as empty:
-        with (folder / "in").open("rb") as text, (folder / "out").open("wb") as out, (folder / "err").open("wb") as err:
-            try:
-                child = subprocess.Popen(
-                    [os.path.abspath(program), *command[1:]],
-                    stdin=text,
-                    stdout=out,
-                    stderr=err,
-                    cwd=empty,
-                    env={**environment, "PWD": str(empty), "LEARNMD_CHILD": "1"},
-                    start_new_session=True,
-                )
-            except OSError as error:
-                raise NotServed(f"{program} could not be started ({error.strerror}); reinstall it.") from None
+@contextlib.contextmanager
+def started(
+    command: Sequence[str], environment: Mapping[str, str], cwd: Path | None = None, **streams: Any
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Start it, by default in an empty folder. Whatever happens, nothing that the program started is left running."""
+    if not (program := shutil.which(command[0])):
+        raise NotServed(f"`{command[0]}` is not on PATH; install it or choose another backend.")
+    with scratch({}) as empty:
         try:
-            child.wait(timeout)
-        except subprocess.TimeoutExpired:
-            raise TimedOut(name, timeout) from None
-        finally:
-            _end_group(child)
+            child = subprocess.Popen(
+                [os.path.abspath(program), *command[1:]],
+                cwd=cwd or empty,
+                env={**environment, "PWD": str(cwd or empty), "LEARNMD_CHILD": "1"},
+                start_new_session=True,
+                **streams,
+            )
+        except OSError as error:
+            raise NotServed(f"{program} could not be started ({error.strerror}); reinstall it.") from None
+        with child:
+            try:
+                yield child
+            finally:
+                _end_group(child)
+
+
+def run(
+    command: Sequence[str], stdin: str, environment: Mapping[str, str], timeout: float, cwd: Path | None = None
+) -> subprocess.CompletedProcess[str]:
+    # Files and not pipes, which a stray grandchild could hold open.
+    with scratch({"in": stdin}) as folder:
+        with (
+            (folder / "in").open("rb") as text,
+            (folder / "out").open("wb") as out,
+            (folder / "err").open("wb") as err,
+            started(command, environment, cwd, stdin=text, stdout=out, stderr=err) as child,
+        ):
+            try:
+                child.wait(timeout)
+            except subprocess.TimeoutExpired:
+                raise TimedOut(command[0], timeout) from None
         stdout, stderr = ((folder / file).read_text(encoding="utf-8", errors="replace") for file in ("out", "err"))
     return subprocess.CompletedProcess(command, child.returncode, stdout, stderr)
 
@@ -91,13 +103,13 @@ def program_failure(name: str, message: str, status: int | None = None) -> Backe
     return failure(name, status, message, f"log in with `{name}`, or name another backend to use an API key")
 
 
-def read_settings(path: Path) -> dict[str, Any]:
+def read_settings(path: Path, parse_json: Callable[[str], Any] = json.loads) -> dict[str, Any]:
     """An agent's JSON or TOML settings; empty if there is no such file."""
     import tomllib
 
     try:
         text = path.read_text(encoding="utf-8-sig")
-        return dict((tomllib.loads if path.suffix == ".toml" else json.loads)(text)) if text.strip() else {}
+        return dict((tomllib.loads if path.suffix == ".toml" else parse_json)(text)) if text.strip() else {}
     except FileNotFoundError:
         return {}
     except (OSError, ValueError, TypeError) as error:

@@ -1,0 +1,73 @@
+"""Gemini CLI's hooks: Claude Code's dialect, under other names."""
+
+from __future__ import annotations
+
+import os
+
+from updater.agents.gemini import home
+from updater.agents.hook_protocol import (
+    COMMANDS,
+    Event,
+    Reply,
+    find_command,
+    parse_command_hook,
+    render_command_hook,
+    text_at,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from updater.agents.hook_protocol import Payload
+
+# Timeouts in milliseconds.
+EVENTS = {"SessionStart": 15_000, "BeforeAgent": 60_000, "AfterAgent": 15_000, "SessionEnd": 3_000}
+MAX_CHARACTERS = 100_000
+# The hook sees a command only after its expansion, so ours expand to this.
+COMMAND_OPENING, COMMAND_CLOSING = '<learnmd command="{}">', "</learnmd>"
+ATTACHMENTS = "--- Content from referenced files ---"
+
+_USUAL_NAMES = {"BeforeAgent": "UserPromptSubmit", "AfterAgent": "Stop"}
+_TAIL_BYTES = 1 << 20
+
+
+def parse(payload: Payload) -> Event | None:
+    name = text_at(payload, "hook_event_name")
+    event = parse_command_hook(payload | {"hook_event_name": _USUAL_NAMES.get(name, name)}, "timestamp")
+    if event is None:
+        return None
+    # Without a terminal, Gemini would put a start's context in front of the prompt, and then no command expands.
+    event.injects = event.kind != "start"
+    if event.kind == "prompt":
+        event.prompt = event.prompt.rpartition("</hook_context>")[2].partition(ATTACHMENTS)[0].strip()
+        event.compacted = _was_compressed(text_at(payload, "transcript_path"))
+        folders = home(), os.path.join(event.cwd, ".gemini")
+        find_command(event, "/", lambda name: [os.path.join(each, "commands", f"{name}.toml") for each in folders])
+        for command in COMMANDS:
+            if event.prompt.startswith(opening := COMMAND_OPENING.format(command)):
+                event.command, event.prompt = (
+                    command,
+                    event.prompt[len(opening) :].partition(COMMAND_CLOSING)[0].strip(),
+                )
+    return event
+
+
+def render(event: Event, reply: Reply) -> Payload:
+    output = render_command_hook(event, reply)
+    if "hookSpecificOutput" in output:
+        output["hookSpecificOutput"]["hookEventName"] = "BeforeAgent"
+    return output
+
+
+def _was_compressed(transcript: str) -> bool:
+    """Whether the history was compressed after the last injection. PreCompress fires whether or not it will be."""
+    try:
+        if not os.path.isfile(transcript):
+            return False
+        with open(transcript, "rb") as file:
+            file.seek(max(0, os.path.getsize(transcript) - _TAIL_BYTES))
+            tail = file.read(_TAIL_BYTES)
+    except (OSError, ValueError):
+        return False
+    snapshot = tail.rfind(b"<state_snapshot>")
+    end = tail.find(b'\n{"$patch"', snapshot) if snapshot >= 0 else -1
+    return end >= 0 and tail.find(b"<hook_context>", tail.find(b"\n", end + 1)) < 0

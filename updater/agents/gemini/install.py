@@ -1,0 +1,40 @@
+"""What `init` adds to Gemini CLI."""
+
+import json
+from pathlib import Path
+
+from updater.agents import commented_json
+from updater.agents.gemini import home
+from updater.agents.gemini.hooks import COMMAND_CLOSING, COMMAND_OPENING, EVENTS
+from updater.agents.wiring import usual
+from updater.agents.wiring.parts import Default, File, Part
+from updater.core.launch import bundled
+
+PROGRAMS = ("gemini",)
+
+
+def wanted() -> list[Part]:
+    settings = home("settings.json")
+    names = ["GEMINI.md", "AGENTS.md"]  # Gemini saves its own memories to the first
+    return [
+        usual.hooks(settings, "gemini", EVENTS, comments=True),
+        usual.mcp(settings, comments=True),
+        Default(settings, "AGENTS.md as a context file", ("context", "fileName"), names, comments=True),
+        *map(_command, usual.COMMAND_SKILLS),
+    ]
+
+
+def why_hooks_idle(root: str) -> tuple[str, str] | None:
+    for path in Path(root, ".gemini", "settings.json"), Path(home("settings.json")):
+        if (enabled := commented_json.value(commented_json.read(path), "hooksConfig", "enabled")) is not None:
+            return None if enabled else (f"{path} turns all hooks off", "Remove `hooksConfig.enabled` from it.")
+    return None
+
+
+def _command(name: str) -> File:
+    """The skill of that name, as a custom command."""
+    _, header, body = Path(bundled("skills"), name, "SKILL.md").read_text("utf-8").split("---\n", 2)
+    description = header.partition("description: ")[2].partition("\n")[0]
+    prompt = f"{COMMAND_OPENING.format(name)}{{{{args}}}}{COMMAND_CLOSING}\n{body}"
+    text = f"description = {json.dumps(description)}\nprompt = '''\n{prompt}'''"
+    return File(home("commands", f"{name}.toml"), f"the /{name} command", text, "# {}")

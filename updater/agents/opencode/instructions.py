@@ -1,0 +1,14 @@
+"""Whether OpenCode loads AGENTS.md. Both lines read each one from the session's folder up to the checkout's top."""
+
+import os
+
+from updater.agents.loading import MISSING
+
+_SWITCH = "OPENCODE_DISABLE_PROJECT_CONFIG"
+REMEDY = f"Unset {_SWITCH}."
+
+
+def why_not_loaded(cwd: str, root: str) -> str:
+    if not os.path.isfile(os.path.join(root, "AGENTS.md")):
+        return MISSING
+    return f"{_SWITCH} is set" if os.environ.get(_SWITCH, "").lower() in ("1", "true") else ""
