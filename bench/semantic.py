@@ -3,7 +3,7 @@
     python bench/semantic.py MODEL_FOLDER
 
 The folder holds onnx/model.onnx and tokenizer.json, as Xenova/all-MiniLM-L6-v2 on Hugging Face does. Run it in an
-environment of its own that has onnxruntime and tokenizers, with `learnmd` on PATH.
+environment of its own that has onnxruntime and tokenizers 1.x, with `learnmd` on PATH.
 """
 
 import json
@@ -25,14 +25,13 @@ LABELLED = sorted((Path(__file__).parents[1] / "tests/fixtures/recall").glob("*.
 
 
 def serve(folder: Path, prompt_times: list[float]) -> ThreadingHTTPServer:
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    tokenizer.padding = None
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     model = onnxruntime.InferenceSession(str(folder / "onnx/model.onnx"), options)
 
     def embed(text: str) -> list[float]:
-        ids = numpy.array([tokenizer.encode(text).ids])
+        ids = numpy.array([tokenizer.encode(text, padding=None).ids])
         feed = {"input_ids": ids, "attention_mask": numpy.ones_like(ids), "token_type_ids": numpy.zeros_like(ids)}
         return model.run(None, feed)[0][0].mean(axis=0).tolist()
 

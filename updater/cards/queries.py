@@ -9,15 +9,13 @@ from typing import Any
 from updater.cards.model import Card, Evidence
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
+from updater.core.scope import IN_VIEW as IN_VIEW
 from updater.core.store import Store
 
 FIELDS = tuple(field.name for field in dataclasses.fields(Card))
 LISTS = ("paths", "cues", "triggers")
 _SWITCHES = ("confirmed", "always", "private")
 _EVIDENCE = tuple(field.name for field in dataclasses.fields(Evidence))
-
-# Takes the workspace and the checkout's root.
-IN_VIEW = "(scope = 'global' OR workspace = ?1) AND cards.checkout IN ('', ?2)"
 
 
 @dataclass(frozen=True)

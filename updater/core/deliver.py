@@ -34,10 +34,11 @@ PROMPT_TOKENS = 700
 MAX_CARDS = 5
 MAX_PINS = 2
 # A match must reach this score, and this share of the best. `learnmd eval` shows what moving either one does.
-MIN_SCORE = 0.31
+MIN_SCORE = 0.315
 MIN_SHARE_OF_BEST = 0.8
 # Where embeddings take part, a similarity above the pivot adds to a match and one below takes from it.
-_SIMILARITY_PIVOT, _SIMILARITY_WEIGHT = 0.2, 1.0
+# Both are set for MiniLM, with bench/semantic.py.
+_SIMILARITY_PIVOT, _SIMILARITY_WEIGHT = 0.23, 2.0
 # Two cards with this share of their words in common say one thing.
 _TWIN_OVERLAP = 0.75
 _CONSIDERED = 12

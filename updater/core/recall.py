@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 # Index terms that no text yields. Their weight is the card's standing.
 EVERY = "#"
 ALWAYS = "#always"
+TRIGGER = "!"  # followed by a word of the trigger
 
 # BM25's IDF is nil in a handful of cards. Here a term of one card is worth 1 in any collection, and one of `n` cards
 # n ** -_CROWDING. Beyond the usual size `n` is scaled down, but less than in proportion, as chance matches multiply.
@@ -147,7 +148,7 @@ def _score(scope: Scope, hits: dict[str, Hit], rarities: dict[str, float]) -> No
 
 def _pinned(scope: Scope) -> list[Hit]:
     filed = f"SELECT card FROM postings WHERE {scope.shelved} AND term"
-    if not scope.store.value(f"{filed} >= '!' AND term < '\"' LIMIT 1"):
+    if not scope.store.value(f"{filed} >= ?1 AND term < char(unicode(?1) + 1) LIMIT 1", TRIGGER):
         return []
     from updater.core.triggers import filing_terms, fired
 

@@ -19,6 +19,8 @@ from updater.core.scope import marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from updater.core.context import Context
     from updater.core.scope import Scope
     from updater.core.settings import Settings
@@ -100,7 +102,7 @@ class Server:
         except (OSError, ValueError, http.client.HTTPException):
             return "cannot be reached"
 
-    def _vectors(self, answer: dict[str, list], count: int) -> list[array[float]]:  # type: ignore[type-arg]
+    def _vectors(self, answer: Any, count: int) -> list[array[float]]:
         if self.api == "ollama":
             lists = answer["embeddings"]
         else:

@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 from updater.core.globs import has_wildcard, matches
+from updater.core.recall import TRIGGER
 from updater.core.terms import stem, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from updater.core.scope import Scope
 
-# Starts the index terms of triggers; no text yields it.
-_MARK = "!"
-
 
 def filing_term(trigger: str) -> str:
     """The term under which the index holds a trigger: a word that any matching prompt must have, if there is one."""
     pieces = trigger.replace(".", "/").split("/")
     literal = words(" ".join(piece for piece in pieces if not has_wildcard(piece)) if _is_glob(trigger) else trigger)
-    return _MARK + (stem(literal[-1]) if literal else "")
+    return TRIGGER + (stem(literal[-1]) if literal else "")
 
 
 def filing_terms(scope: Scope) -> list[str]:
     """Where the index holds the triggers that may fire."""
-    return [_MARK + each for each in {"", *scope.query.stems, *map(stem, words(scope.folder))}]
+    return [TRIGGER + each for each in {"", *scope.query.stems, *map(stem, words(scope.folder))}]
 
 
 def fired(scope: Scope, triggers: str) -> str:
