@@ -4,7 +4,7 @@ import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
 
 type Reply = { context?: string; answer?: string; follow_up?: string; notice?: string };
 
@@ -58,7 +58,7 @@ export default async function (pi: ExtensionAPI) {
 
   pi.on("session_compact", async (_, ctx) => {
     const { context } = await ask(ctx, { kind: "start", compacted: true });
-    if (context) pi.sendMessage(message(context), { deliverAs: "steer" });
+    if (context) pi.sendMessage(message(context), { triggerTurn: false });
   });
 
   pi.on("input", (event) => {
@@ -84,6 +84,17 @@ export default async function (pi: ExtensionAPI) {
     onStop();
   }
 
+  function followUpDone(ctx: ExtensionCommandContext): Promise<void> {
+    return new Promise((resolve) => {
+      // It may never start, for want of a login.
+      const timer = setTimeout(() => ctx.waitForIdle().then(resolve, resolve), 2 * EVENT_TIMEOUT_MS);
+      onStop = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+  }
+
   const settles = await hasSettledEvent();
   pi.on("agent_end", async (event, ctx) => {
     const last = event.messages.findLast((each) => each.role === "assistant");
@@ -107,7 +118,7 @@ export default async function (pi: ExtensionAPI) {
         const reply = await ask(ctx, { kind: "prompt", command, prompt: prompt.trim() });
         if (!reply.answer && !reply.follow_up) show(ctx, "learnmd did not answer; run `learnmd doctor`.");
         // Without a UI, pi shuts down as soon as the handler returns.
-        if (reply.follow_up && !ctx.hasUI) await new Promise<void>((resolve) => (onStop = resolve));
+        if (reply.follow_up && !ctx.hasUI) await followUpDone(ctx);
       },
     });
   }
@@ -126,8 +137,7 @@ class Inputs {
   }
 
   wasNotTyped(recorded: string): boolean {
-    // A skill's text arrives inside a tag, which the reader strips from the user's words.
-    const at = this.typed.findIndex((text) => recorded.startsWith(text.startsWith("/skill:") ? "<skill " : text));
+    const at = this.typed.findIndex((text) => recorded.startsWith(text));
     if (at >= 0 && this.typed.splice(at, 1)[0].startsWith("/")) this.doubtful--;
     if (at >= 0 || this.doubtful <= 0) return false;
     this.doubtful--;

@@ -7,7 +7,7 @@ import updater
 PACKAGE = Path(updater.__file__).parent
 # Imported only when a cache misses.
 COLD = {"identity", "config_file", "semantic"}
-CHEAP = {"__future__", "_sqlite3", "time"}
+CHEAP = {"__future__", "_json", "_sqlite3", "time"}
 
 
 def test_core_imports_nothing_that_the_hook_cannot_afford(repo):

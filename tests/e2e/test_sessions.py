@@ -91,6 +91,7 @@ def shell(program, line):
 
 def obeying_the_skill(program):
     """The replies of a model that does as agents-memory-updater says."""
+
     def fetch(request):
         return shell(program, re.search(r"The prompt command is: (.*)", request.text)[1])
 

@@ -13,6 +13,7 @@ from updater.app.sync import sync
 from updater.core import cadence
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
+from updater.mining.queue import backlog
 
 Progress = Callable[[int, int], None]
 
@@ -50,10 +51,10 @@ def learn(
 
 
 def save_rule(ctx: Context, text: str) -> Outcome:
-    """`/learn TEXT`. It is a fact if it describes the project, and a preference if it tells the agent what to do."""
+    """`/learn TEXT`. It is a preference unless the local miner reads it as a description of the project."""
     from updater.mining.local.reading import statements
 
-    kinds = {statement.kind for statement in statements(f"Remember: {text}")}
+    kinds = {statement.kind for statement in statements(text)}
     return curate.add(ctx, text, kind="fact" if kinds == {"fact"} else "preference")
 
 
@@ -79,4 +80,10 @@ def _run(
         if not (error or options.transcripts or backend == "agent" or (backend == "none" and not automatic)):
             cadence.succeeded(ctx, began)
         notes = [*synced.notes, *scanned.warnings, *mined.notes, *([] if error else filter(None, [synced.error]))]
+        if (
+            backend == "agent"
+            and not (automatic or options.mining.agent)
+            and backlog(ctx.store, ctx.workspace)["waiting"]
+        ):
+            notes.append("With the `agent` backend, the waiting turns are mined by /learn inside an agent.")
         return LearnReport(scanned, mined, outcome_of(ctx, actor, written, notes), written.postponed, error)

@@ -22,6 +22,7 @@ _MAX_PAYLOAD = 32_000_000
 def learnmd_hook(agent: str) -> NoReturn:
     try:
         _give_up_after(DEADLINE)
+        _load_sqlite_lightly()
         payload = sys.stdin.buffer.read(_MAX_PAYLOAD)
         # A mining call runs an agent too, and that session is none of the user's.
         if not os.environ.get("LEARNMD_CHILD"):
@@ -56,6 +57,18 @@ def respond(agent: str, data: bytes) -> str:
 
     output = hooks.render(event, handle(agent, event, hooks.MAX_CHARACTERS))
     return light_json.dump(output) + "\n" if output else ""
+
+
+def _load_sqlite_lightly() -> None:
+    """SQLite's module imports functools, a fifth of the hook's time, for a statement cache that one event never needs."""
+    if "functools" in sys.modules:
+        return
+    stand_in = sys.modules["functools"] = type(sys)("functools")
+    vars(stand_in)["lru_cache"] = lambda size: lambda prepare: prepare
+    try:
+        import _sqlite3  # noqa: F401
+    finally:
+        del sys.modules["functools"]
 
 
 def _give_up_after(seconds: int) -> None:

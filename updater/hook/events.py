@@ -19,6 +19,9 @@ _STORE_PATIENCE = {"start": 1.0, "prompt": 1.0, "stop": 3.0, "end": 0.5}
 # Seconds to wait for a worker, which usually takes a few tenths.
 _SYNC_PATIENCE, _WORKER_PATIENCE = 2.0, 3.0
 
+_SHORT_LOG_BYTES = 400_000
+_left_open: list[Store] = []
+
 
 def handle(agent: str, event: Event, max_characters: int) -> Reply:
     if not (event.session and os.path.isabs(event.cwd)):
@@ -39,6 +42,18 @@ def handle(agent: str, event: Event, max_characters: int) -> Reply:
             reply.notice = notices.take(ctx)
         return reply
     finally:
+        _leave(store)
+
+
+def _leave(store: Store) -> None:
+    """Closing waits for the disk, which takes longer than all else that a hook does. So most hooks just exit.
+
+    What they committed is in SQLite's log, which the next process reads back; that is quick while the log is short.
+    """
+    log = f"{store.path}-wal"
+    if os.path.exists(log) and os.path.getsize(log) < _SHORT_LOG_BYTES:
+        _left_open.append(store)
+    else:
         store.close()
 
 
@@ -50,9 +65,9 @@ class _Handler:
     def start(self) -> Reply:
         state, event = self.state, self.event
         state.set("owed", "compacted" if event.compacted or state.owed == "compacted" else "start")
-        if not event.compacted:
+        if state.subagents is None or not event.compacted:
             self._check_gate()
-            self._start_quick_pass(Cadence(self.ctx).unread > 0)
+        self._start_quick_pass(Cadence(self.ctx).unread > 0)
         return Reply(context=self._context() if event.injects else "")
 
     def prompt(self) -> Reply:

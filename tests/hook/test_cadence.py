@@ -1,0 +1,175 @@
+"""When automatic learning runs."""
+
+import json
+import os
+import subprocess
+import time
+
+import pytest
+
+from tests.support.hooks import Chat, settle
+from updater.app import worker
+from updater.core import cadence
+from updater.core.cadence import Cadence
+from updater.core.launch import hook_argv
+
+RULE = "Always use pnpm, never npm."
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Moves this process's time on by some minutes."""
+
+    def advance(minutes):
+        now = time.time
+        monkeypatch.setattr(time, "time", lambda: now() + 60 * minutes)
+
+    return advance
+
+
+def test_the_tenth_turn_starts_a_worker_and_the_user_hears_once(chat, repo, ctx):
+    cadence.count_turn(ctx, 8)
+    chat.turn(RULE)
+    settle()
+    assert repo.bullets() == []
+    chat.turn()
+    settle()
+    assert (repo.bullets(), Cadence(ctx).turns) == ([RULE], 0)
+    assert "systemMessage" not in Chat(repo, CLAUDE_CODE_SESSION_ATTENDED="0").prompt("Next thing")
+    assert chat.prompt("Next thing")["systemMessage"] == "learnmd: Cards changed: 1 in AGENTS.md."
+    assert chat.prompt("Next thing") == {}
+
+
+def test_which_turns_count(chat, ctx):
+    chat.turn()
+    chat.fire("Stop")
+    chat.fire("Stop", stop_hook_active=True)
+    chat.prompt("<task-notification>done</task-notification>")
+    chat.fire("Stop")
+    chat.fire("Stop")
+    chat.prompt("This one is aborted.")
+    assert Cadence(ctx).total == 1
+    chat.turn()
+    assert Cadence(ctx).total == 2
+
+
+def test_32_hooks_at_once_lose_no_count_and_start_one_run(repo, home):
+    repo.say(RULE)
+    hooks = [subprocess.Popen(hook_argv("claude"), stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) for _ in range(32)]
+    for number, hook in enumerate(hooks):
+        hook.stdin.write(json.dumps(Chat(repo).payload("Stop", prompt_id=str(number))).encode())
+    for hook in hooks:
+        hook.stdin.close()
+    assert [hook.wait() for hook in hooks] == [0] * 32
+    settle()
+    ctx = repo.context()
+    assert (Cadence(ctx).total, ctx.store.column("SELECT trigger FROM runs")) == (32, ["auto"])
+
+
+def test_a_second_run_waits_for_two_hours_and_a_newer_transcript(repo, ctx, clock):
+    transcript = repo.say(RULE)
+    cadence.count_turn(ctx, 10)
+    assert worker.run_if_due(ctx)
+    cadence.count_turn(ctx, 10)
+    clock(119)
+    assert not Cadence(ctx).due
+    clock(2)
+    assert (worker.run_if_due(ctx), Cadence(ctx).due) == ("", True)
+    os.utime(transcript, (time.time(),) * 2)
+    worker.run_if_due(ctx)
+    assert Cadence(ctx).turns == 0
+
+
+def test_a_failure_keeps_the_count_and_backs_off(repo, ctx, clock, monkeypatch):
+    monkeypatch.setenv("LEARNMD_BACKEND", "anthropic")  # and no key
+    repo.say(RULE)
+    cadence.count_turn(ctx, 10)
+    assert "Automatic learning failed" in worker.run_if_due(ctx)
+    assert (Cadence(ctx).turns, Cadence(ctx).due) == (10, False)
+    clock(16)
+    assert "failed" not in worker.run_if_due(ctx)
+    clock(16)
+    assert not Cadence(ctx).due
+    clock(15)
+    monkeypatch.setenv("LEARNMD_BACKEND", "local")
+    worker.run_if_due(ctx)
+    assert (Cadence(ctx).turns, Cadence(ctx).attempts, repo.bullets()) == (0, 0, [RULE])
+
+
+def test_turns_during_a_run_count_toward_the_next(ctx):
+    cadence.count_turn(ctx, 10)
+    began = Cadence(ctx)
+    cadence.count_turn(ctx, 2)
+    cadence.succeeded(ctx, began)
+    assert Cadence(ctx).turns == 2
+
+
+def test_a_clock_set_back_holds_nothing_up(ctx, clock):
+    cadence.succeeded(ctx, Cadence(ctx))
+    cadence.count_turn(ctx, 10)
+    clock(-100_000)
+    assert Cadence(ctx).due
+
+
+@pytest.mark.parametrize(("arguments", "left"), [((), 0), (("--dry-run",), 3), (("--backend", "none"), 3)])
+def test_learning_by_hand_resets_the_count(repo, ctx, arguments, left):
+    cadence.count_turn(ctx, 3)
+    repo.run("learn", *arguments)
+    assert Cadence(ctx).turns == left
+
+
+@pytest.mark.parametrize(
+    ("variables", "limits"),
+    [
+        ({"CONTINUAL_LEARNING_MIN_TURNS": " 4 ", "CONTINUOUS_LEARNING_MIN_TURNS": "5"}, (4, 120)),
+        ({"CONTINUOUS_LEARNING_MIN_MINUTES": "30"}, (10, 30)),
+        *(({"CONTINUAL_LEARNING_MIN_TURNS": bad}, (10, 120)) for bad in ("0", "-1", "2.5", "many", "²", "9" * 5000)),
+        ({"CONTINUAL_LEARNING_TRIAL_MODE": "True"}, (3, 15)),
+        ({"CONTINUAL_LEARNING_TRIAL_MODE": "maybe"}, (10, 120)),
+        ({"CONTINUOUS_LEARNING_TRIAL_MODE": "1", "CONTINUAL_LEARNING_TRIAL_MIN_TURNS": "2"}, (2, 15)),
+    ],
+)
+def test_variables(ctx, monkeypatch, variables, limits):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    assert (Cadence(ctx).min_turns, Cadence(ctx).min_minutes) == limits
+
+
+def test_a_trial_ends_a_day_after_its_first_turn(ctx, clock, monkeypatch):
+    cadence.count_turn(ctx)
+    clock(5000)
+    monkeypatch.setenv("CONTINUAL_LEARNING_TRIAL_MODE", "1")
+    cadence.count_turn(ctx)
+    clock(24 * 60 - 1)
+    cadence.count_turn(ctx)
+    assert Cadence(ctx).due
+    clock(2)
+    assert not Cadence(ctx).due
+
+
+def test_off_counts_turns_and_learns_nothing(chat, repo, ctx):
+    repo.run("autolearn", "off")
+    cadence.count_turn(ctx, 10)
+    chat.turn(RULE)
+    chat.end()
+    settle()
+    assert (Cadence(ctx).turns, repo.cards()) == (11, {})
+
+
+def test_an_opt_out_in_another_tool_is_kept(chat, repo, ctx, home):
+    theirs = home / ".pi/agent/continual-learning" / ctx.checkout.alias / "config.json"
+    theirs.parent.mkdir(parents=True)
+    theirs.write_text('{"version": 1, "autoLearningEnabled": false}')
+    chat.turn(RULE)
+    chat.end()
+    settle()
+    assert (repo.cards(), repo.json("autolearn")["enabled"]) == ({}, False)
+    assert "Automatic learning is off here" in Chat(repo).start()["systemMessage"]
+
+
+def test_a_rating_turn_is_asked_for_once_and_not_counted(chat, repo, ctx, monkeypatch):
+    monkeypatch.setenv("LEARNMD_RATINGS", "on")
+    repo.run("cards", "add", "--private", "Reply in French.")
+    assert "rate_cards" in chat.turn()["reason"]
+    assert chat.fire("Stop", stop_hook_active=True) == {}
+    assert Cadence(ctx).total == 1

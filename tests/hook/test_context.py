@@ -1,0 +1,118 @@
+"""What a session is given. A worker may miss the hook's deadline, so tests look again once it has finished."""
+
+import time
+
+import pytest
+
+from tests.support.hooks import Chat, context_of, fire, settle
+from tests.support.mock_model import MockModel, answer, lesson
+from updater.core import freshness
+
+RULE = "Always use pnpm, never npm."
+
+
+def given_to_a_new_session(repo, prompt="Rename the cart module."):
+    chat = Chat(repo)
+    given = context_of(chat.start())
+    settle()
+    return given + context_of(chat.prompt(prompt))
+
+
+@pytest.mark.parametrize("ending", ["ended", "still open", "aborted"])
+def test_said_once_known_next_session(chat, repo, ending):
+    if ending == "aborted":
+        chat.prompt(RULE)
+        repo.say(RULE, session=chat.id)
+    else:
+        chat.turn(RULE)
+    if ending != "still open":
+        chat.end()
+    assert given_to_a_new_session(repo).count(RULE) == 1
+    assert not repo.agents_md.exists()
+    assert [excerpt["text"] for excerpt in repo.json("excerpts")] == [RULE]
+
+
+def test_the_model_pass_is_no_second_sighting(chat, repo, monkeypatch):
+    chat.turn(RULE)
+    chat.end()
+    settle()
+    with MockModel() as model:
+        model.script.append(answer(lesson(RULE, RULE, cues=["install a package"])))
+        monkeypatch.setenv("LEARNMD_BASE_URL", model.url)
+        repo.run("learn", "--backend", "ollama")
+    assert len(model.requests) == 1
+    assert [len(card["evidence"]) for card in repo.cards().values()] == [1]
+
+
+def test_always_cards_come_once_and_again_after_compaction(chat, repo):
+    repo.run("cards", "add", "--private", RULE)
+    replies = chat.start(), chat.prompt("Rename it."), chat.start("resume"), chat.start("compact")
+    assert [RULE in context_of(reply) for reply in replies] == [True, False, False, True]
+
+
+def test_without_output_at_the_start_the_first_prompt_has_them(repo):
+    repo.run("cards", "add", "--private", RULE)
+    common = {"session": "s", "cwd": str(repo.root)}
+    assert fire("pi", common | {"kind": "start", "injects": False}) == {}
+    replies = [fire("pi", common | {"kind": "prompt", "prompt": "ok"}) for _ in range(2)]
+    assert [RULE in reply.get("context", "") for reply in replies] == [True, False]
+
+
+def test_bullets_are_injected_only_where_the_agent_will_not_load_them(repo):
+    repo.run("cards", "add", RULE)
+    assert RULE not in given_to_a_new_session(repo)
+    repo.write("CLAUDE.md", "Be brief.\n")
+    assert RULE in given_to_a_new_session(repo)
+
+
+def test_the_workspace_follows_each_events_folder(chat, repo, home):
+    repo.run("cards", "add", "--private", RULE)
+    (home / "other").mkdir()
+    assert chat.fire("SessionStart", cwd=str(home / "other")) == {}
+
+
+def test_card_files_are_followed_without_a_command(repo):
+    prompt = "How do refunds reach the ledger service?"
+    path = repo.write(".agents/cards/money/refunds.md", "Refunds reach the ledger service nightly.")
+    assert "nightly" in given_to_a_new_session(repo, prompt)
+    path.write_text("Refunds reach the ledger service hourly.")
+    assert "hourly" in given_to_a_new_session(repo, prompt)
+    path.unlink()
+    assert given_to_a_new_session(repo, prompt) == ""
+
+
+def test_each_change_asks_for_one_sync(repo, ctx):
+    assert not freshness.needs_sync(ctx)
+    card = repo.write(".agents/cards/deep/a.md", "One.")
+    repo.run("sync")
+    for change in (
+        lambda: repo.write("AGENTS.md", "# Shop\n"),
+        lambda: repo.git("switch", "-qc", "topic"),
+        lambda: repo.write(".agents/cards/deep/b.md", "Two."),
+        lambda: card.write_text("Three."),
+    ):
+        assert not freshness.needs_sync(ctx)
+        change()
+        assert freshness.needs_sync(ctx)
+    assert not freshness.needs_sync(ctx)
+
+
+def test_a_large_folder_is_swept_in_the_background(chat, repo, ctx):
+    paths = [repo.write(f".agents/cards/{number:03}.md", f"Card number {number}.") for number in range(210)]
+    repo.run("sync")
+    paths[-1].write_text("Edited in place.")
+    assert not freshness.needs_sync(ctx) and not freshness.needs_sweep(ctx)
+    ctx.store.run("UPDATE looks SET at = ?", time.time() - 200)
+    chat.turn()
+    settle()
+    assert "Edited in place." in repo.cards("live")
+
+
+def test_a_broken_card_file_is_reported_once(chat, repo):
+    repo.write(".agents/cards/bad.md", "---\ncues: [\n---\nText.")
+    replies = [chat.start()]
+    settle()
+    replies.append(chat.prompt("ok"))
+    repo.write("AGENTS.md", "# Shop\n")
+    replies.append(chat.prompt("ok"))
+    assert sum("bad.md" in reply.get("systemMessage", "") for reply in replies) == 1
