@@ -60,7 +60,7 @@ def respond(agent: str, data: bytes) -> str:
 
 
 def _load_sqlite_lightly() -> None:
-    """SQLite's module imports functools, a fifth of the hook's time, for a statement cache that one event never needs."""
+    """SQLite's module imports functools, which is slow, for a statement cache that one event does not need."""
     if "functools" in sys.modules:
         return
     stand_in = sys.modules["functools"] = type(sys)("functools")
