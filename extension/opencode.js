@@ -113,7 +113,8 @@ async function server({ client, directory, worktree }) {
     async "command.execute.before"({ command, sessionID, arguments: prompt }, { parts }) {
       if (!ours.has(command)) return;
       const { answer, follow_up } = await sessions.command(sessionID, command, unquoted(prompt));
-      const text = follow_up ?? `<learnmd>\nShow the user this result of /${command}, and do nothing else:\n\n${answer}\n</learnmd>`;
+      const relay = `Show the user this result of /${command}, and do nothing else:\n\n${answer}`;
+      const text = follow_up ?? `<learnmd>\n${relay}\n</learnmd>`;
       parts.splice(0, parts.length, { type: "text", text });
     },
 
@@ -144,11 +145,12 @@ async function server({ client, directory, worktree }) {
 }
 
 /** 2.x saves nothing that is added to a request, so each prompt's cards are added again on every model call. */
-async function setup({ session, command, event, location }) {
+async function setup({ session, command, location }) {
   if (!session || process.env.LEARNMD_CHILD) return; // 1.x calls this too
   const isSubagent = async (sessionID) => Boolean((await session.get({ sessionID })).parentID);
   const sessions = new Sessions(location.directory, { isSubagent });
   const given = new Map(); // for each session, its cards by the id of the prompt that they follow
+  const openings = new Map(); // the id of each session's first message
   const owed = new Map();
 
   await session.hook("prompt", async ({ sessionID, messageID, prompt }) => {
@@ -157,6 +159,11 @@ async function setup({ session, command, event, location }) {
   });
 
   await session.hook("context", async ({ sessionID, system, messages }) => {
+    if (!sessions.has(sessionID)) return;
+    // A compaction replaces the first message. Its event comes too late for the call that follows it.
+    const opening = messages[0]?.id;
+    if ((openings.get(sessionID) ?? opening) !== opening) owed.set(sessionID, sessions.compacted(sessionID));
+    openings.set(sessionID, opening);
     const [restored, cards] = [await owed.get(sessionID), given.get(sessionID) ?? {}];
     if (restored) system.push({ type: "text", text: restored });
     for (const { id, content } of messages) if (cards[id]) content.push({ type: "text", text: `\n\n${cards[id]}` });
@@ -178,13 +185,6 @@ async function setup({ session, command, event, location }) {
       commands.add({ name, description, execute });
     }
   });
-
-  (async () => {
-    for await (const { type, data } of event.subscribe()) {
-      if (type !== "session.compaction.ended" || !sessions.has(data.sessionID)) continue;
-      owed.set(data.sessionID, sessions.compacted(data.sessionID));
-    }
-  })().catch(() => {});
 }
 
 /** `opencode run` puts quotes around an argument that has spaces. */

@@ -153,18 +153,22 @@ def _fields(value):
             yield from _fields(value[key])
 
 
+def _spoiled(rows, random):
+    for row in rows[1:]:
+        holder, key = random.choice(list(_fields(row)))
+        holder[key] = random.choice([None, 1, 1e308, True, "", "\0", "\ud83d", [], [1], {}, {"text": []}, "9999-12-31"])
+    return rows
+
+
 @pytest.mark.parametrize("name", ["claude/interactive", "codex/interactive", "codex/v0.120.0", "pi/interactive"])
 @settings(max_examples=25)
 @given(random=st.randoms(use_true_random=True))
 def test_fields_of_the_wrong_shape_never_stop_a_read(ctx, repo, home, name, random):
     lines = (CAPTURES / f"{name}.jsonl").read_text().replace("/home/dev/shop", str(repo.root)).splitlines()
     rows = [json.loads(line) for line in lines]
-    for row in rows[1:]:
-        holder, key = random.choice(list(_fields(row)))
-        holder[key] = random.choice([None, 1, 1e308, True, "", "\0", "\ud83d", [], [1], {}, {"text": []}, "9999-12-31"])
     folder = {"claude": ".claude/projects", "codex": ".codex/sessions", "pi": ".pi/agent/sessions"}[name.split("/")[0]]
     (home / folder / "s.jsonl").unlink(missing_ok=True)
-    append(home / folder / "s.jsonl", *rows)
+    append(home / folder / "s.jsonl", *_spoiled(rows, random))
     assert scan(ctx, reread=True).transcripts == 1
 
 
@@ -176,3 +180,12 @@ def test_claude_another_vendors_model_is_not_taken_for_anthropic(ctx, repo, mode
     ]
     s.add(s.user("Use tabs."), *replies, s.user("Use pnpm."))
     assert [excerpt.provider for excerpt in queued(ctx)] == [provider, provider]
+
+
+@pytest.mark.parametrize("name", ["cursor/current", "gemini/interactive"])
+@settings(max_examples=25)
+@given(random=st.randoms(use_true_random=True))
+def test_fields_of_the_wrong_shape_never_stop_a_named_read(ctx, tmp_path, name, random):
+    rows = [json.loads(line) for line in (CAPTURES / f"{name}.jsonl").read_text().splitlines()]
+    (tmp_path / "s.jsonl").unlink(missing_ok=True)
+    assert scan(ctx, [str(append(tmp_path / "s.jsonl", *_spoiled(rows, random)))]).transcripts == 1

@@ -2,8 +2,9 @@
 
 import pytest
 
+from tests.e2e import test_cli_backends
 from tests.e2e.gemini_and_opencode import VARIANTS, Gemini, OpenCode1, OpenCode2
-from tests.support.mock_model import Fail, Hang, Say, answer, lesson
+from tests.support.mock_model import Fail, Say, answer, lesson
 from tests.support.queued import backlog, enqueue, run_mining
 from tests.support.transcripts import queued, texts
 from updater.app.mine import spend
@@ -15,6 +16,10 @@ BULLET = "Write migrations by hand, with no autogenerate."
 @pytest.fixture(params=VARIANTS)
 def program(request, model):
     return VARIANTS[request.param](model)
+
+
+test_a_silent_model = test_cli_backends.test_a_silent_model_times_out
+test_a_provider_that_is_gone = test_cli_backends.test_a_session_on_a_provider_that_is_gone_is_mined_locally
 
 
 def test_a_session_is_mined_by_the_program_that_held_it(program, model, repo):
@@ -83,23 +88,6 @@ def test_a_refused_login_stops_the_run_and_uses_none_of_the_cap(program, model, 
 
     assert "not logged in" in run_mining(ctx, f"{program.name}-cli").error
     assert (backlog(ctx), spend(ctx)["calls"]) == ((1, 0), 0)
-
-
-def test_a_silent_model_times_out(program, model, ctx, monkeypatch):
-    monkeypatch.setenv("LEARNMD_MODEL_TIMEOUT", "4")
-    model.default = Hang()
-    enqueue(ctx, RULE, agent=program.name)
-
-    assert "did not answer" in run_mining(ctx, f"{program.name}-cli").error
-    assert backlog(ctx) == (1, 0)
-
-
-def test_a_session_on_a_provider_that_is_gone_is_mined_locally(program, model, ctx):
-    enqueue(ctx, "Always run the linter before you commit.", agent=program.name, provider="laptop/small-model")
-
-    report = run_mining(ctx, "auto")
-
-    assert (report.error, model.requests, backlog(ctx)) == ("", [], (0, 0))
 
 
 def test_opencode_does_not_go_around_a_projects_own_provider(model, ctx, repo, monkeypatch):

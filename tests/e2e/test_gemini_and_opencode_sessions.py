@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from tests.e2e import test_sessions
 from tests.e2e.gemini_and_opencode import LIMIT, VARIANTS, OpenCode1
 from tests.e2e.programs import PROGRAMS
-from tests.e2e.test_sessions import BULLET, LESSON, RULES, TAUGHT, chat, install, no_errors, obeying_the_skill  # noqa: F401
+from tests.e2e.test_sessions import BULLET, RULES, TAUGHT, chat, install, no_errors, obeying_the_skill  # noqa: F401
 from tests.support.hooks import settle
 from tests.support.mock_model import Fail, Say
 from updater import agents
@@ -15,6 +16,7 @@ from updater.core.cadence import Cadence
 CARD = "Refunds go through the ledger service, which rounds half to even."
 ASKING = "Why is the refund rounding wrong in the ledger?"
 SUMMARY = "## Objective\n- Tidy the shop\n\n## Next Move\n- Go on"
+OPENCODE = "opencode-1", "opencode-2"
 # Each teaches and learns from itself, another of these and one of the others.
 PAIRS = [
     *((name, name) for name in VARIANTS),
@@ -27,6 +29,9 @@ PAIRS = [
 @pytest.fixture(params=VARIANTS)
 def program(request, model):
     return VARIANTS[request.param](model)
+
+
+test_the_cadence = test_sessions.test_the_cadence_mines_with_the_sessions_own_agent
 
 
 def add_card(repo):
@@ -58,16 +63,6 @@ def test_a_card_reaches_the_model_once_and_never_teaches(program, repo):
     assert chat(program, repo, ASKING)[0].text.count(CARD) == 1
     assert chat(program, repo, f"Again: {ASKING}", flags=program.resume)[0].text.count(CARD) == 1
     assert [each["text"] for each in repo.json("excerpts")] == ["Make the header blue.", ASKING, f"Again: {ASKING}"]
-
-
-def test_the_cadence_mines_with_the_sessions_own_agent(program, model, repo, ctx, monkeypatch):
-    monkeypatch.delenv("LEARNMD_BACKEND")
-    monkeypatch.setenv("CONTINUAL_LEARNING_MIN_TURNS", "2")
-    install(repo, program)
-    chat(program, repo, TAUGHT)
-    assert (len(model.requests), Cadence(ctx).turns, repo.bullets()) == (1, 1, [])
-    chat(program, repo, "ok", replies=("Done.", LESSON))
-    assert (len(model.requests), Cadence(ctx).turns, repo.bullets()) == (3, 0, [BULLET])
 
 
 def test_a_subagent_neither_counts_nor_teaches(program, repo, ctx):
@@ -138,7 +133,7 @@ def test_the_mcp_tools_are_offered_and_uninstall_restores_the_settings(program, 
     assert not list(program.home.glob("*/*learn*"))
 
 
-@pytest.mark.parametrize("name", ["opencode-1", "opencode-2"])
+@pytest.mark.parametrize("name", OPENCODE)
 def test_rules_return_after_opencode_compacts_in_mid_turn(name, model, repo):
     program = VARIANTS[name](model)
     install(repo, program)
@@ -152,11 +147,25 @@ def test_rules_return_after_opencode_compacts_in_mid_turn(name, model, repo):
     assert "Tidy the shop" in last.text and RULES[0] in last.text
 
 
-def test_the_agent_backend_learns_in_the_session(program, repo, monkeypatch):
+@pytest.fixture
+def agent_backend(monkeypatch):
     monkeypatch.setenv("LEARNMD_BACKEND", "agent")
     monkeypatch.setenv("CONTINUAL_LEARNING_MIN_TURNS", "1")
+
+
+def test_the_agent_backend_sends_gemini_one_follow_up(model, repo, ctx, agent_backend):
+    """It ends there: without a terminal, Gemini's policy refuses the command that hands the answer back."""
+    program = VARIANTS["gemini"](model)
     install(repo, program)
-    program.allow_shell()
+    _, follow_up = chat(program, repo, TAUGHT, replies=["Done.", "Not now."])
+    assert "Trigger: auto (cadence)." in follow_up.text
+    assert (Cadence(ctx).total, [each["text"] for each in repo.json("excerpts")]) == (1, [TAUGHT])
+
+
+@pytest.mark.parametrize("name", OPENCODE)
+def test_the_agent_backend_learns_in_opencodes_session(name, model, repo, agent_backend):
+    program = VARIANTS[name](model)
+    install(repo, program)
     steps = [as_call(program, step) for step in obeying_the_skill(program)]
     if type(program) is OpenCode1:  # its `run` is gone before a follow-up could start
         repo.say(TAUGHT)

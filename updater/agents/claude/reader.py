@@ -178,4 +178,4 @@ def _answers(row: Row) -> Iterator[Event]:
 
 
 # Subagents' files lie deeper, and are never listed.
-READER = JsonlReader(lambda: [home("projects")], 1, ClaudeParser, Row, {"user", "assistant", "attachment", _ROUTE})
+READER = JsonlReader(ClaudeParser, Row, {"user", "assistant", "attachment", _ROUTE}, lambda: [home("projects")], 1)

@@ -150,9 +150,9 @@ def _command_line(command: object) -> str:
 
 
 READER = JsonlReader(
-    lambda: [home("sessions"), home("archived_sessions")],
-    3,
     CodexParser,
     Row,
     {"session_meta", "turn_context", "event_msg", "response_item"},
+    lambda: [home("sessions"), home("archived_sessions")],
+    3,
 )

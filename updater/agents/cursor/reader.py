@@ -149,4 +149,4 @@ class CursorReader(JsonlReader):
             yield Page(events, msgspec.msgpack.encode(given), page.done, page.fresh)
 
 
-READER = CursorReader(list, 0, CursorParser, Row, {None})  # messages have no type
+READER = CursorReader(CursorParser, Row, {None})  # messages have no type

@@ -66,4 +66,4 @@ def _project_folders(checkouts: Sequence[str]) -> dict[str, str]:
         return folders
 
 
-READER = GeminiReader(list, 0, GeminiParser, Row, {"user", "gemini"})
+READER = GeminiReader(GeminiParser, Row, {"user", "gemini"})

@@ -107,4 +107,4 @@ def _session_folders() -> list[str]:
     return [os.path.expanduser(folder) for folder in folders if folder and isinstance(folder, str)]
 
 
-READER = JsonlReader(_session_folders, 1, PiParser, Row, {"session", "message", "model_change", "custom"})
+READER = JsonlReader(PiParser, Row, {"session", "message", "model_change", "custom"}, _session_folders, 1)

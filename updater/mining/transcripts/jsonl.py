@@ -42,13 +42,14 @@ class _Cursor(msgspec.Struct, array_like=True):
 class JsonlReader:
     def __init__(
         self,
-        roots: Callable[[], Iterable[str]],
-        depth: int,
         parser: type[Parser],
         row: type,
         kinds: Collection[str | None],
+        roots: Callable[[], Iterable[str]] = list,
+        depth: int = 0,
     ) -> None:
-        """Transcripts lie at most `depth` folders below one of `roots()`. See LineDecoder for `row` and `kinds`."""
+        """See LineDecoder for `row` and `kinds`. Transcripts lie at most `depth` folders below one of `roots()`,
+        unless a subclass has its own `find`."""
         self.roots, self.depth, self.parser = roots, depth, parser
         self.lines: LineDecoder[Any] = LineDecoder(row, kinds)
 
