@@ -2,10 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 RUN := .ci/isolate
 
-.PHONY: test e2e lint demo
+.PHONY: test browser e2e lint demo
 
 test: .venv/ready
-	$(RUN) pytest -q -n auto --ignore tests/e2e
+	$(RUN) pytest -q -n auto --ignore tests/e2e --ignore tests/browser
+
+# The console in a real browser. Needs chromium on PATH.
+browser: .venv/ready
+	$(RUN) pytest -q -n auto tests/browser
 
 # The real agents against a mock model. Needs npm.
 e2e: .venv/ready tests/e2e/node_modules/ready

@@ -10,6 +10,7 @@ from updater.app.undo import last_run
 from updater.core.context import Context
 
 _CARDS_SHOWN = 4
+_ANSWERS = ("approve", "reject", "retire", "edit", "global")
 _WITHIN = "coalesce(?1, workspace) = workspace AND {0} >= ?2 AND {0} <= ?3"
 # A run belongs to the agents whose sessions it took evidence from.
 _TEACHERS = """SELECT DISTINCT agent FROM events JOIN evidence USING (card)
@@ -43,6 +44,12 @@ def undoable(ctx: Context) -> dict[str, Any] | None:
     """The run that `undo` would take back, as `runs` gives it."""
     run = last_run(ctx)
     return None if run is None else _run(ctx, run["id"])
+
+
+def last_answer(ctx: Context) -> dict[str, Any] | None:
+    """The same, but only if it is an answer such as review takes: one key must not take back a whole learning run."""
+    run = undoable(ctx)
+    return run if run and run["trigger"] in _ANSWERS else None
 
 
 def injections(ctx: Context, wanted: ActivityFilter, number: int = 1) -> Page[dict[str, Any]]:

@@ -7,12 +7,14 @@ from typing import Any, Literal
 
 from updater.agents_md import baseline
 from updater.app import runs
+from updater.app.freshness import is_caught_up
 from updater.app.lookup import find_card
 from updater.app.outcome import Outcome, outcome_of
 from updater.app.publish import publish
 from updater.app.rehearsal import Rehearsal
 from updater.app.sync import sync
 from updater.cards import queries
+from updater.cards.files import sync_files
 from updater.cards.hygiene import tidy
 from updater.cards.merge import replacement
 from updater.cards.model import Card, Evidence, Kind, Status
@@ -157,7 +159,10 @@ def move(ctx: Context, name: str, reach: Reach, revision: int | None = None) -> 
 def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operation]]) -> Outcome:
     """Take in hand edits, ask for the operations, apply them, and write those cards' bullets."""
     with runs.writer_lock(ctx):
-        sync(ctx)
+        if is_caught_up(ctx):
+            sync_files(ctx)
+        else:
+            sync(ctx)
         chosen = list(operations())
         touched = {each.card.id if isinstance(each, Add) else each.card for each in chosen}
         with runs.recorded(ctx, command) as actor:

@@ -16,12 +16,27 @@ from updater.cards.operations import StaleRevisionError
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 
+# Moves with whatever `review.questions` reads: cards, evidence, bullets, and the offers that were declined.
+_VERSION = """SELECT count(*), total(revision), (SELECT max(id) FROM events), (SELECT count(*) FROM published),
+                     (SELECT count(*) FROM marks), (SELECT group_concat(card || place || held) FROM placements)
+              FROM cards"""
+_asked: dict[str, tuple[object, list[Question]]] = {}
+
 
 @dataclass(frozen=True)
 class Effect:
     diff: str  # of AGENTS.md
     notes: list[str]
     injected: bool  # a card would be live outside AGENTS.md
+
+
+def questions(ctx: Context) -> list[Question]:
+    """`review.questions`, which reads every card, asked again only when something has changed."""
+    version = ctx.workspace, ctx.settings.write, *ctx.store.rows(_VERSION)[0]
+    known = _asked.get(ctx.checkout.root)
+    if known is None or known[0] != version:
+        known = _asked[ctx.checkout.root] = version, review.questions(ctx)
+    return known[1]
 
 
 def rival_of(ctx: Context, card: Card) -> Card | None:
@@ -62,8 +77,10 @@ def _effect(ctx: Context, cards: list[str], change: Callable[[Context], Outcome]
             outcome = change(copy)
         except LearnmdError as error:
             return Effect("", [str(error)], False)
-        live = {card.id for card in outcome.cards if card.status == "live"}
-        return Effect(outcome.diff, outcome.notes, bool(live - outcome.written))
+        added = [line for line in outcome.diff.split("\n") if line.startswith("+")]
+        unwritten = (card for card in outcome.cards if card.status == "live" and card.id not in outcome.written)
+        injected = any(all(card.text not in line for line in added) for card in unwritten)
+        return Effect(outcome.diff, outcome.notes, injected)
 
 
 @contextmanager

@@ -12,11 +12,16 @@ _FRESH_SECONDS = 300
 
 def catch_up(ctx: Context) -> str:
     """Take in what people did. Returns why AGENTS.md could not be read, if it could not."""
-    if ctx.mark(_name(ctx)) == (state := _state(ctx)):
+    if is_caught_up(ctx):
         return ""
+    state = _state(ctx)  # from before the file is read, so that an edit during the sync is not missed
     if not (error := sync(ctx).error):
         ctx.set_mark(_name(ctx), state)
     return error
+
+
+def is_caught_up(ctx: Context) -> bool:
+    return bool(ctx.mark(_name(ctx)) == _state(ctx))
 
 
 def note_caught_up(ctx: Context) -> None:

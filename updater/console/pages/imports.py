@@ -4,7 +4,7 @@ import os
 
 from starlette.responses import RedirectResponse, Response
 
-from updater.app import browse, decisions
+from updater.app import activity, browse, decisions
 from updater.app.import_sitting import Sitting
 from updater.app.transfer.merge import NOT_MODELS
 from updater.cards import queries
@@ -29,7 +29,7 @@ def show(visit: Visit) -> Response:
         | {"sources": queries.evidence_of(ctx.store, card.id)}
         for card in page.items
     ]
-    return visit.page("import", page=page, staged=staged)
+    return visit.page("import", page=page, staged=staged, undoable=activity.last_answer(ctx))
 
 
 def scan(visit: Visit) -> Response:

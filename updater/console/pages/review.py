@@ -5,7 +5,7 @@ from collections import Counter
 from starlette.responses import Response
 
 from updater.app import activity, decisions, lookup
-from updater.app.review import ANSWERS, Question, questions
+from updater.app.review import ANSWERS, Question
 from updater.console.visit import Visit
 
 _BEFORE, _SHOWN = 2, 7
@@ -13,13 +13,11 @@ _DONE = {"approve": "Approved.", "both": "Kept both.", "reject": "Rejected."}
 
 
 def show(visit: Visit) -> Response:
-    ctx, everything = visit.ctx, questions(visit.ctx)
+    ctx, everything = visit.ctx, decisions.questions(visit.ctx)
     groups = Counter(map(_group, everything))
     group = visit.text("group") if visit.text("group") in groups else ""
     queue = [each for each in everything if group in ("", _group(each))]
-    # One key must not take back a whole learning run; that is for the Activity page.
-    last = activity.undoable(ctx)
-    undoable = last if last and last["trigger"] not in ("learn", "auto", "quick", "import") else None
+    undoable = activity.last_answer(ctx)
     if not queue:
         return visit.page("review_done", undoable=undoable)
     # Once a card is answered, the next one has its place.
@@ -53,7 +51,8 @@ def answer(visit: Visit) -> Response:
 
 
 def _group(question: Question) -> str:
-    return "imported" if question.topic == "candidate" and question.card.origin == "imported" else question.topic
+    card = question.card
+    return "imported" if (card.status, card.origin) == ("candidate", "imported") else question.topic
 
 
 ROUTES = {("GET", "review"): show, ("POST", "review/{card}"): answer}
