@@ -63,6 +63,17 @@ PAIRS = {
         ("The default branch is main.", "The default branch is trunk."),
         ("Fixtures live in tests/data.", "Fixtures live in testdata/."),
         ("Use lodash for deep copies.", "Never use lodash."),
+        ("Deploy previews on Vercel.", "Previews are deployed to Netlify."),
+        ("Errors are reported to Sentry.", "Error reporting goes through Rollbar."),
+        ("Lines are at most 80 characters.", "Keep lines under 100 characters."),
+        ("Icons are in assets/icons.", "Icons moved to public/svg."),
+        ("Source maps are enabled.", "Source maps are disabled in all builds."),
+        ("Thumbnails come from imgproxy.", "The browser scales pictures now that imgproxy has been removed."),
+        ("Push after each commit.", "Don't push until asked."),
+        (
+            "When an import row has no matching account in our ledger, skip it.",
+            "When an import row has no matching account in our ledger, flag it.",
+        ),
     ],
     "near": [
         ("Run the linter before committing.", "Before committing, always run the linter first."),
@@ -84,6 +95,11 @@ PAIRS = {
         ("`ui` may import from `core`.", "`core` may not import from `ui`."),
         ("Reply in Spanish.", "Write comments in English."),
         ("Commit often.", "Never commit secrets."),
+        ("Backend tests use jest.", "Frontend tests use vitest."),
+        ("Deploy the site to Netlify.", "Deploy the API to Heroku."),
+        ("Keep lines under 100 characters.", "Keep files under 300 lines."),
+        ("Shard 1 serves Europe.", "Shard 2 serves Asia."),
+        ("Tests live in tests/.", "Test fixtures live in tests/data/."),
         ("", "Use tabs."),
     ],
 }
@@ -118,6 +134,13 @@ def test_relation(old, new, verdict):
 )
 def test_what_is_not_certain_is_neither_merged_nor_replaced(old, new):
     assert relation(old, new) not in ("same", "replaces")
+
+
+def test_a_run_on_bullet_is_searched_for_conflicts_only_at_its_start():
+    filler = "; ".join(f"queue{number} drains first" for number in range(500))
+    assert relation(f"Use npm; {filler}", "Use pnpm instead of npm.") == "conflict"
+    assert relation(f"{filler}; use npm", "Use pnpm instead of npm.") == "distinct"
+    assert relation(f"{filler}; use npm", "Use npm.") == "same"
 
 
 def test_normal_ignores_only_presentation():

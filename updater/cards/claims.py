@@ -42,12 +42,9 @@ class Claim:
 
     words: Wording
     spelling: Wording  # unstemmed after the first word, since `make test` is not `make tests`
+    content: frozenset[str]
     affirmed: bool
-    rejected: Wording = ()  # the Y of "X instead of Y"
-
-    @property
-    def content(self) -> frozenset[str]:
-        return frozenset(filter(is_content, self.words))
+    rejected: Wording  # the Y of "X instead of Y"
 
 
 @lru_cache(maxsize=1024)
@@ -77,7 +74,8 @@ def _claim(text: str) -> Claim:
         text, affirmed = pattern(r"\bdo(?:es)? $").sub("", text[: found.start()]) + text[found.end() :], False
     words = _wording(text)
     stems = tuple(map(stem, words))
-    return Claim(stems, stems[:1] + words[1:], affirmed, tuple(map(stem, _wording(rejected))))
+    content = frozenset(filter(is_content, stems))
+    return Claim(stems, stems[:1] + words[1:], content, affirmed, tuple(map(stem, _wording(rejected))))
 
 
 def _governs(before: str, after: str) -> bool:

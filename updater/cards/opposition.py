@@ -1,17 +1,26 @@
 """When one statement certainly denies another, and when it only seems to."""
 
+from itertools import pairwise, takewhile
+
 from updater.cards.claims import Claim, Wording
 from updater.cards.rivals import families
 from updater.cards.words import is_content, pattern, stem
 
 # These narrow a rule to a place or an occasion, so that it may be an exception and no contradiction.
-_PREPOSITIONS = ("in", "for", "on", "at", "to", "with", "under", "inside", "during", "before", "after")
+_PREPOSITIONS = ("in", "for", "on", "at", "to", "with", "under", "inside", "within", "during", "before", "after")
 _NARROWING = frozenset(map(stem, (*_PREPOSITIONS, "when", "if", "unless", "except", "only", "because")))
 # What follows one of these is the single value that its subject has: "The docs live in docs/".
-_HAS_VALUE = frozenset(map(stem, ["is", "are", "live"]))
+_HAS_VALUE = frozenset(map(stem, ["is", "are", "live", "moved", "named"]))
 _MOST_WORDS_BEFORE_VALUE = 3
 # A ban that adds more than this to a rule's words is an exception to it, or about something else.
 _MOST_WORDS_ADDED = 1
+# These open many rules, and say nothing of their subject.
+_PLAIN_WORDS = frozenset(map(stem, ["run", "keep", "write", "add", "put", "make", "give", "most", "least"]))
+_OCCASIONS = ("in", "for", "on", "of", "when", "if")
+_SLOT_WORDS = 5  # how far the words of an occasion reach
+_WORDS_BEFORE_AMENDMENT = 8
+# Over stemmed words.
+_GONE = r"(\S+) (?:(\S+) )?(?:was|wer|(?:has|hav) been) (?:remov|retir|drop|replac|deprecat)\b"
 
 
 def reverses(was: Claim, now: Claim) -> bool:
@@ -39,19 +48,26 @@ def clashes(was: Claim, now: Claim) -> bool:
     """Whether the two are likely to contradict each other."""
     if was.affirmed != now.affirmed:
         return _forbids(*((now, was) if was.affirmed else (was, now)))
-    return was.affirmed and (
-        _rejects(was, now) or _rejects(now, was) or _chooses_rival(was, now) or _changes_value(was, now)
-    )
+    signs = (_rejects, _retires, _changes_value, _amends)
+    return was.affirmed and (_rejects(now, was) or any(sign(was, now) for sign in signs))
 
 
 def _forbids(ban: Claim, rule: Claim) -> bool:
     banned, wanted = (list(filter(is_content, claim.words)) for claim in (ban, rule))
     if not banned or not wanted:
         return False
+    # "Don't commit until asked" is against "Commit after each step".
+    if _action(ban, ("until", "unless", "without")) == _action(rule, ("after", "when", "whenever", "automatically")):
+        return True
     # Order matters beyond two words: that A may import B is no denial that B may not import A.
     if len(banned) == 2 and ban.content == rule.content:
         return True
     return _within(banned, wanted) or (len(banned) - len(wanted) <= _MOST_WORDS_ADDED and _within(wanted, banned))
+
+
+def _action(claim: Claim, conditions: tuple[str, ...]) -> Wording:
+    """Its words up to the first of these conditions."""
+    return tuple(takewhile(lambda word: word not in map(stem, conditions), claim.words))
 
 
 def _within(part: list[str], whole: list[str]) -> bool:
@@ -66,32 +82,71 @@ def _rejects(choice: Claim, other: Claim) -> bool:
     return bool(turned_down) and turned_down <= other.content and not choice.content <= other.content
 
 
-def _chooses_rival(was: Claim, now: Claim) -> bool:
-    """Whether they pick rivals for what may be one job. If each names a place or job of its own, they are two rules."""
-    dropped, added = was.content - now.content, now.content - was.content
-    if min(len(dropped), len(added)) != 1 or not _jobs(was, dropped) & _jobs(now, added):
-        return False
-    return bool(was.content & now.content) or all({"use", "with"} & set(claim.words) for claim in (was, now))
-
-
-def _jobs(claim: Claim, words: frozenset[str]) -> set[str]:
-    """The sets of rivals that the words belong to. In "bun, not node", bun is no package manager."""
-    picked = {family for word in words for family in families(word)}
-    return picked & {family for word in claim.rejected for family in families(word)} or picked
+def _retires(was: Claim, now: Claim) -> bool:
+    """Whether `now` reports the end of something that `was` names: "the cache was removed"."""
+    found = pattern(_GONE).search(" ".join(now.words))
+    return bool(found and was.content & set(found.groups()) and not pattern(_GONE).search(" ".join(was.words)))
 
 
 def _changes_value(was: Claim, now: Claim) -> bool:
-    """Whether they are one sentence but for a number, or for the name of what its subject is or lives in."""
-    if len(was.words) != len(now.words):
+    """Whether they give one thing rival values: two tools for a job, two numbers, two places, or opposites."""
+    ours, theirs = _values(was, now), _values(now, was)
+    kinds = ours.keys() & theirs.keys()
+    if not kinds:
         return False
-    changed = [index for index, word in enumerate(was.words) if word != now.words[index]]
-    if len(changed) != 1 or changed == [0]:
+    shared = was.content & now.content
+    own = (was.content ^ now.content).difference(_NARROWING, *(ours[kind] | theirs[kind] for kind in kinds))
+    # A narrower subject has a number or a place of its own: "Tests live in tests/", "Test data lives in data/".
+    subjects = {word for claim in (was, now) for word in _opening(claim)} - _HAS_VALUE - _PLAIN_WORDS
+    if own & subjects and not any(families(word) for kind in kinds for word in ours[kind]):
         return False
-    place = changed[0]
-    values = was.words[place], now.words[place]
-    if all(map(pattern(r"v?\d[\d.]*\D{0,2}").fullmatch, values)):
-        return True
-    before = was.words[max(place - _MOST_WORDS_BEFORE_VALUE, 1) : place]
-    is_last = place == len(was.words) - 1
-    is_name = not all(map(str.isalpha, values)) or was.words[place - 1] == "is"
-    return is_last and is_name and not _HAS_VALUE.isdisjoint(before)
+    fewest_own = min(len(own & was.content), len(own & now.content))
+    if not fewest_own:
+        return bool(shared) or all({"use", "with"} & set(claim.words) for claim in (was, now))
+    if _named_by(was, own) & _named_by(now, own):
+        return False
+    subject = _opening(was)[0]
+    return len(shared) >= fewest_own or (subject == _opening(now)[0] and subject not in _PLAIN_WORDS)
+
+
+def _values(claim: Claim, other: Claim) -> dict[str, set[str]]:
+    """The values that only `claim` has, by kind. In "bun, not node", bun is no package manager."""
+    values: dict[str, set[str]] = {}
+    for place, word in enumerate(claim.words):
+        if word in claim.content and word not in other.content:
+            for kind in families(word) or _literal_kinds(claim.words, place):
+                values.setdefault(kind, set()).add(word)
+    turned_down = {family for word in claim.rejected for family in families(word)}
+    return {kind: values[kind] for kind in values.keys() & turned_down} or values
+
+
+def _literal_kinds(words: Wording, place: int) -> list[str]:
+    if place and pattern(r"v?\d[\d.]*\D{0,2}").fullmatch(words[place]):
+        return [" ".join(["number of", *filter(is_content, words[place + 1 : place + 2])])]
+    before = words[max(place - _MOST_WORDS_BEFORE_VALUE, 1) : place]
+    is_name = not words[place].isalpha() or (place == len(words) - 1 and before[-1:] == ("is",))
+    return ["name"] if is_name and not _HAS_VALUE.isdisjoint(before) else []
+
+
+def _named_by(claim: Claim, own: frozenset[str]) -> set[tuple[str, str]]:
+    """The slots in which it has a word of its own. Two claims that fill one slot differently are about two things.
+
+    A slot is the subject, the place before a word ("unit tests", "smoke tests"), an occasion, or what follows a number.
+    """
+    slots = {("subject", "")} if _opening(claim)[0] in own else set()
+    slots |= {("before", after) for word, after in pairwise(claim.words) if word in own}
+    for place, word in enumerate(claim.words):
+        if (word in _OCCASIONS or word.isdigit()) and not own.isdisjoint(claim.words[place + 1 : place + _SLOT_WORDS]):
+            slots.add(("after", "" if word.isdigit() else word))
+    return slots
+
+
+def _opening(claim: Claim) -> list[str]:
+    """Its first two content words, which mostly name its subject."""
+    return list(filter(is_content, claim.words))[:2]
+
+
+def _amends(was: Claim, now: Claim) -> bool:
+    """Whether a long sentence is said again with one word changed, well after it has named its subject."""
+    changed = [place for place, pair in enumerate(zip(was.words, now.words, strict=False)) if pair[0] != pair[1]]
+    return len(was.words) == len(now.words) and len(changed) == 1 and changed[0] >= _WORDS_BEFORE_AMENDMENT

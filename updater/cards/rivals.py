@@ -1,4 +1,4 @@
-"""Choices of which a project usually makes only one."""
+"""Choices of which a project usually makes only one: rival tools, styles and opposites."""
 
 from functools import cache
 
@@ -26,6 +26,51 @@ _FAMILIES = """
     postgresql mysql sqlite mongodb
     prisma drizzle typeorm sequelize
     moment moment.js dayjs date-fns luxon
+    axios ky superagent
+    zod joi yup valibot
+    redux zustand mobx jotai recoil
+    tailwind bootstrap styled-components sass
+    express fastify koa hono
+    graphql rest grpc trpc
+    celery dramatiq rq huey
+    sidekiq resque
+    kafka rabbitmq sqs nats
+    redis memcached valkey
+    elasticsearch opensearch meilisearch typesense algolia
+    zap slog logrus zerolog
+    winston pino bunyan
+    alembic flyway liquibase
+    turborepo nx lerna
+    terraform pulumi cloudformation cdk
+    aws gcp azure
+    heroku vercel netlify fly.io railway cloudflare
+    nginx caddy traefik apache
+    jenkins circleci travis buildkite
+    github gitlab bitbucket
+    dependabot renovate
+    jira linear trello asana
+    sentry rollbar bugsnag
+    datadog grafana honeycomb
+    sendgrid postmark mailgun ses
+    stripe paddle braintree adyen
+    auth0 clerk cognito keycloak okta
+    nvm fnm volta asdf mise
+    main master trunk develop
+    monday tuesday wednesday thursday friday saturday sunday
+    hourly daily nightly weekly monthly quarterly
+    uuid ulid auto-increment
+    british american
+    enabled disabled
+    allowed forbidden
+    required optional
+    automatically manually
+    synchronous asynchronous
+    ascending descending
+    uppercase lowercase
+    singular plural
+    short long
+    concise detailed
+    brief detailed
     tabs spaces
     single double
     relative absolute

@@ -19,6 +19,8 @@ Relation = Literal["same", "replaces", "conflict", "near", "distinct"]
 _NEAR = 0.6
 # A word that more texts than this hold does little to pick one out.
 _COMMON = 200
+# Every statement is compared with every other, so a run-on bullet is read only in part, and is never replaced.
+_MOST_STATEMENTS, _MOST_WORDS = 8, 80
 
 
 def likeness(a: str, b: str) -> float:
@@ -36,12 +38,19 @@ def relation(old: str, new: str) -> Relation:
         return "distinct"
     if not _has_exception(old) and all(any(_repeats(was, now) for was in olds) for now in news):
         return "same"
-    if not _has_exception(new) and all(any(reverses(was, now) for now in news) for was in olds):
+    comparable = _comparable(news)
+    is_read_whole = len(_comparable(olds)) == len(olds)
+    if is_read_whole and not _has_exception(new) and all(any(reverses(was, now) for now in comparable) for was in olds):
         return "replaces"
-    dropped, added = set(olds) - set(news), set(news) - set(olds)
+    dropped, added = _comparable(olds, news), _comparable(news, olds)
     if any(clashes(was, now) for was in dropped for now in added):
         return "conflict"
     return "near" if _rewords(old, new) else "distinct"
+
+
+def _comparable(statements: tuple[Claim, ...], unchanged: tuple[Claim, ...] = ()) -> list[Claim]:
+    known = set(unchanged)
+    return [claim for claim in statements if len(claim.words) <= _MOST_WORDS and claim not in known][:_MOST_STATEMENTS]
 
 
 def _has_exception(text: str) -> bool:

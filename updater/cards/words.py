@@ -27,6 +27,7 @@ def pattern(source: str) -> re.Pattern[str]:
     return re.compile(source)
 
 
+@lru_cache(maxsize=1024)
 def normal(text: str) -> str:
     """Equal for two texts that differ only in case, spacing, Markdown emphasis, backticks or closing punctuation."""
     text = " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())

@@ -35,6 +35,11 @@ def test_naming_a_rival_of_the_assistants_tool_is_a_correction():
     assert verdicts(message, before="I ran npm install.") == ["live"]
 
 
+def test_a_request_to_mend_the_fault_does_not_make_its_rule_a_passing_one():
+    assert verdicts("Don't add comments. Remove them.") == ["live"]
+    assert verdicts("Remove the banner. Don't add comments.") == ["review"]
+
+
 def test_an_unknown_program_counts_once_the_assistant_has_run_it():
     assert bullets("Use fastbuild, not slowbuild.") == []
     assert verdicts("Use fastbuild, not slowbuild.", before="Running `slowbuild all`.") == ["live"]
@@ -79,6 +84,15 @@ def test_a_statement_about_the_person_is_private():
     assert [proposal.private for proposal in mine("I'm on Windows. Never push to main.")] == [True, False]
 
 
+def test_a_bullet_that_mentions_the_persons_machine_is_private():
+    assert [proposal.private for proposal in mine("The server runs on linux, my laptop is a mac")] == [True]
+
+
+def test_a_short_line_above_a_list_is_its_heading():
+    assert live("Team conventions\n- one class per file") == ["One class per file."]
+    assert live("Fix these\n- always use the cached query") == []
+
+
 def test_decomposed_accents_read_like_composed_ones():
     assert live("Luo\u0302n du\u0300ng pnpm.") == ["Luôn dùng pnpm."]
 
@@ -87,7 +101,7 @@ def test_every_pattern_compiles_and_none_matches_nothing():
     assert {form.name for form in forms.FORMS} <= {key for language in languages().values() for key in language.keys}
     for language in languages().values():
         for key in language.keys:
-            assert not language[key].fullmatch(""), key
+            assert key == "closed" or not language[key].fullmatch(""), key  # that one only looks ahead
 
 
 PIECES = ["Always ", "never ", "use ", "Remember this", ":", ", ", ". ", "\n", "- ", "`", '"', "**", "from now on", " "]

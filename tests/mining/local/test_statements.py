@@ -117,7 +117,7 @@ LIVE = table("""
     Remember that the cache is shared between tenants. => The cache is shared between tenants.
     For future reference, the seed script is scripts/seed.py => The seed script is scripts/seed.py.
     Releases are cut on Tuesdays. Remember that. => Releases are cut on Tuesdays.
-    以后都用 pnpm，不要用 npm => 都用 pnpm，不要用 npm。
+    以后都用 pnpm，不要用 npm => 用 pnpm，不要用 npm。
     永远不要直接推送到 main 分支。
     提交前必须运行测试。
     请用中文回答 => 用中文回答。
@@ -162,6 +162,45 @@ LIVE = table("""
     Selalu jalankan tes sebelum commit.
     Mulai sekarang gunakan pnpm. => Gunakan pnpm.
     Jangan pernah push ke main.
+    I told you not to use any in typescript => Don't use any in typescript.
+    how many times do i have to say it, dont push to main => Don't push to main.
+    you keep forgetting to activate the venv => Always activate the venv.
+    alwasy run the tests before you commit => Always run the tests before you commit.
+    DONT USE INLINE STYLES. fix the card => DON'T USE INLINE STYLES.
+    the build failed again always run tsc before you finish => Always run tsc before you finish.
+    that command wont work im on windows => I'm on windows.
+    The API is deployed on Fly.io. Can you add a health check? => The API is deployed on Fly.io.
+    I deploy with Docker.
+    backend is fastapi and frontend is react, add a login page => Backend is fastapi and frontend is react.
+    i dont use docker, can you give me the plain commands => I don't use docker.
+    for styling we use tailwind => For styling we use tailwind.
+    tests are in spec/ not test/ => Tests are in spec/ not test/.
+    our main branch is called trunk => Our main branch is called trunk.
+    The correct command is `bun run dev`.
+    We only use Mercurial . Then add the hook => We only use Mercurial.
+    let me run the dev server myself => Let me run the dev server myself.
+    every new endpoint needs an integration test => Every new endpoint needs an integration test.
+    Components should never call fetch directly.
+    i dont want any sql in the route handlers. move it => I don't want any sql in the route handlers.
+    use existing components instead of making new ones => Use existing components instead of making new ones.
+    when you finish a task, run pnpm typecheck => When you finish a task, run pnpm typecheck.
+    Run ruff after editing python files.
+    dont commit unless i ask => Don't commit unless I ask.
+    As a rule of thumb, keep files under 300 lines. => Keep files under 300 lines.
+    以后都用中文回复我 => 用中文回复我。
+    我说过不要用 any => 不要用 any。
+    项目部署在阿里云上，帮我写个部署脚本 => 项目部署在阿里云上。
+    所有接口都必须写单元测试。
+    勝手にコミットしないでください。
+    anyは使わないでって言ったよね => anyは使わないで。
+    el proyecto usa poetry, agrega la dependencia => El proyecto usa poetry.
+    No hagas commit sin preguntarme.
+    a gente usa pnpm aqui => A gente usa pnpm aqui.
+    Sempre que terminar rode os testes.
+    я же говорил не используй any => Не используй any.
+    После каждого изменения запускай тесты.
+    dự án dùng pnpm, thêm thư viện zod đi => Dự án dùng pnpm.
+    Không được tự ý commit.
 """)
 
 # May be about the task at hand, so only the user can approve them.
@@ -169,7 +208,6 @@ FOR_REVIEW = table("""
     Don't touch the tests.
     Don't write any code.
     Do not commit.
-    let me run the dev server myself
     Make sure the migration has a down step.
     Add a settings endpoint. Don't add comments.
     Always show the code of the coupon on the page.
@@ -186,7 +224,7 @@ FOR_REVIEW = table("""
 
 # Likely to last, so hearing them in a second session is enough.
 INFERRED = table("""
-    I deploy with Docker.
+    I have a redis cluster.
     Add an export job. Use celery.
     The worker needs Redis.
     Create the signup form. Don't use jquery.
@@ -317,6 +355,35 @@ NEVER_LIVE = table("""
     We are on node 18 and it throws.
     Always keep the panel open.
     Comments should be removed.
+    i told you not to change the title
+    you always forget to add the import
+    my code never run on ci
+    add a lint rule so we never use console.log
+    write in the readme that we use pnpm
+    warning: never use eval in production code
+    i use docker but the container exits immediately
+    i'm using curl to test the endpoint and get 401
+    the app is react native or flutter, you choose
+    their api is hosted on aws
+    the failing tests are in tests/api/
+    all tests must pass before you finish
+    all migrations have to be applied
+    each function should return a list
+    the backend should not call stripe twice
+    when you're done, commit and push
+    when you add a file the watcher crashes, check why
+    before making any changes, explain the plan
+    let me test it myself first
+    I don't like the tabs. Change them.
+    每次修改都要重启
+    表单不要自动提交
+    我用的是 curl 测试的，返回 500
+    ログインしたら必ず一覧に戻るようにして
+    у нас docker не запускается
+    не отправляй письмо без подтверждения
+    uso docker y no arranca
+    sempre que criar um pedido envie um email
+    mình dùng docker thì không chạy được
     Don't change the indentation.
     Don't use docker, just run it locally.
     Write a parser for config files. Always return a default when the file is missing.

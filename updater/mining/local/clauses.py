@@ -34,15 +34,21 @@ def in_sentence(quote: str, words: Words, language: Language) -> Statement | Non
     ]
     if not found:
         return None
-    best, skipped = min(found, key=lambda pair: (pair[0].form.live, pair[0].form.candidate))
+    best, skipped = min(found, key=lambda pair: _rank(pair[0].form))
     first, before_first = found[0]
     if best.form is forms.ORDER and skipped:
         return None
     if not before_first and first.form.alone < forms.NEVER:
         # Starting later would cut a rule in two.
         best, skipped = replace(first, form=best.form, doubted=first.doubted or best.doubted), ""
-    doubted = language.has("hedge", words.plain) or any(language.has(key, skipped) for key in ("reported", "product"))
+    doubts = ("reported",) if best.form is forms.STACK else ("reported", "product")
+    doubted = language.has("hedge", words.plain) or any(language.has(key, skipped) for key in doubts)
     return replace(best, doubted=best.doubted or doubted, embedded=bool(skipped))
+
+
+def _rank(form: Form) -> tuple[int, int, bool]:
+    """Strongest first. A personal clause wins a tie, which keeps the whole bullet private."""
+    return form.live, form.candidate, form is not forms.PERSONAL
 
 
 def _asks(quote: str, words: Words, language: Language) -> bool:

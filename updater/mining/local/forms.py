@@ -40,27 +40,31 @@ REMINDER = Form("reminder", ANY, TOOL, TOOL, recurs=True)  # an aside that has t
 PERSONAL = Form("personal", ANY, ANY, ANY)  # Reply in Spanish.
 ALWAYS = Form("always", ANY, ANY, CRAFT)  # Never push to main.
 CHOICE = Form("choice", CRAFT, TOOL, TOOL, recurs=True)  # Use bun, not node.
+STACK = Form("stack", ANY, ANY, ANY, "fact", recurs=True)  # The API is deployed on Fly.io.
 USE = Form("use", TOOL, TOOL, NEVER, recurs=True)  # Use tabs.
 ORDER = Form("order", PRACTICE, NEVER, NEVER)  # Squash the commits.
 
 # The first that fits a clause is its form.
 FORMS = (
     PERSONAL,
+    Form("standard", ANY, ANY, ANY, recurs=True),  # Every new endpoint needs a test.
+    Form("routine", CRAFT, CRAFT, TOOL),  # When you add a dependency, pin it.
     ALWAYS,
-    Form("absolute", ANY, ANY, PRACTICE),  # Never return null.
+    Form("absolute", ANY, ANY, TOOL),  # Never return null.
     Form("insistence", ANY, CRAFT, TOOL),  # 必ず, 一定要: "without fail", which may be said of one task
     CHOICE,
     Form("liking", CRAFT, CRAFT, TOOL, recurs=True),  # I prefer small commits.
+    STACK,
     Form("house", ANY, ANY, CRAFT, "fact", recurs=True),  # This repo uses Django.
     Form("definition", ANY, ANY, PRACTICE, "fact", recurs=True),  # Money is int64 cents.
     Form("convention", ANY, TOOL, TOOL, "fact", recurs=True),  # We use pnpm.
     Form("ban", CRAFT, TOOL, PRACTICE, recurs=True),  # Don't use lodash.
     USE,
-    Form("law", ANY, TOOL, PRACTICE, recurs=True),  # Every endpoint needs a test.
+    Form("law", ANY, TOOL, PRACTICE, recurs=True),  # Every request must be signed.
     Form("habit", CRAFT, PRACTICE, NEVER),  # Run the linter before committing.
     Form("prohibition", CRAFT, PRACTICE, NEVER),  # Don't add comments.
     Form("wish", CRAFT, PRACTICE, NEVER),  # I don't want emojis.
-    Form("setup", CRAFT, NEVER, NEVER, "fact", recurs=True),  # I deploy with Docker.
+    Form("setup", CRAFT, NEVER, NEVER, "fact", recurs=True),  # I have a small server.
     Form("duty", CRAFT, NEVER, NEVER),  # Make sure the types are exported.
     Form("fact", TOOL, NEVER, NEVER, "fact", recurs=True),  # The worker needs Redis.
     ORDER,

@@ -4,6 +4,7 @@ import re
 import tomllib
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 # `\b` would miss a Latin word that touches Chinese or Japanese text, and would split "don't".
 _LETTER = "[0-9_a-zà-ɏа-яёḁ-ỿ]"
@@ -20,11 +21,12 @@ _PUNCTUATION = " \t,;:.!?，；：。！？、…–—-"
 class Language:
     """One language's patterns. They expect lower-case text."""
 
-    def __init__(self, table: dict[str, str]) -> None:
-        self._table = table
+    def __init__(self, table: dict[str, Any]) -> None:
+        self.rewrites: dict[str, str] = table.pop("rewrites", {})
+        self._table: dict[str, str] = table
         self._compiled: dict[str, re.Pattern[str]] = {}
         self.keys = tuple(table)
-        self.stop = table.get("stop", ".")
+        self.stop: str = table.get("stop", ".")
 
     def __getitem__(self, key: str) -> re.Pattern[str]:
         if key not in self._compiled:
@@ -65,7 +67,7 @@ def skip_punctuation(text: str, start: int) -> int:
 @cache
 def languages() -> dict[str, Language]:
     tables = tomllib.loads(files(__package__).joinpath("languages.toml").read_text(encoding="utf-8"))
-    return {name: Language(table) for name, table in tables.items()}
+    return {name: Language({"tool": tables["english"]["tool"]} | table) for name, table in tables.items()}
 
 
 def english() -> Language:

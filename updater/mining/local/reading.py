@@ -64,6 +64,8 @@ def _read(sentence: str) -> tuple[Words, Language]:
     language = language_of(marker[0]) if marker else None
     if not language or not language.has("remember", words.plain[:LONGEST_SENTENCE]):
         language = language_of(words.plain[:LONGEST_SENTENCE])
+    if len(words) <= LONGEST_SENTENCE:
+        words = wording.rewritten(words, language)
     return wording.without_lead(words, language), language
 
 

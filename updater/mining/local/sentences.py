@@ -9,9 +9,14 @@ from updater.cards.words import pattern
 
 # A line this long that stops in mid-sentence was wrapped by an editor.
 _WRAPPED = 60
+# A line this short that stands above a list is its heading, even with no colon.
+_LABEL = 30
 _MARKER = r"\s*(?:[-*+•–]+>?\s+|[・•]|\(?\d{1,2}(?:[.)]\s+|[、）]|\.(?=[^\x00-\x7f])))(?:\[[ x]\] )?"
 _LITERAL = r"`[^`\n]{1,200}`|\"[^\"\n]{1,300}\"|“[^“”\n]{1,300}”|「[^「」\n]{1,300}」|«[^«»\n]{1,300}»"
-_END = r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![ .])[.!?](?:\*\*)?(?=\s)|[。！？](?![。！？])"
+_END = (
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![ .])[.!?](?:\*\*)?(?=\s)|[。！？](?![。！？])"
+    r"|(?<= )\.(?= +[A-ZА-Я])"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +56,11 @@ def _blank(text: str) -> str:
 
 def passages(message: str) -> Iterator[Passage]:
     """What the human wrote, less headings, code, tables and block quotes."""
-    heading, under_heading, listed = "", 0, False
+    heading, under_heading, listed, label = "", 0, False, ""
     for text, is_item, after_gap in _lines(message):
+        if is_item and not heading:
+            heading, under_heading = label, 0
+        label = text if not is_item and len(text) <= _LABEL and text[-1].isalpha() else ""
         if under_heading and not is_item and (after_gap or listed):
             heading = ""
         if text.startswith(("# ", "##")) or text.rstrip("*_ ").endswith((":", "：")):

@@ -77,12 +77,17 @@ def _setting(topics: list[tuple[Statement, Topic]], excerpt: Excerpt) -> _Settin
 def _sets_task(message: str, rules: set[str]) -> bool:
     """Whether some other sentence asks for work, in which case a plain order is likely part of that work."""
     known = {sentence for quote in rules for sentence in sentences(quote)}
-    for passage in passages(message):
-        for sentence in set(sentences(passage.text)) - known:
-            words = Words.of(sentence[:MAX_TEXT])
-            language = language_of(words.plain)
-            if language.opens("task", wording.without_lead(words, language).plain):
-                return True
+    after_rule = False
+    for sentence in (sentence for passage in passages(message) for sentence in sentences(passage.text)):
+        if sentence in known:
+            after_rule = True
+            continue
+        words = Words.of(sentence[:MAX_TEXT])
+        language = language_of(words.plain)
+        plain = wording.without_lead(words, language).plain
+        # "Fix it" after a rule only applies that rule.
+        if language.opens("task", plain) and not (after_rule and language.opens("repair", plain)):
+            return True
     return False
 
 

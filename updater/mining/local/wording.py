@@ -10,6 +10,15 @@ _CLOSING = " ,;:.!?，；：。！？、…"
 _TAIL_LENGTH = 30
 
 
+def rewritten(words: Words, language: Language) -> Words:
+    """With slips of typing mended, and a reproach turned into the rule behind it."""
+    for key, wording in language.rewrites.items():
+        for found in reversed(list(language[key].finditer(words.plain))):
+            typed = wording.upper() if words.typed[found.start() : found.end()].isupper() else wording
+            words = words[: found.start()] + Words(typed, wording.lower()) + words[found.end() :]
+    return words
+
+
 def without_lead(words: Words, language: Language) -> Words:
     return words[language.skip("lead", words.plain) :]
 
@@ -41,7 +50,7 @@ def without_tail(words: Words, language: Language) -> Words:
     """Leave out closing punctuation and filler."""
     while True:
         end = len(words.plain.rstrip(_CLOSING))
-        if words.plain[end : end + 2] == " .":  # the argument of "git add ."
+        if pattern(r"(?<!\S)[a-z-]+ \.$").search(words.typed[: end + 2]):  # the argument of "git add ."
             return words[: end + 2]
         tails = language["tail"].finditer(words.plain, max(end - _TAIL_LENGTH, 0))
         tail = next((found for found in tails if found.end() == end), None)
