@@ -185,6 +185,9 @@ LIVE = table("""
     use existing components instead of making new ones => Use existing components instead of making new ones.
     when you finish a task, run pnpm typecheck => When you finish a task, run pnpm typecheck.
     Run ruff after editing python files.
+    Never edit files, that are generated.
+    use bun not node, this keeps happening => Use bun not node.
+    that's wrong, don't add comments => Don't add comments.
     dont commit unless i ask => Don't commit unless I ask.
     As a rule of thumb, keep files under 300 lines. => Keep files under 300 lines.
     以后都用中文回复我 => 用中文回复我。
@@ -374,6 +377,9 @@ NEVER_LIVE = table("""
     when you add a file the watcher crashes, check why
     before making any changes, explain the plan
     let me test it myself first
+    Use tabs, this only applies to Makefiles.
+    don't use redis, this is only for now
+    always use npm, that is what the tutorial says
     I don't like the tabs. Change them.
     每次修改都要重启
     表单不要自动提交

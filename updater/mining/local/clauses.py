@@ -43,7 +43,8 @@ def in_sentence(quote: str, words: Words, language: Language) -> Statement | Non
         best, skipped = replace(first, form=best.form, doubted=first.doubted or best.doubted), ""
     doubts = ("reported",) if best.form is forms.STACK else ("reported", "product")
     doubted = language.has("hedge", words.plain) or any(language.has(key, skipped) for key in doubts)
-    return replace(best, doubted=best.doubted or doubted, embedded=bool(skipped))
+    embedded = bool(skipped) and not language.opens("reaction", skipped)
+    return replace(best, doubted=best.doubted or doubted, embedded=embedded)
 
 
 def _rank(form: Form) -> tuple[int, int, bool]:

@@ -19,4 +19,4 @@ class Statement:
     form: Form
     kind: Kind
     doubted: bool = False  # its wording or setting leaves room for another reading
-    embedded: bool = False  # it starts in the middle of a sentence
+    embedded: bool = False  # it starts in the middle of a sentence, after more than a reaction

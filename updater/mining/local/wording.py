@@ -36,12 +36,15 @@ def without_standing(words: Words, language: Language) -> Words:
 
 def without_request(words: Words, language: Language) -> Words:
     """Leave out a request or complaint that is tacked on to a rule."""
-    for comma in pattern(r"[,;] (?:and |so )?|，| and (?=now|then let)| [-–—] ").finditer(words.plain):
+    for comma in pattern(r"[,;] (?:and |so )?|，| and (?=now|then let)| so (?=please|th[ie]se?)| [-–—] ").finditer(
+        words.plain
+    ):
         before, after = words.plain[: comma.start()], words.plain[comma.end() :]
         # What follows a condition or a prohibition completes it: "If it fails, fix it", "Don't skip it, fix it".
         completes = language.opens("scope", before) or language.has("negation", before)
         is_rule = not language.opens("task", before) and not language["standing"].fullmatch(before)
-        if is_rule and (language.opens("next", after) or (language.opens("task", after) and not completes)):
+        turns = language.opens("next", after) or language.opens("commentary", after)
+        if is_rule and (turns or (language.opens("task", after) and not completes)):
             return words if language.has("standing", after) else words[: comma.start()]
     return words
 
