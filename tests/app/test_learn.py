@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests.support.files import PUSH, RULES, TABS, VERIFY, edit, learn_automatically, teach, topics
+from tests.support.repo import Repo
 from updater.agents_md import file
 from updater.app import runs
 
@@ -174,6 +175,13 @@ def test_automatic_runs_stay_out_of_a_team_repository_until_invited(repo, consen
     repo.say(PUSH)
     learn_automatically(repo)
     assert sorted(repo.bullets()) == [TABS, PUSH]
+
+
+def test_automatic_runs_create_no_file_in_the_home_folder(home):
+    folder = Repo(home)
+    folder.say(TABS)
+    learn_automatically(folder)
+    assert TABS in folder.cards("live") and not folder.agents_md.exists()
 
 
 def test_a_new_file_never_hides_claude_md(repo):

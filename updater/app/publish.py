@@ -21,6 +21,7 @@ from updater.cards.operations import Actor
 from updater.cards.redaction import redact
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
+from updater.core.home import is_within
 
 # Set once the user has run `learn` in the workspace.
 INVITED = "invited"
@@ -102,6 +103,8 @@ def diff(before: bytes | None, after: bytes | None) -> str:
 def _reason_to_stay_out(ctx: Context, snapshot: Snapshot, hides_fallback: bool) -> str:
     if snapshot.document.sections or ctx.mark(INVITED) or ctx.settings.is_set("write"):
         return ""
+    if is_within(os.path.realpath(os.path.expanduser("~")), ctx.checkout.root):
+        return "agents would load it in every project below this folder"
     if hides_fallback:
         return f"creating it would hide {FALLBACK_FILE} from some agents"
     return "other people commit here" if history.has_other_committers(ctx.checkout) else ""
