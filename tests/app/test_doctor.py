@@ -56,6 +56,7 @@ def test_a_hidden_agents_md_is_a_fault_only_when_no_hook_makes_up_for_it(repo):
 def test_it_works_when_a_file_is_broken(repo, home, name, content, check, says):
     (home / name).write_bytes(content)
     assert says in failing(repo)[check]
+    (home / name).write_bytes(content)  # a damaged store has been replaced by now
     assert "Claude Code set-up" in findings(repo, 1)
 
 

@@ -37,7 +37,7 @@ def test_fields_of_the_wrong_type(chat, value):
     assert fire("pi", {"kind": value, "tools": value, "command": value}) == {}
 
 
-@pytest.mark.parametrize("damage", ["corrupt", "locked", "unwritable"])
+@pytest.mark.parametrize("damage", ["locked", "unwritable"])
 def test_a_store_that_cannot_be_used(chat, repo, home, damage):
     repo.run("status")
     path = home / ".learnmd/learnmd.db"
@@ -48,7 +48,7 @@ def test_a_store_that_cannot_be_used(chat, repo, home, damage):
         holder.close()
         data = path.read_bytes()
         # Byte 18 makes SQLite treat the file as read-only, which a file mode would not do for root.
-        path.write_bytes(b"junk" * 5000 if damage == "corrupt" else data[:18] + b"\x09" + data[19:])
+        path.write_bytes(data[:18] + b"\x09" + data[19:])
     assert [chat.fire(event, prompt=PROMPT) for event in EVENTS] == [{}] * 4
     assert Path(log.log_path()).read_text().count("database") == 4
     assert "could not run autolearn" in chat.prompt("/autolearn off")["reason"]

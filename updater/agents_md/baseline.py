@@ -7,9 +7,12 @@ from typing import Literal
 
 from updater.cards.model import Kind
 from updater.core.context import Context
+from updater.core.store import Store
 
 # A card as it last reached any checkout. The text is empty once its bullet has been taken out.
 Published = Mapping[str, tuple[Kind, str]]
+# The stamp of a baseline from a backup. We may have written the file since, so a difference is no proof of an edit.
+OUTDATED = "outdated"
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,10 @@ def save(ctx: Context, baseline: Baseline, published: Published) -> None:
                 ON CONFLICT DO UPDATE SET kind = ?2, text = ?3, since = iif(text = '', ?4, since)""",
             [(card, kind, text, time.time()) for card, (kind, text) in published.items()],
         )
+
+
+def outdate_all(store: Store) -> None:
+    store.run("UPDATE baselines SET stamp = ?, journal = NULL", OUTDATED)
 
 
 def load_published(ctx: Context) -> Published:

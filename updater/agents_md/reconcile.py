@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import Any, Literal
 
-from updater.agents_md.baseline import Baseline, Placement
+from updater.agents_md.baseline import OUTDATED, Baseline, Placement
 from updater.agents_md.document import Bullet, Document
 from updater.agents_md.history import History, Removal
 from updater.agents_md.matching import Deck, Statements, key, match, place
@@ -42,6 +42,7 @@ class _Reconciler:
         self.same_head = old is not None and old.head == now.head
         self.same_branch = self.same_head or (old is not None and bool(now.branch) and old.branch == now.branch)
         self.same_stash = old is not None and old.stash == now.stash
+        self.outdated = old is not None and old.stamp == OUTDATED
         self.cards = dict(deck.cards)
         self.matched = match(document, deck, self.was)
         self.present = set(self.matched.values())
@@ -54,7 +55,10 @@ class _Reconciler:
         prose = Statements(self.document.prose)
         gone = [card for card in self.deck.cards.values() if self._has_left(card) and not prose.say(card.text)]
         fates = {card.id: self._fate(card) for card in gone}
-        self._pair([card for card in gone if fates[card.id] != "elsewhere"])
+        if self.outdated:
+            fates = {card: "held" if fate == "deleted" else fate for card, fate in fates.items()}
+        else:
+            self._pair([card for card in gone if fates[card.id] != "elsewhere"])
         for card in gone:
             if card.id not in self.present:
                 self._take_loss(card, fates[card.id])

@@ -9,14 +9,14 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from updater import agents
-from updater.app import mine, moving_over, setup
+from updater.app import backups, mine, moving_over, recovery, setup
 from updater.app.status import status
 from updater.core import autolearn, log, sessions
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.home import home_path
 from updater.core.settings import Settings
-from updater.core.store import FILE_NAME, Store
+from updater.core.store import FILE_NAME, Store, is_damage
 from updater.core.workspace import root_of
 from updater.mining.model.api.keys import api_key, how_to_log_in
 
@@ -68,9 +68,7 @@ def _failed(name: str, sentence: str) -> Check:
 
 def _store(store: Store) -> Check:
     try:
-        # Not quick_check, which in SQLite 3.40 finds NULLs in sound WITHOUT ROWID tables.
-        if (verdict := store.value("PRAGMA integrity_check(1)")) != "ok":
-            raise sqlite3.DatabaseError(" ".join(verdict.split()))
+        backups.check(store.db)
         with store.transaction():
             store.run("DELETE FROM marks WHERE 0")  # fails on a store that is read-only
     except sqlite3.Error as error:
@@ -79,12 +77,12 @@ def _store(store: Store) -> Check:
 
 
 def _unusable_store(error: Exception) -> Check:
+    if isinstance(error, sqlite3.Error) and is_damage(error):
+        return Check("Store", False, recovery.explain(error), "If this happens again, check the disk.")
     if "locked" in str(error):
         fix = "Wait for the learnmd process that holds it, or end that process."
-    elif isinstance(error, OSError | sqlite3.OperationalError):
-        fix = f"Make {home_path()} and its files writable, and check the disk's free space."
     else:
-        fix = f"Move {home_path(FILE_NAME)}* aside; `learnmd learn` rebuilds what AGENTS.md and the transcripts hold."
+        fix = f"Make {home_path()} and its files writable, and check the disk's free space."
     return Check("Store", False, f"{home_path(FILE_NAME)} cannot be used ({error})", fix)
 
 

@@ -2,11 +2,12 @@
 
 import time
 
-from updater.app import curate, runs
+from updater.app import backups, curate, runs
 from updater.app.lookup import find_card
 from updater.app.outcome import Outcome
 from updater.app.scan import mark_read, transcript_times
 from updater.cards.operations import Actor, Change, Erase, apply
+from updater.core import carryover
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 
@@ -57,5 +58,7 @@ def forget_workspace(ctx: Context, alias: str = "") -> int:
 
 
 def _scrub(ctx: Context) -> None:
-    """Old pages in the write-ahead log still hold the text."""
+    """Old pages in the write-ahead log still hold the text, and so do backups."""
     ctx.store.run("PRAGMA wal_checkpoint(TRUNCATE)")
+    backups.start_over(ctx.store)
+    carryover.save(ctx.store)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from updater.app import curate, runs
+from updater.app import backups, curate, runs
 from updater.app.mine import MineOptions, MineReport, mine
 from updater.app.outcome import Outcome, outcome_of
 from updater.app.publish import INVITED, Publication, publish
@@ -45,7 +45,9 @@ def learn(
 ) -> LearnReport:
     with runs.learner_lock(ctx, None if options.mining.automatic else announce):
         if not options.mining.dry_run:
-            return _run(ctx, options, announce, progress)
+            report = _run(ctx, options, announce, progress)
+            report.outcome.notes.extend(filter(None, [backups.take_if_due(ctx.store)]))
+            return report
         with closing(ctx.store.scratch_copy()) as scratch:
             return _run(Context(scratch, ctx.cwd), options, announce, progress)
 

@@ -3,12 +3,13 @@
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from filelock import FileLock, Timeout
 
 from updater.cards.operations import Actor
 from updater.cards.redaction import redact
+from updater.core import carryover
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.home import ensure_home
@@ -24,7 +25,7 @@ class BusyError(LearnmdError):
 @contextmanager
 def learner_lock(ctx: Context, on_wait: Callable[[str], None] | None) -> Iterator[None]:
     """One learner per workspace. Without `on_wait`, give up at once."""
-    lock = _lock(ctx, "learner")
+    lock = _lock(f"{ctx.workspace}.learner")
     if not _acquire(lock, 0):
         if on_wait:
             on_wait("Waiting for another learnmd run in this workspace to finish.")
@@ -36,16 +37,14 @@ def learner_lock(ctx: Context, on_wait: Callable[[str], None] | None) -> Iterato
         lock.release()
 
 
-@contextmanager
-def writer_lock(ctx: Context) -> Iterator[None]:
+def writer_lock(ctx: Context) -> AbstractContextManager[None]:
     """Held while AGENTS.md is compared with its baseline or written. It may be taken again by its holder."""
-    lock = _lock(ctx, "writer")
-    if not _acquire(lock, WRITER_PATIENCE):
-        raise BusyError("Another learnmd run is writing AGENTS.md; try again when it has finished.")
-    try:
-        yield
-    finally:
-        lock.release()
+    return _holding(_lock(f"{ctx.workspace}.writer", reentrant=True), "writing AGENTS.md")
+
+
+def store_lock() -> AbstractContextManager[None]:
+    """Held while the store is backed up or restored."""
+    return _holding(_lock("store"), "backing up or restoring the store")
 
 
 @contextmanager
@@ -62,14 +61,25 @@ def recorded(ctx: Context, trigger: str) -> Iterator[Actor]:
         raise
     finally:
         ctx.store.run("UPDATE runs SET finished_at = ? WHERE id = ?", time.time(), run)
+        carryover.save(ctx.store)
 
 
 def record_error(ctx: Context, actor: Actor, error: str) -> None:
     ctx.store.run("UPDATE runs SET error = ? WHERE id = ?", redact(error), actor.run)
 
 
-def _lock(ctx: Context, role: str) -> FileLock:
-    return FileLock(os.path.join(ensure_home("locks"), f"{ctx.workspace}.{role}"), is_singleton=role == "writer")
+def _lock(name: str, reentrant: bool = False) -> FileLock:
+    return FileLock(os.path.join(ensure_home("locks"), name), is_singleton=reentrant)
+
+
+@contextmanager
+def _holding(lock: FileLock, activity: str) -> Iterator[None]:
+    if not _acquire(lock, WRITER_PATIENCE):
+        raise BusyError(f"Another learnmd run is {activity}; try again when it has finished.")
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _acquire(lock: FileLock, patience: float) -> bool:

@@ -14,6 +14,7 @@ from updater.app.runs import writer_lock
 from updater.cards import queries
 from updater.cards.files import sync_files
 from updater.cards.operations import HAND_EDIT, apply
+from updater.core import carryover
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.home import stamp
@@ -91,6 +92,8 @@ def take_in(ctx: Context) -> Snapshot:
         with ctx.store.transaction():
             apply(ctx.store, outcome.operations, HAND_EDIT)
             baseline.save(ctx, now, outcome.published)
+    if outcome.operations:
+        carryover.save(ctx.store)
     return Snapshot(path, data, document, now)
 
 

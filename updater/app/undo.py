@@ -53,12 +53,12 @@ def undo(ctx: Context, expected_run: int | None = None) -> Outcome:
 
 
 def last_run(ctx: Context) -> sqlite3.Row | None:
-    """The run that `undo` would take back."""
+    """The run that `undo` would take back. A restored store does not know which was last."""
     return ctx.store.row(
-        """SELECT * FROM runs WHERE workspace = ? AND trigger != 'undo' AND NOT undone
+        """SELECT * FROM runs WHERE workspace = ? AND trigger != 'undo' AND NOT undone AND started_at > ?
            AND (patch IS NOT NULL OR EXISTS (SELECT 1 FROM events WHERE run = runs.id AND after != '{}'))
            ORDER BY id DESC LIMIT 1""",
-        ctx.workspace,
+        *(ctx.workspace, ctx.store.restored_at()),
     )
 
 

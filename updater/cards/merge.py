@@ -13,11 +13,12 @@ from updater.core.context import Context
 DAY = 86400
 OLD_STATEMENT = 90 * DAY
 
-# Why a candidate waits. More evidence can end these five; any other reason needs a person.
+# Why a candidate waits. More evidence can end these six; any other reason needs a person.
 INFERRED = "inferred, and not yet seen in enough sessions"
 UNSURE = "may be about one task only"
 OLD = "said over 90 days ago and not since"
 UNQUOTED = "saved by an agent, and not found in the user's words"
+RESTORED = "said before the store was restored, and may have been taken back since"
 CONFLICT = "may contradict another card"
 
 REVIEW_ALL = "write is set to review"
@@ -121,8 +122,10 @@ class Merger:
 
     def _reason_to_wait(self, card: Card, claim: Claim, relations: Relations) -> str:
         waiting_for = card.reason if card.status == "candidate" else ""
-        if claim.hold or waiting_for not in ("", INFERRED, UNSURE, OLD, UNQUOTED, CONFLICT):
+        if claim.hold or waiting_for not in ("", INFERRED, UNSURE, OLD, UNQUOTED, RESTORED, CONFLICT):
             return claim.hold or waiting_for
+        if card.said_at < self.ctx.store.restored_at():
+            return RESTORED
         if waiting_for == CONFLICT and not claim.by_model and relations.get(card.replaces) != "replaces":
             return CONFLICT  # repeating the rule does not resolve it
         sql = "SELECT count(DISTINCT session) FROM evidence WHERE card = ?"

@@ -64,8 +64,10 @@ class Commands(click.Group):
             raise click.ClickException(str(error)) from None
         except BrokenPipeError:  # click ends quietly
             raise
-        except sqlite3.OperationalError as error:
-            raise click.ClickException(f"The store cannot be used ({error}); check the disk and try again.") from None
+        except sqlite3.DatabaseError as error:
+            from updater.app.recovery import explain
+
+            raise click.ClickException(explain(error)) from None
         except OSError as error:
             cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
             raise click.ClickException(f"{cause}; fix that and try again.") from None

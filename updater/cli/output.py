@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sqlite3
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from updater.core.context import Context
+from updater.core.store import is_damage
 
 if TYPE_CHECKING:
     from updater.app.outcome import Outcome
@@ -26,7 +28,16 @@ _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], "\ufffd
 
 
 def here() -> Context:
-    ctx = Context.here()
+    try:
+        ctx = Context.here()
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+        from updater.app.recovery import recover
+
+        if done := recover():  # the command has not begun, so it can go on
+            note(done)
+        ctx = Context.here()
     click.get_current_context().call_on_close(ctx.store.close)
     return ctx
 

@@ -18,6 +18,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from updater.app.recovery import explain
 from updater.console.guard import HOST, Guard
 from updater.console.pages import activity, cards, imports, overview, review, settings
 from updater.console.render import problem_page
@@ -73,7 +74,7 @@ def _application(launch: Launch) -> Starlette:
     for page in PAGES:
         for (method, path), handler in page.ROUTES.items():
             routes.append(Route(f"/{{workspace}}/{path}", _endpoint(launch, handler), methods=[method]))
-    expected = (HTTPException, LearnmdError, sqlite3.OperationalError, OSError)
+    expected = (HTTPException, LearnmdError, sqlite3.DatabaseError, OSError)
     return Starlette(
         routes=[Mount(launch.root, routes=routes)],
         exception_handlers=dict.fromkeys(expected, failed),
@@ -101,4 +102,6 @@ def _endpoint(launch: Launch, handler: Callable[[Visit], Response]) -> Callable[
 
 
 def _sentence(error: Exception) -> str:
+    if isinstance(error, sqlite3.DatabaseError):
+        return explain(error)
     return str(error) if isinstance(error, LearnmdError) else f"{error}; fix that and try again."

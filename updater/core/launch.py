@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import os
 import sys
+import time
+
+from updater.core.home import ensure_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from subprocess import Popen
 
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+# While a store cannot be recovered, as on a full disk, hooks must not start a worker each.
+_RECOVERY_PAUSE = 60
 
 # Not a script file: Python exits 2 when its script has been uninstalled, and to an agent 2 means "refuse the prompt".
 HOOK_CODE = (
@@ -37,6 +42,14 @@ def bundled(name: str) -> str:
 def start_worker(cwd: str, job: str, agent: str = "") -> None:
     """Start a job of hook/work.py that outlives this process."""
     _spawn(cwd, job, agent, piped=False)
+
+
+def start_recovery(cwd: str) -> None:
+    """Have a worker replace the damaged store, unless one has just been asked to."""
+    asked = os.path.join(ensure_home("locks"), "recovery asked")
+    if not os.path.exists(asked) or abs(time.time() - os.path.getmtime(asked)) > _RECOVERY_PAUSE:
+        open(asked, "wb").close()
+        start_worker(cwd, "recover")
 
 
 def ask_worker(cwd: str, job: str, agent: str, patience: float, text: str = "") -> str | None:

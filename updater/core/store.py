@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 # The sqlite3 package re-exports this module after importing datetime and collections, which the hook cannot afford.
-from _sqlite3 import Row, connect
+from _sqlite3 import DatabaseError, Row, connect
 
 from updater.core.errors import LearnmdError
-from updater.core.home import ensure_home
+from updater.core.home import ensure_home, home_path, stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,22 +19,42 @@ if TYPE_CHECKING:
 SCHEMA_VERSION = 1
 MIGRATIONS = os.path.join(os.path.dirname(__file__), "migrations")
 FILE_NAME = "learnmd.db"
+# In the home: the folder of backups, and a file that is there while one is being put in the store's place.
+BACKUPS, RESTORING = "backups", "restoring"
+
+
+class DamageError(DatabaseError):
+    """Damage that SQLite itself does not raise."""
+
+
+def is_damage(error: BaseException) -> bool:
+    """Whether the file's contents are at fault, rather than the disk, a lock or a statement."""
+    if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        return True
+    return isinstance(error, DamageError) or str(error) == "unsupported file format"
+
+
+def store_path() -> str:
+    return home_path(FILE_NAME)
 
 
 class Store:
     def __init__(self, path: str, patience: float = 30.0) -> None:
         """Open the database, waiting up to `patience` seconds whenever another process is writing."""
         self.path = path
+        self._inode = _inode(path) if path == store_path() else None
         self.db = connect(path, timeout=patience, isolation_level=None)
         self.db.row_factory = Row
-        # secure_delete: mined turns and forgotten quotes must not linger in free pages.
-        self.db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
-        if self.value("PRAGMA user_version") != SCHEMA_VERSION:
-            self._migrate()
+        try:
+            self._prepare()
+        except BaseException:
+            self.close()
+            raise
 
     @classmethod
     def open(cls, patience: float = 30.0) -> Store:
-        return cls(os.path.join(ensure_home(), FILE_NAME), patience)
+        ensure_home()
+        return cls(store_path(), patience)
 
     def scratch_copy(self) -> Store:
         """A copy whose changes are thrown away, for dry runs and previews."""
@@ -70,10 +90,33 @@ class Store:
         """All or nothing. Transactions nest; the outermost takes the write lock at once."""
         return _Transaction(self)
 
+    def restored_at(self) -> float:
+        """When this store took the place of a damaged one; 0 if it never did."""
+        return float(self.value("SELECT coalesce(max(at), 0) FROM restorations"))
+
+    def check_in_place(self) -> None:
+        """Refuse to go on with a file that has been set aside, where writes would be lost."""
+        if self._inode is None:
+            return
+        self._inode = self._inode or _inode(self.path)
+        if os.path.exists(home_path(RESTORING)) or _inode(self.path) != self._inode:
+            raise DamageError("the database was being restored")
+
+    def _prepare(self) -> None:
+        # secure_delete: mined turns and forgotten quotes must not linger in free pages.
+        self.db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
+        version = self.value("PRAGMA user_version")
+        self.check_in_place()
+        # To SQLite, a file that was cut to nothing is a new database.
+        if not version and self._inode is not None and os.path.isdir(home_path(BACKUPS)):
+            raise DamageError("the database is empty")
+        if version != SCHEMA_VERSION:
+            self._migrate()
+
     def _migrate(self) -> None:
         from _sqlite3 import complete_statement
 
-        self._use_wal()
+        self.use_wal()
         with self.transaction():
             found = self.value("PRAGMA user_version")
             if found > SCHEMA_VERSION:
@@ -91,7 +134,7 @@ class Store:
                                 statement = ""
             self.run(f"PRAGMA user_version = {SCHEMA_VERSION}")
 
-    def _use_wal(self) -> None:
+    def use_wal(self) -> None:
         """Switching mode ignores the busy timeout, so processes that create the store together take turns here."""
         import time
         from _sqlite3 import OperationalError
@@ -107,12 +150,18 @@ class Store:
                 time.sleep(0.01)
 
 
+def _inode(path: str) -> str:
+    return stamp(path).partition(":")[0]
+
+
 class _Transaction:
     def __init__(self, store: Store) -> None:
-        self.db = store.db
+        self.store, self.db = store, store.db
 
     def __enter__(self) -> None:
         self.nested = self.db.in_transaction
+        if not self.nested:
+            self.store.check_in_place()
         self.db.execute("SAVEPOINT nested" if self.nested else "BEGIN IMMEDIATE")
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from updater.agents.hook_protocol import Event, Reply
 from updater.core import launch, log
 from updater.core.sessions import SessionState
-from updater.core.store import Store
+from updater.core.store import Store, is_damage
 
 _PATIENCE = 45.0
 _STORE_PATIENCE = 3.0
@@ -18,6 +18,9 @@ def run_command(agent: str, event: Event) -> Reply:
         return _run(agent, event)
     except Exception as error:  # passing the command on to the model would hide that it failed
         log.record_error(agent, log.describe(error))
+        if is_damage(error):
+            launch.start_recovery(event.cwd)
+            return Reply(answer=f"learnmd is restoring its damaged store; try /{event.command} again in a moment.")
         return Reply(answer=f"learnmd could not run {event.command} ({log.describe(error)}); run `learnmd doctor`.")
 
 

@@ -12,7 +12,7 @@ from updater.core.cadence import Cadence
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.sessions import SessionState
-from updater.core.store import Store
+from updater.core.store import Store, is_damage
 
 # Seconds to wait for the store's lock. Nobody is waiting for an answer at a stop, and its count must not be lost.
 _STORE_PATIENCE = {"start": 1.0, "prompt": 1.0, "stop": 3.0, "end": 0.5}
@@ -32,6 +32,15 @@ def handle(agent: str, event: Event, max_characters: int) -> Reply:
         from updater.hook.commands import run_command
 
         return run_command(agent, event)
+    try:
+        return _with_store(agent, event, max_characters)
+    except Exception as error:
+        if is_damage(error):
+            launch.start_recovery(event.cwd)
+        raise
+
+
+def _with_store(agent: str, event: Event, max_characters: int) -> Reply:
     store = Store.open(_STORE_PATIENCE[event.kind])
     try:
         ctx = Context(store, event.cwd)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import closing
 
 from updater.app import autolearn, worker
 from updater.app.outcome import Outcome
@@ -9,20 +10,33 @@ from updater.cards.redaction import redact
 from updater.core import cadence, log, notices
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
+from updater.core.store import is_damage
 
 
 def main(job: str, agent: str) -> None:
     try:
+        if job == "recover":
+            _recover()
+            return
         ctx = Context.here()
-        try:
+        with closing(ctx.store):
             _run(ctx, job, agent)
-        finally:
-            ctx.store.close()
     except Exception as error:
         message = redact(log.describe(error))
         log.record_error("worker", message)
         if job in ("learn", "autolearn"):
             _tell(f"learnmd failed: {message}")
+        if is_damage(error) and job != "recover":
+            main("recover", agent)
+
+
+def _recover() -> None:
+    from updater.app.recovery import recover
+
+    if done := recover():
+        ctx = Context.here()
+        with closing(ctx.store):
+            notices.post(ctx, done)
 
 
 def _run(ctx: Context, job: str, agent: str) -> None:

@@ -11,6 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from updater import __version__
+from updater.app.recovery import explain
 from updater.core.errors import LearnmdError
 from updater.mcp.tools import Tools
 
@@ -45,7 +46,9 @@ def _explained(tool: Callable[..., str]) -> Callable[..., str]:
             return tool(**arguments)
         except LearnmdError as error:
             raise ToolError(str(error)) from None
-        except (sqlite3.DatabaseError, OSError) as error:
+        except sqlite3.DatabaseError as error:
+            raise ToolError(explain(error)) from None
+        except OSError as error:
             raise ToolError(f"learnmd cannot use its files ({error}); ask the user to run `learnmd doctor`.") from None
 
     return call

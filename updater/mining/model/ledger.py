@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from updater.core import carryover
 from updater.core.errors import LearnmdError
 from updater.core.settings import Settings
 from updater.core.store import Store
@@ -60,6 +61,7 @@ class Budget:
                     self._check(cost, history_only=True)
             insert = "INSERT INTO calls (at, backend, model, history, cost) VALUES (?, ?, ?, ?, ?) RETURNING id"
             call = int(self.store.value(insert, time.time(), backend, model, history, cost))
+            carryover.save(self.store)
         self._calls[call] = _Call(cost, history)
         return call
 

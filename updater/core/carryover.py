@@ -1,0 +1,55 @@
+"""What a restored store must not forget, kept in a file beside it: the day's spending, and what was taken back.
+
+It holds ids and figures, and no card's text.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from updater.core.home import home_path
+from updater.core.store import store_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from updater.core.store import Store
+
+_FILE = "carryover.json"
+_CALLS = "SELECT id, at, backend, model, history, cost FROM calls WHERE at > ?"
+_CARDS = "SELECT id, status, reason, said_at, private FROM cards WHERE status IN ('retired', 'rejected') OR private"
+# The caps look back one day.
+_CALL_SECONDS = 86400
+
+
+def save(store: Store) -> None:
+    import json
+
+    if store.path != store_path():  # a dry run's copy
+        return
+    path = home_path(_FILE)
+    with store.transaction():  # so that an older state cannot be written over a newer one
+        calls, cards = store.rows(_CALLS, time.time() - _CALL_SECONDS), store.rows(_CARDS)
+        state = {"calls": list(map(list, calls)), "cards": list(map(list, cards))}
+        if state == load():
+            return
+        try:
+            with open(f"{path}.draft", "w", encoding="utf-8") as file:
+                file.write(json.dumps(state))
+            os.replace(f"{path}.draft", path)
+        except OSError:  # the store has it all, and the next save tries again
+            pass
+
+
+def load() -> dict[str, list[Any]]:
+    """The rows of `calls` and `cards` that were last saved."""
+    import json
+
+    try:
+        with open(home_path(_FILE), "rb") as file:
+            saved = json.load(file)
+        return {"calls": saved["calls"], "cards": saved["cards"]}
+    except (OSError, ValueError, LookupError, TypeError):
+        return {"calls": [], "cards": []}
