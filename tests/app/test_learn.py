@@ -60,7 +60,7 @@ def test_an_old_statement_waits_unless_its_transcript_is_named_or_it_is_repeated
 
 
 def test_overflow_stays_live_and_enters_only_when_it_is_better(repo):
-    rules = [f"Always prune the {word}." for word in WORDS]
+    rules = [f"Always use {word}." for word in WORDS]
     teach(repo, *rules[:12])
     assert teach(repo, rules[12]).stdout == NOTHING
     teach(repo, rules[12])

@@ -14,9 +14,9 @@ from updater.cards.screen import hazard
 from updater.cards.wording import fingerprint
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
+from updater.core.freshness import CARD_FOLDER
 from updater.core.home import home_path, stamp
 
-FOLDER = os.path.join(".agents", "cards")
 GONE = "its file is gone or broken"
 TAKEN_OVER = "its exported file was edited, and is the card now"
 
@@ -24,7 +24,7 @@ TAKEN_OVER = "its exported file was edited, and is the card now"
 def sync_files(ctx: Context) -> list[str]:
     """Follow the files that changed, and return a sentence for each that is broken."""
     root = ctx.checkout.root
-    for checkout, folder in ("", home_path("cards")), (root, os.path.join(root, FOLDER)):
+    for checkout, folder in ("", home_path("cards")), (root, os.path.join(root, CARD_FOLDER)):
         known = dict(map(tuple, ctx.store.rows("SELECT path, stamp FROM card_files WHERE checkout = ?", checkout)))
         found = {path: stamp(path) for path in walk(folder)}
         changed = {path: _read(ctx, path, checkout) for path, now in found.items() if known.get(path) != now}

@@ -75,10 +75,12 @@ def session_counts(store: Store, workspace: int) -> dict[str, int]:
 
 
 def events(store: Store, where: str, *values: object) -> list[Event]:
-    return [
-        Event(**dict(row, before=_fields(row["before"]), after=_fields(row["after"])))
-        for row in store.rows(f"SELECT * FROM events WHERE {where} ORDER BY id", *values)
-    ]
+    return [_event(row) for row in store.rows(f"SELECT * FROM events WHERE {where} ORDER BY id", *values)]
+
+
+def _event(row: sqlite3.Row) -> Event:
+    values: dict[str, Any] = dict(row, before=_fields(row["before"]), after=_fields(row["after"]))
+    return Event(**values)
 
 
 def _fields(text: str) -> dict[str, Any]:

@@ -59,7 +59,8 @@ def enqueue(store: Store, workspace: int, excerpts: Iterable[Excerpt], again: bo
 
 def from_row(row: sqlite3.Row) -> Excerpt:
     values = {name: row[name] for name in _FIELDS}
-    return Excerpt(**values | {"files": tuple(filter(None, row["files"].split("\n"))), "named": bool(row["named"])})
+    values.update(files=tuple(filter(None, row["files"].split("\n"))), named=bool(row["named"]))
+    return Excerpt(**values)
 
 
 def waiting(store: Store, workspace: int, unseen_locally: bool = False) -> Iterator[list[Excerpt]]:

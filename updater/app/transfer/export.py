@@ -15,6 +15,7 @@ from updater.cards.redaction import PLACEHOLDER
 from updater.cards.screen import is_personal
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
+from updater.core.freshness import CARD_FOLDER
 
 _NAME_LENGTH = 48
 
@@ -29,7 +30,7 @@ class Export:
 
 def export(ctx: Context, names: Sequence[str] = (), dry_run: bool = False) -> Export:
     """The named cards, or all that may be shared and are not in AGENTS.md."""
-    folder = Path(ctx.checkout.root, files.FOLDER)
+    folder = Path(ctx.checkout.root, CARD_FOLDER)
     if folder.resolve() != folder:
         raise LearnmdError(f"{folder} is reached through a symlink; replace the link with a folder.")
     result = Export()
