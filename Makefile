@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 RUN := .ci/isolate
 
-.PHONY: test browser e2e lint demo
+.PHONY: test browser e2e lint docs demo
 
 test: .venv/ready
 	$(RUN) pytest -q -n auto --ignore tests/e2e --ignore tests/browser
@@ -20,6 +20,10 @@ lint: .venv/ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python scripts/reference.py --check
+
+docs: .venv/ready
+	$(BIN)/python scripts/reference.py
 
 demo: .venv/ready
 	@$(RUN) python examples/demo.py

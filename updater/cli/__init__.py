@@ -35,6 +35,7 @@ COMMANDS = {
     "config": "config",
     "doctor": "setup",
     "uninstall": "setup",
+    "completion": "completion",
     "watch": "watch",
     "index": "watch",
     "mcp": "mcp",

@@ -44,7 +44,7 @@ def recovery_commands(excerpt: Excerpt) -> tuple[str, str]:
 
 
 def enqueue(store: Store, workspace: int, excerpts: Iterable[Excerpt], again: bool = False) -> int:
-    """Queue what is new, or with `again` what was mined before too. Call it in the transaction that moves the cursor."""
+    """Queue what is new, or with `again` all of them. Call it in the transaction that moves the cursor."""
     requeue = """DO UPDATE SET text = excluded.text, before = excluded.before, files = excluded.files,
         named = max(named, excluded.named), state = 'waiting', local_pass = 0, attempts = 0, failure = ''"""
     return store.run_many(
