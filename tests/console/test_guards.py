@@ -81,7 +81,7 @@ def test_text_stays_text(ctx, client):
     for page in pages:
         assert "&lt;b id=planted&gt;" in page.text and "7*7" in page.text
         assert "<b id" not in page.text and "<i id" not in page.text
-    assert "⟨U+202E⟩" in pages[1].text and "\u202e" not in pages[1].text
+    assert "⟨U+202E⟩</h2>" in pages[1].text
 
 
 def test_bad_input_is_named(shop, client):

@@ -103,3 +103,19 @@ def test_a_password_in_an_address_is_not_shown(repo, client):
     repo.run("config", "set", "base_url", "https://me:Xk29vLq8wPz4@llm.example.com/v1")
     page = client.get("settings").text
     assert "llm.example.com" in page and "Xk29vLq8wPz4" not in page
+
+
+def test_a_setting_is_saved_and_reset_under_the_spelling_that_the_file_has(repo, home, client):
+    config = home / ".learnmd/config.toml"
+    config.write_bytes(b"\xef\xbb\xbf# mine\r\nConfirm-At = 3\r\n")
+    client.form("settings", "/settings")(confirm_at="4")
+    assert config.read_bytes() == b"# mine\r\nConfirm-At = 4\r\n"
+    client.form("settings", "/settings")(reset="confirm_at")
+    assert repo.json("config", "get", "confirm_at") == 2
+
+
+def test_a_path_that_cannot_be_scanned_is_named_and_kept(shop, home, client):
+    shop.run("export", "--all", home / "dump")
+    for path, cause in ("~/missing", "not a file or folder"), ("~/dump", "is a dump"):
+        page = client.form("import", "/scan")(paths=path).text
+        assert cause in page and f"{path}</textarea>" in page

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.console_data import CONFLICT, LIVE, guidance
+from tests.support.mock_model import MockModel
 
 SQUASH = LIVE[0][1]
 REFUSED = "changed after you opened it"
@@ -67,3 +68,22 @@ def test_one_changed_card_stops_a_whole_import_from_being_applied(repo, home, cl
     assert not repo.cards("live")
     client.post("import/apply", data={"chosen": chosen[:1]})
     assert list(repo.cards("live")) == [first["text"]]
+
+
+def test_a_refused_wording_is_not_offered_for_the_next_card(shop, client):
+    send = client.form("review", "/edit")
+    shop.run("review", "--reject", CONFLICT)
+    page = send(text="My slow edit.").text
+    assert "<q>My slow edit.</q>" in page and "My slow edit.</textarea>" not in page
+
+
+def test_a_merge_needs_the_estimate_that_was_shown(repo, home, client):
+    with MockModel() as model:
+        repo.run("config", "set", "base_url", model.url)
+        client.form("import", "/scan")(paths="\r\n".join(guidance(home)))
+        client.form("import", "/estimate")(backend="ollama")
+        merge = client.form("import", "/merge")
+        repo.run("config", "set", "model", "another-model")
+        assert "nothing was sent" in merge().text
+        assert "nothing was sent" in merge().text
+        assert not model.requests

@@ -9,7 +9,7 @@ from updater.core.config_file import find_setting
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.home import ensure_home, stamp
-from updater.core.settings import SETTINGS, Settings, config_path
+from updater.core.settings import SETTINGS, Setting, Settings, config_path
 
 # None of these chooses where text is sent, which program runs or what is read from disk.
 SAFE = (
@@ -75,11 +75,18 @@ def save(ctx: Context, values: Mapping[str, str | None], workspace_only: bool, s
             setting = find_setting(name)
             if text is None:
                 for table in tables:
-                    table.pop(setting.name, None)
+                    for key in _spellings(table, setting):
+                        del table[key]
             else:
                 value = setting.parse(text, setting.name)
-                tables[0][setting.name] = list(value) if isinstance(value, tuple) else value
+                for key in _spellings(tables[0], setting) or [setting.name]:
+                    tables[0][key] = list(value) if isinstance(value, tuple) else value
         draft = path.with_suffix(".new")
         draft.write_bytes(tomlkit.dumps(document).encode())
         draft.replace(path)
     ctx.settings = Settings(ctx.store, ctx.workspace)
+
+
+def _spellings(table: Mapping[str, object], setting: Setting) -> list[str]:
+    """The keys under which a table holds a setting: a person may have written `Confirm-At`."""
+    return [key for key in table if key != "workspace" and find_setting(key) is setting]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from updater.app.transfer import merge
+from updater.app.transfer.dump import named_dump
 from updater.app.transfer.merge import Estimate, MergeReport
 from updater.app.transfer.scan import scan
 from updater.app.transfer.stage import Staging, stage
@@ -17,6 +18,8 @@ from updater.core.store import Store
 class Sitting:
     def __init__(self, ctx: Context, paths: Sequence[str]) -> None:
         """Scans, and neither stores nor sends."""
+        if dump := next(filter(None, map(named_dump, paths)), None):
+            raise LearnmdError(f"{dump.path} is a dump of a store; restore it with `learnmd import`.")
         self.id = secrets.token_hex(4)
         self.scan = scan(paths)
         self.outlook = stage(ctx, self.scan, dry_run=True)
