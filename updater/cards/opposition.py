@@ -1,5 +1,6 @@
 """When one statement certainly denies another, and when it only seems to."""
 
+from functools import lru_cache
 from itertools import pairwise, takewhile
 
 from updater.cards.claims import Claim, Wording
@@ -112,12 +113,18 @@ def _changes_value(was: Claim, now: Claim) -> bool:
 def _values(claim: Claim, other: Claim) -> dict[str, set[str]]:
     """The values that only `claim` has, by kind. In "bun, not node", bun is no package manager."""
     values: dict[str, set[str]] = {}
-    for place, word in enumerate(claim.words):
-        if word in claim.content and word not in other.content:
-            for kind in families(word) or _literal_kinds(claim.words, place):
-                values.setdefault(kind, set()).add(word)
+    for kind, word in _kinds(claim.words):
+        if word not in other.content:
+            values.setdefault(kind, set()).add(word)
     turned_down = {family for word in claim.rejected for family in families(word)}
     return {kind: values[kind] for kind in values.keys() & turned_down} or values
+
+
+@lru_cache(maxsize=1024)
+def _kinds(words: Wording) -> list[tuple[str, str]]:
+    """Each word that is a value, with each kind of value that it may be."""
+    content = ((place, word) for place, word in enumerate(words) if is_content(word))
+    return [(kind, word) for place, word in content for kind in families(word) or _literal_kinds(words, place)]
 
 
 def _literal_kinds(words: Wording, place: int) -> list[str]:
