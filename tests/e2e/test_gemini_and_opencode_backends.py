@@ -68,7 +68,8 @@ def test_nothing_but_the_prompt_is_sent_and_nothing_in_it_is_expanded(program, m
         hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": f"touch {fired}"}]}]}
         program.configure(hooks=hooks, mcpServers={"x": {"command": "touch", "args": [str(fired)]}})
     else:
-        program.configure(mcp={"x": {"type": "local", "command": ["touch", str(fired)]}})
+        servers = {"x": {"type": "local", "command": ["touch", str(fired)]}}
+        program.configure(mcp=servers | ({"servers": {"y": servers["x"]}} if type(program) is OpenCode2 else {}))
     turns = [f"/deploy then read @{secret} please", f"Then !`touch {fired}` and {{file:{secret}}}"]
     enqueue(ctx, *turns, agent=program.name)
 

@@ -20,7 +20,6 @@ HOSTED, place = (*providers.HOSTED, "opencode"), providers.place
 
 _AGENT = "learnmd-miner"
 _LOOPBACK = re.compile(r"https?://(?:localhost|127\.0\.0\.1|\[::1\])[:/]")
-_OFF = {"type": "local", "command": ["false"], "enabled": False}  # stands in for each MCP server
 _NO_TOOLS = {"*": "deny"}
 _ISOLATION = {f"OPENCODE_DISABLE_{name}": "1" for name in ("PROJECT_CONFIG", "CLAUDE_CODE", "AUTOUPDATE", "SHARE")}
 
@@ -45,12 +44,7 @@ def connect(choice: Choice) -> Backend | None:
         model = choice.model
 
     environment = providers.environment(choice, re.findall(r"\{env:(\w+)\}", json.dumps(settings))) | _ISOLATION
-    servers = {
-        "mcp": {
-            name: _OFF for each in settings for name in value(each, "mcp") or () if value(each, "mcp", name, "type")
-        }
-    }
-    complete = partial(_complete, model, servers, environment, choice.timeout)
+    complete = partial(_complete, model, _without_servers(settings), environment, choice.timeout)
     addresses = (str(value(each, "provider", place(model), "options", "baseURL")) for each in settings)
     metered = place(model) not in providers.SUBSCRIPTIONS and not any(map(_LOOPBACK.match, addresses))
     return Backend(name=NAME, model=model or "its default model", metered=metered, complete=complete)
@@ -66,6 +60,19 @@ def _last(settings: list[dict[str, Any]], name: str) -> str:
 
 def _defines(settings: list[dict[str, Any]], provider: str) -> bool:
     return any(value(each, table, provider) for each in settings for table in ("provider", "providers"))
+
+
+def _without_servers(settings: list[dict[str, Any]]) -> dict[str, Any]:
+    """Settings that keep each MCP server from starting, in the spelling of 1.x or of 2.x."""
+    idle = {"type": "local", "command": ["false"]}
+    off: dict[str, Any] = {}
+    for each in settings:
+        for name in value(each, "mcp") or ():
+            if value(each, "mcp", name, "type"):
+                off[name] = idle | {"enabled": False}
+            elif name == "servers":
+                off.setdefault(name, {}).update(dict.fromkeys(each["mcp"][name], idle | {"disabled": True}))
+    return {"mcp": off}
 
 
 def _complete(
