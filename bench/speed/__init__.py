@@ -1,0 +1,1 @@
+"""Times learnmd as people run it. See docs/performance.md."""

@@ -1,0 +1,76 @@
+"""Reading transcripts. Each case takes an empty workspace and a scale, 1 or 10, and returns its size and its row."""
+
+import functools
+import json
+import shutil
+import sys
+
+from bench.speed.sessions import Claude, Pi
+from bench.speed.table import Row
+from bench.speed.workspace import Workspace
+
+_MEGABYTES, _TRANSCRIPTS = 50, 1000
+_SESSION_BYTES = 600_000
+_PARSE = """
+import json, sys
+for path in sys.argv[1:]:
+    for line in open(path, "rb"):
+        json.loads(line)
+"""
+
+
+def first_scan(agent, space, scale):
+    sessions = agent(space.home, space.root)
+    paths = sessions.fill(scale * _MEGABYTES * 10**6, _SESSION_BYTES)
+
+    def work():
+        shutil.rmtree(space.home / ".learnmd", ignore_errors=True)
+        return _scan(space, sessions.turns)
+
+    def parse():
+        return space.run(space.python, "-c", _PARSE, *map(str, paths))
+
+    return f"{scale * _MEGABYTES} MB", Row(work, parse, "`json.loads` per line", 0.45 if scale > 1 else 0)
+
+
+def nothing_new(space, scale):
+    sessions = Claude(space.home, space.root)
+    sessions.calls_a_turn = 1  # what is not read again may as well be short
+    for _ in range(scale * _TRANSCRIPTS):
+        sessions.write(2000)
+    space.furnish(500)
+    work = functools.partial(space.learnmd, "learn", expect="No high-signal memory updates.")
+    return f"{scale * _TRANSCRIPTS:,} transcripts", Row(work, space.bare_python, target=40, seconds=3)
+
+
+def appended_turn(space, scale):
+    def grown(space, size):
+        sessions = Claude(space.home, space.root)
+        path = sessions.write(size)
+        _scan(space, sessions.turns)
+
+        def append_and_scan():
+            with path.open("ab") as file:
+                file.write(sessions.exchange(calls=3))
+            return _scan(space, 1)
+
+        return append_and_scan
+
+    small = grown(Workspace(space.venv, space.home / "small"), 100_000)
+    row = Row(grown(space, scale * _MEGABYTES * 10**6), small, "the same on 100 KB", 1.2, seconds=3)
+    return f"{scale * _MEGABYTES} MB", row
+
+
+def _scan(space, turns):
+    timing = space.learnmd("learn", "--backend", "none", "--json")
+    if (queued := json.loads(timing.output)["queued"]) < turns:
+        sys.exit(f"The scan queued {queued} excerpts for {turns} turns.")
+    return timing
+
+
+CASES = {
+    "First scan, Claude Code": functools.partial(first_scan, Claude),
+    "First scan, pi": functools.partial(first_scan, Pi),
+    "`learn`, nothing new": nothing_new,
+    "One turn appended": appended_turn,
+}
