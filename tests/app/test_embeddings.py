@@ -1,11 +1,12 @@
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from tests.support.recall import ASKING, MIGRATIONS, MONEY, WEBHOOKS, add, change, given
-from updater.app import embeddings
+from updater.app import embeddings, worker
 from updater.app.recall import preview, search
 from updater.core import semantic
 
@@ -112,3 +113,12 @@ def test_another_machine_gets_no_secret_private_card_or_hook_prompt(ctx, server,
     sent = json.dumps(server.requests)
     assert PARAPHRASE in sent and not any(word in sent for word in ("Quokka", "hush", "hunter2"))
     assert {request["key"] for request in server.requests} == {"Bearer dummy"}
+
+
+@pytest.mark.parametrize("route", ["sync", "learn", "worker"])
+def test_new_cards_get_their_vectors_without_a_search(repo, ctx, server, route):
+    worker.refresh(ctx) if route == "worker" else repo.run(route)
+    deadline = time.monotonic() + 30
+    while not ctx.store.value("SELECT count(*) FROM vectors") and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert given(ctx, PARAPHRASE) == [MONEY]

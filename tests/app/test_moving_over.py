@@ -44,6 +44,16 @@ def test_the_opt_out_is_kept_until_the_user_chooses_again(ctx, theirs, config):
     assert move_over(ctx) == [] and autolearn.is_on(ctx)
 
 
+def test_a_first_manual_learn_skips_what_the_other_tool_read(repo, theirs):
+    (theirs / "index.json").write_text(index_of(repo.say("Always use tabs.")))
+    (theirs / "config.json").write_text('{"version": 1, "autoLearningEnabled": false}')
+    repo.say("Never push to main.")
+    repo.run("learn", "--dry-run")
+    assert autolearn.is_on(repo.context())
+    repo.run("learn")
+    assert repo.bullets() == ["Never push to main."] and not autolearn.is_on(repo.context())
+
+
 def test_a_choice_already_made_here_wins(ctx, theirs):
     autolearn.set_enabled(ctx, True)
     (theirs / "config.json").write_text('{"version": 1, "autoLearningEnabled": false}')

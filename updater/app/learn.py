@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from updater.app import backups, curate, runs
+from updater.app import backups, curate, embeddings, runs
 from updater.app.mine import MineOptions, MineReport, mine
+from updater.app.moving_over import move_over
 from updater.app.outcome import Outcome, outcome_of
 from updater.app.publish import INVITED, Publication, publish
 from updater.app.scan import ScanReport, scan
@@ -66,9 +67,10 @@ def _run(
     automatic, dry_run = options.mining.automatic, options.mining.dry_run
     backend, began = options.mining.backend or ctx.settings.backend, cadence.Cadence(ctx)
     with runs.recorded(ctx, "auto" if automatic else "learn") as actor:
-        if not automatic:
+        if not automatic and backend != "none":
             ctx.set_mark(INVITED)
         synced = sync(ctx)
+        moved = [] if automatic else move_over(ctx, opt_out=not dry_run)  # the worker has done it already
         scanned = scan(ctx, options.transcripts, options.reread, progress)
         mined = mine(ctx, actor, options.mining, announce)
         written, error = Publication(), mined.error
@@ -81,11 +83,10 @@ def _run(
         # With the `agent` backend the session's answer is still to come, and a scan by hand has learned nothing.
         if not (error or options.transcripts or backend == "agent" or (backend == "none" and not automatic)):
             cadence.succeeded(ctx, began)
-        notes = [*synced.notes, *scanned.warnings, *mined.notes, *([] if error else filter(None, [synced.error]))]
-        if (
-            backend == "agent"
-            and not (automatic or options.mining.agent)
-            and backlog(ctx.store, ctx.workspace)["waiting"]
-        ):
+        notes = [*synced.notes, *moved, *scanned.warnings, *mined.notes]
+        notes += [synced.error] if synced.error and not error else []
+        notes += [] if dry_run else embeddings.refresh(ctx)
+        in_terminal = not (automatic or options.mining.agent)
+        if backend == "agent" and in_terminal and backlog(ctx.store, ctx.workspace)["waiting"]:
             notes.append("With the `agent` backend, the waiting turns are mined by /learn inside an agent.")
         return LearnReport(scanned, mined, outcome_of(ctx, actor, written, notes), written.postponed, error)

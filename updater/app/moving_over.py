@@ -16,13 +16,13 @@ _ACTIVE_SECONDS = 86400
 _FILE_STAMP = re.compile(r"\d+:\d+:(\d+)")
 
 
-def move_over(ctx: Context) -> list[str]:
-    """Import each tool's opt-out and index, once. Returns warnings for the user."""
+def move_over(ctx: Context, opt_out: bool = True) -> list[str]:
+    """Import each tool's opt-out and index, once, and return warnings. The opt-out is a file, so a dry run skips it."""
     warnings = []
     for tool in _tools(ctx):
         done = f"moved over from {tool.name}"
         if (os.path.isfile(tool.config) or os.path.isfile(tool.index)) and not ctx.mark(done):
-            warnings += _keep_opt_out(ctx, tool) + _skip_indexed(ctx, tool)
+            warnings += (_keep_opt_out(ctx, tool) if opt_out else []) + _skip_indexed(ctx, tool)
             ctx.set_mark(done)
     return warnings + [f"{conflict(tool)}; {tool.removal}." for tool in active_tools(ctx)]
 

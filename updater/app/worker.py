@@ -3,7 +3,7 @@
 from updater.app import runs
 from updater.app.sync import sync
 from updater.cards.redaction import redact
-from updater.core import autolearn, cadence, freshness, notices, sessions
+from updater.core import autolearn, cadence, freshness, launch, notices, sessions
 from updater.core.cadence import Cadence
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
@@ -15,6 +15,8 @@ def refresh(ctx: Context) -> None:
     report = sync(ctx)
     problems = " ".join(list(filter(None, [report.error, *report.notes]))[:3])
     notices.post_once(ctx, "problems found by sync", problems, problems)
+    if ctx.settings.semantic == "hook":
+        launch.start_worker(ctx.cwd, "embed")  # a prompt may be waiting for this one
 
 
 def run_if_due(ctx: Context, agent: str = "") -> str:

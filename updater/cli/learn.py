@@ -142,6 +142,7 @@ def sync(as_json: bool) -> None:
     """
     from collections import Counter
 
+    from updater.app import embeddings
     from updater.app import sync as use_case
     from updater.app.lookup import describe_event
     from updater.core import freshness
@@ -149,16 +150,15 @@ def sync(as_json: bool) -> None:
     ctx = here()
     freshness.record(ctx)
     report = use_case.sync(ctx)
+    report.notes.extend(embeddings.refresh(ctx))
     if as_json:
         print_json({"changes": [describe_event(event) for event in report.events], "notes": report.notes})
     else:
         actions = Counter(event.action for event in report.events)
-        if actions or not report.error:
-            say(
-                "; ".join(f"{count(n, 'card')} {action}" for action, n in actions.items()) + "."
-                if actions
-                else "In sync."
-            )
+        if changes := "; ".join(f"{count(number, 'card')} {action}" for action, number in actions.items()):
+            say(f"{changes}.")
+        elif not report.error:
+            say("In sync.")
         for text in report.notes:
             note(text)
     if report.error:

@@ -42,6 +42,10 @@ def _recover() -> None:
 def _run(ctx: Context, job: str, agent: str) -> None:
     if job == "sync":
         worker.refresh(ctx)
+    elif job == "embed":
+        from updater.app import embeddings
+
+        embeddings.refresh(ctx)
     elif job == "quick":
         worker.quick_pass(ctx)
     elif job == "auto":
