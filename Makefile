@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 RUN := .ci/isolate
 
-.PHONY: test browser e2e lint docs demo
+.PHONY: bench test browser e2e lint docs demo
 
 test: .venv/ready
 	$(RUN) pytest -q -n auto --ignore tests/e2e --ignore tests/browser
@@ -27,6 +27,13 @@ docs: .venv/ready
 
 demo: .venv/ready
 	@$(RUN) python examples/demo.py
+
+# Times the wheel, in an environment whose Python starts with nothing extra. `make bench ROWS=hook` runs some rows.
+bench: .venv/ready
+	@set -e; venv=$$(mktemp -d); trap 'rm -rf "$$venv"' EXIT; \
+	$(PYTHON) -m venv --without-pip "$$venv"; \
+	$(BIN)/pip --python "$$venv/bin/python" install --quiet --compile . >&2; \
+	$(RUN) python -m bench.speed "$$venv" '$(value ROWS)'
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
