@@ -13,7 +13,7 @@ LABELLED = sorted((Path(__file__).parents[1] / "fixtures/recall").glob("*.json")
 @pytest.mark.parametrize(("flags", "precision", "recall"), [([], 0.86, 0.60), (["--no-cues"], 0.78, 0.30)])
 def test_retrieval_holds_on_the_labelled_workspaces(repo, flags, precision, recall):
     tally = repo.json("eval", *LABELLED, *flags)
-    assert tally["prompts"] == 200
+    assert tally["prompts"] == 350
     assert tally["precision"] >= precision and tally["recall"] >= recall
     assert repo.cards() == {}
 

@@ -1,9 +1,8 @@
 import random
 
-from tests.support.recall import ASKING, MIGRATIONS, add, change, given
+from tests.support.recall import ASKING, MIGRATIONS, WEBHOOKS, add, change, given
 from tests.support.repo import Repo
 from updater.app.recall import search
-from updater.cards import index
 from updater.cards.operations import CARD_FILE, Erase, apply
 from updater.core.context import Context
 from updater.core.terms import terms
@@ -53,6 +52,19 @@ def test_forgetting_leaves_no_term_in_a_large_index(repo, ctx, home):
     assert [name for name in names if name.encode() in stored] == []
 
 
-def test_the_lexicon_was_written_with_todays_stemmer():
-    english = (index.LEXICON / "english.txt").read_text(encoding="utf-8").split()
-    assert set(terms("tables countries running governments education quickly applications status")) <= set(english)
+def test_a_rare_word_outweighs_a_common_one_and_that_an_everyday_one(ctx):
+    add(ctx, "Changing the tables needs goose.")
+    (hit,) = search(ctx, "change a table with goose")
+    assert sorted(hit.terms, key=hit.terms.get) == terms("change table goose")
+
+
+def test_among_few_cards_a_passing_mention_is_not_enough(ctx):
+    add(ctx, WEBHOOKS)
+    passing = "add my signature to the goodbye note for Sam"
+    assert given(ctx, "the webhook signature is rejected") == given(ctx, "add a webhook") == [WEBHOOKS]
+    assert given(ctx, passing) == given(ctx, "write a poem on webhooks for the team") == []
+
+
+def test_a_task_asked_for_in_one_word_finds_the_only_card(ctx):
+    add(ctx, text := "Commit subjects begin with the ticket.")
+    assert given(ctx, "commit this") == [text]

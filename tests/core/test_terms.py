@@ -20,6 +20,11 @@ def test_spellings_of_one_thing_give_the_same_terms(spellings):
     assert first and others == [first] * len(others)
 
 
+def test_an_identifier_also_matches_when_typed_as_one_word():
+    assert terms("dotween signup postgres") == [terms(name)[-1] for name in ("DOTween", "sign-up", "PostgreSQL")]
+    assert terms("2024-05-01 --force") == ["2024", "05", "01", "forc"]
+
+
 def test_unspaced_script_gives_pairs_and_keeps_embedded_names():
     assert terms("用pnpm安装依赖") == ["用", "pnpm", "安装", "装依", "依赖"]
 

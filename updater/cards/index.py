@@ -1,6 +1,5 @@
 """Writing the search index. Whatever can be worked out before the prompt arrives is worked out here."""
 
-import math
 from collections import Counter
 from functools import cache
 from pathlib import Path
@@ -14,15 +13,14 @@ from updater.core.triggers import filing_term
 LEXICON = Path(__file__).with_name("lexicon")
 
 # BM25's k1 and b. The usual length, in terms, is fixed so that a card's weights never depend on the other cards.
-_SATURATION = 0.8
+_SATURATION = 0.3
 _LENGTH_EFFECT = 0.3
 _USUAL_LENGTH = 26
 
-# A few dozen cards cannot show that "table" says less than "gdpr", so a word's rank in English sets its worth.
-_COMMON_RANK, _RARE_RANK = 500, 15_000
-_COMMON_WORTH = 0.45
-# In a card with so many unknown words, they are another language's and mostly ordinary.
-_FOREIGN_SHARE, _FOREIGN_WORTH = 0.6, 0.7
+# A few dozen cards cannot show that "table" says less than "gdpr", so two lists do. An unlisted word is worth 1.
+_COMMON_WORTH, _EVERYDAY_WORTH = 0.6, 0.4
+# In a card with so many unlisted words, they are another language's and mostly ordinary.
+_FOREIGN_SHARE, _FOREIGN_TERMS, _FOREIGN_WORTH = 0.85, 6, 0.8
 
 _FILED = ("text", "cues", "triggers", "status", "always", "scope", "workspace", "checkout", "kind", "confirmed")
 
@@ -65,25 +63,20 @@ def _standing(card: Card) -> float:
 def _weights(card: Card) -> dict[str, float]:
     counts = Counter(terms("\n".join((card.text, *card.cues))))
     damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * counts.total() / _USUAL_LENGTH)
-    ranks = _ranks()
-    foreign = sum(term not in ranks for term in counts) > _FOREIGN_SHARE * len(counts)
+    listed = _worths()
+    foreign = len(counts) >= _FOREIGN_TERMS and len(counts.keys() - listed.keys()) > _FOREIGN_SHARE * len(counts)
+    unlisted = _FOREIGN_WORTH if foreign else 1.0
     weights = {}
     for term, count in counts.items():
-        rank = 0 if term.isdigit() else ranks.get(term)
-        worth = _worth(rank) if rank is not None else _FOREIGN_WORTH if foreign else 1.0
+        worth = _EVERYDAY_WORTH if term.isdigit() else listed.get(term, unlisted)
         weights[term] = worth * count * (_SATURATION + 1) / (count + damping)
     return weights
 
 
-def _worth(rank: int) -> float:
-    rarity = math.log(max(rank / _COMMON_RANK, 1), _RARE_RANK / _COMMON_RANK)
-    return _COMMON_WORTH + (1 - _COMMON_WORTH) * min(rarity, 1)
-
-
 @cache
-def _ranks() -> dict[str, int]:
-    english = {term: rank for rank, term in enumerate(_listed("english.txt"))}
-    return english | dict.fromkeys(map(stem, _listed("everyday.txt")), 0)
+def _worths() -> dict[str, float]:
+    tiers = ("common.txt", _COMMON_WORTH), ("everyday.txt", _EVERYDAY_WORTH)
+    return {stem(word): worth for name, worth in tiers for word in _listed(name)}
 
 
 def _listed(name: str) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from updater.cards.similarity import normal
+from updater.core.globs import fixed_part
 
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])")
 
@@ -15,12 +16,6 @@ def fingerprint(text: str) -> str:
 
 def sentences(text: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_BREAK.split(text) if sentence.strip()]
-
-
-def fixed_part(glob: str) -> str:
-    """The folder or file that a path glob starts with; empty if it starts with a wildcard."""
-    start = re.split(r"[*?\[{]", glob, maxsplit=1)[0]
-    return (start if start == glob else start.rpartition("/")[0]).strip("/")
 
 
 def naming_scope(text: str, paths: Sequence[str], language: str = "") -> str:

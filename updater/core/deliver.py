@@ -35,7 +35,7 @@ MAX_CARDS = 5
 MAX_PINS = 2
 # A match must reach this score, and this share of the best. `learnmd eval` shows what moving either one does.
 MIN_SCORE = 0.315
-MIN_SHARE_OF_BEST = 0.8
+MIN_SHARE_OF_BEST = 0.75
 # Where embeddings take part, a similarity above the pivot adds to a match and one below takes from it.
 # Both are set for MiniLM, with bench/semantic.py.
 _SIMILARITY_PIVOT, _SIMILARITY_WEIGHT = 0.23, 2.0

@@ -17,10 +17,12 @@ EVERY = "#"
 ALWAYS = "#always"
 TRIGGER = "!"  # followed by a word of the trigger
 
-# BM25's IDF is nil in a handful of cards. Here a term of one card is worth 1 in any collection, and one of `n` cards
-# n ** -_CROWDING. Beyond the usual size `n` is scaled down, but less than in proportion, as chance matches multiply.
-_CROWDING = 0.4
+# BM25's IDF is nil in a handful of cards. Here a term of one card is worth 1, and one of `n` cards n ** -_CROWDING.
+# Beyond the usual size `n` is scaled down, but less than in proportion, as chance matches multiply.
+_CROWDING = 0.35
 _USUAL_SIZE, _SIZE_EFFECT = 60, 0.4
+# A few cards cannot show that a term is rare, so below the usual size its worth is capped, down to this for none.
+_CAP_AMONG_FEW = 0.75
 # Added to a prompt's length, so that one word in a two-word prompt is not a strong match.
 _LENGTH_OFFSET = 3
 # The shortlist is drawn from the rarest terms, up to this many index rows. The rest only add to its scores.
@@ -106,7 +108,8 @@ def _shortlist(scope: Scope, limit: int) -> tuple[dict[str, float], list[str]]:
         *terms,
     )
     scale = max(scope.size / _USUAL_SIZE, 1) ** _SIZE_EFFECT
-    rarities = {term: (1 + (count - 1) / scale) ** -_CROWDING for term, count in counts if count}
+    cap = _CAP_AMONG_FEW + (1 - _CAP_AMONG_FEW) * scope.size / _USUAL_SIZE
+    rarities = {term: min((1 + (count - 1) / scale) ** -_CROWDING, cap) for term, count in counts if count}
     read = 0
     values: list[str | float] = []
     for term, count in counts:

@@ -1,6 +1,6 @@
 """From text to search terms, the same way for cards and prompts. The hook runs this, so it does without `re`.
 
-Terms are stored, so a change here means filing every card again and running bench/rank_words.py.
+Terms are stored, so a change here means filing every card again.
 """
 
 from updater.core.vocabulary import FUNCTION_WORDS, SHORT_FORMS, UNSPACED_FUNCTION_WORDS
@@ -9,7 +9,7 @@ from updater.core.vocabulary import FUNCTION_WORDS, SHORT_FORMS, UNSPACED_FUNCTI
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED_RANGES = [(UNSPACED[at], UNSPACED[at + 2]) for at in range(0, len(UNSPACED), 3)]
 
-_PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum()}
+_PUNCTUATION = {code: "_" if chr(code) in "_-" else " " for code in range(128) if not chr(code).isalnum()}
 # Anything longer is a hash or a key.
 _LONGEST_WORD = 32
 _INFLECTIONS = (("ies", "y"), ("ied", "y"), ("ss", "ss"), ("us", "us"), ("ing", ""), ("ed", ""), ("s", ""))
@@ -22,21 +22,18 @@ _FOREIGN_STEM = 6
 
 
 def terms(text: str) -> list[str]:
-    """The stems of the words that carry meaning, in order."""
-    return [stem(word) for word in words(text) if word not in FUNCTION_WORDS and (len(word) > 1 or not word.isascii())]
+    """The stems of the words that carry meaning, in order. An identifier gives its parts, and then itself whole."""
+    found: list[str] = []
+    for parts in _names(text):
+        found += parts
+        if len(parts) > 1 and parts[0].isalpha():
+            found.append("".join(parts))
+    return [stem(word) for word in found if _carries_meaning(word)]
 
 
 def words(text: str) -> list[str]:
     """Lower-case words. An identifier gives its parts, and unspaced script gives each pair of characters."""
-    if not text.isascii():
-        text = _spaced(text)
-    found: list[str] = []
-    for word in text.translate(_PUNCTUATION).split():
-        if word.islower() or word[1:].islower() or word.isupper() or not word.isascii():
-            found.append(word.casefold())
-        else:
-            found += _humps(word)
-    return [word for word in found if len(word) <= _LONGEST_WORD]
+    return [word for parts in _names(text) for word in parts if len(word) <= _LONGEST_WORD]
 
 
 def stem(word: str) -> str:
@@ -51,6 +48,30 @@ def stem(word: str) -> str:
     if len(word) > _SHORTEST_STEM and word[-1] == "e":
         word = word[:-1]
     return word[:-1] if len(word) > _SHORTEST_STEM and word[-1] == word[-2] and word.isalpha() else word
+
+
+def _carries_meaning(word: str) -> bool:
+    return word not in FUNCTION_WORDS and (1 if word.isascii() else 0) < len(word) <= _LONGEST_WORD
+
+
+def _names(text: str) -> list[list[str]]:
+    """Each word or identifier, as its lower-case parts."""
+    if not text.isascii():
+        text = _spaced(text)
+    return [
+        [name] if name.isalpha() and name.isascii() and name.islower() else _parts(name)
+        for name in text.translate(_PUNCTUATION).split()
+    ]
+
+
+def _parts(name: str) -> list[str]:
+    parts: list[str] = []
+    for word in filter(None, name.split("_")):
+        if word.islower() or word[1:].islower() or word.isupper() or not word.isascii():
+            parts.append(word.casefold())
+        else:
+            parts += _humps(word)
+    return parts
 
 
 def _cut(word: str, endings: tuple[tuple[str, str], ...], shortest: int) -> str:
