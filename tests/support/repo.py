@@ -75,7 +75,7 @@ class Repo:
 
         with contextlib.chdir(self.root):
             result = CliRunner().invoke(main, [str(a) for a in arguments], input=input, catch_exceptions=False)
-        assert result.exit_code == status, result.output
+        assert status in (None, result.exit_code), result.output
         return result
 
     def json(self, *arguments):

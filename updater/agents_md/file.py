@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 import shutil
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,8 +15,11 @@ from updater.agents_md.baseline import Baseline, Placement, Published
 from updater.agents_md.document import MAX_BYTES
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
-from updater.core.home import is_within
+from updater.core.home import is_within, stamp
 from updater.core.workspace import Checkout
+
+# An editor that saves in place empties the file first, and fills it within this many seconds.
+_SAVE_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,14 @@ def read(path: Path) -> bytes | None:
             return file.read(MAX_BYTES + 1)  # enough for the parser to refuse it
     except FileNotFoundError:
         return None
+
+
+def is_settled(path: Path, seen: str) -> bool:
+    """Whether the file still has the stamp `seen`, and is not between an editor's emptying and filling it."""
+    with contextlib.suppress(FileNotFoundError):
+        if not (stat := path.stat()).st_size and abs(time.time() - stat.st_mtime) < _SAVE_SECONDS:
+            time.sleep(_SAVE_SECONDS)
+    return stamp(str(path)) == seen
 
 
 def digest(data: bytes | None) -> str:

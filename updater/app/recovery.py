@@ -97,7 +97,7 @@ def _bring_up_to_date(store: Store) -> None:
 
 
 def _swap_in(draft: Path) -> str:
-    """Returns the folder that holds the old store. If this is cut short, the marker has the next process do it again."""
+    """Returns the folder that holds the old store. If cut short, the marker has the next process do it again."""
     path, marker = store_path(), Path(home_path(RESTORING))
     aside = tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d-"), dir=ensure_home(backups.SET_ASIDE))
     try:

@@ -9,7 +9,7 @@ from updater.agents_md.baseline import Baseline
 from updater.agents_md.document import Document, parse
 from updater.agents_md.matching import Deck, match
 from updater.agents_md.reconcile import reconcile
-from updater.app import upkeep
+from updater.app import clock, upkeep
 from updater.app.runs import writer_lock
 from updater.cards import queries
 from updater.cards.files import sync_files
@@ -19,9 +19,11 @@ from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.home import stamp
 
+_LOOKS = 5
+
 
 class NotNowError(LearnmdError):
-    """The file is in git's hands. It will be ours to read and write again without anything being fixed."""
+    """The file is in git's or an editor's hands. It will be ours again without anything being fixed."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class SyncReport:
 def sync(ctx: Context) -> SyncReport:
     last_event = ctx.store.value("SELECT coalesce(max(id), 0) FROM events")
     error = ""
+    clock.follow(ctx.store)
     with writer_lock(ctx):
         notes = sync_files(ctx)
         try:
@@ -64,6 +67,14 @@ def sync(ctx: Context) -> SyncReport:
 
 def take_in(ctx: Context) -> Snapshot:
     """Reconcile the file with its baseline. The caller holds the writer's lock."""
+    for _ in range(_LOOKS):
+        if snapshot := _look(ctx):
+            return snapshot
+    raise NotNowError("AGENTS.md keeps being saved, so it is left alone; run `learnmd learn` afterwards.")
+
+
+def _look(ctx: Context) -> Snapshot | None:
+    """None if the file was saved meanwhile: what was read may be half of it, which would look like deletions."""
     if operation := history.underway(ctx.checkout):
         raise NotNowError(f"A {operation} is under way, so AGENTS.md is left alone; run `learnmd learn` after it.")
     path = file.target(ctx.checkout)
@@ -86,6 +97,8 @@ def take_in(ctx: Context) -> Snapshot:
     facts = history.gather(ctx.checkout, str(path), document, old or Baseline(), now, lost, dated)
     if history.position(ctx.checkout) != position or history.underway(ctx.checkout):
         raise NotNowError("git is changing the checkout, so AGENTS.md is left alone; run `learnmd learn` after it.")
+    if not file.is_settled(path, now.stamp):
+        return None
     outcome = reconcile(old, now, document, facts, deck)
     now = dataclasses.replace(now, placements=outcome.placements)
     if now != old or outcome.operations:

@@ -10,12 +10,13 @@ from typing import Any
 from updater.cards import queries
 from updater.cards.model import Card
 from updater.cards.operations import CARD_FILE, Add, Change, Operation, apply
+from updater.cards.redaction import redact
 from updater.cards.screen import hazard
 from updater.cards.wording import fingerprint
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.freshness import CARD_FOLDER
-from updater.core.home import home_path, stamp
+from updater.core.home import home_path, is_utf8, stamp
 
 GONE = "its file is gone or broken"
 TAKEN_OVER = "its exported file was edited, and is the card now"
@@ -24,9 +25,12 @@ TAKEN_OVER = "its exported file was edited, and is the card now"
 def sync_files(ctx: Context) -> list[str]:
     """Follow the files that changed, and return a sentence for each that is broken."""
     root = ctx.checkout.root
+    misnamed: list[str] = []
     for checkout, folder in ("", home_path("cards")), (root, os.path.join(root, CARD_FOLDER)):
         known = dict(map(tuple, ctx.store.rows("SELECT path, stamp FROM card_files WHERE checkout = ?", checkout)))
-        found = {path: stamp(path) for path in walk(folder)}
+        paths = list(walk(folder))
+        found = {path: stamp(path) for path in paths if is_utf8(path)}
+        misnamed += [f"Skipped {path!a}: its name is not UTF-8; rename it." for path in paths if path not in found]
         changed = {path: _read(ctx, path, checkout) for path, now in found.items() if known.get(path) != now}
         if not changed and len(known) == len(found):
             continue
@@ -37,7 +41,7 @@ def sync_files(ctx: Context) -> list[str]:
             for path, (fields, problem) in changed.items():
                 apply(ctx.store, _operations(ctx, path, checkout, fields), CARD_FILE)
                 ctx.store.run("REPLACE INTO card_files VALUES (?, ?, ?, ?)", path, checkout, found[path], problem)
-    return broken_files(ctx)
+    return [*broken_files(ctx), *misnamed]
 
 
 def broken_files(ctx: Context) -> list[str]:
@@ -81,7 +85,7 @@ def _read(ctx: Context, path: str, checkout: str) -> tuple[dict[str, Any] | None
         text = file_format.read_text(path)
         fields = file_format.card_fields(*file_format.split_front_matter(text))
     except LearnmdError as error:
-        return None, str(error)
+        return None, redact(str(error))
     if checkout and file_format.is_as_exported(text) and _is_copy(ctx, path, fields["text"]):
         return None, ""
     return fields | {"scope": "workspace" if checkout else "global"}, ""

@@ -120,6 +120,10 @@ def _checked(store: Store, card: Card, old: Card | None, actor: Actor) -> Card:
         card = dataclasses.replace(card, text=redact(card.text))
     if old is None or card.cues != old.cues:
         card = dataclasses.replace(card, cues=tuple(" ".join(redact(cue).split()) for cue in card.cues))
+    for name in "key", "branch", "language", "triggers", "paths":
+        if (value := getattr(card, name)) and (old is None or value != getattr(old, name)):
+            clean: Any = redact(value) if isinstance(value, str) else tuple(map(redact, value))
+            card = dataclasses.replace(card, **{name: clean})
     return card
 
 

@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import sqlite3
 import sys
 from typing import Any
@@ -10,6 +11,7 @@ import click
 
 from updater import __version__
 from updater.core.errors import LearnmdError
+from updater.core.home import is_utf8
 
 # Each command, and the module that defines it under the same name.
 COMMANDS = {
@@ -57,6 +59,13 @@ class Commands(click.Group):
         module = importlib.import_module(f"{__name__}.{COMMANDS[name]}")
         return next(each for each in vars(module).values() if isinstance(each, click.Command) and each.name == name)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if garbled := [argument for argument in args if not is_utf8(argument)]:
+            raise LearnmdError(f"The argument {garbled[0]!a} is not UTF-8; retype or rename it, in a UTF-8 locale.")
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         """The one place where a failure becomes a sentence."""
         try:
@@ -70,8 +79,16 @@ class Commands(click.Group):
 
             raise click.ClickException(explain(error)) from None
         except OSError as error:
-            cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
-            raise click.ClickException(f"{cause}; fix that and try again.") from None
+            raise click.ClickException(_explain_system(error)) from None
+
+
+def _explain_system(error: OSError) -> str:
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        return "The current folder no longer exists; change to one that does."
+    cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+    return f"{cause}; fix that and try again."
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -1,5 +1,6 @@
 """Parsing config.toml. Runs only when the file has changed."""
 
+import os
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,9 +8,13 @@ from pathlib import Path
 from updater.core.errors import LearnmdError
 from updater.core.settings import SETTINGS, Setting
 
+_MAX_BYTES = 1024 * 1024
+
 
 def read_config(path: str) -> list[tuple[str, str, str]]:
     """Every (workspace id or '', name, value as text) in the file, checked."""
+    if os.path.getsize(path) > _MAX_BYTES:
+        raise LearnmdError(f"{path} is larger than {_MAX_BYTES // 1024} KiB; shorten or remove it.")
     try:
         top = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
     except (ValueError, RecursionError) as error:

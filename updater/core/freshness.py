@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from updater.core.home import home_path, stamp
+from updater.core.home import home_path, is_utf8, stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,6 +45,7 @@ def needs_sweep(ctx: Context) -> bool:
 def record(ctx: Context, edited: str = "") -> None:
     """Call it just before a sync, so that a change during the sync is still noticed."""
     folders = [folder for top in _tops(ctx) for folder in [parent for parent, _, _ in os.walk(top)] or [top]]
+    folders = list(filter(is_utf8, folders))
     values = ctx.checkout.root, time.time(), "\n".join(folders), _stamps(ctx, folders), edited
     ctx.store.run("INSERT OR REPLACE INTO looks VALUES (?, ?, ?, ?, ?)", *values)
 

@@ -25,6 +25,11 @@ def stamp(path: str) -> str:
     return f"{stat.st_ino}:{stat.st_size}:{stat.st_mtime_ns}"
 
 
+def is_utf8(name: str) -> bool:
+    """A name from the system may hold any bytes, and the store takes only text."""
+    return name.isascii() or name.encode(errors="replace").decode() == name
+
+
 def is_within(path: str, folder: str) -> bool:
     path, folder = os.path.normcase(path), os.path.normcase(folder)
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)

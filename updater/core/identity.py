@@ -34,7 +34,7 @@ def identify(root: str) -> tuple[str, str, str]:
     if len(folders) != 2:
         raise LearnmdError(f"git cannot open the repository at {root}; run `git status` there to see why.")
     git_dir, common_dir = (os.path.realpath(os.path.join(root, folder)) for folder in folders)
-    origin = git(root, "config", "--get", "remote.origin.url")
+    origin = git(root, "config", "--get", "remote.origin.url").encode(errors="replace").decode()
     return canonical_origin(origin, os.path.dirname(common_dir)) if origin else common_dir, git_dir, common_dir
 
 

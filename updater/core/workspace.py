@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from updater.core.errors import LearnmdError
-from updater.core.home import stamp
+from updater.core.home import is_utf8, stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Checkout:
         if not self.git_dir:
             return ""
         with open(os.path.join(self.git_dir, "HEAD"), "rb") as head:
-            name = os.fsdecode(head.read()).strip().partition("ref: refs/heads/")[2]
+            name = head.read().decode(errors="replace").strip().partition("ref: refs/heads/")[2]
         if name == ".invalid":  # a reftable repository keeps the real HEAD elsewhere
             from updater.core.git import git
 
@@ -47,6 +47,8 @@ class Checkout:
 def locate(store: Store, folder: str) -> Checkout:
     """The checkout that holds an existing folder, enrolled on first sight."""
     root = root_of(os.path.realpath(folder))
+    if not is_utf8(root):
+        raise LearnmdError(f"The name {root!a} is not UTF-8; rename the folder, or use a UTF-8 locale.")
     row = store.row(_CHECKOUT, root)
     if row is None or row["stamp"] != _identity_stamp(root, row["common_dir"]):
         from updater.core.identity import enrol, identify
@@ -97,7 +99,7 @@ def remember_worktrees(store: Store, checkout: Checkout) -> None:
     from updater.core.git import git
 
     for line in git(checkout.root, "worktree", "list", "--porcelain").split("\n"):
-        if line.startswith("worktree "):
+        if line.startswith("worktree ") and is_utf8(line):
             root = os.path.realpath(line.removeprefix("worktree "))
             values = root, checkout.workspace, checkout.source, checkout.common_dir, checkout.common_dir, "unseen"
             store.run("INSERT OR IGNORE INTO checkouts VALUES (?, ?, ?, ?, ?, ?)", *values)

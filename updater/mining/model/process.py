@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -38,7 +39,7 @@ def started(
     """Start it, by default in an empty folder. Whatever happens, nothing that the program started is left running."""
     if not (program := shutil.which(command[0])):
         raise NotServed(f"`{command[0]}` is not on PATH; install it or choose another backend.")
-    with scratch({}) as empty:
+    with _unwinding_on_signals(), scratch({}) as empty:
         try:
             child = subprocess.Popen(
                 [os.path.abspath(program), *command[1:]],
@@ -73,6 +74,20 @@ def run(
                 raise TimedOut(command[0], timeout) from None
         stdout, stderr = ((folder / file).read_text(encoding="utf-8", errors="replace") for file in ("out", "err"))
     return subprocess.CompletedProcess(command, child.returncode, stdout, stderr)
+
+
+@contextlib.contextmanager
+def _unwinding_on_signals() -> Iterator[None]:
+    """The program has a session of its own, so it would outlive a `kill` or a closed terminal, and go on spending."""
+    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+    fatal = [each for each in signal.Signals if each.name in names and signal.getsignal(each) is signal.SIG_DFL]
+    for each in fatal:
+        signal.signal(each, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for each in fatal:
+            signal.signal(each, signal.SIG_DFL)
 
 
 def _end_group(child: subprocess.Popen[bytes]) -> None:

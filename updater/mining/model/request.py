@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from updater.agents_md import document
+from updater.agents_md import document, file
 from updater.cards import queries
 from updater.cards.model import Card
 from updater.cards.similarity import Shortlist
@@ -93,7 +93,7 @@ def _prose(ctx: Context) -> list[str]:
     if not path.is_file() or not is_within(str(path), ctx.checkout.root):
         return []
     try:
-        return document.parse(path.read_bytes()).prose
+        return document.parse(file.read(path) or b"").prose
     except LearnmdError:  # the step that writes the file reports it; mining can do without
         return []
 
