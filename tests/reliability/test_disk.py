@@ -97,3 +97,10 @@ def test_calls_dated_in_the_future_count_for_one_day(repo, model, monkeypatch):
     today = time.time()
     monkeypatch.setenv("LEARNMD_CALLS_PER_DAY", "1")
     assert [learn_on(day) for day in (365, 0, 2)] == [1, 1, 2]
+
+
+@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid() != 0, reason="Only root can give a file away.")
+def test_root_leaves_the_file_to_its_owner(repo):
+    os.chown(repo.write("AGENTS.md", "# Shop\n"), 1234, 1234)
+    teach(repo, TABS)
+    assert (repo.bullets(), repo.agents_md.stat().st_uid, repo.agents_md.stat().st_gid) == ([TABS], 1234, 1234)

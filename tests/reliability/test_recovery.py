@@ -1,16 +1,20 @@
 """A damaged store is set aside and restored, and nothing that the user took back returns with the backup."""
 
+import asyncio
 import os
 import sqlite3
 import time
 from contextlib import closing
 
 import pytest
+from mcp.server.mcpserver.exceptions import ToolError
 
 from tests.support import processes
 from tests.support.files import PUSH, TABS, VERIFY, delete, teach, topics
 from tests.support.hooks import Chat, context_of, settle
+from updater.core.launch import ask_worker
 from updater.core.store import DamageError, Store
+from updater.mcp.server import build
 
 FRENCH = "Reply in French."
 
@@ -149,6 +153,22 @@ def test_a_hook_has_the_worker_restore_it(repo, state, how):
     settle()
     reply = Chat(repo).start()
     assert FRENCH in context_of(reply) and "restored from the backup" in reply["systemMessage"]
+
+
+def test_a_worker_that_meets_the_damage_restores_it(repo, state):
+    teach(repo, TABS)
+    damage(state, "page", "baselines")
+    ask_worker(str(repo.root), "sync", "claude", 60)
+    assert "restored from the backup" in Chat(repo).start()["systemMessage"]
+
+
+def test_an_mcp_tool_restores_it(repo, state):
+    teach(repo, TABS)
+    damage(state)
+    server = build(str(repo.root))
+    with pytest.raises(ToolError, match="restored from the backup"):
+        asyncio.run(server.call_tool("search_context", {}))
+    assert TABS in str(asyncio.run(server.call_tool("search_context", {})))
 
 
 def test_processes_that_meet_the_damage_together_restore_it_once(repo, state):

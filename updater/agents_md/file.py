@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 import shutil
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -74,6 +75,7 @@ def replace(ctx: Context, path: Path, write: Write) -> bool:
             file.flush()
             os.fsync(file.fileno())
         if write.before is not None:
+            _keep_owner(path, draft)
             shutil.copymode(path, draft)
         _journal(ctx, write)
         if read(path) != write.before:
@@ -113,8 +115,16 @@ def discard_draft(path: Path) -> None:
         _draft(path).unlink()
 
 
+def _keep_owner(path: Path, draft: Path) -> None:
+    """An agent in a container often runs as root, and must not take the file from its user."""
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.chown(draft, (stat := path.stat()).st_uid, stat.st_gid)
+
+
 def _journal(ctx: Context, write: Write) -> None:
     entry = dataclasses.asdict(write) | {"before": digest(write.before), "after": digest(write.after)}
+    ctx.store.check_in_place()
     # The journal must be on disk before the rename is, even if the power fails.
     ctx.store.run("PRAGMA synchronous = FULL")
     ctx.store.run("UPDATE baselines SET journal = ? WHERE checkout = ?", json.dumps(entry), ctx.checkout.root)

@@ -2,6 +2,10 @@
 
 import time
 
+import msgspec
+
+from updater.agents_md import baseline
+from updater.agents_md.baseline import Baseline
 from updater.app import backups, curate, runs
 from updater.app.lookup import find_card
 from updater.app.outcome import Outcome
@@ -10,6 +14,7 @@ from updater.cards.operations import Actor, Change, Erase, apply
 from updater.core import carryover
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
+from updater.mining.excerpts import Notes
 
 # The rows stay, so that a fork's copy of a forgotten turn is not learned afresh.
 _BLANK_EXCERPTS = "UPDATE excerpts SET state = 'done', text = '', before = '', files = '', failure = '' WHERE "
@@ -22,7 +27,13 @@ def forget_card(ctx: Context, name: str) -> Outcome:
     # Its bullet goes first, or the next run would adopt it.
     retire = Change(card.id, {"status": "retired", "said_at": time.time()}, "retired")
     outcome = curate.change(ctx, "forget", lambda: [retire])
+    if (placed := (baseline.load(ctx) or Baseline()).placements.get(card.id)) and placed.is_bullet:
+        raise LearnmdError(
+            f"Card {card.id} is retired, but learnmd may not take its bullet out of AGENTS.md now; "
+            f"delete the bullet and run `learnmd forget {card.id}` again."
+        )
     with ctx.store.transaction():
+        _drop_context(ctx, "IN (SELECT transcript FROM evidence WHERE card = ?)", card.id)
         ctx.store.run(_BLANK_EXCERPTS + "id IN (SELECT turn FROM evidence WHERE card = ?)", card.id)
         ctx.store.run("UPDATE runs SET patch = NULL, undone = 1 WHERE instr(patch, ?)", f'"{card.id}"')
         apply(ctx.store, [Erase(card.id)], Actor("user"))
@@ -47,14 +58,25 @@ def forget_workspace(ctx: Context, alias: str = "") -> int:
                    AND card IN (SELECT id FROM cards WHERE scope = 'global')""",
                 workspace,
             )
+            _drop_context(ctx, "IN (SELECT name FROM readings WHERE workspace = ?)", workspace)
             store.run(_BLANK_EXCERPTS + "workspace = ?", workspace)
             store.run(
                 "DELETE FROM card_files WHERE checkout IN (SELECT root FROM checkouts WHERE workspace = ?)", workspace
             )
-            for table in "runs", "baselines", "marks":
+            for table in "runs", "baselines", "marks", "notices":
                 store.run(f"DELETE FROM {table} WHERE workspace = ?", workspace)
     _scrub(ctx)
     return len(cards)
+
+
+def _drop_context(ctx: Context, transcripts: str, value: object) -> None:
+    """What is kept as context for later turns: an assistant often repeats the rule that it was just told."""
+    ctx.store.run(f"UPDATE excerpts SET before = '' WHERE transcript {transcripts}", value)
+    for row, saved in ctx.store.rows(
+        f"SELECT rowid, notes FROM readings WHERE length(notes) AND name {transcripts}", value
+    ):
+        notes = msgspec.structs.replace(msgspec.msgpack.decode(saved, type=Notes), before="", calls={}, failures=[])
+        ctx.store.run("UPDATE readings SET notes = ? WHERE rowid = ?", msgspec.msgpack.encode(notes), row)
 
 
 def _scrub(ctx: Context) -> None:
