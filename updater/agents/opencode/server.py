@@ -7,7 +7,9 @@ import base64
 import json
 import secrets
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -16,6 +18,9 @@ from updater.mining.model.backend import BackendError, NoRoute, Reply, TimedOut
 
 _COMMAND = ("opencode", "serve", "--stdio", "--hostname", "127.0.0.1", "--port", "0")
 _ENDPOINT = "/api/experimental/generate/text"
+# On a busy machine the server says this before it has asked any model, so asking again costs nothing.
+_STILL_STARTING = "plugins did not finish activating"
+_PAUSE_SECONDS = 0.5
 
 
 def generate(model: str, text: str, environment: dict[str, str], timeout: float) -> Reply:
@@ -45,11 +50,12 @@ def _ask(child: subprocess.Popen[bytes], password: str, body: object) -> dict[st
     headers = {"Authorization": f"Basic {login}", "Content-Type": "application/json"}
     try:
         address = next(json.loads(line)["url"] for line in child.stdout if line.startswith(b'{"url"'))
-        connection = HTTPConnection("127.0.0.1", urlsplit(address).port)
-        connection.request("POST", _ENDPOINT, json.dumps(body), headers)
-        with connection.getresponse() as response:
-            answer = dict(json.load(response))
-        connection.close()
+        while True:
+            with closing(HTTPConnection("127.0.0.1", urlsplit(address).port)) as connection:
+                connection.request("POST", _ENDPOINT, json.dumps(body), headers)
+                answer = dict(json.load(connection.getresponse()))
+            if _STILL_STARTING not in str(answer.get("message")):
+                return answer
+            time.sleep(_PAUSE_SECONDS)
     except (StopIteration, OSError, ValueError, HTTPException):
         raise BackendError("opencode's server gave no answer; check that `opencode serve` starts.") from None
-    return answer
