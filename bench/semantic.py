@@ -1,6 +1,6 @@
 """Measure the semantic arm with a real embedding model behind a loopback server that speaks Ollama's API.
 
-    python bench/semantic.py MODEL_FOLDER
+    python bench/semantic.py MODEL_FOLDER LABELLED_FILE...
 
 The folder holds onnx/model.onnx and tokenizer.json, as Xenova/all-MiniLM-L6-v2 on Hugging Face does. Run it in an
 environment of its own that has onnxruntime and tokenizers 1.x, with `learnmd` on PATH.
@@ -20,8 +20,6 @@ from pathlib import Path
 import numpy
 import onnxruntime
 from tokenizers import Tokenizer
-
-LABELLED = sorted((Path(__file__).parents[1] / "tests/fixtures/recall").glob("*.json"))
 
 
 def serve(folder: Path, prompt_times: list[float]) -> ThreadingHTTPServer:
@@ -54,14 +52,14 @@ def serve(folder: Path, prompt_times: list[float]) -> ThreadingHTTPServer:
     return server
 
 
-def main(folder: str) -> None:
+def main(folder: str, *files: str) -> None:
     prompt_times: list[float] = []
     server = serve(Path(folder), prompt_times)
     with tempfile.TemporaryDirectory() as home:
         env = os.environ | {"LEARNMD_HOME": home, "LEARNMD_EMBED_URL": f"http://127.0.0.1:{server.server_port}"}
         for mode in "off", "hook":
             for flags in [], ["--no-cues"]:
-                command = ["learnmd", "eval", "--json", *flags, *LABELLED]
+                command = ["learnmd", "eval", "--json", *flags, *map(os.path.abspath, files)]
                 tally = json.loads(subprocess.check_output(command, cwd=home, env=env | {"LEARNMD_SEMANTIC": mode}))
                 label = f"semantic = {mode}, {'no cues' if flags else 'cues'}"
                 print(f"{label:<26} precision {tally['precision']:.2f}, recall {tally['recall']:.2f}")

@@ -18,6 +18,22 @@ def test_retrieval_holds_on_the_labelled_workspaces(repo, flags, precision, reca
     assert repo.cards() == {}
 
 
+def test_three_card_workspaces_mostly_get_the_right_card(repo):
+    files = []
+    for path in LABELLED[:2]:
+        workspace = json.loads(path.read_text(encoding="utf-8"))
+        for start in range(0, len(workspace["cards"]), 3):
+            cards = workspace["cards"][start : start + 3]
+            ids = {card["id"] for card in cards}
+            prompts = [
+                prompt | {label: sorted(ids & set(prompt[label])) for label in ("relevant", "acceptable")}
+                for prompt in workspace["prompts"]
+            ]
+            files.append(repo.write(f"{path.stem}-{start}.json", json.dumps({"cards": cards, "prompts": prompts})))
+    tally = repo.json("eval", *files)
+    assert tally["precision"] >= 0.7 and tally["recall"] >= 0.55
+
+
 def test_eval_scores_this_workspace_and_fails_below_a_floor(repo, ctx):
     migrations, money = add(ctx, MIGRATIONS), add(ctx, MONEY)
     prompts = [{"text": ASKING, "relevant": [migrations]}, {"text": "a penny is lost", "relevant": [money]}]
