@@ -3,14 +3,16 @@
 import dataclasses
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
 
 from updater.agents_md.baseline import Placement, Published
 from updater.agents_md.document import Bullet, Document
 from updater.cards.model import Card
 from updater.cards.redaction import redact
-from updater.cards.similarity import Shortlist, relation
+from updater.cards.similarity import Shortlist, mostly_within, says
 from updater.cards.wording import fingerprint, sentences
+from updater.cards.words import terms
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,16 @@ def match(document: Document, deck: Deck, placements: Mapping[str, Placement]) -
     # Somebody else's bullet that happens to equal a card we never wrote, and do not mean to, stays theirs.
     eligible = [card for card in deck.cards.values() if card.id in deck.published or deck.is_wanted(card)]
     eligible.sort(key=lambda card: (card.status != "live", card.origin == "adopted"))
-    options = [
-        *((fingerprint(placement.text), card) for card, placement in placements.items() if placement.is_bullet),
-        *((fingerprint(card.text), card.id) for card in eligible),
-        *((wording, card.id) for card in eligible for wording in sorted(deck.wordings.get(card.id, ()))),
-    ]
+    options = chain(
+        ((fingerprint(placement.text), card) for card, placement in placements.items() if placement.is_bullet),
+        ((fingerprint(card.text), card.id) for card in eligible),
+        ((wording, card.id) for card in eligible for wording in sorted(deck.wordings.get(card.id, ()))),
+    )
     owners: dict[str, str] = {}
     taken = set()
     for wording, card in options:
+        if len(owners) == len(present):
+            break
         if wording in present and wording not in owners and card not in taken and card in deck.cards:
             owners[wording] = card
             taken.add(card)
@@ -71,7 +75,7 @@ def place(
     for position, bullet in enumerate(document.bullets):
         if bullet in matched:
             placements.setdefault(matched[bullet], Placement(bullet.kind, position, redact(bullet.text)))
-    prose = Statements(document.prose)
+    prose = prose_of(document)
     for card in cards:
         if card.status == "live" and card.id not in placements and prose.say(card.text):
             placements[card.id] = Placement("prose", 0, card.text)
@@ -85,6 +89,11 @@ class Statements:
 
     def __init__(self, texts: Iterable[str]) -> None:
         self.texts = list(dict.fromkeys(piece for text in texts for piece in (text, *sentences(text))))
+        self._answers: dict[str, bool] = {}
+
+    @cached_property
+    def _terms(self) -> frozenset[str]:
+        return frozenset(chain.from_iterable(map(terms, self.texts)))
 
     @cached_property
     def _shortlist(self) -> Shortlist:
@@ -94,4 +103,15 @@ class Statements:
         return shortlist
 
     def say(self, text: str) -> bool:
-        return bool(self.texts) and any(relation(other, text) == "same" for other in self._shortlist.near(text, 4))
+        if text not in self._answers:
+            possible = bool(self.texts) and mostly_within(text, self._terms)
+            self._answers[text] = possible and any(says(other, text) for other in self._shortlist.near(text, 4))
+        return self._answers[text]
+
+
+def prose_of(document: Document) -> Statements:
+    """One run asks about every card several times, so the answers for the latest prose are kept."""
+    return _latest_statements(tuple(document.prose))
+
+
+_latest_statements = lru_cache(maxsize=1)(Statements)

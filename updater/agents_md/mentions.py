@@ -1,7 +1,7 @@
 """The paths, package scripts and make targets that a statement takes to exist."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -53,10 +53,11 @@ class Mention:
     certain: bool  # written as code and, for a script, in a form that can run nothing else
 
 
-def mentions(text: str) -> list[Mention]:
+def mentions(text: str, matters: Callable[[Mention], bool]) -> list[Mention]:
+    """Empty unless one of the names `matters`, since reading the sentences around them is the slow part."""
     text = text[:_MAX_SEARCHED]
     found = [*_paths(text), *_commands(text)]
-    if not found:
+    if not any(matters(mention) for _, _, mention in found):
         return []
     # Words inside names, as in `src/legacy`, say nothing about them.
     masked = list(_CODE.sub(lambda span: "_" * len(span[0]), text))
@@ -80,6 +81,8 @@ def _in_code(text: str, at: int) -> bool:
 
 def _paths(text: str) -> Iterator[tuple[int, int, Mention]]:
     for word in _WORD.finditer(text.replace("](", "  ")):
+        if word[0].isalpha() and not word[0].endswith("file"):  # most words
+            continue
         code = _in_code(text, word.start())
         name = _LOCATION.sub("", word[0])
         name = name if code else re.sub(r"^(?:[(\[]|\*\*(?!/))+|(?:[.:!?)\]]|(?<!/)\*\*)+$", "", name)
@@ -90,6 +93,8 @@ def _paths(text: str) -> Iterator[tuple[int, int, Mention]]:
 
 
 def _commands(text: str) -> Iterator[tuple[int, int, Mention]]:
+    if not any(tool in text for tool in ("npm", "yarn", "bun", "make")):
+        return
     for match in _SCRIPT.finditer(text):
         tool, name = match["tool"], match["name"]
         shorthand = name == "test" if tool == "npm" else tool != "bun" and not _BUILT_IN.fullmatch(name)

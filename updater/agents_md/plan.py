@@ -62,9 +62,12 @@ class _Planner:
                 self._update(bullet, card)
         said = Statements([*self.document.prose, *(b.text for b in self.document.bullets if b not in self.changes)])
         waiting = [card for card in self.deck.cards.values() if self._is_due(card) and self._may_enter(card)]
+        closed: set[Kind] = set()  # where one card finds no room, no weaker one will
         for card in sorted(waiting, key=lambda card: (self._rank(card), card.said_at), reverse=True):
-            weaker = self._weaker_than(card)
-            if (self.count[card.kind] < CAP or weaker) and not said.say(card.text):
+            weaker = None if card.kind in closed else self._weaker_than(card)
+            if self.count[card.kind] >= CAP and not weaker:
+                closed.add(card.kind)
+            elif not said.say(card.text):
                 self._enter(card, weaker)
         order = {card: index for index, card in enumerate(self.deck.cards)}
         self.added.sort(key=lambda card: order[card.id])

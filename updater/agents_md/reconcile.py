@@ -8,7 +8,7 @@ from typing import Any, Literal
 from updater.agents_md.baseline import OUTDATED, Baseline, Placement
 from updater.agents_md.document import Bullet, Document
 from updater.agents_md.history import History, Removal
-from updater.agents_md.matching import Deck, Statements, key, match, place
+from updater.agents_md.matching import Deck, key, match, place, prose_of
 from updater.cards.model import Card, Kind
 from updater.cards.operations import Add, Change, Operation
 from updater.cards.redaction import redact
@@ -52,7 +52,7 @@ class _Reconciler:
     def run(self) -> Outcome:
         for card_id, bullet in {card: bullet for bullet, card in reversed(self.matched.items())}.items():
             self._take_known(self.cards[card_id], bullet)
-        prose = Statements(self.document.prose)
+        prose = prose_of(self.document)
         gone = [card for card in self.deck.cards.values() if self._has_left(card) and not prose.say(card.text)]
         fates = {card.id: self._fate(card) for card in gone}
         if self.outdated:
@@ -184,10 +184,11 @@ class _Reconciler:
 
     def _adopt(self) -> None:
         adopted: dict[str, str] = {}
+        unknown = [bullet for bullet in self.document.bullets if bullet not in self.matched]
+        if not unknown:
+            return
         waiting = {fingerprint(card.text): card for card in self.cards.values() if card.status == "candidate"}
-        for bullet in self.document.bullets:
-            if bullet in self.matched:
-                continue
+        for bullet in unknown:
             if key(bullet) not in adopted:
                 text, at = redact(bullet.text), self._date(bullet)
                 card = Card(workspace=self.deck.workspace, text=text, kind=bullet.kind, origin="adopted", said_at=at)

@@ -43,11 +43,14 @@ class References:
         self._commands: dict[tuple[What, str], list[Commands]] = {}
 
     def dead(self, text: str) -> list[Dead]:
-        named = mentions(text)
+        named = mentions(text, self._may_be_dead)
         for mention in named:
             if mention not in self._verdicts:
                 self._verdicts[mention] = self._path(mention) if mention.what == "path" else self._command(mention)
         return list(dict.fromkeys(verdict for mention in named if (verdict := self._verdicts[mention])))
+
+    def _may_be_dead(self, mention: Mention) -> bool:
+        return mention.what != "path" or not os.path.lexists(os.path.join(self._root, mention.name.rstrip("/")))
 
     def _excusing_branches(self, existed: bool) -> list[str]:
         if existed:
@@ -59,7 +62,7 @@ class References:
 
     def _path(self, mention: Mention) -> Dead | None:
         inventory, path = self._inventory, mention.name.rstrip("/")
-        if os.path.lexists(os.path.join(self._root, path)) or self._is_elsewhere(path):
+        if not self._may_be_dead(mention) or self._is_elsewhere(path):
             return None
         former = inventory.deleted.ending(path)
         if path in former or not ("/" in path or (mention.certain and _SOURCE_FILE.search(path))):

@@ -8,7 +8,7 @@ from updater.app.outcome import Outcome
 from updater.cards import queries
 from updater.cards.model import Card
 from updater.cards.operations import Change, Operation, Sight
-from updater.cards.similarity import Shortlist, relation
+from updater.cards.similarity import Shortlist, relation, says
 from updater.core.context import Context
 
 
@@ -28,6 +28,7 @@ def clusters(ctx: Context, near: bool = False) -> list[Cluster]:
     keepers = Shortlist()
     for card in cards:
         peers = [found[key] for key in keepers.near(card.text) if _reach(found[key].keeper) == _reach(card)]
+        peers = [peer for peer in peers if near or says(peer.keeper.text, card.text)]
         verdicts = {relation(peer.keeper.text, card.text): peer for peer in reversed(peers)}
         if "same" in verdicts:
             verdicts["same"].same.append(card)

@@ -1,12 +1,17 @@
 """The cards' vectors, and the semantic arm as the commands and MCP use it."""
 
+from __future__ import annotations
+
 import time
+from typing import TYPE_CHECKING
 
 from updater.cards.redaction import redact
-from updater.core import semantic
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.scope import IN_VIEW, Scope
+
+if TYPE_CHECKING:  # it brings in http and ssl, which a run with the arm off does without
+    from updater.core.semantic import Server
 
 _BATCH = 32
 # Long enough for Ollama to load a small model.
@@ -25,17 +30,21 @@ def refresh(ctx: Context, patience: float = 120.0) -> list[str]:
     """Embed the cards that have no vector, if the arm is on. Returns a sentence for what is left undone."""
     if ctx.settings.semantic == "off":
         return []
+    from updater.core.semantic import Server
+
     try:
-        return _refresh(ctx, semantic.Server(ctx.settings), patience)
+        return _refresh(ctx, Server(ctx.settings), patience)
     except LearnmdError as error:
         return [str(error)]
 
 
 def similar(scope: Scope, prompt: str, as_hook: bool) -> tuple[dict[str, float], list[str]]:
     """The cards' similarities to a prompt, and notes. Whatever goes wrong, keywords still work."""
+    from updater.core.semantic import Server, similarities
+
     ctx = scope.ctx
     try:
-        server = semantic.Server(ctx.settings)
+        server = Server(ctx.settings)
         if as_hook and not server.is_local:
             return {}, ['The hook asks only an embedding server on this machine; use one, or set semantic to "tools".']
         notes = _refresh(ctx, server, _SEARCH_PATIENCE)
@@ -43,10 +52,12 @@ def similar(scope: Scope, prompt: str, as_hook: bool) -> tuple[dict[str, float],
         vector = server.embed_prompt(scope.query.text if server.is_local else redact(prompt), _DEADLINE)
     except LearnmdError as error:
         return {}, [f"{error} Only keywords were searched."]
-    return semantic.similarities(scope, server.model, vector), notes
+    return similarities(scope, server.model, vector), notes
 
 
-def _refresh(ctx: Context, server: semantic.Server, patience: float) -> list[str]:
+def _refresh(ctx: Context, server: Server, patience: float) -> list[str]:
+    from updater.core.semantic import signs
+
     cards = ctx.store.rows(_WITHOUT_VECTOR, ctx.workspace, ctx.checkout.root, server.model, server.is_local)
     until = time.monotonic() + patience
     for start in range(0, len(cards), _BATCH):
@@ -56,5 +67,5 @@ def _refresh(ctx: Context, server: semantic.Server, patience: float) -> list[str
         vectors = server.embed([f"{card['text']}\n{card['cues']}".strip() for card in batch], _DEADLINE)
         with ctx.store.transaction():
             for card, vector in zip(batch, vectors, strict=True):
-                ctx.store.run(_SAVE, server.model, semantic.signs(vector), bytes(vector), card["id"], card["revision"])
+                ctx.store.run(_SAVE, server.model, signs(vector), bytes(vector), card["id"], card["revision"])
     return []

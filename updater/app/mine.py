@@ -48,10 +48,10 @@ def mine(ctx: Context, actor: Actor, options: MineOptions, announce: Callable[[s
 
 def mine_locally(ctx: Context, actor: Actor, finished: bool, only: Collection[Source] | None = None) -> MineReport:
     """Unless `finished`, it reads only what it has not read before, and leaves it queued for a model."""
-    from updater.mining import grounding, local
-
     report, actor = MineReport(), dataclasses.replace(actor, name="local")
     for page in queue.waiting(ctx.store, ctx.workspace, unseen_locally=not finished):
+        from updater.mining import grounding, local
+
         excerpts = [excerpt for excerpt in page if only is None or (excerpt.agent, excerpt.provider) in only]
         proposals = [proposal for excerpt in excerpts for proposal in local.propose(excerpt, ctx.checkout.root)]
         with ctx.store.transaction():

@@ -13,7 +13,7 @@ from updater.app.transfer.provenance import global_offers
 from updater.cards import queries
 from updater.cards.model import Card
 from updater.cards.operations import Change
-from updater.cards.similarity import Shortlist, relation
+from updater.cards.similarity import Shortlist, says
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 
@@ -134,9 +134,7 @@ def _global_offers(ctx: Context) -> Iterator[Question]:
     for card in elsewhere.values():
         shortlist.add(card.id, card.text)
     for card in queries.select(ctx.store, f"workspace = ? AND scope = 'workspace' AND {own}", ctx.workspace):
-        twins = [
-            elsewhere[key] for key in shortlist.near(card.text) if relation(elsewhere[key].text, card.text) == "same"
-        ]
+        twins = [elsewhere[key] for key in shortlist.near(card.text) if says(elsewhere[key].text, card.text)]
         if twins and all(twin.scope == "workspace" for twin in twins) and not ctx.mark(_KEPT_HERE + card.id):
             yield Question(
                 "global", card, f"you said the same in {len({twin.workspace for twin in twins}) + 1} workspaces"

@@ -1,9 +1,11 @@
 """Taking in what people did: hand edits of AGENTS.md, and card files."""
 
 import dataclasses
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
+from updater import __version__
 from updater.agents_md import baseline, file, history
 from updater.agents_md.baseline import Baseline
 from updater.agents_md.document import Document, parse
@@ -87,7 +89,11 @@ def _look(ctx: Context) -> Snapshot | None:
         raise NotNowError(
             "AGENTS.md holds conflict markers, so it is left alone; resolve them and run `learnmd learn`."
         )
-    old, deck = baseline.load(ctx), load_deck(ctx)
+    old = baseline.load(ctx)
+    inputs, settled = _digest_of_inputs(ctx, data, old), f"settled: {ctx.checkout.root}"
+    if old and dataclasses.replace(old, placements={}) == now and ctx.mark(settled) == inputs:
+        return Snapshot(path, data, document, old) if file.is_settled(path, now.stamp) else None
+    deck = load_deck(ctx)
     matched = match(document, deck, old.placements if old else {})
     present = set(matched.values())
     lost = {
@@ -105,9 +111,19 @@ def _look(ctx: Context) -> Snapshot | None:
         with ctx.store.transaction():
             apply(ctx.store, outcome.operations, HAND_EDIT)
             baseline.save(ctx, now, outcome.published)
+    else:
+        ctx.set_mark(settled, inputs)
     if outcome.operations:
         carryover.save(ctx.store)
     return Snapshot(path, data, document, now)
+
+
+def _digest_of_inputs(ctx: Context, data: bytes | None, old: Baseline | None) -> str:
+    """Of all that reconciling depends on. Once it has found nothing to do in these, it need not look at them again."""
+    revisions = "SELECT group_concat(id || ' ' || revision) FROM cards WHERE workspace = ?"
+    cards = ctx.store.value(revisions, ctx.workspace)
+    inputs = __version__, data, old, cards, baseline.load_published(ctx), ctx.settings.preferences
+    return hashlib.sha256(repr(inputs).encode()).hexdigest()
 
 
 def load_deck(ctx: Context) -> Deck:

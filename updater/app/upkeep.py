@@ -25,9 +25,8 @@ def expire_candidates(ctx: Context) -> None:
 def flag_stale(ctx: Context) -> None:
     """Flag the facts that name something gone from this checkout, and clear the flag when it is back."""
     references, changes = References(ctx.checkout.root), []
-    for card in queries.known_cards(ctx):
-        if (card.status, card.kind, card.scope) != ("live", "fact", "workspace") or card.flag == "retire":
-            continue
+    facts = "status = 'live' AND kind = 'fact' AND scope = 'workspace' AND flag != 'retire'"
+    for card in queries.known_cards(ctx, facts):
         dead = references.dead(card.text)
         note = "; ".join(
             f"{each.what} `{each.name}` " + (f"is now `{each.renamed_to}`" if each.renamed_to else "is gone")

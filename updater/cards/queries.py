@@ -47,10 +47,10 @@ def all_cards(ctx: Context) -> list[Card]:
     return select(ctx.store, IN_VIEW, ctx.workspace, ctx.checkout.root)
 
 
-def known_cards(ctx: Context) -> list[Card]:
+def known_cards(ctx: Context, condition: str = "1") -> list[Card]:
     """The cards that mining may affect here. An adopted bullet counts only where the file holds it."""
     held_here = "id IN (SELECT card FROM placements WHERE checkout = ?2 AND place != 'absent')"
-    where = f"{IN_VIEW} AND (origin != 'adopted' OR status != 'live' OR {held_here})"
+    where = f"{IN_VIEW} AND (origin != 'adopted' OR status != 'live' OR {held_here}) AND ({condition})"
     return select(ctx.store, where, ctx.workspace, ctx.checkout.root)
 
 

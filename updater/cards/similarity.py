@@ -5,6 +5,8 @@ Shared words cannot tell a repeat from its opposite, so `same` and `replaces` ne
 
 import heapq
 from collections import defaultdict
+from collections.abc import Set
+from functools import lru_cache
 from typing import Literal
 
 from updater.cards.claims import Claim, claims
@@ -12,7 +14,7 @@ from updater.cards.opposition import clashes, reverses
 from updater.cards.rivals import families
 from updater.cards.words import normal, pattern, terms
 
-__all__ = ["Relation", "Shortlist", "likeness", "normal", "relation"]
+__all__ = ["Relation", "Shortlist", "likeness", "mostly_within", "normal", "relation", "says"]
 
 Relation = Literal["same", "replaces", "conflict", "near", "distinct"]
 
@@ -21,6 +23,8 @@ _NEAR = 0.6
 _COMMON = 200
 # Every statement is compared with every other, so a run-on bullet is read only in part, and is never replaced.
 _MOST_STATEMENTS, _MOST_WORDS = 8, 80
+# A restatement may add this many words that only frame it, as "stop" does in "Stop using X".
+_FRAMING_WORDS = 2
 
 
 def likeness(a: str, b: str) -> float:
@@ -29,12 +33,22 @@ def likeness(a: str, b: str) -> float:
     return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours or theirs else float(normal(a) == normal(b))
 
 
+def says(old: str, new: str) -> bool:
+    """Whether the relation is `same`. Most texts are turned down without being taken apart."""
+    return mostly_within(new, terms(old)) and relation(old, new) == "same"
+
+
+def mostly_within(text: str, known: Set[str]) -> bool:
+    """Whether a text with the known terms could say all that this one does."""
+    own = terms(text)
+    return len(own - known) <= max(_FRAMING_WORDS, len(own) // 2)
+
+
 def relation(old: str, new: str) -> Relation:
     """What a new statement means for an old one."""
     if normal(old) == normal(new):
         return "same"
-    olds, news = claims(old), claims(new)
-    if not olds or not news or _index_terms(old).isdisjoint(_index_terms(new)):
+    if _index_terms(old).isdisjoint(_index_terms(new)) or not (olds := claims(old)) or not (news := claims(new)):
         return "distinct"
     if not _has_exception(old) and all(any(_repeats(was, now) for was in olds) for now in news):
         return "same"
@@ -75,6 +89,7 @@ def _rewords(old: str, new: str) -> bool:
     return not (only_old and only_new and len(was) == len(now) and sum(map(str.__ne__, was, now)) <= len(only_old))
 
 
+@lru_cache(maxsize=1024)
 def _index_terms(text: str) -> frozenset[str]:
     """Two texts that are not distinct have one of these in common."""
     content = terms(text)
@@ -101,11 +116,10 @@ class Shortlist:
             if len(keys) > _COMMON and len(found) >= limit:
                 break
             found.update(keys)
-
-        def distance(key: str) -> tuple[float, str]:
+        size, ranked = len(wanted), []
+        for key in found:
             held = self._terms[key]
-            shared = len(wanted & held)
+            shared, other = len(wanted & held), len(held)
             # A short rule that lies within a long one is as likely as one that matches it.
-            return -shared / min(len(wanted), len(held)) - shared / (len(wanted) + len(held)), key
-
-        return heapq.nsmallest(limit, found, key=distance)
+            ranked.append((-shared / (size if size < other else other) - shared / (size + other), key))
+        return [key for _, key in heapq.nsmallest(limit, ranked)]

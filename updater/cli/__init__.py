@@ -1,5 +1,7 @@
 """The command line. A command's module is imported only when it runs."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -12,6 +14,8 @@ import click
 from updater import __version__
 from updater.core.errors import LearnmdError
 from updater.core.home import is_utf8
+
+_OBJECTS_A_COLLECTION = 50_000
 
 # Each command, and the module that defines it under the same name.
 COMMANDS = {
@@ -98,6 +102,9 @@ def main() -> None:
 
     Commands act on the workspace of the current folder.
     """
+    # Commands make few cycles. Looking for those, in the run and at exit, can take a tenth of the time.
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)
     # Cards are in any language, whatever the locale or code page.
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):

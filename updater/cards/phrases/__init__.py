@@ -9,7 +9,7 @@ A phrase that is a hazard because it is negative ("don't ask") includes its own 
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -35,9 +35,10 @@ _UNSPACED_GAP = ".{0,14}?"
 
 def pattern(topic: Topic, text: str) -> re.Pattern[str]:
     """One pattern for the topic, in all the languages that the text could be in."""
-    return _compile(topic, _languages(text))
+    return _compile(topic, _languages("" if text.isascii() else text))
 
 
+@lru_cache(maxsize=16)
 def _languages(text: str) -> tuple[str, ...]:
     return tuple(name for name, table in _tables().items() if re.search(table.get("script", ""), text))
 
