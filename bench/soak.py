@@ -22,6 +22,7 @@ from pathlib import Path
 from tests.support.files import delete
 from tests.support.repo import Repo
 from updater.app import backups
+from updater.core.home import stamp
 
 TOP, BOTTOM = "# Shop\n\nWritten by hand.\n\n## Learned User Preferences\n", "\n## Notes\n\nAlso by hand.\n"
 RULES = [
@@ -37,6 +38,8 @@ RULES = [
 RIVALS = "Always use pnpm, never npm.", "Always use npm, never pnpm."
 # How much of a usual run's length the delays cover.
 REACH = 1.1
+# The write is a sliver of a run, so this share of the delays is short and counts from its start.
+AIMED_SHARE, WRITE_SECONDS = 0.4, 0.008
 
 
 class Story:
@@ -96,9 +99,10 @@ class Story:
             os.utime(backup, (0, 0))
 
 
-def learn_until(repo: Repo, delay: float) -> float | None:
-    """How long the run took, or None if it was killed after `delay` seconds."""
-    began = time.monotonic()
+def learn_until(repo: Repo, delay: float, aimed: bool) -> float | None:
+    """How long the run took, or None if it was killed `delay` seconds after it, or if `aimed` its write, began."""
+    began, untouched = time.monotonic(), stamp(str(repo.root))
+    kill_at = float("inf") if aimed else began + delay
     if not (child := os.fork()):
         try:
             repo.run("learn")
@@ -107,7 +111,9 @@ def learn_until(repo: Repo, delay: float) -> float | None:
             traceback.print_exc()
             os._exit(1)
     while not (ended := os.waitpid(child, os.WNOHANG))[0]:
-        if time.monotonic() - began >= delay:
+        if aimed and stamp(str(repo.root)) != untouched:
+            kill_at = min(kill_at, time.monotonic() + delay)
+        if time.monotonic() >= kill_at:
             os.kill(child, signal.SIGKILL)
         time.sleep(0.0005)
     status = os.waitstatus_to_exitcode(ended[1])
@@ -124,8 +130,9 @@ def soak(kills: int, seed: int, minutes: float) -> Counter[tuple[str, str]]:
             story = Story(Path(home).resolve(), chance)
             while story.unsaid and landed.total() < kills:
                 step, before = story.go_on(), story.repo.agents_md.read_bytes()
-                delay = chance.uniform(0, REACH * lengths[step]) if step in lengths else 60
-                took = learn_until(story.repo, delay)
+                aimed = chance.random() < AIMED_SHARE
+                span = WRITE_SECONDS if aimed else REACH * lengths.get(step, 0)
+                took = learn_until(story.repo, chance.uniform(0, span) if step in lengths else 60, aimed)
                 left = story.repo.agents_md.read_bytes()
                 story.repo.run("learn")
                 story.check(before, left)

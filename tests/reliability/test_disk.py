@@ -45,7 +45,7 @@ def test_a_full_disk_under_the_store(repo, state, room):
 def test_no_room_for_a_backup_fails_no_run(repo, state):
     teach(repo, TABS)
     Store.open().run("INSERT INTO handled VALUES (hex(zeroblob(500000)), 0)")
-    os.utime(backup := state / "backups/newest.db", (0, 0))
+    os.utime(backup := state / "store-backups/newest.db", (0, 0))
     kept = backup.read_bytes()
     assert "could not be backed up" in processes.run(repo, "learn", wrapper=with_room(state, 600))
     assert [path.read_bytes() for path in backup.parent.iterdir()] == [kept]

@@ -12,6 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from tests.support import processes
 from tests.support.files import PUSH, TABS, VERIFY, delete, teach, topics
 from tests.support.hooks import Chat, context_of, settle
+from tests.support.repo import Repo
 from updater.core.launch import ask_worker
 from updater.core.store import DamageError, Store
 from updater.mcp.server import build
@@ -50,43 +51,51 @@ def test_a_command_restores_the_store_and_says_so_once(repo, state, how):
     assert Store.open().value("PRAGMA journal_mode") == "wal"
 
 
+def test_a_first_store_is_not_taken_for_a_lost_one(repo, home):
+    Repo(home).write(".claude/settings.json", "{}")
+    repo.run("init", "--agent", "claude", "--yes")
+    for path in (home / ".learnmd").glob("learnmd.db*"):
+        path.unlink()
+    assert (home / ".learnmd/backups").is_dir() and "damaged" not in repo.run("status").stderr
+
+
 def test_backups_are_daily_and_two_are_kept(repo, state):
     def backed_up():
         counts = []
-        for path in sorted((state / "backups").iterdir()):
+        for path in sorted((state / "store-backups").iterdir()):
             with closing(sqlite3.connect(path)) as db:
                 counts.append(db.execute("SELECT count(*) FROM cards").fetchone()[0])
         return counts
 
     repo.run("learn", "--dry-run")
     Chat(repo).turn()
-    assert not (state / "backups").exists()
+    assert not (state / "store-backups").exists()
     teach(repo, TABS)
     teach(repo, PUSH)
     assert backed_up() == [1]
-    age(state / "backups/newest.db", 2)
+    age(state / "store-backups/newest.db", 2)
     repo.run("learn")
-    age(state / "backups/newest.db", -400)  # the clock was set back
+    age(state / "store-backups/newest.db", -400)  # the clock was set back
     teach(repo, VERIFY)
     assert backed_up() == [3, 2]
 
 
 def test_damage_that_no_query_meets_is_found_instead_of_being_backed_up(repo, state):
     teach(repo, TABS)
-    age(state / "backups/newest.db", 2)
-    good = (state / "backups/newest.db").read_bytes()
+    age(state / "store-backups/newest.db", 2)
+    good = (state / "store-backups/newest.db").read_bytes()
     damage(state, "page", "rating_requests")
     assert "restored from the backup" in repo.run("learn", status=1).stderr
-    assert [path.read_bytes() for path in (state / "backups").iterdir()] == [good]
+    assert [path.read_bytes() for path in (state / "store-backups").iterdir()] == [good]
 
 
 @pytest.mark.parametrize("junk", [b"", b"junk" * 5000], ids=["empty", "junk"])
 def test_a_bad_backup_is_passed_over(repo, state, junk):
     repo.run("cards", "add", "--private", FRENCH)
     repo.run("learn")
-    age(state / "backups/newest.db", 2)
+    age(state / "store-backups/newest.db", 2)
     repo.run("learn")
-    (state / "backups/newest.db").write_bytes(junk)
+    (state / "store-backups/newest.db").write_bytes(junk)
     damage(state)
     assert list(repo.cards("live")) == [FRENCH]
 
@@ -94,7 +103,7 @@ def test_a_bad_backup_is_passed_over(repo, state, junk):
 def test_without_a_backup_the_file_is_adopted_and_a_deleted_bullet_stays_out(repo, state):
     teach(repo, TABS, PUSH)
     delete(repo, PUSH)
-    (state / "backups/newest.db").unlink()
+    (state / "store-backups/newest.db").unlink()
     damage(state)
     assert "started afresh" in repo.run("learn").stderr
     assert repo.bullets() == list(repo.cards("live")) == [TABS]
@@ -138,7 +147,7 @@ def test_the_daily_cap_outlives_the_store(repo, state, model, monkeypatch, backu
     teach(repo, TABS)
     teach(repo, PUSH)
     if not backup:
-        (state / "backups/newest.db").unlink()
+        (state / "store-backups/newest.db").unlink()
     damage(state)
     assert "calls_per_day" in teach(repo, VERIFY).stderr
     assert len(model.requests) == 2
@@ -204,7 +213,7 @@ def test_a_restore_that_was_cut_short_is_done_again(repo, state):
 @pytest.mark.parametrize("what", [["quokka"], ["--workspace", "--yes"]])
 def test_forget_reaches_backups_and_stores_set_aside(repo, state, what):
     teach(repo, "Always spell quokka in lower case.", TABS)
-    age(state / "backups/newest.db", 2)
+    age(state / "store-backups/newest.db", 2)
     repo.run("learn")
     damage(state)
     repo.run("status")

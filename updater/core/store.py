@@ -20,7 +20,7 @@ SCHEMA_VERSION = 1
 MIGRATIONS = os.path.join(os.path.dirname(__file__), "migrations")
 FILE_NAME = "learnmd.db"
 # In the home: the folder of backups, and a file that is there while one is being put in the store's place.
-BACKUPS, RESTORING = "backups", "restoring"
+BACKUPS, RESTORING = "store-backups", "restoring"
 
 
 class DamageError(DatabaseError):
