@@ -85,6 +85,53 @@ def test_edit_revert_reject_restore(repo):
     assert "2 cards match" in repo.run("cards", "reject", "Always", status=1).stderr
 
 
+@pytest.mark.parametrize("command", ["restore", "revert", "approve"])
+def test_bringing_back_a_replaced_card_retires_its_successor(repo, command):
+    teach(repo, TABS)
+    teach(repo, "Never use tabs.", ago=0)
+    repo.run("cards", command, repo.cards()[TABS]["id"])
+    assert repo.bullets() == list(repo.cards("live")) == [TABS]
+
+
+def test_an_edit_never_makes_a_duplicate(repo):
+    teach(repo, TABS, PUSH)
+    assert "already says that" in repo.run("cards", "edit", "tabs", PUSH, status=1).stderr
+
+
+def test_personal_text_stays_private_through_a_revert_or_a_change_of_mind(repo):
+    repo.run("cards", "add", "Run the tests on my laptop.")
+    repo.run("cards", "edit", "tests", "Run the tests.")
+    repo.run("cards", "share", "tests")
+    repo.run("cards", "revert", "tests")
+    repo.run("cards", "add", "--private", TABS)
+    teach(repo, "Never use tabs.", ago=-1)
+    assert repo.bullets() == [] and list(repo.cards("live")) == ["Run the tests on my laptop.", "Never use tabs."]
+
+
+def test_a_private_card_leaves_the_file_and_its_children_stay(repo):
+    teach(repo, TABS, PUSH)
+    edit(repo, f"- {TABS}\n", f"- {TABS}\n  - even in Makefiles\n")
+    repo.run("cards", "private", "tabs")
+    assert TABS not in repo.agents_md.read_text() and "even in Makefiles" in repo.agents_md.read_text()
+
+
+def test_undo_still_works_after_a_forget_or_when_the_worktree_is_gone(repo, home):
+    teach(repo, TABS, PUSH)
+    repo.git("worktree", "add", "-q", str(home / "tree"))
+    teach(Repo(home / "tree"), VERIFY)
+    repo.git("worktree", "remove", "--force", str(home / "tree"))
+    repo.run("forget", "tabs")
+    repo.run("undo")
+    assert list(repo.cards("live")) == [PUSH]
+    repo.run("undo")
+    assert repo.bullets() == [] and not repo.cards("live")
+
+
+def test_a_turn_dated_in_the_far_future_is_taken_as_now(repo):
+    teach(repo, TABS, ago=-250_000_000_000)
+    assert repo.cards()[TABS]["evidence"][0]["at"] < "2200"
+
+
 def test_a_stale_revision_never_overwrites_a_newer_edit(repo, ctx):
     card = curate.add(ctx, TABS).cards[0]
     curate.edit(ctx, card.id, "Newer.")

@@ -117,6 +117,7 @@ def test_another_machine_gets_no_secret_private_card_or_hook_prompt(ctx, server,
 
 @pytest.mark.parametrize("route", ["sync", "learn", "worker"])
 def test_new_cards_get_their_vectors_without_a_search(repo, ctx, server, route):
+    repo.run("config", "set", "write", "never")
     worker.refresh(ctx) if route == "worker" else repo.run(route)
     deadline = time.monotonic() + 30
     while not ctx.store.value("SELECT count(*) FROM vectors") and time.monotonic() < deadline:

@@ -235,6 +235,115 @@ def test_rejecting_a_rolled_back_replacement_brings_the_old_card_back(committed)
     assert committed.bullets() == RULES and TABS in committed.cards("live") and topics(committed) == {}
 
 
+def test_going_back_to_an_earlier_wording_in_a_commit_wins(committed):
+    for old, new in (PUSH, "Never push to main or release."), ("Never push to main or release.", PUSH):
+        edit(committed, old, new)
+        committed.commit()
+        committed.run("learn")
+        assert new in committed.bullets()
+
+
+def test_a_teammates_unmerged_rewording_stays_on_their_branch(committed):
+    committed.git("switch", "-qc", "theirs")
+    edit(committed, TABS, "Never use tabs.")
+    committed.commit(email="teammate@example.com")
+    committed.run("sync")
+    committed.git("switch", "-q", "main")
+    committed.run("learn")
+    assert committed.bullets() == RULES and topics(committed) == {}
+
+
+def test_two_rewordings_of_one_bullet_both_survive(committed, home):
+    committed.git("worktree", "add", "-q", str(home / "tree"))
+    wordings = {committed: "Always use tabs, except in YAML.", Repo(home / "tree"): "Always use tabs of width four."}
+    for checkout in wordings:
+        checkout.run("sync")
+    for checkout, wording in wordings.items():
+        edit(checkout, TABS, wording)
+        checkout.run("sync")
+    for checkout, wording in wordings.items():
+        checkout.run("learn")
+        assert checkout.bullets() == [wording, PUSH, VERIFY]
+
+
+@pytest.mark.parametrize(("command", "branch"), [("private", ()), ("retire", ()), ("retire", ("-c", "theirs"))])
+def test_a_bullet_that_someone_commits_again_is_not_removed(committed, command, branch):
+    committed.run("cards", command, "push")
+    committed.commit()
+    if branch:
+        committed.git("switch", "-q", *branch)
+    edit(committed, f"- {TABS}\n", f"- {TABS}\n- {PUSH}\n")
+    committed.commit(ago=-5, email="teammate@example.com")
+    committed.run("learn")
+    assert committed.bullets() == RULES
+
+
+def test_a_deletion_committed_just_before_a_switch_counts(committed):
+    committed.git("switch", "-qc", "topic")
+    teach(committed, PNPM)
+    committed.commit()
+    delete(committed, PNPM)
+    committed.commit()
+    committed.git("switch", "-q", "main")
+    committed.run("learn")
+    assert committed.bullets() == RULES and PNPM in committed.cards("rejected")
+
+
+def test_a_deletion_in_another_worktree_is_seen_before_filling_in(committed, home):
+    committed.git("worktree", "add", "-q", str(home / "tree"))
+    teach(tree := Repo(home / "tree"), PNPM, "Never use var.")
+    delete(tree, PNPM)
+    committed.run("learn")
+    assert sorted(committed.bullets()) == sorted([*RULES, "Never use var."])
+
+
+@pytest.mark.parametrize("then_deleted", [False, True])
+def test_an_old_transcript_does_not_bring_back_an_earlier_wording(committed, then_deleted):
+    edit(committed, PUSH, wording := "Changes reach main only through pull requests.")
+    committed.run("sync")
+    if then_deleted:
+        delete(committed, wording)
+    teach(committed, PUSH)
+    assert committed.bullets() == ([TABS, VERIFY] if then_deleted else [TABS, wording, VERIFY])
+
+
+@pytest.mark.parametrize("commit", [False, True])
+def test_a_deletion_from_before_the_first_run_counts(repo, commit):
+    repo.write("AGENTS.md", f"## Learned User Preferences\n\n- {TABS}\n- {PUSH}\n")
+    repo.commit(ago=86400)
+    delete(repo, PUSH)
+    if commit:
+        repo.commit(ago=60)
+    teach(repo, PUSH)
+    assert repo.bullets() == [TABS] and PUSH in repo.cards("rejected")
+
+
+@pytest.mark.parametrize("how", ["amend", "with a committed one", "with another edit"])
+def test_deletions_that_git_could_not_have_made(committed, how):
+    new = [PNPM, "Never use var."][: 1 + (how == "with a committed one")]
+    teach(committed, *new)
+    if how == "amend":
+        committed.commit()
+        committed.run("sync")
+    for text in new:
+        delete(committed, text)
+    if how == "with a committed one":
+        delete(committed, TABS)
+    else:
+        edit(committed, "## Learned", "# Shop\n\n## Learned")
+        committed.git("commit", "-qam", "Tidy", *["--amend"][: how == "amend"])
+    assert topics(committed) == {} and set(new) <= set(committed.cards("rejected"))
+
+
+def test_a_personal_rewording_is_not_copied_to_another_checkout(committed, home):
+    committed.git("worktree", "add", "-q", str(home / "tree"))
+    edit(committed, VERIFY, "Always run ~/bin/verify on my laptop before committing.")
+    Repo(home / "tree").run("learn")
+    committed.run("sync")
+    Repo(home / "tree").run("learn")
+    assert Repo(home / "tree").bullets() == RULES
+
+
 def test_two_clones_that_learn_different_things_usually_merge(repo, home, monkeypatch):
     repo.write("AGENTS.md", "## Learned User Preferences\n\n" + "".join(f"- Rule {n}\n" for n in range(8)))
     repo.commit()

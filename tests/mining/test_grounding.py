@@ -39,6 +39,8 @@ def states(ctx):
         ({"quote": "always use npm"}, "quote"),
         ({"quote": "Deploy on Fridays"}, "quote"),
         ({"quote": ""}, "quote"),
+        ({"quote": "e"}, "quote"),
+        ({"quote": "node", "text": "Use node, not bun."}, "opposite"),
         ({"action": "replace", "card": "nope"}, "unknown card"),
         ({"text": "Use bun through `bunx --bun`."}, "not in the excerpt"),
         ({"text": "# Use bun"}, "heading"),
@@ -65,6 +67,15 @@ def test_doubtful_rules_wait_for_review_however_often_they_come(ctx, said, befor
     for _ in range(3):
         assert propose(ctx, turn(said, before=before), bullet) == []
     assert list(states(ctx).values()) == ["candidate"]
+
+
+@pytest.mark.parametrize(
+    ("said", "quote"),
+    [("Should we switch to tabs?", "switch to tabs"), ("Switch to tabs for now, just this once.", "Switch to tabs")],
+)
+def test_a_clipped_quote_is_judged_by_its_sentence(ctx, said, quote):
+    propose(ctx, turn(said), "Switch to tabs.", quote=quote)
+    assert states(ctx) == {"Switch to tabs.": "candidate"}
 
 
 def test_inferred_needs_two_sessions_and_unsure_needs_a_person(ctx):

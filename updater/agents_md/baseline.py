@@ -6,6 +6,7 @@ from dataclasses import astuple, dataclass, field
 from typing import Literal
 
 from updater.cards.model import Kind
+from updater.cards.operations import HAND_EDIT
 from updater.core.context import Context
 from updater.core.store import Store
 
@@ -65,7 +66,7 @@ def save(ctx: Context, baseline: Baseline, published: Published) -> None:
         )
         store.run_many(
             f"""INSERT INTO published SELECT ?1, ?2, ?3, ?4 {still_there}
-                ON CONFLICT DO UPDATE SET kind = ?2, text = ?3, since = iif(text = '', ?4, since)""",
+                ON CONFLICT DO UPDATE SET kind = ?2, text = ?3, since = iif((text = '') != (?3 = ''), ?4, since)""",
             [(card, kind, text, time.time()) for card, (kind, text) in published.items()],
         )
 
@@ -79,6 +80,11 @@ def load_published(ctx: Context) -> Published:
     return {card: (kind, text) for card, kind, text in ctx.store.rows(sql, ctx.workspace)}
 
 
+def load_taken_out(ctx: Context) -> dict[str, float]:
+    """When each card's bullet was taken out."""
+    return dict(map(tuple, ctx.store.rows("SELECT card, since FROM published WHERE text = ''")))
+
+
 def load_wordings(ctx: Context) -> dict[str, set[str]]:
     """The fingerprints of every wording of each card that has been in a file."""
     wordings: dict[str, set[str]] = {}
@@ -87,6 +93,13 @@ def load_wordings(ctx: Context) -> dict[str, set[str]]:
     for card, fingerprint in ctx.store.rows(sql, ctx.workspace):
         wordings.setdefault(card, set()).add(fingerprint)
     return wordings
+
+
+def load_hand_worded(ctx: Context) -> set[tuple[str, str]]:
+    """(card, text) for each wording that a person gave a bullet in a file."""
+    sql = """SELECT card, json_extract(after, '$.text') FROM published JOIN events USING (card)
+             WHERE actor = ? AND json_extract(before, '$.text') IS NOT NULL"""
+    return set(map(tuple, ctx.store.rows(sql, HAND_EDIT.name)))
 
 
 def held_cards(ctx: Context) -> set[str]:

@@ -28,12 +28,16 @@ _UNDERWAY = {
 
 @dataclass(frozen=True)
 class Removal:
-    """The commit in HEAD's history that took a bullet out."""
+    """The commit that took a bullet out."""
 
     at: float
     is_new: bool  # it was not in this checkout's history last time
     deliberate: bool  # it left other bullets, and is the user's own or on the default branch
     wipe: bool
+    left_behind: bool  # it is on a branch that was switched away from since the baseline
+
+    def follows(self, time: float) -> bool:
+        return self.at + 1 > time  # commit times are cut to the second
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,8 @@ class History:
     """Sets hold the fingerprints of bullets."""
 
     modified_at: float = 0
-    at_head: bool = False  # the file has the bytes of HEAD
+    as_committed: bool = False  # git alone could have left the file like this
+    only_commits: bool = False  # HEAD has moved since the baseline, and only by commits made here
     committed: Collection[str] = ()
     committed_before: Collection[str] = ()  # at the baseline's HEAD
     stashed: Collection[str] = ()  # in a stash made since the baseline
@@ -77,34 +82,58 @@ def gather(
     modified_at = os.path.getmtime(path) if os.path.exists(path) else 0
     if not now.head:
         return History(modified_at)
-    root, name = checkout.root, os.path.relpath(path, checkout.root).replace(os.sep, "/")
+    root, name, moved = checkout.root, _name(checkout, path), old.head != now.head
     at_head = _version(root, now.head, name)
-    committed, moved = _bullets(at_head), old.head != now.head
+    at_old_head = _version(root, old.head, name) if moved else at_head
+    committed, moves = _bullets(at_head), _moves(checkout, old, now)
+    only_commits = bool(moves) and all(action.startswith("commit") and "merge" not in action for _, action in moves)
+    tips = {f"refs/heads/{old.branch}"} if old.branch not in ("", now.branch) else set()
+    tips.update([commit for commit, action in moves if action == "checkout"][:SWITCHES])
+    removals: dict[str, Removal] = {}
+    for tip in [*tips, "HEAD"] if moved or tips else []:
+        removals |= _removals(checkout, name, tip, old.head, lost - committed)
     return History(
         modified_at=modified_at,
         # git may turn line endings on the way out.
-        at_head=at_head.replace(b"\r\n", b"\n") == document.data.replace(b"\r\n", b"\n"),
+        as_committed=(moved and not only_commits)
+        or at_old_head.replace(b"\r", b"") == document.data.replace(b"\r", b""),
+        only_commits=only_commits,
         committed=committed,
-        committed_before=_bullets(_version(root, old.head, name)) if moved else committed,
+        committed_before=_bullets(at_old_head) if moved else committed,
         stashed=_bullets(_version(root, now.stash, name)) if now.stash != old.stash else (),
-        left_behind={text for tip in _tips_left(checkout, old, now) for text in _bullets(_version(root, tip, name))},
-        removals=_removals(root, name, old, now, lost - committed, committed) if moved and lost - committed else {},
+        left_behind={text for tip in tips for text in _bullets(_version(root, tip, name))},
+        removals=removals,
         line_dates=_line_dates(root, name) if dated and committed else {},
     )
+
+
+def deleted_since(checkout: Checkout, path: str, document: Document, said: dict[str, float]) -> dict[str, float]:
+    """Which of these wordings a person took out of the file after they were said, and when."""
+    if not checkout.git_dir or not document.bullets:
+        return {}
+    name = _name(checkout, path)
+    removals = _removals(checkout, name, "HEAD", "", set(said), f"--since=@{int(min(said.values()))}")
+    deleted = {text: removal.at for text, removal in removals.items() if removal.deliberate}
+    uncommitted = _bullets(_version(checkout.root, "HEAD", name)) - set(map(key, document.bullets))
+    deleted |= dict.fromkeys(uncommitted & said.keys(), os.path.getmtime(path))
+    return {text: at for text, at in deleted.items() if at > said[text]}
+
+
+def _name(checkout: Checkout, path: str) -> str:
+    return os.path.relpath(path, checkout.root).replace(os.sep, "/")
 
 
 def _reflog(checkout: Checkout) -> str:
     return os.path.join(checkout.git_dir, "logs", "HEAD")
 
 
-def _tips_left(checkout: Checkout, old: Baseline, now: Baseline) -> set[str]:
-    tips = {f"refs/heads/{old.branch}"} if old.branch not in ("", now.branch) else set()
-    if 0 < old.reflog < now.reflog:
-        with open(_reflog(checkout), "rb") as log:
-            log.seek(old.reflog)
-            switches = re.findall(rb"^([0-9a-f]{40,64}) [^\t]*\tcheckout: ", log.read(), re.M)
-        tips |= {commit.decode() for commit in switches[:SWITCHES]}
-    return tips
+def _moves(checkout: Checkout, old: Baseline, now: Baseline) -> list[tuple[str, str]]:
+    """Each commit that HEAD has left since the baseline, and the action by which it did."""
+    if not 0 < old.reflog < now.reflog:
+        return []
+    with open(_reflog(checkout), "rb") as log:
+        log.seek(old.reflog)
+        return re.findall(r"^([0-9a-f]{40,64}) [^\t]*\t([^:\n]*)", os.fsdecode(log.read()), re.M)
 
 
 def _version(root: str, commit: str, name: str) -> bytes:
@@ -119,18 +148,36 @@ def _bullets(data: bytes) -> set[str]:
 
 
 def _removals(
-    root: str, name: str, old: Baseline, now: Baseline, lost: set[str], after: set[str]
+    checkout: Checkout, name: str, tip: str, old_head: str, lost: set[str], *limits: str
 ) -> dict[str, Removal]:
-    log = git(root, "log", "--no-show-signature", "--first-parent", f"-n{DEPTH}", "--format=%H %ct %ae", "--", name)
+    """The last removal of each of the `lost` wordings that `tip` lacks."""
+    root = checkout.root
+    log = (
+        "log",
+        "--no-show-signature",
+        "--first-parent",
+        f"-n{DEPTH}",
+        "--format=%H %ct %ae",
+        *limits,
+        tip,
+        "--",
+        name,
+    )
     removals: dict[str, Removal] = {}
-    for line in filter(None, log.split("\n")):
+    after = None
+    for line in filter(None, git(root, *log).split("\n") if lost else ()):
         commit, at, email = line.split(" ", 2)
+        if after is None:
+            after = _bullets(_version(root, commit, name))
+            lost = lost - after
         before = _bullets(_version(root, f"{commit}^", name))
         if removed := lost & before:
-            wipe = not after and len(before) > 1
-            is_old = bool(old.head) and git_bytes(root, "merge-base", "--is-ancestor", commit, old.head) is not None
-            vouched = email.lower() == _own_email(root) or now.branch in _default_branches(root)
-            removals |= dict.fromkeys(removed, Removal(float(at), not is_old, vouched and not wipe, wipe))
+            wipe, left_behind = not after and len(before) > 1, tip != "HEAD"
+            is_old = bool(old_head) and git_bytes(root, "merge-base", "--is-ancestor", commit, old_head) is not None
+            merged = not left_behind and checkout.branch() in _default_branches(root)
+            deliberate = (email.lower() == _own_email(root) or merged) and not wipe
+            if deliberate or not left_behind:
+                removals |= dict.fromkeys(removed, Removal(float(at), not is_old, deliberate, wipe, left_behind))
             lost = lost - removed
         if not lost:
             break

@@ -23,6 +23,8 @@ class Deck:
     cards: Mapping[str, Card]
     published: Published
     wordings: Mapping[str, set[str]]
+    taken_out: Mapping[str, float]
+    hand_worded: set[tuple[str, str]]
     share_preferences: bool = True
 
     def is_shareable(self, card: Card) -> bool:

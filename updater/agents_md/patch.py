@@ -1,6 +1,7 @@
 """How to take one write back, without keeping a copy of the whole file."""
 
 import json
+from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from difflib import SequenceMatcher
 
@@ -11,6 +12,7 @@ from updater.agents_md.plan import Plan
 from updater.agents_md.splice import Edit, Insert, Remove, Replace, splice
 from updater.cards.model import Kind
 from updater.cards.redaction import redact
+from updater.cards.wording import fingerprint
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,11 @@ class Patch:
     @classmethod
     def loads(cls, text: str) -> "Patch":
         return cls(**json.loads(text))
+
+    def without(self, card: str, wordings: Collection[str]) -> "Patch":
+        """With no trace of one card. The other bullets can still be taken back, though not byte for byte."""
+        bullets = [each for each in self.bullets if not any(fingerprint(text) in wordings for text in each[1:])]
+        return Patch("", False, [], bullets, {other: was for other, was in self.published.items() if other != card})
 
     def revert(self, document: Document) -> bytes | None:
         """The exact earlier bytes or, if people have edited since, the file with only our untouched edits undone."""

@@ -11,6 +11,7 @@ from updater.agents_md.splice import Edit, Insert, Remove, Replace
 from updater.cards.hygiene import defect
 from updater.cards.model import Card, Kind
 from updater.cards.redaction import PLACEHOLDER, redact
+from updater.cards.screen import is_personal
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class _Planner:
             weaker = None if card.kind in closed else self._weaker_than(card)
             if self.count[card.kind] >= CAP and not weaker:
                 closed.add(card.kind)
-            elif not said.say(card.text):
+            elif not (said.say(card.text) or self._is_too_personal(card)):
                 self._enter(card, weaker)
         order = {card: index for index, card in enumerate(self.deck.cards)}
         self.added.sort(key=lambda card: order[card.id])
@@ -91,20 +92,29 @@ class _Planner:
         fit = not defect(card.text) if card.origin == "imported" else PLACEHOLDER not in card.text
         return approved and card.origin != "adopted" and fit
 
+    def _has_own_wording(self, bullet: Bullet, card: Card) -> bool:
+        """Only a command about the card writes over what a person typed, however it was reworded elsewhere."""
+        text = redact(bullet.text)
+        return self.policy.only is None and text != card.text and (card.id, text) in self.deck.hand_worded
+
+    def _is_too_personal(self, card: Card) -> bool:
+        """What someone typed about themselves into one checkout is not ours to copy into another."""
+        return card.confirmed and self.policy.only is None and is_personal(card.text)
+
     def _may_enter(self, card: Card) -> bool:
         return self.deck.is_wanted(card) and self._may_write(card) and card.id not in self.here and not card.flag
 
     def _update(self, bullet: Bullet, card: Card) -> None:
         if not self.deck.is_wanted(card):
             self._take_out(bullet, card)
-        elif not self._may_write(card):
+        elif not self._may_write(card) or self._has_own_wording(bullet, card):
             return
         elif bullet.kind != card.kind and not bullet.nested and self.count[card.kind] < CAP:
             self._remove(bullet)
             if card not in self.added:
                 self._enter(card, None)
         else:
-            if redact(bullet.text) != card.text:
+            if redact(bullet.text) != card.text and not self._is_too_personal(card):
                 self.changes[bullet] = Replace(bullet, card.text)
             self.published[card.id] = card.kind, card.text
 
@@ -114,8 +124,6 @@ class _Planner:
             return
         if successor and self._may_enter(successor) and successor.kind == bullet.kind:
             self._put_in_place(bullet, successor)
-        elif bullet.nested:  # its children are somebody's text, and would land under another bullet
-            return
         else:
             self._remove(bullet)
         self.published[card.id] = card.kind, ""

@@ -1,10 +1,11 @@
 """What people meant by the way AGENTS.md changed: a pure function of the baseline, the file, git and the cards."""
 
 import dataclasses
+import math
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 from typing import Any, Literal
 
+from updater.agents_md import rewording
 from updater.agents_md.baseline import OUTDATED, Baseline, Placement
 from updater.agents_md.document import Bullet, Document
 from updater.agents_md.history import History, Removal
@@ -12,13 +13,9 @@ from updater.agents_md.matching import Deck, key, match, place, prose_of
 from updater.cards.model import Card, Kind
 from updater.cards.operations import Add, Change, Operation
 from updater.cards.redaction import redact
-from updater.cards.similarity import likeness
 from updater.cards.wording import fingerprint
 
 DELETED = "deleted from AGENTS.md"
-# A new bullet is a rewording of a vanished one when they are this alike, or somewhat alike in the same place.
-REWORDED, REWORDED_IN_PLACE = 0.6, 0.2
-SAME_LETTERS = 0.8
 
 # deleted: a person took it out. held: git or a wipe did, so review asks. elsewhere: this branch never had it.
 Fate = Literal["deleted", "held", "elsewhere"]
@@ -45,6 +42,7 @@ class _Reconciler:
         self.outdated = old is not None and old.stamp == OUTDATED
         self.cards = dict(deck.cards)
         self.matched = match(document, deck, self.was)
+        self._keys = {key(bullet) for bullet in document.bullets}
         self.present = set(self.matched.values())
         self.held: set[str] = set()
         self.outcome = Outcome()
@@ -58,7 +56,7 @@ class _Reconciler:
         if self.outdated:
             fates = {card: "held" if fate == "deleted" else fate for card, fate in fates.items()}
         else:
-            self._pair([card for card in gone if fates[card.id] != "elsewhere"])
+            self._pair([card for card in gone if fates[card.id] != "elsewhere"], fates)
         for card in gone:
             if card.id not in self.present:
                 self._take_loss(card, fates[card.id])
@@ -71,22 +69,27 @@ class _Reconciler:
         if was and was.is_bullet:
             if was.held and card.status != "live":
                 self.held.add(card.id)
-            edited = text != was.text and (self.same_head or key(bullet) == fingerprint(was.text))
+            edited = text != was.text and (self.same_branch or key(bullet) == fingerprint(was.text))
             if edited and card.status == "live" and text != card.text:
                 self._reword(card, bullet)
             elif bullet.kind != was.place and self.same_branch:
                 self._change(card, "moved", bullet, kind=bullet.kind)
         elif card.status == "live" and card.id not in self.deck.published:
             self._change(card, "found in AGENTS.md", bullet, text=text, kind=bullet.kind, confirmed=True)
-        elif self.deck.is_wanted(card):
+        elif not self.deck.is_wanted(card):
+            self._take_return(card, bullet)
+
+    def _take_return(self, card: Card, bullet: Bullet) -> None:
+        """A bullet that we would take out has turned up. Only one that an old branch still had is ours to remove."""
+        typed = self.same_head and self.same_stash and key(bullet) not in self.history.committed
+        if not (self.same_branch or self._date(bullet) > self.deck.taken_out.get(card.id, math.inf)):
             return
-        elif self.same_head and self.same_stash and key(bullet) not in self.history.committed:
-            typed_again = {"status": "live", "reason": "", "confirmed": True, "said_at": self._edited_at(card)}
-            if self.deck.is_shareable(card):
-                self._change(card, "restored", bullet, text=text, kind=bullet.kind, **typed_again)
-            else:  # the card stays out of files, and the bullet is theirs
-                self.matched = {other: owner for other, owner in self.matched.items() if owner != card.id}
-        elif self.same_branch and card.status != "live":
+        if card.status == "live" or not self.deck.is_shareable(card):  # the card stays out, and the bullet is theirs
+            self.matched = {other: owner for other, owner in self.matched.items() if owner != card.id}
+        elif typed:
+            again = {"status": "live", "reason": "", "confirmed": True, "said_at": self._edited_at(card)}
+            self._change(card, "restored", bullet, text=redact(bullet.text), kind=bullet.kind, **again)
+        else:
             self.held.add(card.id)
 
     def _has_left(self, card: Card) -> bool:
@@ -103,10 +106,8 @@ class _Reconciler:
         last = max(removals, key=lambda removal: removal.at, default=None)
         if last is None or not self.deck.is_out(card):
             return None
-        # Commit times are cut to the second.
-        return (
-            last if (last.is_new and self.same_branch and card.id in self.was) or last.at + 1 > card.said_at else None
-        )
+        arrived = last.is_new and card.id in self.was and (self.same_branch or last.left_behind)
+        return last if arrived or last.follows(card.said_at) else None
 
     def _fate(self, card: Card) -> Fate:
         was, wordings, history = self.was.get(card.id), self._wordings(card), self.history
@@ -119,6 +120,8 @@ class _Reconciler:
         if was is None or (not self.deck.is_out(card) and not self.same_head):
             return "elsewhere"
         if was.place == "prose" or wordings.intersection(history.committed_before):
+            if was.is_bullet and history.only_commits and self.same_branch and not self._wiped():
+                return "deleted"  # and the commit was amended
             return "held" if self.same_branch and self.deck.is_out(card) else "elsewhere"
         if wordings.intersection(history.left_behind):
             return "elsewhere"
@@ -130,45 +133,30 @@ class _Reconciler:
             for other, placed in self.was.items()
             if placed.is_bullet and fingerprint(placed.text) not in history.committed_before
         }
-        alone = self.same_head and not history.at_head and len(uncommitted) == 1
-        return "deleted" if alone or uncommitted & self.present else "held"
+        by_hand = len(uncommitted) == 1 or not self._keys.issuperset(history.committed)
+        return "deleted" if (by_hand and not history.as_committed) or uncommitted & self.present else "held"
 
     def _wiped(self) -> bool:
         had = max(sum(placed.is_bullet for placed in self.was.values()), len(self.history.committed))
         return not self.document.bullets and (had > 1 or not self.document.sections)
 
-    def _pair(self, gone: list[Card]) -> None:
-        """Tell a rewording from a deletion beside an addition."""
-        pairs = []
-        for bullet in self.document.bullets:
-            for card in gone if bullet not in self.matched else ():
-                score = likeness(card.text, bullet.text)
-                letters = SequenceMatcher(None, fingerprint(card.text), key(bullet))
-                if letters.quick_ratio() >= SAME_LETTERS and letters.ratio() >= SAME_LETTERS:
-                    score = max(score, letters.ratio())
-                in_place = self._in_place_of(bullet, card)
-                if score >= (REWORDED_IN_PLACE if in_place else REWORDED) and self._may_pair(card, bullet, in_place):
-                    pairs.append((score + in_place * REWORDED_IN_PLACE, bullet, card))
-        for _, bullet, card in sorted(pairs, key=lambda pair: -pair[0]):
-            if bullet not in self.matched and card.id not in self.present:
-                self.matched |= {copy: card.id for copy in self.document.bullets if key(copy) == key(bullet)}
-                self.present.add(card.id)
-                self._reword(card, bullet)
+    def _pair(self, gone: list[Card], fates: dict[str, Fate]) -> None:
+        for card, bullet, in_place in rewording.pairs(gone, self.document, self.matched, self.was):
+            if bullet in self.matched or card.id in self.present or not self._may_pair(card, in_place):
+                continue
+            if card.confirmed and card.id in self.was and fingerprint(self.was[card.id].text) != fingerprint(card.text):
+                fates[card.id] = "held"  # it was reworded in another checkout too, and neither wording may be lost
+                continue
+            self.matched |= {copy: card.id for copy in self.document.bullets if key(copy) == key(bullet)}
+            self.present.add(card.id)
+            self._reword(card, bullet)
 
-    def _may_pair(self, card: Card, bullet: Bullet, in_place: bool) -> bool:
-        """A bullet that another branch always had is no rewording of one that was just put aside."""
+    def _may_pair(self, card: Card, in_place: bool) -> bool:
+        """Another branch's bullet is no rewording of ours, unless the change was the user's or has been merged."""
+        if removal := self._removal(card):
+            return removal.deliberate or self.same_branch
         was = self.was.get(card.id)
-        return self._removal(card) is not None or (was is not None and was.is_bullet and (self.same_branch or in_place))
-
-    def _in_place_of(self, bullet: Bullet, card: Card) -> bool:
-        """Whether both follow the same surviving bullet."""
-        was = self.was.get(card.id)
-        if was is None or was.place != bullet.kind:
-            return False
-        kept = {other: placed for other, placed in self.was.items() if other in self.present and placed.is_bullet}
-        then = [other for other, placed in kept.items() if placed.position < was.position]
-        now = [self.matched[b] for b in self.document.bullets if b.line < bullet.line and self.matched.get(b) in kept]
-        return then[-1:] == now[-1:]
+        return was is not None and was.is_bullet and (self.same_branch or in_place)
 
     def _reword(self, card: Card, bullet: Bullet) -> None:
         theirs = {"text": redact(bullet.text), "kind": bullet.kind, "confirmed": True, "flag": "", "flag_note": ""}

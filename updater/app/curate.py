@@ -22,7 +22,7 @@ from updater.cards.operations import Add, Change, Operation, Sight, apply
 from updater.cards.redaction import redact
 from updater.cards.screen import is_personal
 from updater.cards.similarity import relation
-from updater.cards.wording import naming_scope
+from updater.cards.wording import fingerprint, naming_scope
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 
@@ -83,8 +83,10 @@ def add(
 def edit(ctx: Context, name: str, text: str, revision: int | None = None) -> Outcome:
     def operations() -> Iterable[Operation]:
         card, wording = find_card(ctx, name), tidy(redact(text))
-        fields = {"text": wording, "confirmed": True, "said_at": time.time(), **_UNFLAGGED, **_taken_over(card)}
-        yield Change(card.id, fields | {"private": card.private or is_personal(wording)}, "edited", revision)
+        for other in queries.known_cards(ctx):
+            if other.id != card.id and other.status == "live" and fingerprint(other.text) == fingerprint(wording):
+                raise LearnmdError(f"Card {other.id} already says that; retire {card.id} instead.")
+        yield Change(card.id, _worded(card, wording) | _UNFLAGGED, "edited", revision)
 
     return change(ctx, "edit", operations)
 
@@ -96,6 +98,8 @@ def approve(ctx: Context, names: Sequence[str], keep_both: bool = False, revisio
         for card in (find_card(ctx, name) for name in names):
             waited_on_rival = card.status == "candidate" and card.replaces
             yield _made_live(card, "approved", revision, **({"replaces": ""} if waited_on_rival else {}))
+            if card.status == "retired" and not keep_both:
+                yield from _successors_retired(ctx, card)
             if waited_on_rival and not keep_both and (rival := queries.get(ctx.store, card.replaces)).status == "live":
                 yield from replacement(card, rival, time.time())
 
@@ -124,8 +128,7 @@ def restore(ctx: Context, names: Sequence[str], revision: int | None = None) -> 
     def operations() -> Iterable[Operation]:
         for card in (find_card(ctx, name) for name in names):
             yield _made_live(card, "restored", revision, replaces="", **_taken_over(card))
-            for successor in queries.select(ctx.store, "replaces = ? AND status = 'live'", card.id):
-                yield Change(successor.id, {"replaces": ""}, "updated")
+            yield from _successors_retired(ctx, card)
 
     return change(ctx, "restore", operations)
 
@@ -139,8 +142,13 @@ def revert(ctx: Context, name: str, event: int | None = None, revision: int | No
         chosen = [each for each in history if (each.id == event if event else "text" in each.before)]
         if not chosen and (event or not history):
             raise LearnmdError(f"Card {card.id} has no such change to revert; see `learnmd why {card.id}`.")
-        fields = (chosen or history)[-1].before | {"confirmed": True, "said_at": time.time()}
-        yield Change(card.id, fields | _taken_over(card), "reverted", revision)
+        earlier = (chosen or history)[-1].before
+        fields = earlier | _worded(card, earlier.get("text", card.text))
+        if "text" not in earlier:
+            fields["private"] = earlier.get("private", card.private)
+        yield Change(card.id, fields, "reverted", revision)
+        if earlier.get("status") == "live":
+            yield from _successors_retired(ctx, card)
 
     return change(ctx, "revert", operations)
 
@@ -173,6 +181,19 @@ def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operati
                 for card in touched:
                     baseline.release(ctx, card)
             return outcome_of(ctx, actor, publish(ctx, actor, only=touched, dry_run=isinstance(ctx, Rehearsal)))
+
+
+def _worded(card: Card, text: str) -> dict[str, Any]:
+    private = card.private or is_personal(text)
+    return {"text": text, "private": private, "confirmed": True, "said_at": time.time(), **_taken_over(card)}
+
+
+def _successors_retired(ctx: Context, card: Card) -> Iterable[Change]:
+    """A card cannot stand beside the one that replaced it."""
+    for successor in queries.select(ctx.store, "replaces = ? AND workspace = ?", card.id, ctx.workspace):
+        if successor.status == "live":
+            yield _ended(successor, "retired", f"replaced by {card.id}", None)
+            yield Change(card.id, {"replaces": successor.id}, "took over")
 
 
 def _ended(card: Card, status: Status, reason: str, revision: int | None) -> Change:

@@ -6,6 +6,7 @@ import msgspec
 
 from updater.agents_md import baseline
 from updater.agents_md.baseline import Baseline
+from updater.agents_md.patch import Patch
 from updater.app import backups, curate, runs
 from updater.app.lookup import find_card
 from updater.app.outcome import Outcome
@@ -35,7 +36,7 @@ def forget_card(ctx: Context, name: str) -> Outcome:
     with ctx.store.transaction():
         _drop_context(ctx, "IN (SELECT transcript FROM evidence WHERE card = ?)", card.id)
         ctx.store.run(_BLANK_EXCERPTS + "id IN (SELECT turn FROM evidence WHERE card = ?)", card.id)
-        ctx.store.run("UPDATE runs SET patch = NULL, undone = 1 WHERE instr(patch, ?)", f'"{card.id}"')
+        _drop_from_patches(ctx, card.id)
         apply(ctx.store, [Erase(card.id)], Actor("user"))
     _scrub(ctx)
     return Outcome([], set(), outcome.diff, [*outcome.notes, f"Forgot card {card.id} and its quotes."])
@@ -67,6 +68,13 @@ def forget_workspace(ctx: Context, alias: str = "") -> int:
                 store.run(f"DELETE FROM {table} WHERE workspace = ?", workspace)
     _scrub(ctx)
     return len(cards)
+
+
+def _drop_from_patches(ctx: Context, card: str) -> None:
+    wordings = ctx.store.column("SELECT fingerprint FROM wordings WHERE card = ?", card)
+    for run, text in ctx.store.rows("SELECT id, patch FROM runs WHERE instr(patch, ?)", f'"{card}"'):
+        patch = Patch.loads(text).without(card, wordings)
+        ctx.store.run("UPDATE runs SET patch = ? WHERE id = ?", patch.dumps() if patch.bullets else None, run)
 
 
 def _drop_context(ctx: Context, transcripts: str, value: object) -> None:

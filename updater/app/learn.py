@@ -10,7 +10,7 @@ from updater.app.moving_over import move_over
 from updater.app.outcome import Outcome, outcome_of
 from updater.app.publish import INVITED, Publication, publish
 from updater.app.scan import ScanReport, scan
-from updater.app.sync import sync
+from updater.app.sync import sync, take_in_siblings
 from updater.core import cadence
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
@@ -69,6 +69,7 @@ def _run(
     with runs.recorded(ctx, "auto" if automatic else "learn") as actor:
         if not automatic and backend != "none":
             ctx.set_mark(INVITED)
+        take_in_siblings(ctx)
         synced = sync(ctx)
         moved = [] if automatic else move_over(ctx, opt_out=not dry_run)  # the worker has done it already
         scanned = scan(ctx, options.transcripts, options.reread, progress)

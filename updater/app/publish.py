@@ -13,12 +13,15 @@ from updater.agents_md.document import parse
 from updater.agents_md.matching import Deck, match, place
 from updater.agents_md.patch import make_patch
 from updater.agents_md.plan import Policy, plan
+from updater.agents_md.reconcile import DELETED
 from updater.agents_md.splice import splice
 from updater.app.runs import writer_lock
 from updater.app.sync import NotNowError, Snapshot, load_deck, take_in
 from updater.cards import queries
-from updater.cards.operations import Actor
+from updater.cards.model import Card
+from updater.cards.operations import HAND_EDIT, Actor, Change, apply
 from updater.cards.redaction import redact
+from updater.cards.wording import fingerprint
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.home import is_within
@@ -72,6 +75,8 @@ def _attempt(
         if news := {card: state for card, state in changes.published.items() if deck.published.get(card) != state}:
             baseline.save(ctx, snapshot.baseline, news)
         return Publication()
+    if _reject_deleted(ctx, snapshot, [deck.cards[card] for card in changes.published if card not in deck.published]):
+        return None
     hides_fallback = snapshot.data is None and os.path.isfile(os.path.join(ctx.checkout.root, FALLBACK_FILE))
     if automatic and (reason := _reason_to_stay_out(ctx, snapshot, hides_fallback)):
         return Publication(notes=_once(ctx, reason))
@@ -83,6 +88,18 @@ def _attempt(
         if not file.replace(ctx, snapshot.path, write):
             return None
     return Publication(diff(snapshot.data, after))
+
+
+def _reject_deleted(ctx: Context, snapshot: Snapshot, first_timers: list[Card]) -> bool:
+    """An old transcript must not bring back a bullet that was deleted before learnmd first looked."""
+    cards = {fingerprint(card.text): card for card in first_timers if card.is_ours}
+    said = {text: card.said_at for text, card in cards.items()}
+    deleted = history.deleted_since(ctx.checkout, str(snapshot.path), snapshot.document, said) if said else {}
+    rejected = {"status": "rejected", "reason": DELETED}
+    apply(
+        ctx.store, [Change(cards[t].id, rejected | {"said_at": at}, "rejected") for t, at in deleted.items()], HAND_EDIT
+    )
+    return bool(deleted)
 
 
 def baseline_after(snapshot: Snapshot, data: bytes | None, deck: Deck, held: Collection[str]) -> Baseline:

@@ -1,7 +1,9 @@
 """Taking in what people did: hand edits of AGENTS.md, and card files."""
 
+import contextlib
 import dataclasses
 import hashlib
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,6 +69,18 @@ def sync(ctx: Context) -> SyncReport:
     return SyncReport(queries.events(ctx.store, ours, last_event, ctx.workspace), notes, error)
 
 
+def take_in_siblings(ctx: Context) -> None:
+    """A bullet deleted in another checkout must not be copied into this one. Their problems are reported there."""
+    sql = "SELECT checkout, stamp FROM baselines WHERE workspace = ? AND checkout != ?"
+    with writer_lock(ctx):
+        for root, seen in ctx.store.rows(sql, ctx.workspace, ctx.checkout.root):
+            if stamp(os.path.join(root, "AGENTS.md")) not in ("", seen):
+                with contextlib.suppress(LearnmdError, OSError):
+                    sibling = Context(ctx.store, root)
+                    if sibling.workspace == ctx.workspace:
+                        take_in(sibling)
+
+
 def take_in(ctx: Context) -> Snapshot:
     """Reconcile the file with its baseline. The caller holds the writer's lock."""
     for _ in range(_LOOKS):
@@ -99,7 +113,7 @@ def _look(ctx: Context) -> Snapshot | None:
     lost = {
         text for card, texts in deck.wordings.items() if card not in present for text in texts if _is_live(deck, card)
     }
-    dated = len(matched) < len(document.bullets)
+    dated = len(matched) < len(document.bullets) or not present.isdisjoint(deck.taken_out)
     facts = history.gather(ctx.checkout, str(path), document, old or Baseline(), now, lost, dated)
     if history.position(ctx.checkout) != position or history.underway(ctx.checkout):
         raise NotNowError("git is changing the checkout, so AGENTS.md is left alone; run `learnmd learn` after it.")
@@ -133,6 +147,8 @@ def load_deck(ctx: Context) -> Deck:
         cards={card.id: card for card in cards},
         published=baseline.load_published(ctx),
         wordings=baseline.load_wordings(ctx),
+        taken_out=baseline.load_taken_out(ctx),
+        hand_worded=baseline.load_hand_worded(ctx),
         share_preferences=ctx.settings.preferences == "shared",
     )
 

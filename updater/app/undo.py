@@ -1,5 +1,6 @@
 """Taking back the last run."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -27,7 +28,7 @@ def undo(ctx: Context, expected_run: int | None = None) -> Outcome:
             raise LearnmdError("No run has changed anything in this workspace, so there is nothing to undo.")
         if expected_run not in (None, run["id"]):
             raise LearnmdError("That is no longer the last change, so nothing was undone; look again first.")
-        patch = Patch.loads(run["patch"]) if run["patch"] else None
+        patch = Patch.loads(run["patch"]) if run["patch"] and os.path.isdir(run["checkout"]) else None
         if patch and run["checkout"] != ctx.checkout.root:
             raise LearnmdError(f"The last run wrote AGENTS.md in {run['checkout']}; run `learnmd undo` there.")
         with runs.recorded(ctx, "undo") as actor:
@@ -74,9 +75,12 @@ def _reversals(ctx: Context, run: sqlite3.Row, patch: Patch | None) -> Iterator[
     for event in reversed(events):
         if event.before:
             yield Change(event.card, event.before, "undone")
-    # A card learned earlier but first written by this run goes too, or the next run would write it straight back.
+    # With the run's own cards goes one from a quick pass that it first wrote, or the next would write it again.
     changed = {event.card for event in events if event.before}
-    first_written = [card for card, state in (patch.published if patch else {}).items() if state is None]
+    quick = """SELECT card FROM events JOIN runs ON runs.id = run WHERE trigger = 'quick' AND run > coalesce(
+        (SELECT max(id) FROM runs WHERE workspace = ? AND id < ? AND trigger IN ('learn', 'auto')), 0)"""
+    recent = set(ctx.store.column(quick, ctx.workspace, run["id"]))
+    first_written = [card for card, was in (patch.published if patch else {}).items() if was is None and card in recent]
     added = [event.card for event in events if event.after and not event.before]
     for card in dict.fromkeys([*added, *(card for card in first_written if card not in changed)]):
         yield Change(card, _UNDONE | {"said_at": time.time()}, "undone")

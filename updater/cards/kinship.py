@@ -30,7 +30,12 @@ class Claim:
 
 
 class Kin:
-    def __init__(self, cards: Iterable[Card]) -> None:
+    def __init__(self, cards: Iterable[Card], former: Iterable[tuple[str, str]] = ()) -> None:
+        """`former` holds (wording, card) for the wordings that cards no longer have."""
+        self._former = dict(former)
+        self._former_shortlist = Shortlist()
+        for wording in self._former:
+            self._former_shortlist.add(wording, wording)
         self.cards: dict[str, Card] = {}
         self._shortlist = Shortlist()
         for card in cards:
@@ -53,6 +58,16 @@ class Kin:
         same = [self.cards[key] for key, verdict in relations.items() if verdict == "same"]
         same = [card for card in same if not (proposal.paths and card.paths and proposal.paths != card.paths)]
         return min(same, key=lambda card: _BEST_TWIN_FIRST.index(card.status), default=None)
+
+    def former_twin(self, claim: Claim) -> Card | None:
+        """The card that used to say this, if it has been reworded or ended since the claim was made."""
+        for wording in self._former_shortlist.near(claim.proposal.text):
+            card = self.cards.get(self._former[wording])
+            if card and relation(wording, claim.proposal.text) == "same":
+                still_close = relation(card.text, claim.proposal.text) == "near"
+                if claim.evidence.at <= card.said_at or still_close:
+                    return card
+        return None
 
     def from_same_words(self, claim: Claim, quotes: dict[str, str]) -> Card | None:
         """The card that an earlier pass made of this very statement, given each card's quote from the turn."""

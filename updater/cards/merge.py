@@ -30,7 +30,7 @@ _ACTIONS = {"live": "made live", "candidate": "held", "retired": "retired"}
 class Merger:
     def __init__(self, ctx: Context, actor: Actor) -> None:
         self.ctx, self.actor = ctx, actor
-        self.kin = Kin(queries.known_cards(ctx))
+        self.kin = Kin(queries.known_cards(ctx), queries.former_wordings(ctx))
         self.claimed: set[tuple[str, str]] = set()  # (card, turn): one turn may teach several cards
 
     def merge(self, claim: Claim) -> Card:
@@ -57,13 +57,17 @@ class Merger:
                 return named
         rows = self.ctx.store.rows("SELECT card, quote FROM evidence WHERE turn = ?", turn)
         quotes = {card: quote for card, quote in rows if (card, turn) not in self.claimed}
-        return self.kin.twin(proposal, relations) or self.kin.from_same_words(claim, quotes)
+        return (
+            self.kin.twin(proposal, relations) or self.kin.former_twin(claim) or self.kin.from_same_words(claim, quotes)
+        )
 
     def _add(self, claim: Claim, relations: Relations) -> Card:
         shared = ("text", "kind", "always", "private", "paths", "cues", "confidence")
         fields = {name: getattr(claim.proposal, name) for name in shared}
         card = Card(workspace=self.ctx.workspace, status="candidate", said_at=claim.evidence.at, **fields)
         state, displaced = self._verdict(card, claim, relations)
+        if rival := self.kin.cards.get(state.get("replaces", "")):  # a change of mind is as private as the rule was
+            state["private"] = card.private or rival.private
         self._apply(Add(dataclasses.replace(card, **state), (claim.evidence,)), *displaced)
         return card
 

@@ -54,6 +54,13 @@ def known_cards(ctx: Context, condition: str = "1") -> list[Card]:
     return select(ctx.store, where, ctx.workspace, ctx.checkout.root)
 
 
+def former_wordings(ctx: Context) -> list[tuple[str, str]]:
+    """(text, card) for each wording that one of this workspace's cards has given up."""
+    sql = """SELECT json_extract(before, '$.text'), card FROM events JOIN cards ON cards.id = card
+             WHERE workspace = ? AND origin != 'file' AND json_extract(before, '$.text') IS NOT NULL"""
+    return list(map(tuple, ctx.store.rows(sql, ctx.workspace)))
+
+
 def evidence_of(store: Store, card_id: str) -> list[Evidence]:
     return evidence_by_card(store, "id = ?", card_id).get(card_id, [])
 

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import os
+import time
 from collections.abc import Callable, Iterable
 from typing import Literal
 
@@ -24,6 +25,8 @@ _FILES = 5
 _OPEN_CALLS = 16
 _ERROR_LENGTH = 2000
 _RECOVERY_ATTEMPTS = 3  # commands after a failure that may still correct it
+# A turn dated further ahead than this would outrank everything said until then.
+_CLOCK_SLACK = 60
 _RECOVERY_SECONDS = 600
 _RECOVERIES_A_SESSION = 8
 
@@ -176,7 +179,7 @@ class Excerpter:
             kind=kind,
             text=text,
             before=before,
-            at=at or self.transcript.mtime,
+            at=min(max(at, 0) or self.transcript.mtime, time.time() + _CLOCK_SLACK),
             transcript=self.transcript.name,
             session=notes.lineage or _digest(self.agent, notes.scene.session),
             agent=self.agent,

@@ -12,11 +12,16 @@ from updater.cards.merge import Merger
 from updater.cards.model import Card, Evidence, Proposal
 from updater.cards.operations import Actor
 from updater.cards.screen import hazard, installs, is_personal, is_transient
-from updater.cards.wording import fixed_part, naming_scope
+from updater.cards.similarity import relation
+from updater.cards.wording import naming_scope, sentences
 from updater.cards.words import terms
 from updater.core.context import Context
+from updater.core.globs import fixed_part
 from updater.mining.queue import Excerpt, recovery_commands
 
+# Any turn holds a letter or two.
+SHORTEST_QUOTE = 3
+_NEARBY = 40
 MAX_CUES, MAX_CUE, MAX_QUOTE = 5, 100, 600
 # More than this from one batch, or from one quote, is a model gone wrong rather than a change of mind.
 MAX_RETIRED, MAX_DISPLACED_BY_QUOTE = 3, 2
@@ -70,6 +75,8 @@ def ground(proposal: Proposal, excerpt: Excerpt, cards: dict[str, Card]) -> Clai
         text = target.text
     else:
         text = _bullet(naming_scope(tidy(proposal.text), paths), paths, excerpt, target)
+    if proposal.action != "retire" and _opposes_quote(text, quote, excerpt):
+        raise UngroundedError("its bullet says the opposite of its quote")
     proposal = dataclasses.replace(
         proposal,
         text=text,
@@ -87,7 +94,7 @@ def ground(proposal: Proposal, excerpt: Excerpt, cards: dict[str, Card]) -> Clai
 
 
 def holds_quote(excerpt: Excerpt, quote: str) -> bool:
-    return any(map(str.isalnum, quote)) and _plain(quote) in _plain(excerpt.text)
+    return sum(map(str.isalnum, quote)) >= SHORTEST_QUOTE and _plain(quote) in _plain(excerpt.text)
 
 
 def _bullet(text: str, paths: Sequence[str], excerpt: Excerpt, target: Card | None) -> str:
@@ -105,8 +112,11 @@ def _vouched(paths: Sequence[str], excerpt: Excerpt, target: Card | None) -> str
 
 
 def _reason_to_hold(proposal: Proposal, excerpt: Excerpt, target: Card | None) -> str:
-    if is_transient(proposal.quote):
+    said = _in_context(proposal.quote, excerpt)
+    if is_transient(said):
         return "said about the task at hand"
+    if proposal.stated and said.endswith(("?", "？")):
+        return "put as a question"
     if proposal.action == "retire":
         return hazard(proposal.quote)
     if reason := hazard(proposal.text):
@@ -120,9 +130,24 @@ def _reason_to_hold(proposal: Proposal, excerpt: Excerpt, target: Card | None) -
     vouched = _plain(_vouched(proposal.paths, excerpt, target))
     if any(_plain(literal).rstrip("/") not in vouched for literal in literals(proposal.text)):
         return "names a command or path that the user did not type"
-    if proposal.action != "reinforce" and not _is_supported(proposal.text, excerpt, known):
+    # A repeat may be in any words, unless it would bring back a card that is gone.
+    is_repeat = proposal.action == "reinforce" and target is not None and target.status in ("live", "candidate")
+    if not is_repeat and not _is_supported(proposal.text, excerpt, "" if proposal.action == "reinforce" else known):
         return "rests on words that the user did not type"
     return ""
+
+
+def _opposes_quote(text: str, quote: str, excerpt: Excerpt) -> bool:
+    said = _in_context(quote, excerpt)
+    return relation(said, text) == "replaces" and relation(text, said) == "replaces"
+
+
+def _in_context(quote: str, excerpt: Excerpt) -> str:
+    """The sentence around a quote, which may have left out its "never", "for now" or question mark."""
+    wanted = _plain(quote)
+    pieces = (piece.strip() for line in excerpt.text.split("\n") for piece in sentences(line))
+    # In a run-on sentence, the rest is usually about something else.
+    return next((piece for piece in pieces if wanted in _plain(piece) and len(piece) <= len(quote) + _NEARBY), quote)
 
 
 def _is_supported(text: str, excerpt: Excerpt, known: str) -> bool:

@@ -46,9 +46,9 @@ class Gateway:
                 ledger.back_off(store, self.label, str(error))
             raise
         ledger.end_backoff(store, self.label)
-        if self.backend.metered and reply.cost is not None:
+        if self.backend.metered and reply.cost is not None and reply.cost >= 0:
             self.budget.settle(call, reply.cost)
-        elif reply.input_tokens:  # a server that reports no usage stays booked at the most
+        elif reply.input_tokens > 0 and reply.output_tokens >= 0:  # otherwise the call stays booked at the most
             self.budget.settle(call, self.price.of(reply.input_tokens, reply.output_tokens))
         if reply.problem:
             raise BadReply(redact(reply.problem))

@@ -26,5 +26,5 @@ CREATE TABLE published (
     card TEXT PRIMARY KEY REFERENCES cards ON DELETE CASCADE,
     kind TEXT NOT NULL,
     text TEXT NOT NULL,  -- '' once its bullet has been taken out
-    since REAL NOT NULL
+    since REAL NOT NULL  -- when it was put in, or taken out
 ) WITHOUT ROWID;
