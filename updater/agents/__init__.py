@@ -6,6 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from updater.mining.transcripts.protocol import Reader
+
 AGENTS = {
     "claude": "Claude Code",
     "codex": "Codex",
@@ -34,3 +36,7 @@ def part(agent: str, name: str) -> Any:
 def parts(name: str) -> dict[str, Any]:
     """That part of every agent that has it."""
     return {agent: module for agent in AGENTS if (module := part(agent, name))}
+
+
+def readers() -> dict[str, Reader]:
+    return {agent: module.READER for agent, module in parts("reader").items()}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +19,7 @@ from updater.mining.transcripts.membership import Membership, Place
 
 if TYPE_CHECKING:
     from updater.mining.queue import Excerpt
-    from updater.mining.transcripts.protocol import Reader, Scene
+    from updater.mining.transcripts.protocol import Scene
 
 Progress = Callable[[int, int], None]
 
@@ -80,13 +80,9 @@ def index_summary(ctx: Context) -> dict[str, Any]:
     return index.summary(ctx.store, ctx.workspace)
 
 
-def _readers() -> dict[str, Reader]:
-    return {agent: module.READER for agent, module in agents.parts("reader").items()}
-
-
 def _discover(ctx: Context, members: Membership, warnings: list[str]) -> list[Entry]:
     remember_worktrees(ctx.store, ctx.checkout)
-    return index.discover(ctx.store, _readers(), members, warnings)
+    return index.discover(ctx.store, agents.readers(), members, warnings)
 
 
 def _turns(entry: Entry, members: Membership) -> Iterator[Excerpt]:
@@ -97,7 +93,7 @@ def _turns(entry: Entry, members: Membership) -> Iterator[Excerpt]:
 
     excerpter = Excerpter(entry.agent, entry.transcript, b"", place_of)
     with suppress(OSError):  # the next scan reports it
-        for page in _readers()[entry.agent].read(entry.transcript, b""):
+        for page in agents.readers()[entry.agent].read(entry.transcript, b""):
             excerpter.follow(page.events)
             for excerpt in excerpter.excerpts:
                 if excerpt.kind == "turn":
@@ -106,7 +102,7 @@ def _turns(entry: Entry, members: Membership) -> Iterator[Excerpt]:
 
 
 def _claim(path: str) -> list[Entry]:
-    readers, real = _readers(), os.path.realpath(path)
+    readers, real = agents.readers(), os.path.realpath(path)
     if not os.path.isfile(real):
         problem = "is not a regular file" if os.path.exists(real) else "does not exist"
         raise LearnmdError(f"{path} {problem}; name a transcript file, or none to find them all.")
@@ -129,26 +125,17 @@ def _read(
     due: list[tuple[Entry, int]],
     report: ScanReport,
     progress: Progress | None,
-    **options: Any,
+    **options: bool,
 ) -> None:
-    from updater.app.crediting import Crediting
-    from updater.mining.transcripts.scanner import Scanner
-
-    readers, crediting = _readers(), Crediting(ctx)
-    scanner = Scanner(ctx, readers, members, observe=crediting.hear, **options)
-    total = sum(max(0, entry.transcript.size - start) for entry, start in due)
-    finished = 0
-
-    def advance(done: int) -> None:
-        if progress:
-            progress(finished + max(0, min(done, entry.transcript.size) - start), total)
+    from updater.app.reading import Job, read
+    from updater.mining.transcripts.scanner import Mode
 
     # Oldest first, so that copied history is credited to the original.
-    for entry, start in sorted(due, key=lambda each: each[0].transcript.mtime):
-        scanner.read(entry, bool(start), advance)
-        crediting.settle(readers[entry.agent], entry.transcript)
-        advance(entry.transcript.size)
-        finished += max(0, entry.transcript.size - start)
-    scanner.flush()
-    report.transcripts, report.queued, report.broken_lines = scanner.transcripts, scanner.queued, scanner.broken_lines
-    report.warnings += scanner.warnings
+    job = Job(sorted(due, key=lambda each: each[0].transcript.mtime), Mode(**options))
+    total = sum(job.sizes())
+    with closing(read(ctx, members, job, lambda done: progress(done, total) if progress else None)) as batches:
+        for batch in batches:
+            report.queued += batch.save(ctx, job.mode)
+            report.transcripts += batch.transcripts
+            report.broken_lines += batch.broken_lines
+            report.warnings += batch.warnings

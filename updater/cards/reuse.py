@@ -15,17 +15,19 @@ _CHARACTERS_A_WORD = 2
 _CODE = r"(?s)```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|`[^`\n]*`"
 _NAME = r"[/\\_=@]|\w\.\w|^--?\w"
 _GAP = "`"
+_ASCII_BREAKS = "".join(character if character.isalnum() else " " for character in map(chr, range(128)))
 
 Phrase = tuple[str, ...]
 
 
 def phrases(card_text: str) -> set[Phrase]:
     """The runs of a card's prose that would show it was used."""
-    return {phrase for phrase in _runs(_prose(card_text)) if any(map(_is_substantial, phrase))}
+    return {run for run in _runs(_prose(card_text)) if _GAP not in run and any(map(_is_substantial, run))}
 
 
 def in_prose(reply: str, wanted: set[Phrase]) -> set[Phrase]:
-    return wanted.intersection(_runs(_prose(reply)))
+    found = anywhere(reply, wanted)  # much quicker, and nearly always empty
+    return found and found.intersection(_runs(_prose(reply)))
 
 
 def anywhere(text: str, wanted: set[Phrase]) -> set[Phrase]:
@@ -46,7 +48,10 @@ def _prose(text: str) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
-    return pattern(r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0963])+").findall(_spaced(text).replace("'", ""))
+    text = _spaced(text).replace("'", "")
+    if text.isascii():
+        return text.translate(_ASCII_BREAKS).split()
+    return pattern(r"(?:[^\W_]++|[\u0300-\u036f\u0900-\u0963])+").findall(text)
 
 
 def _spaced(text: str) -> str:
@@ -57,11 +62,15 @@ def _spaced(text: str) -> str:
 
 
 def _runs(words: list[str]) -> Iterator[Phrase]:
-    for start in range(len(words) - RUN_WORDS + 1):
-        length = RUN_WORDS * (_CHARACTERS_A_WORD if _is_unspaced(words[start]) else 1)
-        run = tuple(words[start : start + length])
-        if len(run) == length and _GAP not in run:
-            yield run
+    runs = zip(*(words[start:] for start in range(RUN_WORDS)), strict=False)
+    if all(map(str.isascii, words)):
+        return runs
+    length = RUN_WORDS * _CHARACTERS_A_WORD
+    return (
+        tuple(words[start : start + length]) if _is_unspaced(run[0]) else run
+        for start, run in enumerate(runs)
+        if start + length <= len(words) or not _is_unspaced(run[0])
+    )
 
 
 def _is_unspaced(word: str) -> bool:

@@ -1,6 +1,7 @@
 """Whether a command that worked shows the right way to do what another failed to do."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 MAX_COMMAND_LENGTH = 200  # a longer one is a script for the occasion
@@ -30,6 +31,7 @@ class _Shape(NamedTuple):
     masked: bool  # a pipe or `||` hides its exit status
 
 
+@lru_cache(maxsize=1024)  # a session runs the same few commands over and over
 def is_attempt(command: str) -> bool:
     """Whether the outcome of this command could say something about the project."""
     if len(command) > MAX_COMMAND_LENGTH or "\n" in command:

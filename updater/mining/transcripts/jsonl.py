@@ -98,6 +98,7 @@ class JsonlReader:
             for rows, skipped, length in self.lines.blocks(stream, _BLOCK_BYTES):
                 events += parser.events(rows, transcript)
                 events += map(Skipped, skipped)
+                del rows  # before the next are read, as one may take megabytes
                 offset += length
                 if offset - start >= _PAGE_BYTES:
                     yield page()

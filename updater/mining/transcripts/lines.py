@@ -46,6 +46,7 @@ class LineDecoder(Generic[Row]):
                 return
             del line
             yield rows, skipped, length
+            del rows  # they hold on to their line, and the next may be as long
 
     def _decode(self, block: bytes | memoryview) -> tuple[list[Row], list[str]]:
         try:

@@ -1,6 +1,8 @@
-"""Reading transcripts into the queue."""
+"""Reading transcripts into batches for the queue."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
+
+import msgspec
 
 from updater.core.context import Context
 from updater.mining.excerpts import Excerpter, ReplyObserver
@@ -13,31 +15,63 @@ from updater.mining.transcripts.protocol import Reader, Scene
 _WRITES_A_TRANSACTION = 500  # a few milliseconds, since hooks wait for the same database
 
 
+class Mode(msgspec.Struct, frozen=True):
+    named: bool = False  # named transcripts bypass the index
+    again: bool = False  # queue what was mined before too
+    discard: bool = False  # only move the cursors
+
+
+class Batch(msgspec.Struct):
+    """Excerpts and the cursors that follow them, which are stored together, and what there is to report."""
+
+    excerpts: list[Excerpt] = []
+    served: list[tuple[str, str]] = []  # provider, excerpt id
+    readings: dict[str, tuple[str, Reading]] = {}  # by transcript, with its folders
+    transcripts: int = 0  # read to their end
+    broken_lines: int = 0
+    warnings: list[str] = []
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.excerpts) + len(self.readings) >= _WRITES_A_TRANSACTION
+
+    def save(self, ctx: Context, mode: Mode) -> int:
+        """Returns how many excerpts were queued."""
+        store, workspace = ctx.store, ctx.workspace
+        if not (self.excerpts or self.readings):
+            return 0
+        with store.transaction():
+            queued = 0 if mode.discard else enqueue(store, workspace, self.excerpts, mode.again)
+            store.run_many(
+                "UPDATE excerpts SET provider = ? WHERE workspace = ? AND id = ? AND provider = ''",
+                ((provider, workspace, excerpt) for provider, excerpt in self.served),
+            )
+            if mode.named:
+                store.run_many(
+                    "UPDATE excerpts SET named = 1 WHERE workspace = ? AND id = ? AND NOT named",
+                    ((workspace, excerpt.id) for excerpt in self.excerpts),
+                )
+            else:
+                for name, (folders, reading) in self.readings.items():
+                    index.save(store, workspace, name, folders, reading)
+        return queued
+
+
 class Scanner:
-    """Gathers excerpts and cursors, and stores them together. Call `flush` at the end."""
+    """Gathers a batch from transcripts. It stores nothing."""
 
     def __init__(
-        self,
-        ctx: Context,
-        readers: Mapping[str, Reader],
-        members: Membership,
-        *,
-        named: bool = False,
-        again: bool = False,
-        discard: bool = False,
-        observe: ReplyObserver | None = None,
+        self, ctx: Context, readers: Mapping[str, Reader], members: Membership, mode: Mode, observe: ReplyObserver
     ) -> None:
-        """Named transcripts bypass the index. `again` queues what was mined before; `discard` only moves cursors."""
-        self.ctx, self.readers, self.members = ctx, readers, members
-        self.named, self.again, self.discard, self.observe = named, again, discard, observe
-        self.transcripts = self.queued = self.broken_lines = 0
-        self.warnings: list[str] = []
-        self._excerpts: list[Excerpt] = []
-        self._served: list[tuple[str, str]] = []
-        self._readings: dict[str, tuple[str, Reading]] = {}
+        self.ctx, self.readers, self.members, self.named, self.observe = ctx, readers, members, mode.named, observe
+        self.batch = Batch()
 
-    def read(self, entry: Entry, resume: bool, advance: Callable[[int], None]) -> None:
-        """Read one transcript, telling `advance` how many of its bytes are done."""
+    def take(self) -> Batch:
+        batch, self.batch = self.batch, Batch()
+        return batch
+
+    def read(self, entry: Entry, resume: bool) -> Iterator[int]:
+        """Read one transcript. It yields how many of its bytes are done, and the batch may be taken then."""
         agent, transcript, folders = entry
         name = transcript.name
         reading = index.reading_of(self.ctx.store, self.ctx.workspace, name) if resume else Reading()
@@ -69,36 +103,15 @@ class Scanner:
                     notes=excerpter.saved_notes(),
                 )
                 self._gather(excerpter, folders, reading)
-                advance(page.done)
+                yield page.done
         except OSError as error:
             if not isinstance(error, FileNotFoundError):
-                self.warnings.append(index.unreadable(name, error))
+                self.batch.warnings.append(index.unreadable(name, error))
             return
-        self.transcripts += 1
-        self._readings[name] = folders, reading._replace(stamp=transcript.stamp)
+        self.batch.transcripts += 1
+        self.batch.readings[name] = folders, reading._replace(stamp=transcript.stamp)
         if excerpter:
             self._report(excerpter, bool(passed_over))
-
-    def flush(self) -> None:
-        store, workspace = self.ctx.store, self.ctx.workspace
-        if not (self._excerpts or self._readings):
-            return
-        with store.transaction():
-            if not self.discard:
-                self.queued += enqueue(store, workspace, self._excerpts, self.again)
-            store.run_many(
-                "UPDATE excerpts SET provider = ? WHERE workspace = ? AND id = ? AND provider = ''",
-                ((provider, workspace, excerpt) for provider, excerpt in self._served),
-            )
-            if self.named:
-                store.run_many(
-                    "UPDATE excerpts SET named = 1 WHERE workspace = ? AND id = ? AND NOT named",
-                    ((workspace, excerpt.id) for excerpt in self._excerpts),
-                )
-            else:
-                for name, (folders, reading) in self._readings.items():
-                    index.save(store, workspace, name, folders, reading)
-        self._excerpts, self._served, self._readings = [], [], {}
 
     def _admits(self, scene: Scene, home: str) -> bool:
         if self.named:
@@ -106,20 +119,20 @@ class Scanner:
         return self.members.holds(scene.cwd, scene.origin, home)
 
     def _gather(self, excerpter: Excerpter, folders: str, reading: Reading) -> None:
-        self._excerpts += excerpter.excerpts
-        self._served += excerpter.served
+        self.batch.excerpts += excerpter.excerpts
+        self.batch.served += excerpter.served
         excerpter.excerpts, excerpter.served = [], []
-        self._readings[excerpter.transcript.name] = folders, reading
-        if len(self._excerpts) + len(self._readings) >= _WRITES_A_TRANSACTION:
-            self.flush()
+        self.batch.readings[excerpter.transcript.name] = folders, reading
 
     def _report(self, excerpter: Excerpter, passed_over: bool) -> None:
         name = excerpter.transcript.name
         if excerpter.skipped:
-            self.broken_lines += sum(excerpter.skipped.values())
+            self.batch.broken_lines += sum(excerpter.skipped.values())
             skipped = ", ".join(f"{what} ({count})" for what, count in excerpter.skipped.items())
-            self.warnings.append(f"Skipped in {name}: {skipped}; the rest was read.")
+            self.batch.warnings.append(f"Skipped in {name}: {skipped}; the rest was read.")
         if not excerpter.notes.recognised and excerpter.transcript.size >= index.SIZEABLE_BYTES:
-            self.warnings.append(index.unrecognised(name))
+            self.batch.warnings.append(index.unrecognised(name))
         if self.named and passed_over:
-            self.warnings.append(f"Left out what {name} recorded in an excluded folder; change `exclude` to read it.")
+            self.batch.warnings.append(
+                f"Left out what {name} recorded in an excluded folder; change `exclude` to read it."
+            )
