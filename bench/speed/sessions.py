@@ -78,7 +78,7 @@ class Sessions:
 class Claude(Sessions):
     """A human turn for every 45 KB."""
 
-    folder, calls_a_turn, output_length, reply_length = ".claude/projects", 6, 600, 200
+    folder, calls_a_turn, output_length, reply_length = ".claude/projects", 7, 620, 200
 
     def header(self):
         return [{"type": "permission-mode", "permissionMode": "default", "sessionId": self.id}]
@@ -120,7 +120,7 @@ class Claude(Sessions):
 class Pi(Sessions):
     """Leaner rows, and a human turn for every 11 KB."""
 
-    folder, calls_a_turn, output_length, reply_length = ".pi/agent/sessions", 4, 180, 100
+    folder, calls_a_turn, output_length, reply_length = ".pi/agent/sessions", 5, 260, 100
 
     def header(self):
         return [{"type": "session", "version": 3, "id": self.id, "timestamp": self.now(), "cwd": self.cwd}]

@@ -4,6 +4,7 @@ import dataclasses
 import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Literal
 
 from updater.core.store import Store
@@ -30,6 +31,8 @@ class Excerpt:
 
 
 _FIELDS = [field.name for field in dataclasses.fields(Excerpt)]
+_PLAIN_FIELDS = [name for name in _FIELDS if name != "files"]
+_plain_values = attrgetter(*_PLAIN_FIELDS)
 _FAILED, _WORKED = "Failed: ", "\nWorked: "
 
 
@@ -48,12 +51,9 @@ def enqueue(store: Store, workspace: int, excerpts: Iterable[Excerpt], again: bo
     requeue = """DO UPDATE SET text = excluded.text, before = excluded.before, files = excluded.files,
         named = max(named, excluded.named), state = 'waiting', local_pass = 0, attempts = 0, failure = ''"""
     return store.run_many(
-        f"""INSERT INTO excerpts (workspace, {", ".join(_FIELDS)}) VALUES (?{", ?" * len(_FIELDS)})
+        f"""INSERT INTO excerpts (workspace, files, {", ".join(_PLAIN_FIELDS)}) VALUES (?{", ?" * len(_FIELDS)})
             ON CONFLICT {requeue if again else "DO NOTHING"}""",
-        (
-            (workspace, *("\n".join(excerpt.files) if name == "files" else getattr(excerpt, name) for name in _FIELDS))
-            for excerpt in excerpts
-        ),
+        ((workspace, "\n".join(excerpt.files), *_plain_values(excerpt)) for excerpt in excerpts),
     )
 
 

@@ -17,8 +17,7 @@ _INCIDENTAL = re.compile(
 _MISUSE = re.compile(
     r"not found|no such|not recognized|unrecognized|unknown (?:option|flag|command|argument)|missing script|usage:"
     r"|no rule to make|no module named|cannot (?:find|open)|could not find|enoent|not set|permission denied"
-    r"|invalid (?:option|choice)|unexpected argument|is required|externally.managed|eresolve|no configuration file",
-    re.I,
+    r"|invalid (?:option|choice)|unexpected argument|is required|externally.managed|eresolve|no configuration file"
 )
 _ASSIGNMENT = re.compile(r"\w+=")
 _REDIRECTION = re.compile(r"\s*\d?>>?\s*\S+")
@@ -45,20 +44,24 @@ def corrects(failed: str, error: str, worked: str) -> bool:
     if new.masked or (old.setup, old.words) == (new.setup, new.words):
         return False
     if old.words == new.words:
-        return old.setup.count("=") != new.setup.count("=") or bool(_MISUSE.search(error))
+        return old.setup.count("=") != new.setup.count("=") or _is_misuse(error)
     if old.words[0] == new.words[0]:
         same_job = _topics(old.words[1:]) & _topics(new.words[1:]) or _operands(old) == _operands(new)
-        return bool(same_job and _MISUSE.search(error))
+        return bool(same_job and _is_misuse(error))
     # Another program: it wraps the first one, or takes the same arguments, or stands in for one that is missing.
     if old.words[0] in new.words or (len(old.words) > 1 and _operands(old) == _operands(new)):
         return True
-    return bool(_topics(old.words) & _topics(new.words) and _MISUSE.search(error))
+    return bool(_topics(old.words) & _topics(new.words) and _is_misuse(error))
 
 
 def gist(error: str) -> str:
     """The line of an error that says most."""
     lines = [line for line in map(str.strip, error.split("\n")) if line]
-    return next(filter(_MISUSE.search, lines), " ".join(lines[-3:]))
+    return next(filter(_is_misuse, lines), " ".join(lines[-3:]))
+
+
+def _is_misuse(error: str) -> bool:
+    return _MISUSE.search(error.lower()) is not None  # several times as fast as ignoring case
 
 
 def _shape(command: str) -> _Shape:
