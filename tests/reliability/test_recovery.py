@@ -10,6 +10,7 @@ import pytest
 from mcp.server.mcpserver.exceptions import ToolError
 
 from tests.support import processes
+from tests.support.console import Client, serving
 from tests.support.files import PUSH, TABS, VERIFY, delete, teach, topics
 from tests.support.hooks import Chat, context_of, settle
 from tests.support.repo import Repo
@@ -178,6 +179,14 @@ def test_an_mcp_tool_restores_it(repo, state):
     with pytest.raises(ToolError, match="restored from the backup"):
         asyncio.run(server.call_tool("search_context", {}))
     assert TABS in str(asyncio.run(server.call_tool("search_context", {})))
+
+
+def test_a_console_page_restores_it(repo, state):
+    teach(repo, TABS)
+    with serving(repo) as console, Client(console) as client:
+        damage(state)
+        assert "restored from the backup" in client.get("cards").text
+        assert TABS in client.get("cards").text
 
 
 def test_processes_that_meet_the_damage_together_restore_it_once(repo, state):
