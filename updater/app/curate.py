@@ -59,25 +59,38 @@ def add(
     turn = uuid.uuid4().hex
     evidence = Evidence(turn=turn, session=turn, quote=text.strip(), at=new.said_at)
 
-    def operations() -> Iterable[Operation]:
-        def reach_of(card: Card) -> tuple[object, ...]:
-            return card.scope, card.branch, card.language, card.paths
+    notes: list[str] = []
 
-        peers = [card for card in queries.known_cards(ctx) if card.origin != "file" and reach_of(card) == reach_of(new)]
-        verdicts = [(card, relation(card.text, wording)) for card in peers]
-        twins = sorted((card for card, verdict in verdicts if verdict == "same"), key=lambda c: c.status != "live")
+    def operations() -> Iterable[Operation]:
+        def narrowing(card: Card) -> tuple[object, ...]:
+            return card.branch, card.language, card.paths
+
+        def is_peer(card: Card) -> bool:
+            return card.origin != "file" and card.scope == new.scope
+
+        alike = [card for card in queries.known_cards(ctx) if narrowing(card) == narrowing(new)]
+        verdicts = [(card, relation(card.text, wording)) for card in alike]
+        twins = [card for card, verdict in verdicts if verdict == "same" and is_peer(card)]
         if not twins:
             card = new
             yield Add(new, (evidence,))
         else:
-            card = twins[0]
+            card = min(twins, key=lambda twin: twin.status != "live")
             yield Sight(card.id, evidence)
             yield _made_live(card, "stated", **(_reach_fields(card, reach) if reach else {}))
         for rival, verdict in verdicts:
-            if rival.status == "live" and (verdict == "replaces" or rival.replaces == card.id):
+            if rival.status != "live":
+                continue
+            if is_peer(rival) and (verdict == "replaces" or rival.replaces == card.id):
                 yield from replacement(card, rival, new.said_at)
+            elif verdict in ("replaces", "conflict"):
+                notes.append(
+                    f'This may contradict "{rival.text}"; to drop that rule, run `learnmd cards retire {rival.id}`.'
+                )
 
-    return change(ctx, "add", operations)
+    outcome = change(ctx, "add", operations)
+    outcome.notes.extend(notes)
+    return outcome
 
 
 def edit(ctx: Context, name: str, text: str, revision: int | None = None) -> Outcome:

@@ -56,9 +56,10 @@ def learn(
 def save_rule(ctx: Context, text: str) -> Outcome:
     """`/learn TEXT`. It is a preference unless the local miner reads it as a description of the project."""
     from updater.mining.local.reading import statements
+    from updater.mining.local.wording import without_lead_in
 
     kinds = {statement.kind for statement in statements(text)}
-    return curate.add(ctx, text, kind="fact" if kinds == {"fact"} else "preference")
+    return curate.add(ctx, without_lead_in(text), kind="fact" if kinds == {"fact"} else "preference")
 
 
 def _run(

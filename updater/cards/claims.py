@@ -23,15 +23,20 @@ _CONTRAST = (
     r"|, (?:and |but )?(?:not|never|no|nicht|pas|bukan) |,?而不是"
 )
 _SHORTHAND = (
+    (r"^(?:from now on|going forward),? |,? (?:from now on|going forward|anymore)(?=$|[,;.])", ""),
+    (r"^(?:we )?switch(?:ed)? from (\S+) to (\S+)", r"use \2 instead of \1"),
     (r"^(?:avoid|no) (?!\w+ing\b|longer)(?=\S+(?: \S+)?$)", "never use "),
     (r"^((?:always )?use \S+) (?:and )?not ", r"\1, not "),
-    (r"^((?:never|don't|do not) [^,]{1,120}), (use .{1,120}?)(?: instead)?$", r"\1; \2"),
+    (r"^((?:never|don't|do not|stop) [^,]{1,120}), (use .{1,120}?)(?: instead)?$", r"\1; \2"),
     (r"\b(is|are)n't\b", r"\1 not"),
 )
 _JAPANESE_ENDING = (
     r"(?:(?P<not>[しわ]ないで|[しわ]ないこと|[しわ]ない)|して|って|すること|うこと|する|う)(?:ください)?$"
 )
 _MOST_WORDS_BEFORE_NEGATION = 6
+# These narrow a rule to a place or an occasion, so that it may be an exception and no contradiction.
+_PREPOSITIONS = ("in", "for", "on", "at", "to", "with", "under", "inside", "within", "during", "before", "after")
+NARROWING = frozenset(map(stem, (*_PREPOSITIONS, "when", "if", "unless", "except", "only", "because")))
 
 Wording = tuple[str, ...]
 

@@ -3,13 +3,11 @@
 from functools import lru_cache
 from itertools import pairwise, takewhile
 
-from updater.cards.claims import Claim, Wording
+from updater.cards.choices import takes_back
+from updater.cards.claims import NARROWING, Claim, Wording
 from updater.cards.rivals import families
 from updater.cards.words import is_content, pattern, stem
 
-# These narrow a rule to a place or an occasion, so that it may be an exception and no contradiction.
-_PREPOSITIONS = ("in", "for", "on", "at", "to", "with", "under", "inside", "within", "during", "before", "after")
-_NARROWING = frozenset(map(stem, (*_PREPOSITIONS, "when", "if", "unless", "except", "only", "because")))
 # What follows one of these is the single value that its subject has: "The docs live in docs/".
 _HAS_VALUE = frozenset(map(stem, ["is", "are", "live", "moved", "named"]))
 _MOST_WORDS_BEFORE_VALUE = 3
@@ -26,6 +24,8 @@ _GONE = r"(\S+) (?:(\S+) )?(?:was|wer|(?:has|hav) been) (?:remov|retir|drop|repl
 
 def reverses(was: Claim, now: Claim) -> bool:
     """Whether `now` certainly denies all that `was` says."""
+    if takes_back(was, now):
+        return True
     if was.rejected:
         swapped = sorted(was.words + was.rejected) == sorted(now.words + now.rejected) and was.words != now.words
         return swapped and bool(now.rejected) and now.rejected[0] in was.words and was.rejected[0] in now.words
@@ -38,8 +38,8 @@ def _is_ruled_out(wording: Wording, choice: Claim) -> bool:
     """Whether `wording` is "use X instead of Y" with Y in the place of X, wherever X starts and ends."""
     words, rejected = choice.words, choice.rejected
     for start in range(len(words)):
-        stop = next((index for index in range(start + 1, len(words)) if words[index] in _NARROWING), len(words))
-        keeps_scope = words[start] not in _NARROWING or words[start] == rejected[0]
+        stop = next((index for index in range(start + 1, len(words)) if words[index] in NARROWING), len(words))
+        keeps_scope = words[start] not in NARROWING or words[start] == rejected[0]
         if keeps_scope and wording == words[:start] + rejected + words[stop:]:
             return True
     return False
@@ -78,7 +78,7 @@ def _within(part: list[str], whole: list[str]) -> bool:
 
 def _rejects(choice: Claim, other: Claim) -> bool:
     """Whether `other` asks for what `choice` turns down, and not for what it picks."""
-    end = next((index for index, word in enumerate(choice.rejected) if index and word in _NARROWING), None)
+    end = next((index for index, word in enumerate(choice.rejected) if index and word in NARROWING), None)
     turned_down = frozenset(filter(is_content, choice.rejected[:end])) - choice.content
     return bool(turned_down) and turned_down <= other.content and not choice.content <= other.content
 
@@ -96,7 +96,7 @@ def _changes_value(was: Claim, now: Claim) -> bool:
     if not kinds:
         return False
     shared = was.content & now.content
-    own = (was.content ^ now.content).difference(_NARROWING, *(ours[kind] | theirs[kind] for kind in kinds))
+    own = (was.content ^ now.content).difference(NARROWING, *(ours[kind] | theirs[kind] for kind in kinds))
     # A narrower subject has a number or a place of its own: "Tests live in tests/", "Test data lives in data/".
     subjects = {word for claim in (was, now) for word in _opening(claim)} - _HAS_VALUE - _PLAIN_WORDS
     if own & subjects and not any(families(word) for kind in kinds for word in ours[kind]):

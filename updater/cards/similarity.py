@@ -9,6 +9,7 @@ from collections.abc import Set
 from functools import lru_cache
 from typing import Literal
 
+from updater.cards.choices import backs_up
 from updater.cards.claims import Claim, claims
 from updater.cards.opposition import clashes, reverses
 from updater.cards.rivals import families
@@ -54,12 +55,17 @@ def relation(old: str, new: str) -> Relation:
         return "same"
     comparable = _comparable(news)
     is_read_whole = len(_comparable(olds)) == len(olds)
-    if is_read_whole and not _has_exception(new) and all(any(reverses(was, now) for now in comparable) for was in olds):
+    if is_read_whole and not _has_exception(new) and _reverses_all(olds, comparable):
         return "replaces"
     dropped, added = _comparable(olds, news), _comparable(news, olds)
     if any(clashes(was, now) for was in dropped for now in added):
         return "conflict"
     return "near" if _rewords(old, new) else "distinct"
+
+
+def _reverses_all(olds: tuple[Claim, ...], news: list[Claim]) -> bool:
+    undone = [was for was in olds if any(reverses(was, now) for now in news)]
+    return all(was in undone or any(backs_up(was, rule) for rule in undone) for was in olds)
 
 
 def _comparable(statements: tuple[Claim, ...], unchanged: tuple[Claim, ...] = ()) -> list[Claim]:

@@ -2,7 +2,7 @@
 
 from updater.cards.model import MAX_TEXT
 from updater.cards.words import pattern
-from updater.mining.local.languages import Language, english, skip_punctuation
+from updater.mining.local.languages import Language, english, language_of, skip_punctuation
 from updater.mining.local.sentences import Words
 
 _CLOSING = " ,;:.!?，；：。！？、…"
@@ -32,6 +32,14 @@ def without_standing(words: Words, language: Language) -> Words:
     after = words[skip_punctuation(words.plain, found.end()) :]
     gap = " " if before and after and language.stop == "." else ""
     return before + Words(gap, gap) + (after if before else without_lead(after, language))
+
+
+def without_lead_in(text: str) -> str:
+    """A dictated rule without the "From now on" that opens it, and otherwise as it was typed."""
+    words = Words.of(text)
+    language = language_of(words.plain)
+    rule = words[language.skip("standing", words.plain) :]
+    return capitalised(rule.typed) if 0 < len(rule) < len(words) else text
 
 
 def without_request(words: Words, language: Language) -> Words:
