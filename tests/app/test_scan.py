@@ -44,6 +44,11 @@ def test_an_oversized_line_is_skipped(ctx, s):
     assert texts(ctx) == ["Use tabs.", "Use pnpm."]
 
 
+def test_an_overlong_reply_is_no_context(ctx, s):
+    s.add(s.reply("Shall I?"), s.reply("word " * 300_000), s.user("Use pnpm."))
+    assert [(each.before, each.text) for each in queued(ctx)] == [("", "Use pnpm.")]
+
+
 def test_rewritten_moved_and_deleted_files(ctx, s):
     s.add(s.user("Use tabs."))
     scan(ctx)

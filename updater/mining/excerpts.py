@@ -88,9 +88,9 @@ class Excerpter:
             elif self.place is None:
                 continue
             elif type(event) is Reply:
-                notes.before = event.text
+                notes.before = event.text if len(event.text) <= MAX_MESSAGE_LENGTH else ""
                 if self.observe:
-                    self.observe(notes.scene, event.text)
+                    self.observe(notes.scene, notes.before)
             elif type(event) is Touch:
                 notes.files = [*notes.files[-2 * _FILES :], event.path]
                 if event.changed:  # what works after an edit may owe nothing to the command

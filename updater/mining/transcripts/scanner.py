@@ -94,6 +94,7 @@ class Scanner:
                     notes = b"" if page.fresh else reading.notes
                     excerpter = Excerpter(agent, transcript, notes, place_of, self.named, self.observe)
                 excerpter.follow(page.events)
+                page.events.clear()  # before the next are read, as one may take megabytes
                 reading = Reading(
                     done=page.done,
                     broken=excerpter.notes.broken,
