@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from updater.agents_md.baseline import Baseline
 from updater.agents_md.document import Document, parse
 from updater.agents_md.matching import key
+from updater.agents_md.rewording import REWORDED_IN_PLACE
+from updater.cards.similarity import likeness
 from updater.core.errors import LearnmdError
 from updater.core.git import git, git_bytes
 from updater.core.workspace import Checkout
@@ -176,8 +178,11 @@ def _removals(
             is_old = bool(old_head) and git_bytes(root, "merge-base", "--is-ancestor", commit, old_head) is not None
             merged = not left_behind and checkout.branch() in _default_branches(root)
             deliberate = (email.lower() == _own_email(root) or merged) and not wipe
-            if deliberate or not left_behind:
-                removals |= dict.fromkeys(removed, Removal(float(at), not is_old, deliberate, wipe, left_behind))
+            for text in removed:
+                # What may be a rewording is judged on its own branch, where the new bullet can be paired with it.
+                reworded = any(likeness(text, new) >= REWORDED_IN_PLACE for new in after - before)
+                if not left_behind or (deliberate and not reworded):
+                    removals[text] = Removal(float(at), not is_old, deliberate, wipe, left_behind)
             lost = lost - removed
         if not lost:
             break

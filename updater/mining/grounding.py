@@ -115,7 +115,8 @@ def _reason_to_hold(proposal: Proposal, excerpt: Excerpt, target: Card | None) -
     said = _in_context(proposal.quote, excerpt)
     if is_transient(said):
         return "said about the task at hand"
-    if proposal.stated and said.endswith(("?", "？")):
+    rest = _plain(said).partition(_plain(proposal.quote))[2]
+    if proposal.stated and said.endswith(("?", "？")) and "," not in rest:  # after a comma, a reproach may follow
         return "put as a question"
     if proposal.action == "retire":
         return hazard(proposal.quote)
