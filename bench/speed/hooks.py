@@ -13,8 +13,9 @@ _USUAL_CARDS = 500
 def prompt(space):
     def work():
         card, session = space.take("live"), _started(space)
-        text = f"Can you look at the {card.cues[0]} and the {card.cues[1]}? {space.prose.sentence()}"
-        return space.hook("UserPromptSubmit", session, expect="additionalContext", prompt=text, prompt_id="1")
+        subject = " ".join(card.text.split()[1:5])
+        text = f"Can you look at the {card.cues[0]} and the {card.cues[1]}? It is about the {subject}."
+        return space.hook("UserPromptSubmit", session, expect=card.text, prompt=text, prompt_id="1")
 
     return _row(space, work, 1.5 if len(space.cards) <= _USUAL_CARDS else 2)
 

@@ -76,7 +76,7 @@ class Sessions:
 
 
 class Claude(Sessions):
-    """A human turn for every 45 KB."""
+    """A human turn for every 50 KB."""
 
     folder, calls_a_turn, output_length, reply_length = ".claude/projects", 7, 620, 200
 
@@ -118,7 +118,7 @@ class Claude(Sessions):
 
 
 class Pi(Sessions):
-    """Leaner rows, and a human turn for every 11 KB."""
+    """Leaner rows, and a human turn for every 10 KB."""
 
     folder, calls_a_turn, output_length, reply_length = ".pi/agent/sessions", 5, 260, 100
 
