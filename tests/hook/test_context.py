@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.hooks import Chat, context_of, fire, settle
 from tests.support.mock_model import MockModel, answer, lesson
+from tests.support.recall import ASKING, MIGRATIONS, add
 from updater.core import freshness
 
 RULE = "Always use pnpm, never npm."
@@ -116,3 +117,51 @@ def test_a_broken_card_file_is_reported_once(chat, repo):
     repo.write("AGENTS.md", "# Shop\n")
     replies.append(chat.prompt("ok"))
     assert sum("bad.md" in reply.get("systemMessage", "") for reply in replies) == 1
+
+
+@pytest.mark.parametrize("source", ["/learn", "another session", "by hand", "branch"])
+@pytest.mark.parametrize("had_file", [True, False])
+def test_a_rule_from_mid_session_arrives_once(chat, repo, source, had_file):
+    if had_file:
+        repo.run("cards", "add", "Use tabs.")
+    if source == "branch":
+        repo.run("cards", "add", "--branch", "release/*", RULE)
+    repo.run("sync")
+    assert chat.start() == chat.prompt("Rename it.") == {}
+    if source == "/learn":
+        chat.prompt(f"/learn {RULE}")
+    elif source == "another session":
+        repo.say(RULE)
+        repo.run("learn")
+    elif source == "by hand":
+        repo.write("AGENTS.md", "## Learned User Preferences\n\n" + "- Use tabs.\n" * had_file + f"- {RULE}\n")
+    else:
+        repo.git("switch", "-qc", "release/2")
+    given = context_of(chat.prompt("Rename it."))
+    settle()
+    given += context_of(chat.prompt("Rename it again."))
+    repo.run("cards", "add", "--private", "Reply in French.")
+    given += context_of(chat.prompt("Should I use pnpm or npm?"))
+    assert [given.count(text) for text in (RULE, "French", "Use tabs.")] == [1, 1, 0]
+
+
+def test_another_new_bullet_comes_when_it_matters(chat, repo, ctx):
+    repo.run("cards", "add", "Use tabs.")
+    chat.start()
+    add(ctx, MIGRATIONS, origin="user")
+    repo.run("learn")
+    assert MIGRATIONS in repo.bullets()
+    assert [MIGRATIONS in context_of(chat.prompt(text)) for text in ("Rename it.", ASKING)] == [False, True]
+
+
+def test_a_rule_saved_before_the_first_prompt_survives_compaction(repo):
+    repo.run("cards", "add", "Use tabs.")
+    repo.run("sync")
+
+    def send(kind, **fields):
+        return fire("pi", {"kind": kind, "session": "s", "cwd": str(repo.root)} | fields).get("context", "")
+
+    send("start", injects=False)
+    send("prompt", command="learn", prompt=RULE)
+    for given in send("prompt", prompt="ok"), send("start", compacted=True):
+        assert RULE in given and "Use tabs." not in given

@@ -14,6 +14,7 @@ from updater.core.terms import words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from _sqlite3 import Row
     from collections.abc import Iterable, Mapping
     from typing import Protocol
 
@@ -44,6 +45,7 @@ _TWIN_OVERLAP = 0.75
 _CONSIDERED = 12
 # More than fill the budget at session start.
 _CONSIDERED_AT_START = 100
+_CHECKSUM_PRIME = 10**15 + 37
 
 # Bullets that the user has since spoken against. One that was retired as a duplicate is still true.
 _OUTDATED = """
@@ -56,12 +58,30 @@ _OUTDATED = """
 
 
 class Session:
-    def __init__(self, id: str, agent: str, loads_agents_md: bool, max_characters: int) -> None:
+    def __init__(
+        self, id: str, agent: str, loads_agents_md: bool, max_characters: int, loaded: list[str] | None = None
+    ) -> None:
+        """`loaded` is what `bullet_checksums` gave when the agent read AGENTS.md. Without it, that is now."""
         self.id, self.agent, self.loads_agents_md, self.max_characters = id, agent, loads_agents_md, max_characters
+        self.loaded = loaded
 
     def reads(self, hit: Hit) -> bool:
         """Whether the agent gets this card from AGENTS.md."""
+        if self.loaded is not None:
+            return _checksum(hit.text) in self.loaded
         return self.loads_agents_md and hit.row["placed"] == hit.text
+
+
+def bullet_checksums(ctx: Context) -> list[str]:
+    """What AGENTS.md says now, in a form that keeps no word of a card that is later forgotten."""
+    sql = "SELECT text FROM placements WHERE checkout = ? AND place != 'absent'"
+    return [_checksum(text) for text in ctx.store.column(sql, ctx.checkout.root)]
+
+
+def edition(ctx: Context) -> str:
+    """Differs whenever other always-cards may apply, and costs a prompt far less than looking at them."""
+    sql = "SELECT (SELECT max(id) FROM events), (SELECT stamp FROM baselines WHERE checkout = ?)"
+    return ascii((*ctx.store.rows(sql, ctx.checkout.root)[0], ctx.checkout.branch(), ctx.cwd))
 
 
 def at_start(ctx: Context, session: Session, compacted: bool) -> str:
@@ -75,6 +95,16 @@ def at_start(ctx: Context, session: Session, compacted: bool) -> str:
         also = store.column("SELECT card FROM placements WHERE checkout = ? AND place != 'absent'", root)
     hits = standing(Scope(ctx, Query("")), ALWAYS, _CONSIDERED_AT_START, also)
     hits.sort(key=lambda hit: not (outdated and hit.id in also))
+    return _give_standing(ctx, session, hits, outdated, compacted)
+
+
+def since_start(ctx: Context, session: Session) -> str:
+    """The always-cards that have come to apply in mid-session. Agents read AGENTS.md only at the start."""
+    return _give_standing(ctx, session, standing(Scope(ctx, Query("")), ALWAYS, _CONSIDERED_AT_START), [], False)
+
+
+def _give_standing(ctx: Context, session: Session, hits: list[Hit], outdated: list[Row], compacted: bool) -> str:
+    store = ctx.store
 
     def pack() -> Block:
         block = Block(START_TOKENS, session.max_characters)
@@ -177,6 +207,10 @@ def record(ctx: Context, session_id: str, agent: str, source: str, cards: Iterab
                ON CONFLICT DO UPDATE SET tokens = tokens + ?7, deliveries = deliveries + 1, in_context = 1""",
             [(session_id, card.id, ctx.workspace, agent, source, time.time(), tokens_in(card.text)) for card in cards],
         )
+
+
+def _checksum(text: str) -> str:
+    return str(int.from_bytes(text.encode()) % _CHECKSUM_PRIME)
 
 
 def _in_context(ctx: Context, session: Session) -> set[str]:

@@ -18,12 +18,14 @@ class SessionState:
         self._store, self.agent, self.id = store, agent, id
         row = store.rows(
             """INSERT INTO sessions (agent, id, seen_at, event) VALUES (?1, ?2, ?3, ?4)
-               ON CONFLICT DO UPDATE SET seen_at = ?3, event = ?4 RETURNING owed, turn, subagents""",
+               ON CONFLICT DO UPDATE SET seen_at = ?3, event = ?4 RETURNING *""",
             *(agent, id, time.time(), event),
         )[0]
         self.owed: str = row["owed"]  # `start` or `compacted` until the session has been given its always-cards
         self.turn: str = row["turn"]  # who began the turn that is under way: `human`, `machine`, or empty
         self.subagents: int | None = row["subagents"]  # whether it had a subagent tool at its start; None if unknown
+        self.loaded: str | None = row["loaded"]  # checksums of the bullets that its agent read; None until noted
+        self.edition: str = row["edition"]  # `deliver.edition` when it was last given always-cards
 
     def set(self, name: str, value: object) -> None:
         if getattr(self, name) != value:

@@ -14,6 +14,10 @@ from updater.core.errors import LearnmdError
 from updater.core.sessions import SessionState
 from updater.core.store import Store, is_damage
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from updater.core.deliver import Session
+
 # Seconds to wait for the store's lock. Nobody is waiting for an answer at a stop, and its count must not be lost.
 _STORE_PATIENCE = {"start": 1.0, "prompt": 1.0, "stop": 3.0, "end": 0.5}
 # Seconds to wait for a worker, which usually takes a few tenths.
@@ -77,7 +81,8 @@ class _Handler:
         if state.subagents is None or not event.compacted:
             self._check_gate()
         self._start_quick_pass(Cadence(self.ctx).unread > 0)
-        return Reply(context=self._context() if event.injects else "")
+        session = self._session()  # now, even if its cards must wait: AGENTS.md may change before the first prompt
+        return Reply(context=self._context(session) if event.injects else "")
 
     def prompt(self) -> Reply:
         from updater.core.prompts import is_machine_written
@@ -88,7 +93,7 @@ class _Handler:
             self.state.set("turn", "human")
         elif not self.state.turn:
             self.state.set("turn", "machine")
-        return Reply(context=self._context() if self.event.injects else "")
+        return Reply(context=self._context(self._session()) if self.event.injects else "")
 
     def stop(self) -> Reply:
         ctx, state, event = self.ctx, self.state, self.event
@@ -113,21 +118,36 @@ class _Handler:
         self.state.set("turn", "")
         return Reply()
 
-    def _context(self) -> str:
-        """The always-cards, if the session is owed them, and the cards for this prompt."""
+    def _session(self) -> Session:
+        """With what its agent has of AGENTS.md, which is the file as it was at the start."""
+        from updater.core import deliver
+
+        ctx, event, loaded = self.ctx, self.event, self.state.loaded
+        late = freshness.needs_sync(ctx) and launch.ask_worker(ctx.cwd, "sync", self.agent, _SYNC_PATIENCE) is None
+        if loaded is None or event.kind == "start":
+            instructions = agents.part(self.agent, "instructions")
+            missed = instructions and instructions.why_not_loaded(ctx.cwd, ctx.checkout.root)
+            now = [] if missed else deliver.bullet_checksums(ctx)
+            if event.compacted and loaded is not None:  # only some agents read the file again
+                now = [each for each in now if each in loaded]
+            loaded = " ".join(now)
+            self.state.set("loaded", None if late else loaded)
+        return deliver.Session(event.session, self.agent, bool(loaded), self.max_characters, loaded.split())
+
+    def _context(self, session: Session) -> str:
+        """The always-cards that the session lacks, and the cards for this prompt."""
         from updater.core import deliver
 
         ctx, owed, parts = self.ctx, self.state.owed, []
-        if freshness.needs_sync(ctx):
-            launch.ask_worker(ctx.cwd, "sync", self.agent, _SYNC_PATIENCE)
-        instructions = agents.part(self.agent, "instructions")
-        loads = not (instructions and instructions.why_not_loaded(ctx.cwd, ctx.checkout.root))
-        session = deliver.Session(self.event.session, self.agent, loads, self.max_characters)
+        complete = not owed or self._await_quick_pass()
+        edition = deliver.edition(ctx)
         if owed:
-            complete = self._await_quick_pass()
             parts.append(deliver.at_start(ctx, session, owed == "compacted"))
             self.state.set("owed", "" if complete else "start")
-            session.max_characters -= len(parts[0]) + 1
+        elif edition != self.state.edition:
+            parts.append(deliver.since_start(ctx, session))
+        self.state.set("edition", edition)
+        session.max_characters -= sum(len(part) + 1 for part in parts)
         if self.event.prompt and not self.event.machine:
             parts.append(deliver.for_prompt(ctx, session, self.event.prompt))
         return "\n".join(filter(None, parts))

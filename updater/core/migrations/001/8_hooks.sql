@@ -20,6 +20,8 @@ CREATE TABLE sessions (
     owed TEXT NOT NULL DEFAULT 'start' CHECK (owed IN ('', 'start', 'compacted')),
     turn TEXT NOT NULL DEFAULT '' CHECK (turn IN ('', 'human', 'machine')),
     subagents INTEGER,
+    loaded TEXT,
+    edition TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (agent, id)
 ) WITHOUT ROWID;
 
