@@ -4,11 +4,13 @@ import json
 import os
 import subprocess
 import time
+from contextlib import ExitStack, closing
 
 import pytest
 
 from tests.support.hooks import Chat, settle
-from updater.app import worker
+from tests.support.repo import Repo
+from updater.app import runs, worker
 from updater.core import cadence
 from updater.core.cadence import Cadence
 from updater.core.launch import hook_argv
@@ -173,3 +175,29 @@ def test_a_rating_turn_is_asked_for_once_and_not_counted(chat, repo, ctx, monkey
     assert "rate_cards" in chat.turn()["reason"]
     assert chat.fire("Stop", stop_hook_active=True) == {}
     assert Cadence(ctx).total == 1
+
+
+@pytest.mark.parametrize("checkout", ["api", "github.com/acme/api", None])
+def test_a_folder_that_holds_checkouts_gets_no_agents_md(home, checkout):
+    parent = Repo(home / "code")
+    parent.write("notes/plan.txt", "")
+    if checkout:
+        Repo.create(parent.root / checkout)
+    parent.say(RULE)
+    with closing((ctx := parent.context()).store):
+        cadence.count_turn(ctx, 10)
+        assert ("every project below" in worker.run_if_due(ctx)) == bool(checkout)
+    assert parent.bullets() == ([] if checkout else [RULE])
+
+
+@pytest.mark.parametrize("quick", [True, False])
+def test_a_due_run_waits_for_a_quick_pass_and_for_no_other(repo, ctx, monkeypatch, quick):
+    repo.say(RULE)
+    cadence.count_turn(ctx, 10)
+    if quick:
+        cadence.claim_reading(ctx)
+    with ExitStack() as other:
+        other.enter_context(runs.learner_lock(ctx, None))
+        monkeypatch.setattr(time, "sleep", lambda _: other.close())  # it ends once it has been waited for
+        worker.run_if_due(ctx)
+    assert (repo.bullets(), Cadence(ctx).due) == (([RULE], False) if quick else ([], True))

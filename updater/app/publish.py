@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import itertools
 import os
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -29,6 +30,8 @@ from updater.core.home import is_within
 # Set once the user has run `learn` in the workspace.
 INVITED = "invited"
 ATTEMPTS = 5
+_FOLDERS_SEARCHED = 5000
+_LIBRARIES = ("node_modules", "site-packages")
 
 
 @dataclass(frozen=True)
@@ -120,11 +123,24 @@ def diff(before: bytes | None, after: bytes | None) -> str:
 def _reason_to_stay_out(ctx: Context, snapshot: Snapshot, hides_fallback: bool) -> str:
     if snapshot.document.sections or ctx.mark(INVITED) or ctx.settings.is_set("write"):
         return ""
-    if is_within(os.path.realpath(os.path.expanduser("~")), ctx.checkout.root):
+    root = ctx.checkout.root
+    if is_within(os.path.realpath(os.path.expanduser("~")), root) or (not ctx.checkout.git_dir and _has_checkout(root)):
         return "agents would load it in every project below this folder"
     if hides_fallback:
         return f"creating it would hide {FALLBACK_FILE} from some agents"
     return "other people commit here" if history.has_other_committers(ctx.checkout) else ""
+
+
+def _has_checkout(root: str) -> bool:
+    """Nearest folders first. A tree too large to search is taken to hold one."""
+    folders = [root]
+    for folder in itertools.islice(folders, _FOLDERS_SEARCHED):
+        if os.path.exists(os.path.join(folder, ".git")):
+            return True
+        _, names, _ = next(os.walk(folder), ("", [], []))
+        below = (os.path.join(folder, name) for name in names if not name.startswith(".") and name not in _LIBRARIES)
+        folders += itertools.filterfalse(os.path.islink, below)
+    return len(folders) > _FOLDERS_SEARCHED
 
 
 def _once(ctx: Context, reason: str) -> list[str]:

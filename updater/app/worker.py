@@ -1,5 +1,9 @@
 """What learnmd does without being asked. The miners are imported on use, since a prompt may be waiting for a sync."""
 
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
 from updater.app import runs
 from updater.app.sync import sync
 from updater.cards.redaction import redact
@@ -7,6 +11,9 @@ from updater.core import autolearn, cadence, freshness, launch, notices, session
 from updater.core.cadence import Cadence
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
+
+_Result = TypeVar("_Result")
+_RETRY_SECONDS = 0.5
 
 
 def refresh(ctx: Context) -> None:
@@ -32,15 +39,13 @@ def run_claimed(ctx: Context, agent: str = "") -> str:
     from updater.app.learn import LearnOptions, learn
     from updater.app.mine import MineOptions
 
-    if not _worth_a_run(ctx):
-        return ""
+    options = LearnOptions(mining=MineOptions(agent=agent, automatic=True))
     try:
-        report = learn(ctx, LearnOptions(mining=MineOptions(agent=agent, automatic=True)), lambda _: None)
-    except runs.BusyError:  # if the other run succeeds it resets the cadence
-        cadence.release(ctx)
-        return ""
+        report = _use_claim(ctx, lambda: learn(ctx, options, lambda _: None))
     except LearnmdError as error:
         return _failure(ctx, str(error))
+    if report is None:
+        return ""
     refresh(ctx)  # or our own write would make the next prompt wait for a sync
     failure = _failure(ctx, report.error)
     return " ".join(filter(None, [report.outcome.summary(), failure, *_unheard(ctx, report.outcome.notes)]))
@@ -50,9 +55,10 @@ def offer_claimed(ctx: Context, agent: str) -> str:
     """With the `agent` backend: the follow-up that starts an automatic run in the session, if there is work."""
     from updater.app import in_session
 
-    if not _worth_a_run(ctx):
+    begun = _use_claim(ctx, lambda: in_session.begin(ctx, agent, automatic=True))
+    if begun is None:
         return ""
-    outcome, follow_up = in_session.begin(ctx, agent, automatic=True)
+    outcome, follow_up = begun
     notices.post(ctx, " ".join(filter(None, [outcome.summary(), *_unheard(ctx, outcome.notes)])))
     return follow_up
 
@@ -91,13 +97,21 @@ def _may_learn(ctx: Context) -> bool:
     return autolearn.is_on(ctx)
 
 
-def _worth_a_run(ctx: Context) -> bool:
+def _use_claim(ctx: Context, run: Callable[[], _Result]) -> _Result | None:
+    """None, with the claim given back, if there is nothing to do or another full run is doing it."""
     from updater.app.scan import transcript_times
 
-    if _may_learn(ctx) and max(transcript_times(ctx).values(), default=0) > Cadence(ctx).last_run:
-        return True
+    while _may_learn(ctx) and max(transcript_times(ctx).values(), default=0) > Cadence(ctx).last_run:
+        was_reading = Cadence(ctx).is_reading
+        try:
+            return run()
+        except runs.BusyError:
+            # A session that ends straight after its last turn starts a quick pass, which is no stand-in for this run.
+            if not (was_reading or Cadence(ctx).is_reading):
+                break
+        time.sleep(_RETRY_SECONDS)
     cadence.release(ctx)
-    return False
+    return None
 
 
 def _failure(ctx: Context, error: str) -> str:
