@@ -146,3 +146,30 @@ def test_without_a_subagent_tool_only_learn_works(repo, ctx, monkeypatch):
 )
 def test_what_counts_as_a_subagent_tool(name, description, opens):
     assert starts_subagents({"name": name, "description": description}) == opens
+
+
+def test_an_excluded_folder_says_so_and_learns_nothing(chat, repo):
+    repo.say(RULE)
+    repo.run("config", "set", "exclude", repo.root)
+    assert all("is excluded" in chat.prompt(text)["reason"] for text in ("/learn", f"/learn {RULE}"))
+    result = repo.run("learn", status=1)
+    assert "is excluded" in result.stderr and not result.stdout
+    assert repo.cards() == {} and not repo.agents_md.exists()
+
+
+def test_learn_points_to_the_cards_that_wait(chat, repo):
+    repo.say(RULE, ago=200 * 86400)
+    assert chat.prompt("/learn")["reason"].count("`learnmd review`") == 1
+    assert chat.prompt("/learn")["reason"] == "No high-signal memory updates.\nCards waiting for `learnmd review`: 1."
+    result = repo.run("learn")
+    assert result.stdout == "No high-signal memory updates.\n" and "`learnmd review`" in result.stderr
+
+
+def test_a_subcommand_or_an_option_is_no_rule(chat, repo):
+    for text in "status", "Off", "--help", "-h", "--all --backend local":
+        assert "`/learn RULE`" in chat.prompt(f"/learn {text}")["reason"]
+    assert repo.cards() == {}
+    rules = "--force is never used on main.", "总是使用制表符缩进"
+    for text in rules:
+        chat.prompt(f"/learn {text}")
+    assert len(repo.cards("live")) == len(rules)

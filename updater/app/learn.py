@@ -10,8 +10,9 @@ from updater.app.moving_over import move_over
 from updater.app.outcome import Outcome, outcome_of
 from updater.app.publish import INVITED, Publication, publish
 from updater.app.scan import ScanReport, scan
+from updater.app.status import to_review
 from updater.app.sync import sync, take_in_siblings
-from updater.core import cadence
+from updater.core import autolearn, cadence
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.mining.queue import backlog
@@ -44,6 +45,7 @@ class LearnReport:
 def learn(
     ctx: Context, options: LearnOptions, announce: Callable[[str], None], progress: Progress | None = None
 ) -> LearnReport:
+    _refuse_if_excluded(ctx)
     with runs.learner_lock(ctx, None if options.mining.automatic else announce):
         if not options.mining.dry_run:
             report = _run(ctx, options, announce, progress)
@@ -58,8 +60,14 @@ def save_rule(ctx: Context, text: str) -> Outcome:
     from updater.mining.local.reading import statements
     from updater.mining.local.wording import without_lead_in
 
+    _refuse_if_excluded(ctx)
     kinds = {statement.kind for statement in statements(text)}
     return curate.add(ctx, without_lead_in(text), kind="fact" if kinds == {"fact"} else "preference")
+
+
+def _refuse_if_excluded(ctx: Context) -> None:
+    if autolearn.is_excluded(ctx):
+        raise LearnmdError("This folder is excluded, so nothing is learned here; take it out of the `exclude` setting.")
 
 
 def _run(
@@ -91,4 +99,8 @@ def _run(
         in_terminal = not (automatic or options.mining.agent)
         if backend == "agent" and in_terminal and backlog(ctx.store, ctx.workspace)["waiting"]:
             notes.append("With the `agent` backend, the waiting turns are mined by /learn inside an agent.")
-        return LearnReport(scanned, mined, outcome_of(ctx, actor, written, notes), written.postponed, error)
+        outcome = outcome_of(ctx, actor, written, notes)
+        mentioned = any("learnmd review" in text for text in (outcome.summary(), *outcome.notes))
+        if not (automatic or mentioned) and (waiting := to_review(ctx)):
+            outcome.notes.append(f"Cards waiting for `learnmd review`: {waiting}.")
+        return LearnReport(scanned, mined, outcome, written.postponed, error)

@@ -20,8 +20,6 @@ def status(ctx: Context) -> dict[str, Any]:
     bullets = dict(
         map(tuple, store.rows("SELECT place, count(*) FROM placements WHERE checkout = ? GROUP BY 1", view[1]))
     )
-    waiting = f"""SELECT count(*) FROM cards WHERE {queries.IN_VIEW} AND (status = 'candidate'
-        OR (status = 'live' AND flag != '') OR id IN (SELECT card FROM placements WHERE checkout = ?2 AND held))"""
     last = store.row(
         "SELECT * FROM runs WHERE workspace = ? AND trigger IN ('learn', 'auto') ORDER BY id DESC LIMIT 1",
         ctx.workspace,
@@ -35,7 +33,7 @@ def status(ctx: Context) -> dict[str, Any]:
         "autolearn": autolearn.state(ctx),
         "cards": {name: cards.get(name, 0) for name in STATUSES},
         "bullets": {kind: bullets.get(kind, 0) for kind in KINDS},
-        "to_review": store.value(waiting, *view),
+        "to_review": to_review(ctx),
         "not_working": [
             {"id": card, "text": queries.get(store, card).text, "repeated": count}
             for card, count in repeats(ctx).items()
@@ -51,3 +49,9 @@ def status(ctx: Context) -> dict[str, Any]:
             "error": last["error"],
         },
     }
+
+
+def to_review(ctx: Context) -> int:
+    waiting = f"""SELECT count(*) FROM cards WHERE {queries.IN_VIEW} AND (status = 'candidate'
+        OR (status = 'live' AND flag != '') OR id IN (SELECT card FROM placements WHERE checkout = ?2 AND held))"""
+    return int(ctx.store.value(waiting, ctx.workspace, ctx.checkout.root))

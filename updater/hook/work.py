@@ -1,6 +1,7 @@
 """The detached process in which the hook has anything slow done: `python -m updater.hook.work JOB AGENT`."""
 
 import os
+import re
 import sys
 from contextlib import closing
 
@@ -11,6 +12,9 @@ from updater.core import cadence, log, notices
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.store import is_damage
+
+_USAGE = """Nothing was saved. `/learn` learns from recent sessions now, and `/learn RULE` saves a rule.
+`/autolearn status`, `on` or `off` shows or switches automatic learning. For more, run `learnmd --help`."""
 
 
 def main(job: str, agent: str) -> None:
@@ -68,16 +72,24 @@ def _learn(ctx: Context, agent: str, text: str) -> tuple[str, str]:
     from updater.app import in_session, learn
     from updater.app.mine import MineOptions
 
+    if _is_no_rule(text):
+        return _USAGE, ""
     if text:
         outcome = learn.save_rule(ctx, text)
         return _in_full(outcome) or "That rule is already known.", outcome.summary()
     if ctx.settings.backend == "agent":
         outcome, follow_up = in_session.begin(ctx, agent, automatic=False)
-        said = follow_up or _in_full(outcome) or learn.NOTHING_NEW
+        verdict = "" if outcome.diff or outcome.cards else learn.NOTHING_NEW
+        said = follow_up or f"{verdict}\n{_in_full(outcome)}".strip()
         return said, "The transcripts are read now; run /learn again."
     report = learn.learn(ctx, learn.LearnOptions(mining=MineOptions(agent=agent)), lambda _: None)
     verdict = redact(report.error) or (learn.NOTHING_NEW if report.found_nothing and not report.outcome.cards else "")
     return f"{verdict}\n{_in_full(report.outcome)}".strip(), verdict or report.outcome.summary()
+
+
+def _is_no_rule(text: str) -> bool:
+    """A lone word is meant as a subcommand, and so are options with their values. Some scripts have no spaces."""
+    return bool(re.fullmatch(r"[\w?-]+|--?[a-z][\w=-]*(\s+\S+)?(\s+--?[a-z][\w=-]*(\s+[^-\s]\S*)?)*", text, re.A))
 
 
 def _in_full(outcome: Outcome) -> str:
