@@ -83,3 +83,10 @@ def test_our_index_has_their_shape_and_the_time_of_our_reading(repo):
     expected = {"version": 1, "transcripts": {str(path): {"mtimeMs": path.stat().st_mtime_ns / 1e6}}}
     repo.say("And at the linter.", session=path.stem)
     assert repo.json("index") == expected
+
+
+def test_an_opt_out_shows_before_any_run(repo, theirs):
+    (theirs / "config.json").write_text('{"version": 1, "autoLearningEnabled": false}')
+    assert "is off" in repo.run("autolearn").stdout and not repo.json("status")["autolearn"]["enabled"]
+    assert "Automatic learning: off" in repo.run("doctor", status=None).stdout
+    assert "is on" in repo.run("autolearn", "on").stdout

@@ -195,3 +195,12 @@ def test_agents_are_found_where_their_variables_put_them(repo, home, monkeypatch
     server = json.loads((home / "elsewhere/.claude.json").read_text())["mcpServers"]["learnmd"]
     assert server["env"] == {"LEARNMD_HOME": str(home / "state")}
     assert not (home / ".claude").exists() and not (home / ".codex").exists()
+
+
+@pytest.mark.parametrize("settings", [{}, {"context": {"fileName": "TEAM.md"}}])
+def test_init_names_geminis_context_file_only_if_it_sets_it(repo, home, settings):
+    path = put(home / ".gemini/settings.json", settings)
+    said = repo.run("init", "--agent", "gemini", "--yes").stdout
+    assert ("as a context file" in said) == ("AGENTS.md" in path.read_text()) == (not settings)
+    repo.run("uninstall", "--yes")
+    assert json.loads(path.read_text()) == settings

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from updater.app.moving_over import will_opt_out
 from updater.core import autolearn
 from updater.core.cadence import Cadence
 from updater.core.context import Context
@@ -27,7 +28,7 @@ def act(ctx: Context, action: str) -> None:
 def state(ctx: Context) -> dict[str, Any]:
     switch, cadence = autolearn.read(ctx), Cadence(ctx)
     return {
-        "enabled": switch.enabled,
+        "enabled": switch.enabled and not will_opt_out(ctx),
         "excluded": autolearn.is_excluded(ctx),
         "warning": switch.warning,
         "in_session": ctx.settings.backend == "agent",

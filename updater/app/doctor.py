@@ -179,7 +179,7 @@ def _learning(ctx: Context) -> Iterator[Check]:
     elif autolearn.is_excluded(ctx):
         yield Check("Automatic learning", True, "off, since the `exclude` setting covers this folder")
     else:
-        yield Check("Automatic learning", True, "on" if switch.enabled else "off")
+        yield Check("Automatic learning", True, "on" if report["autolearn"]["enabled"] else "off")
 
     if not (run := report["last_run"]):
         yield Check("Last run", True, "none yet")

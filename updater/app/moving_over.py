@@ -13,6 +13,7 @@ from updater.core.context import Context
 
 # A tool that cannot be seen to be installed is taken for active while its state is this fresh.
 _ACTIVE_SECONDS = 86400
+_MOVED = "moved over from "
 _FILE_STAMP = re.compile(r"\d+:\d+:(\d+)")
 
 
@@ -20,11 +21,16 @@ def move_over(ctx: Context, opt_out: bool = True) -> list[str]:
     """Import each tool's opt-out and index, once, and return warnings. The opt-out is a file, so a dry run skips it."""
     warnings = []
     for tool in _tools(ctx):
-        done = f"moved over from {tool.name}"
+        done = _MOVED + tool.name
         if (os.path.isfile(tool.config) or os.path.isfile(tool.index)) and not ctx.mark(done):
             warnings += (_keep_opt_out(ctx, tool) if opt_out else []) + _skip_indexed(ctx, tool)
             ctx.set_mark(done)
     return warnings + [f"{conflict(tool)}; {tool.removal}." for tool in active_tools(ctx)]
+
+
+def will_opt_out(ctx: Context) -> bool:
+    """Whether the first run here is going to switch automatic learning off."""
+    return any(_has_opt_out(ctx, tool) and not ctx.mark(_MOVED + tool.name) for tool in _tools(ctx))
 
 
 def active_tools(ctx: Context) -> list[Predecessor]:
@@ -47,13 +53,17 @@ def _tools(ctx: Context) -> list[Predecessor]:
     return list(predecessors(ctx.checkout.root, [ctx.checkout.alias, *earlier]))
 
 
-def _keep_opt_out(ctx: Context, tool: Predecessor) -> list[str]:
+def _has_opt_out(ctx: Context, tool: Predecessor) -> bool:
     if not os.path.isfile(tool.config) or autolearn.read(ctx).path:  # a choice made in learnmd wins
+        return False
+    # The file exists only because the user once chose, so one that cannot be read may well have said no.
+    return _load(tool.config).get("autoLearningEnabled") is not True
+
+
+def _keep_opt_out(ctx: Context, tool: Predecessor) -> list[str]:
+    if not _has_opt_out(ctx, tool):
         return []
     enabled = _load(tool.config).get("autoLearningEnabled")
-    if enabled is True:
-        return []
-    # The file exists only because the user once chose, so one that cannot be read may well have said no.
     autolearn.set_enabled(ctx, False)
     why = f"as it was in {tool.name}" if enabled is False else f"since {tool.config} is not valid"
     return [f"Automatic learning is off here, {why}; `learnmd autolearn on` starts it."]

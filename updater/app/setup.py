@@ -10,6 +10,7 @@ from filelock import FileLock
 from updater import agents
 from updater.agents.wiring import changes
 from updater.agents.wiring.changes import Change
+from updater.agents.wiring.parts import Default, Part
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.home import ensure_home
@@ -60,7 +61,7 @@ def plan(agent: str, removing: bool = False) -> Plan:
     result = Plan(agent)
     for parts in changes.by_file(agents.part(agent, "install").wanted()):
         try:
-            change = changes.plan(parts, removing)
+            change = changes.plan(parts if removing else [part for part in parts if not _is_settled(part)], removing)
         except LearnmdError as error:
             result.problems.append(str(error))
             continue
@@ -70,6 +71,11 @@ def plan(agent: str, removing: bool = False) -> Plan:
         elif change.declined:
             result.declined.append(change)
     return result
+
+
+def _is_settled(part: Part) -> bool:
+    """A default that will leave the user's own value alone must not be announced."""
+    return isinstance(part, Default) and not changes.plan([part]).needed
 
 
 def plan_init(named: Sequence[str]) -> list[Plan]:
