@@ -105,7 +105,10 @@ async function server({ client, directory, worktree }) {
         ours.add(name);
       }
       // 1.x reads CLAUDE.md only where there is no AGENTS.md, so one that learnmd created would hide it.
-      const hides = (folder) => read(join(folder, "AGENTS.md")).startsWith(FALLBACK_POINTER);
+      const hides = (folder) => {
+        const [ours, theirs] = ["AGENTS.md", "CLAUDE.md"].map((name) => read(join(folder, name)));
+        return theirs && theirs !== ours && isOurs(ours);
+      };
       const folder = [directory, worktree].find(hides);
       if (folder) (config.instructions ??= []).push(join(folder, "CLAUDE.md"));
     },
@@ -190,6 +193,12 @@ async function setup({ session, command, location }) {
 /** `opencode run` puts quotes around an argument that has spaces. */
 function unquoted(text) {
   return text.match(/^"((?:[^"\\]|\\.)*)"$/s)?.[1].replaceAll('\\"', '"') ?? text;
+}
+
+/** It opens with our pointer, or holds only learned sections. */
+function isOurs(text) {
+  const rest = text.split(/\r?\n/).filter((line) => /^(?![-*+] )\S/.test(line));
+  return text.startsWith(FALLBACK_POINTER) || (rest.length > 0 && rest.every((line) => /^#+ *learned /i.test(line)));
 }
 
 function read(path) {

@@ -163,10 +163,9 @@ function runHook(payload: object, timeout: number): Promise<Reply | undefined> {
 /** pi loads one file per folder, so an AGENTS.md that learnmd created would hide the CLAUDE.md beside it. */
 function hiddenInstructions(cwd: string, systemPrompt: string): string {
   let found = "";
-  if (!systemPrompt.includes(FALLBACK_POINTER)) return found;
   for (let folder = cwd, below = ""; folder !== below; below = folder, folder = dirname(folder)) {
-    const ours = read(join(folder, "AGENTS.md")).startsWith(FALLBACK_POINTER) && !read(join(folder, "AGENTS.override.md"));
-    const text = ours ? read(join(folder, "CLAUDE.md")) : "";
+    const path = join(folder, "AGENTS.md"); // pi names each file that it has loaded
+    const text = systemPrompt.includes(path) && isOurs(read(path)) ? read(join(folder, "CLAUDE.md")) : "";
     if (text && !systemPrompt.includes(text)) found = `\n\n## ${join(folder, "CLAUDE.md")}\n\n${text}${found}`;
   }
   return found;
@@ -180,6 +179,12 @@ async function hasSettledEvent(): Promise<boolean> {
   } catch {
     return false; // the package had another name then
   }
+}
+
+/** It opens with our pointer, or holds only learned sections. */
+function isOurs(text: string): boolean {
+  const rest = text.split(/\r?\n/).filter((line) => /^(?![-*+] )\S/.test(line));
+  return text.startsWith(FALLBACK_POINTER) || (rest.length > 0 && rest.every((line) => /^#+ *learned /i.test(line)));
 }
 
 function read(path: string): string {

@@ -78,6 +78,13 @@ def test_stock_pi_gets_no_automatic_follow_up(installed, repo):
     assert repo.json("autolearn")["subagent_gate"] == "closed in pi"
 
 
+def test_a_claude_md_that_came_after_our_agents_md_is_put_back(installed, repo):
+    repo.run("cards", "add", "Use tabs.")
+    repo.write("CLAUDE.md", "The staging host is called walrus.\n")
+    assert "walrus" in installed.chat(repo.root, "Look at the cart.")[0].text
+    assert "walrus" not in installed.chat(repo.root, "Look at the cart.", "--no-context-files")[0].text
+
+
 @pytest.mark.parametrize("ours", [True, False])
 def test_claude_md_is_put_back_only_if_we_hid_it(installed, repo, ours):
     repo.write("CLAUDE.md", "The staging host is called walrus.\n")

@@ -140,6 +140,10 @@ def _loading(plan: setup.Plan, cwd: str, root: str, injecting: bool) -> Iterator
         yield Check(name, injecting, f"{reason}, so {result}", getattr(instructions, "REMEDY", ""))
     else:
         yield Check(name, True, "loaded")
+    if hidden := hasattr(instructions, "hidden_file") and instructions.hidden_file(cwd, root):
+        result = "learnmd passes it on, but teammates without learnmd miss it" if injecting else "it is not read"
+        fix = f"Move the text of {hidden} into AGENTS.md, and leave `@AGENTS.md` in its place."
+        yield Check(f"{plan.title} and {hidden}", injecting, f"AGENTS.md hides {hidden}; {result}", fix)
 
 
 def _errors(last_hook: float) -> Check:

@@ -11,6 +11,7 @@ from updater.core import autolearn, cadence, freshness, launch, notices
 from updater.core.cadence import Cadence
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
+from updater.core.home import is_within
 from updater.core.sessions import SessionState
 from updater.core.store import Store, is_damage
 
@@ -148,9 +149,25 @@ class _Handler:
             parts.append(deliver.since_start(ctx, session))
         self.state.set("edition", edition)
         session.max_characters -= sum(len(part) + 1 for part in parts)
+        if owed:
+            parts.append(self._hidden_instructions(owed == "compacted", session.max_characters))
         if self.event.prompt and not self.event.machine:
             parts.append(deliver.for_prompt(ctx, session, self.event.prompt))
         return "\n".join(filter(None, parts))
+
+    def _hidden_instructions(self, compacted: bool, room: int) -> str:
+        """The file that the agent would read if learnmd had not created AGENTS.md."""
+        root, instructions = self.ctx.checkout.root, agents.part(self.agent, "instructions")
+        if not hasattr(instructions, "hidden_file") or hasattr(instructions, "SHIM_RESTORES"):
+            return ""
+        name = instructions.hidden_file(self.ctx.cwd, root)
+        if not name or not (self.state.is_first_delivery("instructions", name) or compacted):
+            return ""
+        from updater.agents.loading import text_of
+        from updater.core.packing import instructions_block
+
+        path = os.path.realpath(os.path.join(root, name))
+        return instructions_block(name, text_of(path) if is_within(path, root) else "", room)
 
     def _start_quick_pass(self, unread: bool) -> None:
         ctx = self.ctx

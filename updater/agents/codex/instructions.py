@@ -3,7 +3,7 @@
 import os
 
 from updater.agents.codex import home
-from updater.agents.loading import folders_up, peek, why_overridden
+from updater.agents.loading import folders_up, hidden_by_ours, peek, why_overridden
 
 REMEDY = "Codex needs a trusted project, no AGENTS.override.md, and an AGENTS.md within its `project_doc_max_bytes`."
 _DEFAULT_LIMIT = 32 << 10
@@ -19,6 +19,22 @@ def why_not_loaded(cwd: str, root: str) -> str:
     if os.path.getsize(path) > limit and not _bullets_end_by(peek(path), limit):
         return f"Codex reads only the first {limit:,} bytes of AGENTS.md"
     return ""
+
+
+def hidden_file(cwd: str, root: str) -> str:
+    config = peek(home("config.toml"))
+    names = _fallbacks_in(peek(os.path.join(root, ".codex", "config.toml"))) or _fallbacks_in(config)
+    if not names or why_overridden(root) or _distrusts(config, cwd, root):
+        return ""
+    return hidden_by_ours(root, names)
+
+
+def _fallbacks_in(toml: bytes) -> list[str]:
+    """Plain file names only, since a checkout's settings may be a stranger's."""
+    top = b" ".join(line.partition(b"#")[0] for line in (b"\n" + toml).partition(b"\n[")[0].split(b"\n"))
+    listed = top.partition(b"project_doc_fallback_filenames")[2].partition(b"[")[2].partition(b"]")[0]
+    names = os.fsdecode(listed).replace("'", '"').split('"')[1::2]
+    return [name for name in names if name == os.path.basename(name)]
 
 
 def _distrusts(config: bytes, cwd: str, root: str) -> bool:

@@ -2,13 +2,20 @@
 
 import os
 
-from updater.agents.loading import MISSING
+from updater.agents import FALLBACK_FILE
+from updater.agents.loading import MISSING, hidden_by_ours
 
 _SWITCH = "OPENCODE_DISABLE_PROJECT_CONFIG"
 REMEDY = f"Unset {_SWITCH}."
+SHIM_RESTORES = True
 
 
 def why_not_loaded(cwd: str, root: str) -> str:
     if not os.path.isfile(os.path.join(root, "AGENTS.md")):
         return MISSING
     return f"{_SWITCH} is set" if os.environ.get(_SWITCH, "").lower() in ("1", "true") else ""
+
+
+def hidden_file(cwd: str, root: str) -> str:
+    """From 1.x; 2.x never reads it."""
+    return "" if why_not_loaded(cwd, root) else hidden_by_ours(root, [FALLBACK_FILE])
