@@ -5,6 +5,7 @@ import os
 from functools import partial
 from pathlib import Path
 
+from updater.agents import settings_files
 from updater.agents.claude import home
 from updater.mining.model import process
 from updater.mining.model.backend import CUT_OFF, MAX_OUTPUT_TOKENS, Backend, Choice, Prompt, Reply
@@ -38,8 +39,8 @@ def place(provider: str) -> str:
 
 
 def connect(choice: Choice) -> Backend | None:
-    settings = process.read_settings(Path(home("settings.json")))
-    account = process.read_settings(Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~", ".claude.json").expanduser())
+    settings = settings_files.read(home("settings.json"))
+    account = settings_files.read(Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~", ".claude.json").expanduser())
     environment = {name: value for name, value in os.environ.items() if name != "CLAUDECODE"} | _VARIABLES
     configured = {name: str(value) for name, value in (settings.get("env") or {}).items()}
     provider = _provider(environment | configured)

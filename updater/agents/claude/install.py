@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
+from updater.agents import settings_files
 from updater.agents.claude import home
 from updater.agents.claude.hooks import EVENTS
 from updater.agents.wiring import usual
 from updater.agents.wiring.parts import Part
-from updater.mining.model.process import read_settings
 
 PROGRAMS = ("claude",)
 
@@ -24,6 +24,6 @@ def wanted() -> list[Part]:
 def why_hooks_idle(root: str) -> tuple[str, str] | None:
     project = Path(root, ".claude")
     for path in project / "settings.local.json", project / "settings.json", Path(home("settings.json")):
-        if (disabled := read_settings(path).get("disableAllHooks")) is not None:
+        if (disabled := settings_files.read(path).get("disableAllHooks")) is not None:
             return (f"{path} turns all hooks off", "Remove `disableAllHooks` from it.") if disabled else None
     return None

@@ -3,9 +3,9 @@
 import json
 import os
 from functools import partial
-from pathlib import Path
 from typing import Any
 
+from updater.agents import settings_files
 from updater.agents.codex import home
 from updater.mining.model import process
 from updater.mining.model.backend import CUT_OFF, Backend, Choice, Prompt, Reply
@@ -47,7 +47,7 @@ def place(provider: str) -> str:
 
 
 def connect(choice: Choice) -> Backend | None:
-    config = process.read_settings(Path(home("config.toml")))
+    config = settings_files.read(home("config.toml"))
     configured = place(config.get("model_provider", ""))
     provider = configured if choice.provider is None else place(choice.provider)
     # For any other provider, the one model known to be there is the configured one.
@@ -56,7 +56,7 @@ def connect(choice: Choice) -> Backend | None:
         return None
 
     server = dict(config.get("model_providers", {}).get(provider, {}))
-    login = process.read_settings(Path(home("auth.json")))
+    login = settings_files.read(home("auth.json"))
     # An interactive session uses the stored login whatever the environment holds.
     stray = set() if choice.in_session and not login else set(_KEYS) - {server.get("env_key")}
     environment = {name: value for name, value in os.environ.items() if name not in stray}

@@ -1,11 +1,11 @@
 """Which folder a Cursor project stands for. Its transcripts do not say, and its name is a lossy form of the path."""
 
-import json
 import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from updater.agents import settings_files
 from updater.core.home import is_within
 
 _MAX_DEPTH = 16
@@ -13,10 +13,7 @@ _MAX_DEPTH = 16
 
 def trusted_folder(project: Path) -> str:
     """The folder that Cursor's CLI noted, if it did."""
-    try:
-        folder = json.loads((project / ".workspace-trusted").read_bytes())["workspacePath"]
-    except (OSError, ValueError, LookupError, TypeError):
-        return ""
+    folder = settings_files.field(project / ".workspace-trusted", "workspacePath")
     return folder if isinstance(folder, str) else ""
 
 

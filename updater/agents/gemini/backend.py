@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from updater.agents import commented_json, providers
+from updater.agents import providers, settings_files
 from updater.agents.gemini import home
 from updater.mining.model import process
 from updater.mining.model.backend import Backend, Choice, NoRoute, Prompt, Reply
@@ -39,8 +39,8 @@ def place(provider: str) -> str:
 def connect(choice: Choice) -> Backend | None:
     if choice.provider is not None and place(choice.provider) != _GOOGLE:
         return None
-    login = commented_json.value(commented_json.read(home("settings.json")), "security", "auth") or {}
-    kind = str(commented_json.value(login, "selectedType"))
+    login = settings_files.value(settings_files.read(home("settings.json"), comments=True), "security", "auth") or {}
+    kind = str(settings_files.value(login, "selectedType"))
     environment = providers.environment(choice, _KEY_LOGINS.get(kind, ()))
     model = choice.model or CHEAP_MODEL
     complete = partial(_complete, model, login, environment, choice.timeout)
@@ -63,10 +63,10 @@ def _complete(model: str, login: Any, environment: dict[str, str], timeout: floa
         done = process.run([*command, "-p", "Answer with JSON only."], data, environment, timeout, folder)
     result = _last_object(done.stdout) or _last_object(done.stderr)
     if done.returncode or result.get("error") or "response" not in result:
-        message, code = (commented_json.value(result, "error", name) for name in ("message", "code"))
+        message, code = (settings_files.value(result, "error", name) for name in ("message", "code"))
         status = 401 if done.returncode == _NO_LOGIN else code if code in range(400, 600) else None
         raise process.program_failure(PROGRAM, str(message or done.stderr), status)
-    tokens = [used["tokens"] for used in (commented_json.value(result, "stats", "models") or {}).values()]
+    tokens = [used["tokens"] for used in (settings_files.value(result, "stats", "models") or {}).values()]
     received = sum(each["candidates"] + each["thoughts"] for each in tokens)
     return Reply(str(result["response"]), sum(each["prompt"] for each in tokens), received)
 

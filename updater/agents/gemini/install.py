@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from updater.agents import commented_json
+from updater.agents import settings_files
 from updater.agents.gemini import home
 from updater.agents.gemini.hooks import COMMAND_CLOSING, COMMAND_OPENING, EVENTS
 from updater.agents.wiring import usual
@@ -26,7 +26,8 @@ def wanted() -> list[Part]:
 
 def why_hooks_idle(root: str) -> tuple[str, str] | None:
     for path in Path(root, ".gemini", "settings.json"), Path(home("settings.json")):
-        if (enabled := commented_json.value(commented_json.read(path), "hooksConfig", "enabled")) is not None:
+        settings = settings_files.read(path, comments=True)
+        if (enabled := settings_files.value(settings, "hooksConfig", "enabled")) is not None:
             return None if enabled else (f"{path} turns all hooks off", "Remove `hooksConfig.enabled` from it.")
     return None
 

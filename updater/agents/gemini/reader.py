@@ -1,11 +1,11 @@
 """Finding Gemini CLI's sessions. They record no cwd, but the folder that holds them does."""
 
 import hashlib
-import json
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from updater.agents import settings_files
 from updater.agents.gemini import home
 from updater.agents.gemini.log import GeminiParser, Row
 from updater.mining.transcripts.jsonl import JsonlReader, walk
@@ -59,11 +59,9 @@ def _project_root(project: Path) -> str:
 def _project_folders(checkouts: Sequence[str]) -> dict[str, str]:
     """The cwd of each folder in tmp/. Older versions name the folder by a hash of it."""
     folders = {hashlib.sha256(os.fsencode(root)).hexdigest(): root for root in checkouts}
-    try:
-        listed = json.loads(Path(home("projects.json")).read_bytes())["projects"]
-        return folders | {name: cwd for cwd, name in listed.items()}
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return folders
+    listed = settings_files.field(home("projects.json"), "projects")
+    named = listed.items() if isinstance(listed, dict) else ()
+    return folders | {name: cwd for cwd, name in named if isinstance(name, str)}
 
 
 READER = GeminiReader(GeminiParser, Row, {"user", "gemini"})

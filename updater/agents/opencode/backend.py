@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from updater.agents import commented_json, providers
-from updater.agents.commented_json import value
+from updater.agents import providers, settings_files
 from updater.agents.loading import folders_up
 from updater.agents.opencode import SETTINGS_NAMES, home, server
+from updater.agents.settings_files import value
 from updater.mining.model import process
 from updater.mining.model.backend import CUT_OFF, Backend, Choice, NoRoute, Prompt, Reply
 
@@ -26,7 +26,7 @@ _ISOLATION = {f"OPENCODE_DISABLE_{name}": "1" for name in ("PROJECT_CONFIG", "CL
 
 def connect(choice: Choice) -> Backend | None:
     settings = _settings([Path(home())])
-    settings += [commented_json.read(path) for path in [os.environ.get("OPENCODE_CONFIG")] if path]
+    settings += [settings_files.read(path, comments=True) for path in [os.environ.get("OPENCODE_CONFIG")] if path]
     session = _last(settings, "model") if choice.provider is None else choice.provider
     provider, _, usual = session.partition("/")
     if choice.provider is not None:
@@ -51,7 +51,7 @@ def connect(choice: Choice) -> Backend | None:
 
 
 def _settings(folders: list[Path]) -> list[dict[str, Any]]:
-    return [commented_json.read(folder / name) for folder in folders for name in SETTINGS_NAMES]
+    return [settings_files.read(folder / name, comments=True) for folder in folders for name in SETTINGS_NAMES]
 
 
 def _last(settings: list[dict[str, Any]], name: str) -> str:

@@ -4,7 +4,7 @@ import re
 from functools import partial
 from pathlib import Path
 
-from updater.agents import providers
+from updater.agents import providers, settings_files
 from updater.agents.pi import home
 from updater.mining.model import process
 from updater.mining.model.backend import CUT_OFF, Backend, Choice, NoRoute, Prompt, Reply
@@ -19,7 +19,7 @@ _ISOLATION = (
 
 
 def connect(choice: Choice) -> Backend | None:
-    settings = process.read_settings(Path(home("settings.json")))
+    settings = settings_files.read(home("settings.json"))
     if choice.provider is None:
         provider, usual = settings.get("defaultProvider", ""), settings.get("defaultModel", "")
     else:

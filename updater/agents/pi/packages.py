@@ -1,15 +1,15 @@
 """What `pi install` has installed."""
 
-import json
 import os
 import re
 from pathlib import Path
-from typing import Any
+
+from updater.agents import settings_files
 
 
 def source_of(name: str, folder: str) -> str:
     """The source under which the settings in `folder` list the package of this name; empty if they do not."""
-    listed = _field(Path(folder, "settings.json"), "packages")
+    listed = settings_files.field(Path(folder, "settings.json"), "packages")
     for entry in listed if isinstance(listed, list) else []:
         if isinstance(entry, dict):
             entry = None if entry.get("extensions") == [] else entry.get("source")
@@ -21,12 +21,5 @@ def source_of(name: str, folder: str) -> str:
 def _is_package(source: str, name: str, folder: str) -> bool:
     if re.match(r"npm:|git[:@]|\w+://", source):
         return bool(re.search(rf"[/:]{re.escape(name)}(\.git)?/?([@#].*)?$", source))
-    named = _field(Path(folder, os.path.expanduser(source), "package.json"), "name")
+    named = settings_files.field(Path(folder, os.path.expanduser(source), "package.json"), "name")
     return str(named).rpartition("/")[2] == name
-
-
-def _field(path: Path, name: str) -> Any:
-    try:
-        return json.loads(path.read_bytes())[name]
-    except (OSError, ValueError, LookupError, TypeError, RecursionError):
-        return None

@@ -1,12 +1,12 @@
 """pi's sessions: a header with the cwd, then a tree of entries."""
 
-import json
 import os
 from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Raw, Struct
 
+from updater.agents import settings_files
 from updater.agents.pi import home
 from updater.mining.transcripts.jsonl import JsonlReader, Parser
 from updater.mining.transcripts.lines import loose, text_of
@@ -98,11 +98,7 @@ def _text(message: Message) -> str:
 
 
 def _session_folders() -> list[str]:
-    try:
-        with open(home("settings.json"), encoding="utf-8-sig") as file:
-            configured = json.load(file)["sessionDir"]
-    except (OSError, ValueError, LookupError, TypeError):
-        configured = None
+    configured = settings_files.field(home("settings.json"), "sessionDir")
     folders = home("sessions"), os.environ.get("PI_CODING_AGENT_SESSION_DIR"), configured
     return [os.path.expanduser(folder) for folder in folders if folder and isinstance(folder, str)]
 

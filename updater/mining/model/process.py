@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -116,16 +116,3 @@ def program_failure(name: str, message: str, status: int | None = None) -> Backe
         status = int(code[1])
     status = status or next((code for code, sign in _STATUS_SIGNS.items() if re.search(sign, message, re.I)), None)
     return failure(name, status, message, f"log in with `{name}`, or name another backend to use an API key")
-
-
-def read_settings(path: Path, parse_json: Callable[[str], Any] = json.loads) -> dict[str, Any]:
-    """An agent's JSON or TOML settings; empty if there is no such file."""
-    import tomllib
-
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        return dict((tomllib.loads if path.suffix == ".toml" else parse_json)(text)) if text.strip() else {}
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValueError, TypeError) as error:
-        raise NotServed(f"{path} cannot be read ({error}), so its provider is unknown; fix that file.") from None
