@@ -132,9 +132,9 @@ def _confirm() -> None:
 
 
 def _carry_out(plans: Sequence[Plan]) -> None:
-    from updater.agents.wiring import backups
+    from updater.agents.wiring.user_files import backup_folder
     from updater.app import setup
 
     setup.carry_out(plans)
     if any(change.before is not None for plan in plans for change in plan.changes):
-        say(f"Copies of the earlier files are in {backups.folder()}.")
+        say(f"Copies of the earlier files are in {backup_folder()}.")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from updater.agents.wiring import backups
+from updater.agents.wiring import user_files
 from updater.agents.wiring.document import Document
 from updater.agents.wiring.json_document import JsonDocument
 from updater.agents.wiring.parts import MARK, Edit, File, Part
@@ -72,14 +72,14 @@ def apply(change: Change) -> None:
     # Planned again, since a running agent may have saved the file while the user was reading the plan.
     fresh = plan(change.parts, change.removing)
     if fresh.needed:
-        backups.replace(fresh.path, fresh.before, fresh.after, fresh.untouched)
+        user_files.replace(fresh.path, fresh.before, fresh.after, fresh.untouched)
 
 
 def _read(path: str) -> bytes | None:
     if os.path.exists(path) and not (os.path.isfile(path) and os.path.getsize(path) <= _MAX_MEGABYTES << 20):
         raise LearnmdError(f"{path} is not a regular file of at most {_MAX_MEGABYTES} MB; move it aside.")
     try:
-        return backups.read(path)
+        return user_files.read(path)
     except OSError as error:
         raise LearnmdError(f"Cannot read {path} ({error.strerror}); fix that and try again.") from None
 
@@ -93,7 +93,7 @@ def _require_writable(path: str) -> None:
 
 def _restored(edits: Sequence[Edit], bare: bytes | None) -> bytes | None:
     """If nothing else has changed since `init`, the file as it was then, down to its empty tables and blank lines."""
-    original = backups.original(edits[0].path)
+    original = user_files.original(edits[0].path)
     unchanged = _edited(edits, _edited(edits, original, removing=False), removing=True) == bare
     return original if unchanged else bare
 

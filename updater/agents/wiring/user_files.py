@@ -14,7 +14,7 @@ _ORIGINAL = "before-init"
 _FOLDER_MADE = "made-by-init"
 
 
-def folder() -> str:
+def backup_folder() -> str:
     return home_path("backups")
 
 
@@ -58,7 +58,7 @@ def replace(path: str, before: bytes | None, after: bytes | None, untouched: boo
 
 def _shelf(path: Path) -> Path:
     real = path.resolve()
-    return Path(folder(), f"{real.name.lstrip('.')}-{hashlib.sha256(bytes(real)).hexdigest()[:8]}")
+    return Path(backup_folder(), f"{real.name.lstrip('.')}-{hashlib.sha256(bytes(real)).hexdigest()[:8]}")
 
 
 def _write(target: Path, data: bytes) -> None:
