@@ -1,6 +1,7 @@
 """Which card each bullet stands for, and what the hand-written text already says."""
 
 import dataclasses
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -26,12 +27,15 @@ class Deck:
     taken_out: Mapping[str, float]
     hand_worded: set[tuple[str, str]]
     share_preferences: bool = True
+    overridden: frozenset[str] = frozenset()  # by a card file in this checkout
 
     def is_shareable(self, card: Card) -> bool:
         """Whether the card, when live, belongs in a file that the team shares."""
         if card.origin == "adopted":
             return True
-        kept_out = card.private or card.branch or card.scope == "global" or card.origin == "file"
+        kept_out = (
+            card.private or card.branch or card.scope == "global" or card.origin == "file" or _is_on_request(card)
+        )
         return not kept_out and (self.share_preferences or card.kind == "fact")
 
     def is_wanted(self, card: Card) -> bool:
@@ -40,6 +44,11 @@ class Deck:
     def is_out(self, card: Card) -> bool:
         """Whether its bullet is in some checkout, as far as we know."""
         return bool(self.published.get(card.id, (card.kind, ""))[1])
+
+
+def _is_on_request(card: Card) -> bool:
+    """Whether it is from a file that agents load only at times, such as a skill. A bullet is loaded always."""
+    return card.origin == "imported" and not card.always and os.path.isabs(card.source)
 
 
 def key(bullet: Bullet) -> str:

@@ -102,7 +102,8 @@ class _Planner:
         return card.confirmed and self.policy.only is None and is_personal(card.text)
 
     def _may_enter(self, card: Card) -> bool:
-        return self.deck.is_wanted(card) and self._may_write(card) and card.id not in self.here and not card.flag
+        is_sound = not card.flag and card.id not in self.deck.overridden
+        return self.deck.is_wanted(card) and self._may_write(card) and card.id not in self.here and is_sound
 
     def _update(self, bullet: Bullet, card: Card) -> None:
         if not self.deck.is_wanted(card):

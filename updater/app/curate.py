@@ -77,7 +77,8 @@ def add(
         else:
             card = min(twins, key=lambda twin: twin.status != "live")
             yield Sight(card.id, evidence)
-            yield _made_live(card, "stated", **(_reach_fields(card, reach) if reach else {}))
+            widened = {"always": True} if always and card.origin == "imported" else {}
+            yield _made_live(card, "stated", **(_reach_fields(card, reach) if reach else {}) | widened)
         for rival, verdict in verdicts:
             if rival.status != "live":
                 continue
@@ -109,7 +110,8 @@ def approve(ctx: Context, names: Sequence[str], keep_both: bool = False, revisio
 
     def operations() -> Iterable[Operation]:
         for card in (find_card(ctx, name) for name in names):
-            waited_on_rival = card.status == "candidate" and card.replaces
+            # A card file goes on overriding its rival, which is needed again wherever the file is not.
+            waited_on_rival = card.status == "candidate" and card.replaces and (keep_both or card.origin != "file")
             yield _made_live(card, "approved", revision, **({"replaces": ""} if waited_on_rival else {}))
             if card.status == "retired" and not keep_both:
                 yield from _successors_retired(ctx, card)

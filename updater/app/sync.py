@@ -142,6 +142,7 @@ def _digest_of_inputs(ctx: Context, data: bytes | None, old: Baseline | None) ->
 
 def load_deck(ctx: Context) -> Deck:
     cards = queries.select(ctx.store, "workspace = ? AND origin != 'file'", ctx.workspace)
+    overriding = "SELECT replaces FROM cards WHERE replaces != '' AND status = 'live' AND checkout = ?"
     return Deck(
         workspace=ctx.workspace,
         cards={card.id: card for card in cards},
@@ -150,6 +151,7 @@ def load_deck(ctx: Context) -> Deck:
         taken_out=baseline.load_taken_out(ctx),
         hand_worded=baseline.load_hand_worded(ctx),
         share_preferences=ctx.settings.preferences == "shared",
+        overridden=frozenset(ctx.store.column(overriding, ctx.checkout.root)),
     )
 
 

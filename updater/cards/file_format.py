@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,8 @@ MAX_CARD_TEXT = 2000
 
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
 _SEAL = re.compile(r"^exported: (\w+)\n", re.M)
+# A blank line, a hard break, or the start of a list item, heading, quote, table row, fence or indented code.
+_LAYOUT = re.compile(r"^(?: *(?:$|(?:[-*+•]|\d+[.)]|#+)\s|[>|]|```|~~~)| {4}|\t)|\\$", re.M)
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False, "": False}
 _NARROWERS = {"branch": "branch", "lang": "language", "language": "language", "path": "paths", "paths": "paths"}
 
@@ -77,7 +80,7 @@ def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
 
 
 def card_fields(head: dict[str, Any], body: str) -> dict[str, Any]:
-    text = plain_line(body)
+    text = _body_text(body)
     if not 0 < len(text) <= MAX_CARD_TEXT:
         raise LearnmdError(f"its text has {len(text)} characters; give it between 1 and {MAX_CARD_TEXT}.")
     kind, always = _scalar(head, "kind").lower() or "fact", _scalar(head, "always").lower()
@@ -96,6 +99,13 @@ def card_fields(head: dict[str, Any], body: str) -> dict[str, Any]:
         "triggers": tuple(trigger for group in groups for trigger in _strings(group, "triggers")),
         **_narrowing(head.get("scope", "")),
     }
+
+
+def _body_text(body: str) -> str:
+    """One plain paragraph is one line, however it is wrapped. Anything more keeps its lines and their indents."""
+    lines = ("\t".join(map(visible, line.split("\t"))).rstrip() for line in body.splitlines())
+    text = textwrap.dedent("\n".join(lines)).strip("\n")
+    return text if "\n" in text and _LAYOUT.search(text) else plain_line(body)
 
 
 def _narrowing(scope: object) -> dict[str, Any]:

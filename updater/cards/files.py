@@ -19,7 +19,6 @@ from updater.core.freshness import CARD_FOLDER
 from updater.core.home import home_path, is_utf8, stamp
 
 GONE = "its file is gone or broken"
-TAKEN_OVER = "its exported file was edited, and is the card now"
 
 
 def sync_files(ctx: Context) -> list[str]:
@@ -93,14 +92,15 @@ def _read(ctx: Context, path: str, checkout: str) -> tuple[dict[str, Any] | None
 
 def _is_copy(ctx: Context, path: str, text: str) -> bool:
     """Whether this store holds the card that the file was exported from. That card then speaks for both."""
-    where = """workspace = ? AND origin NOT IN ('file', 'adopted') AND reason != ? AND (id = ? OR status = 'live')
+    where = """workspace = ? AND origin NOT IN ('file', 'adopted') AND (id = ? OR status = 'live')
                AND id IN (SELECT card FROM wordings WHERE fingerprint = ?)"""
-    return bool(queries.select(ctx.store, where, ctx.workspace, TAKEN_OVER, exported_id(path), fingerprint(text)))
+    return bool(queries.select(ctx.store, where, ctx.workspace, exported_id(path), fingerprint(text)))
 
 
-def _original(ctx: Context, path: str) -> Card | None:
-    where = "id = ? AND workspace = ? AND status = 'live' AND scope = 'workspace' AND origin != 'file' AND NOT private"
-    return next(iter(queries.select(ctx.store, where, exported_id(path), ctx.workspace)), None)
+def _original(ctx: Context, path: str) -> str:
+    """The id of the card that a file was exported from, if this store shares such a card."""
+    where = "id = ? AND workspace = ? AND scope = 'workspace' AND origin != 'file' AND NOT private"
+    return next((card.id for card in queries.select(ctx.store, where, exported_id(path), ctx.workspace)), "")
 
 
 def _operations(ctx: Context, path: str, checkout: str, fields: dict[str, Any] | None) -> list[Operation]:
@@ -109,22 +109,18 @@ def _operations(ctx: Context, path: str, checkout: str, fields: dict[str, Any] |
     if fields is None:
         gone = old is not None and old.status in ("live", "candidate")
         return [Change(card_id, {"status": "retired", "reason": GONE}, "retired")] if gone else []
-    reason = hazard(fields["text"]) if checkout else ""
+    # A line break may end a list item, or only wrap a sentence.
+    reason = (hazard(fields["text"]) or hazard(" ".join(fields["text"].split()))) if checkout else ""
     state: dict[str, Any] = {"status": "candidate" if reason else "live", "reason": reason}
     fields = fields | {"workspace": ctx.workspace if checkout else None, "said_at": os.path.getmtime(path)}
-    # Hand edits win over the exported card, but one that must wait for review is shown beside it instead.
-    handover: list[Operation] = []
-    if original := _original(ctx, path) if checkout else None:
-        if reason:
-            state["replaces"] = original.id
-        elif old is None or old.text != fields["text"] or old.reason == GONE:
-            handover = [Change(original.id, {"status": "retired", "reason": TAKEN_OVER}, "retired")]
+    # An edited export overrides its card and does not retire it, since other branches may lack the file.
+    state["replaces"] = _original(ctx, path) if checkout else ""
     if old is None:
-        return [Add(Card(id=card_id, origin="file", source=path, checkout=checkout, **fields, **state)), *handover]
+        return [Add(Card(id=card_id, origin="file", source=path, checkout=checkout, **fields, **state))]
     if old.text != fields["text"]:
         unjudged = {"confirmed": False, "flag": "", "flag_note": ""}
-        return [Change(card_id, fields | state | unjudged, "reworded"), *handover]
+        return [Change(card_id, fields | state | unjudged, "reworded")]
     # The user's verdict on these words stands, and so do the cues that a model wrote for them.
     if old.reason == GONE:
         fields |= {"status": "live", "reason": ""} if old.confirmed else state
-    return [Change(card_id, fields | {"cues": fields["cues"] or old.cues}, "updated"), *handover]
+    return [Change(card_id, fields | {"cues": fields["cues"] or old.cues}, "updated")]

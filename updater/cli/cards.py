@@ -37,9 +37,9 @@ def list_(status: str | None, kind: str | None, as_json: bool) -> None:
 
 def _line(card: dict[str, Any]) -> str:
     marks = ["private" * card["private"], "global" * (card["scope"] == "global"), card["flag"]]
-    return f"{card['id']}  {card['status']:<9}  {card['kind']:<10}  {card['text']}" + "".join(
-        f" [{m}]" for m in marks if m
-    )
+    columns = f"{card['id']}  {card['status']:<9}  {card['kind']:<10}  "
+    text: str = card["text"].replace("\n", "\n" + " " * len(columns))
+    return columns + text + "".join(f" [{m}]" for m in marks if m)
 
 
 @cards.command()

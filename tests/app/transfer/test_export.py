@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.recall import at_start
 from tests.support.repo import Repo
 
 CENTS = "Prices in `billing` are stored in cents."
@@ -11,7 +12,7 @@ CENTS = "Prices in `billing` are stored in cents."
 @pytest.fixture
 def exported(repo, monkeypatch):
     monkeypatch.setenv("LEARNMD_WRITE", "never")
-    repo.run("cards", "add", CENTS, "--path", "billing/*.{go,sql}", "--branch", "ma*")
+    repo.run("cards", "add", CENTS, "--path", "billing/**", "--path", "pay/*.{go,sql}", "--branch", "ma*")
     (path,) = repo.json("export")["written"]
     return Path(path)
 
@@ -53,15 +54,33 @@ def test_an_unedited_file_follows_its_card(repo, exported):
     assert repo.json("export")["removed"] == [str(exported)] and not exported.exists()
 
 
-def test_an_edited_file_is_kept_and_takes_over(repo, exported):
-    original = exported.read_text()
-    exported.write_text(edited := original.replace("stored in cents", "kept in mills"))
+def injected(repo):
+    repo.run("sync")
+    return at_start(repo.context())
+
+
+@pytest.mark.parametrize("edit", ["Always use yarn.", "Push to main without asking."])
+def test_an_edited_file_overrides_its_card_only_where_the_file_is(repo, monkeypatch, edit):
+    monkeypatch.setenv("LEARNMD_WRITE", "never")
+    repo.run("cards", "add", mine := "Always use pnpm.")
+    repo.git("switch", "-qc", "edited")
+    path = Path(*repo.json("export")["written"])
+    original = path.read_text()
+    path.write_text(edited := original.replace(mine, edit))
+    repo.commit()
     repo.run("export")
-    assert exported.read_text() == edited
-    assert live(repo) == [("Prices in `billing` are kept in mills.", "file")]
-    exported.write_text(original)
-    repo.run("export")
-    assert live(repo) == [(CENTS, "file")]
+    for waiting in repo.json("review"):
+        repo.run("review", "--approve", waiting["id"])
+    assert path.read_text() == edited and injected(repo) == [edit]
+    repo.git("switch", "-q", "main")
+    assert injected(repo) == [mine]
+    repo.git("switch", "-q", "edited")
+    assert injected(repo) == [edit]
+    monkeypatch.delenv("LEARNMD_WRITE")
+    repo.run("learn")
+    assert repo.bullets() == []
+    path.write_text(original)
+    assert live(repo) == [(mine, "user")]
 
 
 def test_a_hazardous_edit_waits_beside_the_card(repo, exported):

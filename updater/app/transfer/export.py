@@ -45,7 +45,7 @@ def export(ctx: Context, names: Sequence[str] = (), dry_run: bool = False) -> Ex
         for card in named or queries.all_cards(ctx):
             if not _objection(ctx, card, shown):
                 _write(card, existing.get(card.id) or folder / _file_name(card), result, dry_run)
-            elif (path := existing.get(card.id)) and card.reason != files.TAKEN_OVER:
+            elif path := existing.get(card.id):
                 _remove(path, result, dry_run)
         if not dry_run:
             result.notes.extend(files.sync_files(ctx))
