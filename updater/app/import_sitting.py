@@ -21,7 +21,7 @@ class Sitting:
         if dump := next(filter(None, map(named_dump, paths)), None):
             raise LearnmdError(f"{dump.path} is a dump of a store; restore it with `learnmd import`.")
         self.id = secrets.token_hex(4)
-        self.scan = scan(paths)
+        self.scan = scan(paths, ctx.settings)
         self.outlook = stage(ctx, self.scan, dry_run=True)
         self.offer: tuple[str, Estimate] | None = None  # a backend, and the cost that was shown for it
         self.progress = (0, 0)  # rules answered, of how many

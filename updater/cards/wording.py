@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from updater.cards.similarity import normal
-from updater.core.globs import fixed_part
+from updater.core.globs import place_name
 
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])")
 
@@ -20,9 +20,12 @@ def sentences(text: str) -> list[str]:
 
 def naming_scope(text: str, paths: Sequence[str], language: str = "") -> str:
     """A bullet carries no metadata, so a narrowed card has to say where it applies."""
-    places = [fixed_part(glob) or glob for glob in paths]
-    if places and not any(place in text for place in places):
-        return f"In {', '.join(f'`{place}`' for place in places)}: {text}"
-    if language and not re.search(rf"(?<!\w){re.escape(language)}(?!\w)", text, re.I):
-        return f"In {language}: {text}"
-    return text
+    places = list(dict.fromkeys(map(place_name, paths)))
+    missing = [] if any(_names(text, place) for place in places) else [f"`{place}`" for place in places]
+    if language and not _names(text.lower(), language.lower()):
+        missing = [f"{language} in {missing[0]}", *missing[1:]] if missing else [language]
+    return f"In {', '.join(missing)}: {text}" if missing else text
+
+
+def _names(text: str, name: str) -> bool:
+    return name in text and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.ASCII) is not None

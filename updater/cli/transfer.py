@@ -49,7 +49,7 @@ def import_(
         return
     if restore or this_is:
         raise LearnmdError("--restore and --this-is are for a dump; name the file that `export --all` wrote.")
-    found = scan(paths)
+    found = scan(paths, ctx.settings)
     for text in found.notes:
         note(text)
     if not found.rules:

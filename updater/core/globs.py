@@ -22,6 +22,12 @@ def fixed_part(glob: str) -> str:
     return (start if start == glob else start.rpartition("/")[0]).strip("/")
 
 
+def place_name(glob: str) -> str:
+    """What to call the paths that a glob covers: its folder, unless the rest of it narrows that."""
+    folder = fixed_part(glob)
+    return folder if folder and not glob.lstrip("/")[len(folder) :].strip("/*") else glob
+
+
 def matches(store: Store, glob: str, paths: list[str]) -> bool:
     """Whether a glob covers any of these paths, or a folder above one. Without a slash it applies at any depth."""
     if not paths:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from updater.core.globs import fixed_part, matches
+from updater.core.globs import fixed_part, matches, place_name
 from updater.core.terms import stem, words
 
 TYPE_CHECKING = False
@@ -48,7 +48,7 @@ def fit(scope: Scope, card: Row) -> int:
 def label(card: Row) -> str:
     """Where a card applies, unless its text says so."""
     globs = card["paths"].split("\n") if card["paths"] else []
-    named = any((fixed_part(glob) or glob) in card["text"] for glob in globs)
+    named = any(place_name(glob) in card["text"] for glob in globs)
     language = "" if card["language"].lower() in words(card["text"]) else card["language"]
     return ", ".join(filter(None, [*([] if named else globs), language]))
 

@@ -1,14 +1,17 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from updater.app.transfer import sources
-from updater.app.transfer.scan import scan
+from updater.app.transfer.scan import scan as scan_with
 from updater.app.transfer.statements import pieces
 from updater.cards.file_format import MAX_CARD_TEXT
+from updater.core.context import Context
 from updater.core.errors import LearnmdError
+from updater.core.store import Store
 
 GUIDE = """\
 # Shop
@@ -51,6 +54,10 @@ make all
 """
 
 
+def scan(paths):
+    return scan_with(paths, Context(Store.open(), str(Path.home())).settings)
+
+
 def rules(*paths):
     return [rule for found in scan([str(path) for path in paths]).rules.values() for rule in found]
 
@@ -61,11 +68,11 @@ def test_each_statement_keeps_the_context_that_gives_it_meaning(repo, saved):
     assert [rule.text for rule in rules(repo.root)] == [
         "Invoices are rendered by the worker, not by the web process.",
         "Never: Push straight to the release branch",
-        "Before a review: Run the type checker",
-        "Before a review: Update the changelog; under Unreleased",
-        "Build it with: `make deps` `make all`",
-        "Task: Lint; Command: `make lint`",
-        "(1) Tag the commit; (2) Upload the wheel",
+        "Checks: Before a review: Run the type checker",
+        "Checks: Before a review: Update the changelog; under Unreleased",
+        "Checks: Build it with: `make deps` `make all`",
+        "Checks: Task: Lint; Command: `make lint`",
+        "Release: (1) Tag the commit; (2) Upload the wheel",
         "Dates are always in UTC",
     ]
 

@@ -42,6 +42,7 @@ class Rule:
     cues: tuple[str, ...] = ()
     triggers: tuple[str, ...] = ()
     key: str = ""
+    unheaded: str = ""  # its text without the heading that narrows it, if one does
     note: str = ""  # for whoever reviews it
     everywhere: bool = False  # it applied in every repository
     parts: frozenset[str] = frozenset()  # the statements that it was put together from
@@ -70,7 +71,7 @@ def read_rules(source: Source) -> tuple[list[Rule], str]:
     if _one(head, "status").lower() in ("retired", "rejected"):
         return [], f"it is {_one(head, 'status').lower()}."
     try:
-        found = list(statements(parse(body.encode())))
+        found = list(statements(parse(body.encode()), titled=source.form != "rule"))
     except LearnmdError as error:
         raise LearnmdError(str(error).replace("AGENTS.md", "it")) from None
     rules = list(_rules(source, head, body, found))
@@ -86,13 +87,13 @@ def _rules(source: Source, head: dict[str, Any], body: str, found: list[Statemen
     elif "summary" in head or (
         "title" in head and not head.keys().isdisjoint(("scope", "key", "triggers", "baseline"))
     ):
-        summary, texts = _one(head, "summary"), [_in_context(each) for each in found]
+        summary, texts = _one(head, "summary"), _in_context(found)
         if fingerprint(summary) not in fingerprint(joined(texts)):
             texts.insert(0, summary)
         yield from _sized(_culi_rule(base, head), texts or [name], again=name)
     elif source.form == "memory" and name:
-        yield from _sized(base, [_in_context(each) for each in found], again=name)
-    elif source.form == "definition":
+        yield from _sized(base, _in_context(found), again=name)
+    elif source.form == "definition" or (source.form == "rule" and _is_manual(_narrowed(base, source, head))):
         label = name or definition_name(source.path)
         for heading, section in groupby(found, key=lambda each: each.heading):
             lead = label if heading.lower() in ("", label.lower()) else f"{label}, {heading}"
@@ -102,8 +103,9 @@ def _rules(source: Source, head: dict[str, Any], body: str, found: list[Statemen
         for each in found:
             if source.form != "memory" or not _points_at_sibling(each.text, source.path):
                 cues = (*base.cues, each.heading) if each.heading and not each.kind else base.cues
-                lead = each.heading if each.needs_heading else ""
-                yield from _sized(dataclasses.replace(base, cues=cues), [each.text], lead, kind=each.kind)
+                unheaded = naming_scope(each.text, base.paths) if each.lead and each.only_narrowed else ""
+                rule = dataclasses.replace(base, cues=cues, unheaded=unheaded)
+                yield from _sized(rule, [each.text], each.lead, kind=each.kind)
 
 
 def definition_name(path: str) -> str:
@@ -127,14 +129,24 @@ def _sized(base: Rule, texts: list[str], lead: str = "", again: str = "", kind: 
             text=naming_scope(text, base.paths, base.language),
             kind=kind or ("preference" if _ORDER.search(piece) else "fact"),
             private=private,
+            unheaded=base.unheaded if len(cut) == 1 else "",
             key=base.key if number == 1 else "",
             note="; ".join(filter(None, [base.note, f"part {number} of {len(cut)}" if len(cut) > 1 else ""])),
             parts=frozenset(map(fingerprint, texts if len(cut) == 1 else [piece])),
         )
 
 
-def _in_context(statement: Statement) -> str:
-    return f"{statement.heading}: {statement.text}" if statement.needs_heading else statement.text
+def _in_context(found: list[Statement]) -> list[str]:
+    """For statements that stay together, so that only a ban has to be repeated."""
+    return [
+        f"{each.lead}: {each.text}" if each.lead and (each.lead != before or not each.only_narrowed) else each.text
+        for before, each in zip(["", *(each.lead for each in found)], found, strict=False)
+    ]
+
+
+def _is_manual(rule: Rule) -> bool:
+    """Nothing says when it applies, so its agent loaded it only when it was asked for by name."""
+    return not rule.always and not rule.cues
 
 
 def _points_at_sibling(text: str, path: str) -> bool:
@@ -144,7 +156,7 @@ def _points_at_sibling(text: str, path: str) -> bool:
 
 
 def _narrowed(base: Rule, source: Source, head: dict[str, Any]) -> Rule:
-    forced = _one(head, "alwaysapply").lower()
+    forced = _one(head, "alwaysapply").lower() or ("false" if source.path.lower().endswith(".mdc") else "")
     globs = () if forced == "true" else _many(head, "globs") + _many(head, "paths")
     always = source.form != "memory" and (bool(globs) or forced != "false")
     globs = tuple(glob for glob in globs if glob not in ("*", "**", "**/*"))

@@ -8,7 +8,9 @@ from typing import Literal
 from updater.app.transfer.rules import Rule, definition_name, digest, read_rules
 from updater.app.transfer.sources import Source, find_sources
 from updater.cards.similarity import Shortlist, likeness, relation
+from updater.cards.wording import fingerprint
 from updater.core.errors import LearnmdError
+from updater.core.settings import Settings
 
 Verdict = Literal["identical", "superset", "diverged", "unique"]
 
@@ -45,9 +47,9 @@ class Scan:
     notes: list[str]
 
 
-def scan(paths: Sequence[str]) -> Scan:
+def scan(paths: Sequence[str], settings: Settings) -> Scan:
     """Stores and sends nothing. A file that was named must be readable; one that was found may be skipped."""
-    sources, notes = find_sources(paths)
+    sources, notes = find_sources(paths, settings)
     result = Scan({}, [], [], {}, notes)
     by_name: dict[str, list[Source]] = defaultdict(list)
     total = 0
@@ -68,7 +70,17 @@ def scan(paths: Sequence[str]) -> Scan:
             by_name[f"{source.form} {definition_name(source.path).lower()}" if has_name else ""].append(source)
     for name, namesakes in by_name.items():
         _compare(result, namesakes, 0 if name else _COPIED)
+    _cover_headed(result)
     return result
+
+
+def _cover_headed(result: Scan) -> None:
+    """A rule under a heading adds nothing to the same rule stated with none."""
+    rules = [rule for found in result.rules.values() for rule in found]
+    plain = {(fingerprint(rule.text), rule.narrowing): rule for rule in rules if rule.always and not rule.unheaded}
+    for rule in rules:
+        if rule.unheaded and (wider := plain.get((fingerprint(rule.unheaded), rule.narrowing))):
+            result.covered[rule.id] = result.covered.get(wider.id, wider)
 
 
 def _compare(result: Scan, sources: list[Source], least_shared: float) -> None:

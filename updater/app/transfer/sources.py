@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +13,7 @@ from updater import agents
 from updater.core.errors import LearnmdError
 from updater.core.home import is_within
 from updater.core.identity import identify
+from updater.core.settings import Settings
 from updater.core.workspace import root_of
 
 # instructions: always loaded. rule: loaded as its front matter says. definition: a skill or a subagent.
@@ -42,9 +44,9 @@ class Source:
     named: bool = False
 
 
-def find_sources(paths: Sequence[str]) -> tuple[list[Source], list[str]]:
+def find_sources(paths: Sequence[str], settings: Settings) -> tuple[list[Source], list[str]]:
     """The files, each once, and a sentence for each thing that was passed over."""
-    finder = _Finder()
+    finder = _Finder(settings)
     for path in map(os.path.abspath, paths):
         if os.path.isdir(path):
             finder.walk(os.path.realpath(path))
@@ -64,7 +66,8 @@ def checkout_of(folder: str) -> str:
 
 
 class _Finder:
-    def __init__(self) -> None:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
         self.found: dict[str, Source] = {}
         self.notes: list[str] = []
         self.folders = 0
@@ -105,6 +108,8 @@ class _Finder:
         if path.encode(errors="replace").decode() != path:
             self.notes.append(f"Skipped {path}: its path is not UTF-8; rename it.")
             return
+        if self._passes_over(path):
+            return
         place = Path(os.path.realpath(os.path.dirname(path)))
         own = _is_in_settings(place)
         root = checkout_of(project or str(place)) or project or str(_above_hidden(place))
@@ -134,12 +139,36 @@ class _Finder:
             self.folders += 1
             if self.folders > MAX_FOLDERS:
                 raise LearnmdError(f"{top} holds more than {MAX_FOLDERS:,} folders; name the repositories in it.")
+            if self._passes_over(folder):
+                children.clear()
+                continue
             children[:] = sorted(set(children) - _OTHER_PEOPLES)
             if children and folder.count(os.sep) - top.count(os.sep) >= MAX_DEPTH:
                 self.notes.append(f"Did not look below {folder}, which is {MAX_DEPTH} folders deep.")
                 children.clear()
             likely = (name for name in names if name.lower().endswith(_TEXT_SUFFIXES) or name.startswith("."))
             yield folder, sorted([*likely, *{DUMP_NAME}.intersection(names)])
+
+    def _passes_over(self, path: str) -> bool:
+        """Whether a file or folder is excluded, by its place, its repository or the project whose memory it is."""
+        if not self.settings.exclude:
+            return False
+        real = os.path.realpath(path)
+        root = checkout_of(real if os.path.isdir(real) else os.path.dirname(real))
+        if excluded := self.settings.excludes(real, root and self._identity(root)) or real.startswith(self._memories):
+            self.notes.append(f"Skipped {path}: the `exclude` setting covers it.")
+        return excluded
+
+    @cached_property
+    def _memories(self) -> tuple[str, ...]:
+        """How the paths start at which agents keep their notes on the excluded folders and those below."""
+        folders = [
+            os.path.realpath(each) for each in map(os.path.expanduser, self.settings.exclude) if os.path.isabs(each)
+        ]
+        keepers = [agent for agent in self.agents if hasattr(agent, "memory_folder")]
+        return tuple(
+            os.path.realpath(os.path.dirname(agent.memory_folder(each))) for agent in keepers for each in folders
+        )
 
     def _identity(self, root: str) -> str:
         if root not in self.identities:

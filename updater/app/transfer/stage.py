@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import get_args
 
 from updater.app import runs
 from updater.app.sync import sync
@@ -93,6 +94,8 @@ def _drafts(ctx: Context, scan: Scan) -> list[Draft]:
             draft.source = draft.source or source.path
             if rule.private:
                 draft.rule = dataclasses.replace(draft.rule, private=True)
+            if rule.always and rule.id == draft.rule.id:
+                draft.rule = dataclasses.replace(draft.rule, always=True)
             place = EVERYWHERE if rule.everywhere else digest(source.repository)
             where = {"turn": turn(rule.id, place), "session": PREFIX + place, "transcript": source.path}
             draft.evidence.append(Evidence(quote=rule.text, at=at, **where))
@@ -116,10 +119,7 @@ class _Stager:
     def take(self, draft: Draft) -> None:
         rule = draft.rule
         card = self.cards.get(self.imported.get(rule.id, ""))
-        keys = (
-            [] if card else [*self.wordings.get(fingerprint(rule.text), ()), *self.shortlist.near(rule.text, _COMPARED)]
-        )
-        peers = [(self.cards[key], _relation(self.cards[key].text, rule.text)) for key in dict.fromkeys(keys)]
+        peers = [] if card else self._peers(rule)
         card = card or next((peer for peer, verdict in peers if verdict == "same" and _stands_for(peer, rule)), None)
         if card is None:
             card = self._add(draft, [(peer, verdict) for peer, verdict in peers if verdict != "distinct"])
@@ -143,6 +143,21 @@ class _Stager:
             reason = "; ".join(filter(None, [f"from {os.path.basename(draft.source)}", *notes]))
             added.append(Add(dataclasses.replace(card, reason=reason, replaces=rival), tuple(draft.evidence)))
         return added
+
+    def _peers(self, rule: Rule) -> list[tuple[Card, Relation]]:
+        """The nearest cards. A heading must not hide that one of them repeats or contradicts the rule."""
+        texts = list(filter(None, [rule.text, rule.unheaded]))
+        keys = [key for text in texts for key in self.wordings.get(fingerprint(text), ())]
+        cards = [self.cards[key] for key in dict.fromkeys([*keys, *self.shortlist.near(rule.text, _COMPARED)])]
+        return [(card, self._verdict(card, texts)) for card in cards]
+
+    def _verdict(self, card: Card, texts: list[str]) -> Relation:
+        verdict = min((_relation(card.text, text) for text in texts), key=get_args(Relation).index)
+        if verdict != "same" and card.id in self.new and (unheaded := self.new[card.id].rule.unheaded):
+            # Neighbours share their headings' words, which says nothing of how their rules relate.
+            verdict = _relation(unheaded, texts[-1])
+            return "near" if verdict == "same" else verdict
+        return verdict
 
     def _add(self, draft: Draft, related: list[tuple[Card, str]]) -> Card:
         rivals = [peer for peer, verdict in related if verdict in ("replaces", "conflict") and peer.status == "live"]
@@ -178,7 +193,8 @@ def _stands_for(card: Card, rule: Rule) -> bool:
     narrowing = card.branch, card.language, card.paths
     if card.status == "live" and not any(narrowing):
         return True
-    return narrowing == rule.narrowing and relation(rule.text, card.text) == "same"
+    texts = [rule.text, rule.unheaded] if card.status in ("live", "candidate") else [rule.text]
+    return narrowing == rule.narrowing and any(relation(text, card.text) == "same" for text in texts)
 
 
 def _note(peer: Card, verdict: str) -> str:

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from updater.agents import FALLBACK_POINTER
 from updater.agents_md.document import HEADINGS, Document
 from updater.agents_md.markdown import Block, is_placeholder, one_line, split_lines, unescape
-from updater.cards import phrases
+from updater.app.transfer.headings import forbids, is_condition, needed
 from updater.cards.hygiene import visible
 from updater.cards.model import Kind
 
@@ -19,7 +19,6 @@ _FRAGMENT = 20
 
 _COMMENT = re.compile(r"(`[^`]*`)|<!--.*?(?:-->|$)", re.S)
 _NOTHING = re.compile(r"(?:(?:@\S+|</?\w[^<>]*>)\s*)++")
-_FORBIDDING = re.compile(r"\b(?:don'?ts|forbidden|prohibited|banned|anti-?patterns?|bad|wrong|deprecated)\b|[❌🚫⛔]")
 _TABLE_RULE = re.compile(r"[ |:]*+-[ |:-]*+\s*")
 _BREAKS = (r"[.!?]\s|[。！？]", r"[;:]\s|；", r",\s|[，、]", r"\s")
 
@@ -27,29 +26,37 @@ _BREAKS = (r"[.!?]\s|[。！？]", r"[;:]\s|；", r",\s|[，、]", r"\s")
 @dataclass(frozen=True)
 class Statement:
     text: str
-    heading: str
+    heading: str  # of its section, with the headings above that narrow it
     kind: Kind | None = None  # known for a learned section's bullets
-    needs_heading: bool = False
+    lead: str = ""  # the headings that it needs when read alone
+    only_narrowed: bool = False  # without its lead it says the same more widely
 
 
-def statements(document: Document) -> Iterator[Statement]:
+def statements(document: Document, titled: bool) -> Iterator[Statement]:
+    """With `titled`, a lone top heading names a project or a skill, and is no part of each statement."""
     learned = {id(block): section.kind for section in document.outline for block in section.blocks}
+    titles = [block for block in document.blocks if block.type == "heading" and block.rank == 1]
     headings: dict[int, str] = {}
     units = _units(document.blocks)
     for unit, following in zip_longest(units, units[1:]):
         first = unit[0]
-        if first.type == "heading" and not _is_sentence(first, following):
+        if first.type == "heading":
             headings = {rank: text for rank, text in headings.items() if rank < first.rank}
-            headings[first.rank] = _clean(first.content).rstrip(":")[:_LONGEST_LEAD]
-            continue
-        kind, heading = learned.get(id(first)), next(reversed(headings.values()), "")
+            if not _is_sentence(first, following):
+                headings[first.rank] = _clean(first.content).rstrip(":")[:_LONGEST_LEAD]
+                continue
+        kind, nearest = learned.get(id(first)), next(reversed(headings.values()), "")
+        above = list(dict.fromkeys(headings.values()))
         # An item under "Never" says the opposite without it. The title of a whole file is no such heading.
-        bans = [text for rank, text in headings.items() if (rank > 1 or text == heading) and _forbids(text)]
-        heading = ", ".join(dict.fromkeys([*bans, heading]))
+        title = headings.get(1)
+        if title and not is_condition(title) and (title != nearest if forbids(title) else titled and len(titles) == 1):
+            above.remove(title)
+        heading = ", ".join(dict.fromkeys([*needed(above, ""), nearest]))
         for text in _texts(unit, separate=kind is not None):
             if any(map(str.isalnum, text)) and not _is_filler(text):
-                needs_heading = bool(bans) or len(text) < _FRAGMENT or first.type in ("fence", "code_block")
-                yield Statement(text, heading, kind, needs_heading and kind is None and bool(heading))
+                is_fragment = len(text) < _FRAGMENT or first.type in ("fence", "code_block")
+                kept = [] if kind else needed(above, text) or ([nearest] if is_fragment else [])
+                yield Statement(text, heading, kind, ", ".join(kept), not any(map(forbids, kept)))
 
 
 def pieces(text: str, limit: int) -> list[str]:
@@ -142,8 +149,3 @@ def _clean(text: str) -> str:
 
 def _is_filler(text: str) -> bool:
     return is_placeholder(text) or text == FALLBACK_POINTER or _NOTHING.fullmatch(text) is not None
-
-
-def _forbids(heading: str) -> bool:
-    heading = heading.lower().replace("’", "'")
-    return bool(_FORBIDDING.search(heading) or phrases.pattern("negation", heading).search(heading))

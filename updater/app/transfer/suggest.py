@@ -1,11 +1,13 @@
 """Candidates from git history."""
 
+import dataclasses
+import os
 import re
 import time
 from pathlib import Path
 
 from updater.agents_md.document import MAX_BYTES
-from updater.app.transfer.commits import read_history
+from updater.app.transfer.commits import History, read_history
 from updater.app.transfer.habits import Habit, habits
 from updater.app.transfer.provenance import imported_rules, turn
 from updater.app.transfer.rules import Rule, digest
@@ -14,6 +16,7 @@ from updater.cards.file_format import MAX_CARD_TEXT
 from updater.cards.hygiene import tidy
 from updater.cards.model import Evidence
 from updater.cards.redaction import redact
+from updater.core.autolearn import is_excluded
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 
@@ -30,7 +33,11 @@ def suggest(ctx: Context, dry_run: bool = False) -> Staging:
     root = ctx.checkout.root
     if not ctx.checkout.git_dir:
         raise LearnmdError(f"{root} is not a git repository, so it has no history; run `learnmd suggest` in one.")
-    history, known = read_history(root), imported_rules(ctx)
+    if is_excluded(ctx):
+        raise LearnmdError(
+            f"The `exclude` setting covers {ctx.cwd}, so its history was not read; take it off that list."
+        )
+    history, known = _without_excluded(ctx, read_history(root)), imported_rules(ctx)
     visible = _glance(Path(root), history.files)
     drafts = [
         _draft(habit, root)
@@ -38,6 +45,22 @@ def suggest(ctx: Context, dry_run: bool = False) -> Staging:
         if digest(habit.id) not in known and not (habit.documented and re.search(habit.documented, visible, re.I))
     ]
     return stage_drafts(ctx, drafts, "suggest", dry_run)
+
+
+def _without_excluded(ctx: Context, history: History) -> History:
+    """Without the files in excluded folders, and the commits that touch them."""
+    if not ctx.settings.exclude:
+        return history
+    names = history.files.union(*(commit.files for commit in (*history.commits, *history.all_commits)))
+    folders = set(map(os.path.dirname, names))
+    closed = {folder for folder in folders if ctx.settings.excludes(os.path.join(ctx.checkout.root, folder))}
+    hidden = {name for name in names if os.path.dirname(name) in closed}
+    return dataclasses.replace(
+        history,
+        commits=[commit for commit in history.commits if hidden.isdisjoint(commit.files)],
+        all_commits=[commit for commit in history.all_commits if hidden.isdisjoint(commit.files)],
+        files=history.files - hidden,
+    )
 
 
 def _glance(root: Path, files: frozenset[str]) -> str:
