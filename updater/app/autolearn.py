@@ -8,6 +8,7 @@ from updater.core import autolearn
 from updater.core.cadence import Cadence
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
+from updater.core.units import counted
 
 _ACTIONS = {"": None, "status": None, "show": None, "on": True, "enable": True, "off": False, "disable": False}
 
@@ -53,6 +54,6 @@ def headline(state: dict[str, Any]) -> str:
     if not state["enabled"]:
         return f"off; turns counted since the last run: {state['turns']}"
     left = (state["turns_left"], "more turn"), (state["minutes_left"], "minute")
-    wait = " and ".join(f"{number} {unit}{'s' * (number != 1)}" for number, unit in left if number) or "the next turn"
+    wait = " and ".join(counted(number, unit) for number, unit in left if number) or "the next turn"
     unfinished = " (the last is under way, or failed)" if state["attempts"] else ""
     return f"on{' in trial mode' * state['trial']}; the next run comes after {wait}{unfinished}"

@@ -11,9 +11,10 @@ from pathlib import Path
 from updater.app import runs
 from updater.core.home import ensure_home, home_path
 from updater.core.store import BACKUPS, DamageError, Store, is_damage
+from updater.core.units import DAY
 
 SET_ASIDE = "damaged"
-_INTERVAL = 86400
+_INTERVAL = DAY
 # Named by rank and not by date, since the clock may be set back.
 _NAMES = "newest.db", "older.db"
 

@@ -2,9 +2,9 @@
 
 import time
 
-from updater.cards.merge import DAY
 from updater.cards.operations import Actor, Change, apply
 from updater.core.store import Store
+from updater.core.units import DAY
 
 # Smaller steps are soon outgrown.
 _SLACK = 60

@@ -17,10 +17,10 @@ from updater.core.errors import LearnmdError
 from updater.core.home import home_path
 from updater.core.settings import Settings
 from updater.core.store import FILE_NAME, Store, is_damage
+from updater.core.units import DAY
 from updater.core.workspace import root_of
 from updater.mining.model.api.keys import api_key, how_to_log_in
 
-_DAY = 86400
 _LOCK_PATIENCE = 5.0
 _KEY_VARIABLES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
 
@@ -148,7 +148,7 @@ def _loading(plan: setup.Plan, cwd: str, root: str, injecting: bool) -> Iterator
 
 def _errors(last_hook: float) -> Check:
     at, source, message = log.last_error() or (0, "", "")
-    if time.time() - at > _DAY:
+    if time.time() - at > DAY:
         return Check("Hook errors", True, "none in the last day")
     recovered = last_hook > at + 1  # the log keeps whole seconds
     fix = f"Fix that and send the agent a prompt. Earlier errors are in {log.log_path()}."

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from updater.core.context import Context
 from updater.core.settings import SETTINGS
+from updater.core.units import counted
 from updater.mining import queue
 from updater.mining.model import ledger
 
@@ -67,7 +68,7 @@ def _mine_with_models(
 ) -> MineReport:
     from updater.app.routes import find_routes
     from updater.mining.model import batches, miner
-    from updater.mining.model.estimate import counted, estimate
+    from updater.mining.model.estimate import estimate
     from updater.mining.model.gateway import Gateway
 
     sources = batches.waiting_sources(ctx)

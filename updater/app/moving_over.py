@@ -10,9 +10,10 @@ from typing import Any
 from updater.agents.predecessors import Predecessor, predecessors
 from updater.core import autolearn
 from updater.core.context import Context
+from updater.core.units import DAY
 
 # A tool that cannot be seen to be installed is taken for active while its state is this fresh.
-_ACTIVE_SECONDS = 86400
+_ACTIVE_SECONDS = DAY
 _MOVED = "moved over from "
 _FILE_STAMP = re.compile(r"\d+:\d+:(\d+)")
 

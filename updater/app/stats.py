@@ -10,7 +10,8 @@ from updater.app.lookup import iso
 from updater.cards.feedback import COST_DAYS, VERDICTS, verdict
 from updater.cards.queries import IN_VIEW
 from updater.core.context import Context
-from updater.core.usefulness import DAY, Usefulness, usefulness
+from updater.core.units import DAY
+from updater.core.usefulness import Usefulness, usefulness
 
 _LISTED = 10
 

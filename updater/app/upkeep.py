@@ -5,9 +5,10 @@ import time
 from updater.agents_md.references import References
 from updater.cards import queries
 from updater.cards.hygiene import defect
-from updater.cards.merge import DAY, EXPIRED
+from updater.cards.merge import EXPIRED
 from updater.cards.operations import Actor, Change, apply
 from updater.core.context import Context
+from updater.core.units import DAY
 
 UPKEEP = Actor("upkeep")
 CANDIDATE_LIFE = 30 * DAY

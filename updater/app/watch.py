@@ -20,6 +20,7 @@ from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.home import ensure_home, is_within, stamp
 from updater.core.prompts import is_machine_written
+from updater.core.units import DAY
 from updater.mining.transcripts import index
 from updater.mining.transcripts.index import Entry
 from updater.mining.transcripts.membership import Membership
@@ -29,7 +30,7 @@ from updater.mining.transcripts.protocol import Event, Reply, Scene, Turn
 # the end of the cadence's wait or a file system that sends none.
 _PAUSE, _LONGEST_PAUSE = 1.0, 15.0
 # Transcripts changed within this time are read at the start, to tell their turns from new ones.
-_RECENT = 86400
+_RECENT = DAY
 
 
 @dataclass

@@ -9,8 +9,8 @@ from updater.cards.kinship import Claim, Kin, Relations
 from updater.cards.model import Card
 from updater.cards.operations import Actor, Add, Change, Operation, Sight, apply
 from updater.core.context import Context
+from updater.core.units import DAY
 
-DAY = 86400
 OLD_STATEMENT = 90 * DAY
 
 # Why a candidate waits. More evidence can end these six; any other reason needs a person.

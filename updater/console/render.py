@@ -13,12 +13,13 @@ from starlette.responses import HTMLResponse, Response
 from updater.agents import AGENTS
 from updater.core.context import Context
 from updater.core.home import is_within
+from updater.core.units import DAY, counted
 
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 # Controls, direction overrides and tag characters: an agent would read what the reviewer cannot see.
 _HIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
-_SPANS = (("day", 86400), ("hour", 3600), ("minute", 60))
-_RECENT_SECONDS = 14 * 86400
+_SPANS = (("day", DAY), ("hour", 3600), ("minute", 60))
+_RECENT_SECONDS = 14 * DAY
 
 
 def visible(text: str) -> str:
@@ -28,10 +29,6 @@ def visible(text: str) -> str:
 def prose(text: str) -> Markup:
     """Anybody's text, escaped. Code spans are set as code, and no other Markdown is read."""
     return Markup(_CODE_SPAN.sub(r"<code>\1</code>", str(escape(visible(text)))))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def when(at: float | str) -> Markup:

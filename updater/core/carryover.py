@@ -10,6 +10,7 @@ import time
 
 from updater.core.home import home_path
 from updater.core.store import store_path
+from updater.core.units import DAY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ _FILE = "carryover.json"
 _CALLS = "SELECT id, at, backend, model, history, cost FROM calls WHERE at > ?"
 _CARDS = "SELECT id, status, reason, said_at, private FROM cards WHERE status IN ('retired', 'rejected') OR private"
 # The caps look back one day.
-_CALL_SECONDS = 86400
+_CALL_SECONDS = DAY
 
 
 def save(store: Store) -> None:

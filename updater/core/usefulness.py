@@ -8,7 +8,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from updater.core.store import Store
 
-DAY = 86400
 HALF_LIFE_DAYS = 14
 WEIGHTS = {
     "reused": 0.5,  # its words turned up in a reply
@@ -27,7 +26,7 @@ SPREAD, _HALFWAY = 0.5, 5.0
 _IDS_A_QUERY = 500
 
 _SIGNALS = """
-    SELECT card, signal, max(0, CAST((?{now} - at) / {day} AS INTEGER)), count(*) FROM (
+    SELECT card, signal, max(0, CAST((?{now} - at) / 86400 AS INTEGER)), count(*) FROM (
         SELECT card, signal, at FROM feedback WHERE card IN ({cards})
         UNION ALL
         SELECT card, 'reobserved', max(at) FROM evidence e WHERE card IN ({cards}) GROUP BY card, session
@@ -60,7 +59,7 @@ class Usefulness:
 def usefulness(store: Store, cards: str, *values: object) -> dict[str, Usefulness]:
     """For the cards that have signals, among the ids that the SQL `cards` lists. Its parameters are numbered."""
     found: dict[str, Usefulness] = {}
-    sql = _SIGNALS.format(cards=cards, now=len(values) + 1, day=DAY)
+    sql = _SIGNALS.format(cards=cards, now=len(values) + 1)
     for card, signal, days, count in store.rows(sql, *values, time.time()):
         if card not in found:
             found[card] = Usefulness()

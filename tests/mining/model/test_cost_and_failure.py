@@ -2,13 +2,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from updater.core.units import DAY
 
 from tests.support.mock_model import Fail, Say, answer
 from tests.support.queued import backlog, cards, enqueue, run_mining
 from tests.support.repo import Repo
 from updater.app.mine import clear_failed, failed, retry_failed, spend
 from updater.mining.model.batches import BATCH_CHARACTERS
-from updater.mining.model.ledger import DAY
 
 RULE = "Always run the linter before you commit."
 

@@ -8,10 +8,10 @@ from updater.app import activity, browse, decisions
 from updater.app.import_sitting import Sitting
 from updater.app.transfer.merge import NOT_MODELS
 from updater.cards import queries
-from updater.console.render import counted
 from updater.console.visit import Notice, Visit
 from updater.core.errors import LearnmdError
 from updater.core.settings import BACKENDS
+from updater.core.units import counted
 
 _STAGED = browse.CardFilter(status="candidate", origin="imported")
 

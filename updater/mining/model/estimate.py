@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from updater.core.context import Context
+from updater.core.units import counted
 from updater.mining.model import batches
 from updater.mining.model.audience import Source
 from updater.mining.model.gateway import Gateway
@@ -34,7 +35,3 @@ def estimate(ctx: Context, gateways: Mapping[Gateway, Collection[Source]], budge
     if budget.capped and (calls > room.calls or cost > room.cost):
         limit = f"; the caps stop this run at {counted(room.calls, 'call')} or {dollars(room.cost)}"
     return f"{counted(turns, 'turn')} with {' and '.join(used)}: {counted(calls, 'call')}, {price}{limit}."
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -8,8 +8,8 @@ from updater.core import carryover
 from updater.core.errors import LearnmdError
 from updater.core.settings import Settings
 from updater.core.store import Store
+from updater.core.units import DAY
 
-DAY = 86400
 # The part of each cap that automatic runs may spend on old turns.
 HISTORY_SHARE = 0.25
 FIRST_BACKOFF = 15 * 60

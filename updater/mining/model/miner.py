@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 
 from updater.cards.operations import Actor
 from updater.core.context import Context
+from updater.core.units import DAY
 from updater.mining.model import answer, batches
 from updater.mining.model.audience import Source
 from updater.mining.model.backend import BackendError, BadReply, NoRoute, TimedOut
 from updater.mining.model.batches import MAX_ATTEMPTS, Slice
 from updater.mining.model.gateway import Gateway
-from updater.mining.model.ledger import DAY, CapReached
+from updater.mining.model.ledger import CapReached
 from updater.mining.model.request import prepare
 
 # Turns older than this are history. A long weekend does not make them so.
