@@ -15,10 +15,8 @@ from updater.cards.operations import Actor, Change, Erase, apply
 from updater.core import carryover
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
+from updater.mining import queue
 from updater.mining.excerpts import Notes
-
-# The rows stay, so that a fork's copy of a forgotten turn is not learned afresh.
-_BLANK_EXCERPTS = "UPDATE excerpts SET state = 'done', text = '', before = '', files = '', failure = '' WHERE "
 
 
 def forget_card(ctx: Context, name: str) -> Outcome:
@@ -35,7 +33,7 @@ def forget_card(ctx: Context, name: str) -> Outcome:
         )
     with ctx.store.transaction():
         _drop_context(ctx, "IN (SELECT transcript FROM evidence WHERE card = ?)", card.id)
-        ctx.store.run(_BLANK_EXCERPTS + "id IN (SELECT turn FROM evidence WHERE card = ?)", card.id)
+        queue.drop(ctx.store, "id IN (SELECT turn FROM evidence WHERE card = ?)", card.id)
         _drop_from_patches(ctx, card.id)
         apply(ctx.store, [Erase(card.id)], Actor("user"))
     _scrub(ctx)
@@ -60,7 +58,7 @@ def forget_workspace(ctx: Context, alias: str = "") -> int:
                 workspace,
             )
             _drop_context(ctx, "IN (SELECT name FROM readings WHERE workspace = ?)", workspace)
-            store.run(_BLANK_EXCERPTS + "workspace = ?", workspace)
+            queue.drop(store, "workspace = ?", workspace)
             store.run(
                 "DELETE FROM card_files WHERE checkout IN (SELECT root FROM checkouts WHERE workspace = ?)", workspace
             )

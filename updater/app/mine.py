@@ -119,8 +119,7 @@ def retry_failed(ctx: Context) -> int:
 
 
 def clear_failed(ctx: Context) -> int:
-    clear = f"UPDATE excerpts SET state = 'done', text = '', before = '', files = '', failure = '' WHERE {_FAILED}"
-    return ctx.store.run(clear, ctx.workspace)
+    return queue.drop(ctx.store, _FAILED, ctx.workspace)
 
 
 def spend(ctx: Context) -> dict[str, Any]:

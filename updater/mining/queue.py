@@ -10,6 +10,8 @@ from typing import Literal
 from updater.core.store import Store
 
 _PAGE = 500
+# An excerpt that leaves the queue loses its text. Its row stays, so that a fork's copy of the turn is not queued again.
+_DONE = "state = 'done', text = '', before = '', files = '', failure = '', leased_until = 0"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -80,11 +82,16 @@ def record_pass(
     store: Store, workspace: int, excerpts: Iterable[Excerpt], miner: Literal["local", "model"], finished: bool
 ) -> None:
     """Call it in the transaction that stores the result. A finished excerpt leaves the queue and loses its text."""
-    leave = ", state = 'done', text = '', before = '', files = '', failure = '', leased_until = 0" if finished else ""
+    leave = f", {_DONE}" if finished else ""
     store.run_many(
         f"UPDATE excerpts SET {miner}_pass = 1{leave} WHERE workspace = ? AND id = ?",
         ((workspace, excerpt.id) for excerpt in excerpts),
     )
+
+
+def drop(store: Store, where: str, *values: object) -> int:
+    """Take the excerpts that meet an SQL condition off the queue unmined."""
+    return store.run(f"UPDATE excerpts SET {_DONE} WHERE {where}", *values)
 
 
 def backlog(store: Store, workspace: int) -> dict[str, int]:
