@@ -2,12 +2,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from updater.core.units import DAY
 
 from tests.support.mock_model import Fail, Say, answer
 from tests.support.queued import backlog, cards, enqueue, run_mining
 from tests.support.repo import Repo
 from updater.app.mine import clear_failed, failed, retry_failed, spend
+from updater.core.units import DAY
 from updater.mining.model.batches import BATCH_CHARACTERS
 
 RULE = "Always run the linter before you commit."
