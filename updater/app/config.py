@@ -10,6 +10,7 @@ from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.home import ensure_home, stamp
 from updater.core.settings import SETTINGS, Setting, Settings, config_path
+from updater.core.whole_file import write_whole
 
 # None of these chooses where text is sent, which program runs or what is read from disk.
 SAFE = (
@@ -81,9 +82,7 @@ def save(ctx: Context, values: Mapping[str, str | None], workspace_only: bool, s
                 value = setting.parse(text, setting.name)
                 for key in _spellings(tables[0], setting) or [setting.name]:
                     tables[0][key] = list(value) if isinstance(value, tuple) else value
-        draft = path.with_suffix(".new")
-        draft.write_bytes(tomlkit.dumps(document).encode())
-        draft.replace(path)
+        write_whole(path, tomlkit.dumps(document).encode())
     ctx.settings = Settings(ctx.store, ctx.workspace)
 
 

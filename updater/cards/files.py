@@ -4,7 +4,6 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from updater.cards import queries
@@ -60,17 +59,6 @@ def exported_id(path: str) -> str:
     """The card that an exported file is named after; empty for any other file."""
     match = re.search(r"\.([0-9a-f]{8,})\.md$", path)
     return match[1] if match else ""
-
-
-def write_whole(path: Path, data: bytes, mode: int) -> None:
-    """A reader sees the old file or the new one, and never a part."""
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
-    try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(data)
-        os.replace(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _read(ctx: Context, path: str, checkout: str) -> tuple[dict[str, Any] | None, str]:

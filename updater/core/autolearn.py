@@ -50,11 +50,10 @@ def is_excluded(ctx: Context) -> bool:
 
 
 def set_enabled(ctx: Context, enabled: bool) -> None:
+    from updater.core.whole_file import write_whole
+
     path = os.path.realpath(os.path.join(ensure_home(ctx.checkout.alias), _FILE))
-    draft = f"{path}.{os.getpid()}"
-    with open(draft, "w", encoding="utf-8") as file:
-        file.write(light_json.dump({"version": 1, _KEY: enabled}) + "\n")
-    os.replace(draft, path)
+    write_whole(path, (light_json.dump({"version": 1, _KEY: enabled}) + "\n").encode())
     ctx.set_mark(_LAST_VALID, enabled)
 
 

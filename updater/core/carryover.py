@@ -5,12 +5,12 @@ It holds ids and figures, and no card's text.
 
 from __future__ import annotations
 
-import os
 import time
 
 from updater.core.home import home_path
 from updater.core.store import store_path
 from updater.core.units import DAY
+from updater.core.whole_file import write_whole
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,16 +30,13 @@ def save(store: Store) -> None:
 
     if store.path != store_path():  # a dry run's copy
         return
-    path = home_path(_FILE)
     with store.transaction():  # so that an older state cannot be written over a newer one
         calls, cards = store.rows(_CALLS, time.time() - _CALL_SECONDS), store.rows(_CARDS)
         state = {"calls": list(map(list, calls)), "cards": list(map(list, cards))}
         if state == load():
             return
-        try:
-            with open(f"{path}.draft", "w", encoding="utf-8") as file:
-                file.write(json.dumps(state))
-            os.replace(f"{path}.draft", path)
+        try:  # noqa: SIM105 (contextlib is slow to import)
+            write_whole(home_path(_FILE), json.dumps(state).encode())
         except OSError:  # the store has it all, and the next save tries again
             pass
 

@@ -14,6 +14,7 @@ from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.git import git
 from updater.core.home import home_path
+from updater.core.whole_file import write_whole
 
 MAX_BYTES = 512 * 1024 * 1024
 # A card file's card is made afresh from the file, wherever that now is.
@@ -71,7 +72,7 @@ def export_all(ctx: Context, folder: str) -> Dumped:
     dump = Dump("learnmd-store-1", [_workspace(ctx, workspace) for workspace in used], entries, own)
     path = Path(folder, DUMP_NAME).absolute()
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    files.write_whole(path, msgspec.json.encode(dump), 0o600)
+    write_whole(path, msgspec.json.encode(dump), 0o600)
     return Dumped(str(path), len(entries), len(used))
 
 

@@ -16,6 +16,7 @@ from updater.cards.screen import is_personal
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.freshness import CARD_FOLDER
+from updater.core.whole_file import write_whole
 
 _NAME_LENGTH = 48
 
@@ -84,7 +85,7 @@ def _write(card: Card, path: Path, result: Export, dry_run: bool) -> None:
     else:
         if not dry_run:
             path.parent.mkdir(parents=True, exist_ok=True)
-            files.write_whole(path, text.encode(), 0o666)
+            write_whole(path, text.encode())
         result.written.append(str(path))
 
 

@@ -18,6 +18,7 @@ from updater.cards.wording import fingerprint
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.home import ensure_home
+from updater.core.whole_file import write_whole
 
 
 @dataclass(frozen=True)
@@ -134,5 +135,5 @@ def _write_home_file(name: str, data: bytes) -> bool:
     if os.path.lexists(path):
         return False
     path.parent.mkdir(parents=True, exist_ok=True)
-    files.write_whole(path, data, 0o600)
+    write_whole(path, data, 0o600)
     return True
