@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from updater.cards.similarity import Shortlist, likeness, normal, relation
+from updater.cards.similarity import Shortlist, likeness, relation
+from updater.cards.words import normal
 
 PAIRS = {
     "same": [

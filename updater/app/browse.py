@@ -8,6 +8,7 @@ from updater.app import stats
 from updater.cards import queries
 from updater.cards.model import Card
 from updater.core.context import Context
+from updater.core.scope import IN_VIEW
 
 T = TypeVar("T")
 PAGE_SIZE = 50
@@ -57,7 +58,7 @@ def find_cards(ctx: Context, wanted: CardFilter, number: int = 1) -> Page[Card]:
     """Live cards first, then the latest."""
     rows = ctx.store.rows(
         f"""SELECT id, id || ' ' || text || ' ' || cues FROM cards
-            WHERE {queries.IN_VIEW} AND ?3 IN ('', status) AND ?4 IN ('', kind) AND ?5 IN ('', origin)
+            WHERE {IN_VIEW} AND ?3 IN ('', status) AND ?4 IN ('', kind) AND ?5 IN ('', origin)
               AND ?6 IN ('', flag) AND {REACHES.get(wanted.reach, "1")}
             ORDER BY status != 'live', status != 'candidate', said_at DESC, rowid""",
         *(ctx.workspace, ctx.checkout.root, wanted.status, wanted.kind, wanted.origin, wanted.flag),
@@ -75,12 +76,12 @@ def find_cards(ctx: Context, wanted: CardFilter, number: int = 1) -> Page[Card]:
 
 def cards_by_id(ctx: Context, ids: list[str]) -> list[Card]:
     """Those that are in view, in the order given."""
-    where = f"id IN (SELECT value FROM json_each(?3)) AND {queries.IN_VIEW}"
+    where = f"id IN (SELECT value FROM json_each(?3)) AND {IN_VIEW}"
     cards = queries.select(ctx.store, where, ctx.workspace, ctx.checkout.root, json.dumps(ids))
     return sorted(cards, key=lambda card: ids.index(card.id))
 
 
 def lately_learned(ctx: Context, limit: int) -> list[Card]:
-    sql = f"""SELECT id FROM cards WHERE {queries.IN_VIEW} AND status = 'live' AND origin NOT IN ('adopted', 'file')
+    sql = f"""SELECT id FROM cards WHERE {IN_VIEW} AND status = 'live' AND origin NOT IN ('adopted', 'file')
               ORDER BY said_at DESC LIMIT ?3"""
     return cards_by_id(ctx, ctx.store.column(sql, ctx.workspace, ctx.checkout.root, limit))

@@ -10,6 +10,7 @@ from updater.cards.feedback import SAME_PROMPT_SECONDS
 from updater.cards.model import Card, Evidence
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
+from updater.core.scope import IN_VIEW, Scope, marks
 
 SHORTEST_ID = 3
 # The share of content words that makes a card worth showing for a text that it does not contain.
@@ -32,13 +33,14 @@ _REPEATS = """
 def search(ctx: Context, name: str, loosely: bool = False) -> list[Card]:
     """The cards with this id or start of one, else those whose text is or holds this text."""
     name, view = name.strip(), (ctx.workspace, ctx.checkout.root)
-    by_id = f"id >= ?3 AND id < ?3 || 'g' AND {queries.IN_VIEW}"
+    by_id = f"id >= ?3 AND id < ?3 || 'g' AND {IN_VIEW}"
     if len(name) >= SHORTEST_ID and name.isalnum() and (cards := queries.select(ctx.store, by_id, *view, name.lower())):
         return cards
-    from updater.cards.similarity import likeness, normal
+    from updater.cards.similarity import likeness
+    from updater.cards.words import normal
 
     wanted = normal(name.removeprefix("- "))
-    texts = dict(map(tuple, ctx.store.rows(f"SELECT id, text FROM cards WHERE {queries.IN_VIEW}", *view)))
+    texts = dict(map(tuple, ctx.store.rows(f"SELECT id, text FROM cards WHERE {IN_VIEW}", *view)))
     # A cheap first cut, so that thousands of cards need not be normalised.
     longest = max(wanted.split(), key=len, default="")
     near = {card: normal(text) for card, text in texts.items() if not longest.isalnum() or longest in text.casefold()}
@@ -64,17 +66,16 @@ def find_card(ctx: Context, name: str) -> Card:
 def deliverable(ctx: Context, ids: Sequence[str]) -> list[Card]:
     """Of these cards, the live ones that apply here, or that did when some task here was given them."""
     from updater.core.query import Query
-    from updater.core.scope import Scope, marks
 
     applying = {card["id"] for card in Scope(ctx, Query("")).cards(list(ids))}
     given = "SELECT 1 FROM exposures WHERE card = ? AND workspace = ?"
-    where = f"{queries.IN_VIEW} AND status = 'live' AND id IN ({marks(ids)})"
+    where = f"{IN_VIEW} AND status = 'live' AND id IN ({marks(ids)})"
     cards = queries.select(ctx.store, where, ctx.workspace, ctx.checkout.root, *ids)
     return [card for card in cards if card.id in applying or ctx.store.value(given, card.id, ctx.workspace)]
 
 
 def list_cards(ctx: Context, status: str | None = None, kind: str | None = None) -> list[dict[str, Any]]:
-    where = f"{queries.IN_VIEW} AND status = coalesce(?3, status) AND kind = coalesce(?4, kind)"
+    where = f"{IN_VIEW} AND status = coalesce(?3, status) AND kind = coalesce(?4, kind)"
     values = ctx.workspace, ctx.checkout.root, status, kind
     evidence, written = queries.evidence_by_card(ctx.store, where, *values), in_agents_md(ctx)
     return [describe(card, evidence.get(card.id, []), written) for card in queries.select(ctx.store, where, *values)]
@@ -90,7 +91,7 @@ def explain(ctx: Context, card: Card) -> dict[str, Any]:
 
 def log(ctx: Context, limit: int) -> list[dict[str, Any]]:
     """The latest changes, oldest first, with the run that each belongs to."""
-    latest = f"""id IN (SELECT events.id FROM events JOIN cards ON cards.id = card WHERE {queries.IN_VIEW}
+    latest = f"""id IN (SELECT events.id FROM events JOIN cards ON cards.id = card WHERE {IN_VIEW}
                         ORDER BY events.id DESC LIMIT ?3)"""
     return [
         describe_event(event)

@@ -8,8 +8,8 @@ from typing import Any
 
 from updater.app.lookup import iso
 from updater.cards.feedback import COST_DAYS, VERDICTS, verdict
-from updater.cards.queries import IN_VIEW
 from updater.core.context import Context
+from updater.core.scope import IN_VIEW
 from updater.core.units import DAY
 from updater.core.usefulness import Usefulness, usefulness
 

@@ -9,14 +9,13 @@ from updater.app.scan import index_summary
 from updater.cards import queries
 from updater.cards.model import KINDS, STATUSES
 from updater.core.context import Context
+from updater.core.scope import IN_VIEW
 from updater.mining.queue import backlog
 
 
 def status(ctx: Context) -> dict[str, Any]:
     store, view = ctx.store, (ctx.workspace, ctx.checkout.root)
-    cards = dict(
-        map(tuple, store.rows(f"SELECT status, count(*) FROM cards WHERE {queries.IN_VIEW} GROUP BY 1", *view))
-    )
+    cards = dict(map(tuple, store.rows(f"SELECT status, count(*) FROM cards WHERE {IN_VIEW} GROUP BY 1", *view)))
     bullets = dict(
         map(tuple, store.rows("SELECT place, count(*) FROM placements WHERE checkout = ? GROUP BY 1", view[1]))
     )
@@ -52,6 +51,6 @@ def status(ctx: Context) -> dict[str, Any]:
 
 
 def to_review(ctx: Context) -> int:
-    waiting = f"""SELECT count(*) FROM cards WHERE {queries.IN_VIEW} AND (status = 'candidate'
+    waiting = f"""SELECT count(*) FROM cards WHERE {IN_VIEW} AND (status = 'candidate'
         OR (status = 'live' AND flag != '') OR id IN (SELECT card FROM placements WHERE checkout = ?2 AND held))"""
     return int(ctx.store.value(waiting, ctx.workspace, ctx.checkout.root))

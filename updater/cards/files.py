@@ -14,8 +14,8 @@ from updater.cards.screen import hazard
 from updater.cards.wording import fingerprint
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
-from updater.core.freshness import CARD_FOLDER
 from updater.core.home import home_path, is_utf8, stamp
+from updater.core.workspace import CARD_FOLDER
 
 GONE = "its file is gone or broken"
 

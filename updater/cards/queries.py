@@ -9,7 +9,7 @@ from typing import Any
 from updater.cards.model import Card, Evidence
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
-from updater.core.scope import IN_VIEW as IN_VIEW
+from updater.core.scope import IN_VIEW
 from updater.core.store import Store
 
 FIELDS = tuple(field.name for field in dataclasses.fields(Card))

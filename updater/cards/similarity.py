@@ -15,8 +15,6 @@ from updater.cards.opposition import clashes, reverses
 from updater.cards.rivals import families
 from updater.cards.words import normal, pattern, terms
 
-__all__ = ["Relation", "Shortlist", "likeness", "mostly_within", "normal", "relation", "says"]
-
 Relation = Literal["same", "replaces", "conflict", "near", "distinct"]
 
 _NEAR = 0.6

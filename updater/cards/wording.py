@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from updater.cards.similarity import normal
+from updater.cards.words import normal
 from updater.core.globs import place_name
 
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])")

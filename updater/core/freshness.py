@@ -6,12 +6,12 @@ import os
 import time
 
 from updater.core.home import home_path, is_utf8, stamp
+from updater.core.workspace import CARD_FOLDER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from updater.core.context import Context
 
-CARD_FOLDER = os.path.join(".agents", "cards")
 # An edit in place leaves a folder's stamp alone. A prompt checks this many files of each card folder, and where there
 # are more, a sync in the background checks them all now and then.
 _FILES_PER_PROMPT = 200

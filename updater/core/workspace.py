@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from updater.core.store import Store
 
+CARD_FOLDER = os.path.join(".agents", "cards")  # in a checkout
 _CHECKOUT = """SELECT c.*, w.alias FROM checkouts c JOIN workspaces w ON w.id = c.workspace WHERE c.root = ?"""
 
 

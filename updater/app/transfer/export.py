@@ -15,8 +15,8 @@ from updater.cards.redaction import PLACEHOLDER
 from updater.cards.screen import is_personal
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
-from updater.core.freshness import CARD_FOLDER
 from updater.core.whole_file import write_whole
+from updater.core.workspace import CARD_FOLDER
 
 _NAME_LENGTH = 48
 

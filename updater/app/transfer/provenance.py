@@ -1,7 +1,7 @@
 """Evidence that names an imported file. It shows what was imported before, and from how many repositories."""
 
-from updater.cards import queries
 from updater.core.context import Context
+from updater.core.scope import IN_VIEW
 
 # Starts the turn of such evidence, and the session of what came from a file.
 PREFIX = "imported:"
@@ -16,7 +16,7 @@ def turn(rule: str, place: str) -> str:
 def imported_rules(ctx: Context) -> dict[str, str]:
     """The card that each rule became, however it was edited or judged since."""
     sql = f"""SELECT turn, card FROM evidence JOIN cards ON id = card
-              WHERE {queries.IN_VIEW} AND turn GLOB '{PREFIX}*' AND reason != '{UNDONE}'"""
+              WHERE {IN_VIEW} AND turn GLOB '{PREFIX}*' AND reason != '{UNDONE}'"""
     return {name.split(":")[1]: card for name, card in ctx.store.rows(sql, ctx.workspace, ctx.checkout.root)}
 
 

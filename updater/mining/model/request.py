@@ -13,6 +13,7 @@ from updater.cards.similarity import Shortlist
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.home import is_within
+from updater.core.scope import IN_VIEW
 from updater.mining.model.answer import Answer, schema_of
 from updater.mining.model.audience import Audience, Source
 from updater.mining.model.batches import Batch
@@ -57,7 +58,7 @@ def prepare(ctx: Context, excerpts: Sequence[Excerpt], audience: Audience, histo
 def _visible_cards(ctx: Context, audience: Audience, turns: dict[str, str]) -> tuple[dict[str, Card], dict[str, str]]:
     """The cards that this audience may see, and for each that rests on these turns alone, its turn."""
     evidence = defaultdict(list)
-    select = f"SELECT card, turn, agent, provider FROM evidence JOIN cards ON id = card WHERE {queries.IN_VIEW}"
+    select = f"SELECT card, turn, agent, provider FROM evidence JOIN cards ON id = card WHERE {IN_VIEW}"
     for row in ctx.store.rows(select, ctx.workspace, ctx.checkout.root):
         evidence[row["card"]].append(row)
     placed = "SELECT card FROM placements WHERE checkout = ? AND place != 'absent'"
