@@ -35,7 +35,7 @@ def save(store: Store) -> None:
         state = {"calls": list(map(list, calls)), "cards": list(map(list, cards))}
         if state == load():
             return
-        try:  # noqa: SIM105 (contextlib is slow to import)
+        try:
             write_whole(home_path(_FILE), json.dumps(state).encode())
         except OSError:  # the store has it all, and the next save tries again
             pass
