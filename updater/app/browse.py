@@ -13,7 +13,7 @@ from updater.core.scope import IN_VIEW
 T = TypeVar("T")
 PAGE_SIZE = 50
 REACHES = {
-    "written": "id IN (SELECT card FROM placements WHERE checkout = ?2 AND place != 'absent')",
+    "written": queries.IN_FILE,
     "shared": "scope = 'workspace' AND NOT private",
     "private": "private",
     "global": "scope = 'global'",

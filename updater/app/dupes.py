@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from updater.app import curate
-from updater.app.lookup import in_agents_md
 from updater.app.outcome import Outcome
 from updater.cards import queries
 from updater.cards.model import Card
@@ -21,7 +20,7 @@ class Cluster:
 
 def clusters(ctx: Context, near: bool = False) -> list[Cluster]:
     """Every member is compared with its keeper, so a chain of small differences never joins two rules."""
-    written, sessions = in_agents_md(ctx), queries.session_counts(ctx.store, ctx.workspace)
+    written, sessions = queries.in_agents_md(ctx), queries.session_counts(ctx.store, ctx.workspace)
     cards = [card for card in queries.known_cards(ctx) if card.status in ("live", "candidate")]
     cards.sort(key=lambda c: (c.status != "live", c.id not in written, c.is_ours, -sessions.get(c.id, 0), -len(c.text)))
     found: dict[str, Cluster] = {}

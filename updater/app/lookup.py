@@ -77,13 +77,13 @@ def deliverable(ctx: Context, ids: Sequence[str]) -> list[Card]:
 def list_cards(ctx: Context, status: str | None = None, kind: str | None = None) -> list[dict[str, Any]]:
     where = f"{IN_VIEW} AND status = coalesce(?3, status) AND kind = coalesce(?4, kind)"
     values = ctx.workspace, ctx.checkout.root, status, kind
-    evidence, written = queries.evidence_by_card(ctx.store, where, *values), in_agents_md(ctx)
+    evidence, written = queries.evidence_by_card(ctx.store, where, *values), queries.in_agents_md(ctx)
     return [describe(card, evidence.get(card.id, []), written) for card in queries.select(ctx.store, where, *values)]
 
 
 def explain(ctx: Context, card: Card) -> dict[str, Any]:
     """A card with its quotes and history, which outlive the transcripts."""
-    return describe(card, queries.evidence_of(ctx.store, card.id), in_agents_md(ctx)) | {
+    return describe(card, queries.evidence_of(ctx.store, card.id), queries.in_agents_md(ctx)) | {
         "repeated": repeats(ctx).get(card.id, 0),
         "history": [describe_event(event) for event in queries.events(ctx.store, "card = ?", card.id)],
     }
@@ -106,11 +106,6 @@ def log(ctx: Context, limit: int) -> list[dict[str, Any]]:
 def repeats(ctx: Context) -> dict[str, int]:
     """The rules that are not working: in how many sessions the user had to say each again although it was delivered."""
     return dict(map(tuple, ctx.store.rows(_REPEATS, ctx.workspace, SAME_PROMPT_SECONDS)))
-
-
-def in_agents_md(ctx: Context) -> set[str]:
-    sql = "SELECT card FROM placements WHERE checkout = ? AND place != 'absent'"
-    return set(ctx.store.column(sql, ctx.checkout.root))
 
 
 def describe(card: Card, evidence: list[Evidence], written: set[str]) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from updater.app.lookup import in_agents_md
 from updater.app.publish import Publication
 from updater.cards import queries
 from updater.cards.model import Card
@@ -37,7 +36,7 @@ def outcome_of(ctx: Context, actor: Actor, publication: Publication, notes: Iter
                         WHERE run = ? AND field.key IN ('text', 'status', 'private', 'scope'))"""
     return Outcome(
         cards=queries.select(ctx.store, changed, actor.run),
-        written=in_agents_md(ctx),
+        written=queries.in_agents_md(ctx),
         diff=publication.diff,
         notes=list(dict.fromkeys([*notes, *publication.notes])),
     )

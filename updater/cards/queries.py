@@ -14,6 +14,8 @@ from updater.core.store import Store
 
 FIELDS = tuple(field.name for field in dataclasses.fields(Card))
 LISTS = ("paths", "cues", "triggers")
+# A condition on cards. Like IN_VIEW, it takes the checkout's root as its second value.
+IN_FILE = "id IN (SELECT card FROM placements WHERE checkout = ?2 AND place != 'absent')"
 _SWITCHES = ("confirmed", "always", "private")
 _EVIDENCE = tuple(field.name for field in dataclasses.fields(Evidence))
 
@@ -49,9 +51,14 @@ def all_cards(ctx: Context) -> list[Card]:
 
 def known_cards(ctx: Context, condition: str = "1") -> list[Card]:
     """The cards that mining may affect here. An adopted bullet counts only where the file holds it."""
-    held_here = "id IN (SELECT card FROM placements WHERE checkout = ?2 AND place != 'absent')"
-    where = f"{IN_VIEW} AND (origin != 'adopted' OR status != 'live' OR {held_here}) AND ({condition})"
+    where = f"{IN_VIEW} AND (origin != 'adopted' OR status != 'live' OR {IN_FILE}) AND ({condition})"
     return select(ctx.store, where, ctx.workspace, ctx.checkout.root)
+
+
+def in_agents_md(ctx: Context) -> set[str]:
+    """The ids of the cards that this checkout's file holds, as a bullet or in its hand-written text."""
+    sql = "SELECT card FROM placements WHERE checkout = ? AND place != 'absent'"
+    return set(ctx.store.column(sql, ctx.checkout.root))
 
 
 def former_wordings(ctx: Context) -> list[tuple[str, str]]:

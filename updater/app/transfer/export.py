@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from updater.app import runs
-from updater.app.lookup import find_card, in_agents_md
+from updater.app.lookup import find_card
 from updater.app.sync import sync
 from updater.cards import file_format, files, queries
 from updater.cards.model import Card
@@ -37,7 +37,7 @@ def export(ctx: Context, names: Sequence[str] = (), dry_run: bool = False) -> Ex
     result = Export()
     with runs.writer_lock(ctx):
         sync(ctx)
-        shown = in_agents_md(ctx)
+        shown = queries.in_agents_md(ctx)
         existing = {files.exported_id(path): Path(path) for path in files.walk(str(folder))}
         named = [find_card(ctx, name) for name in names]
         for card in named:

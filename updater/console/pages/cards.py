@@ -7,6 +7,7 @@ from starlette.responses import Response
 
 from updater.app import browse, curate, feedback, lookup, recall, stats
 from updater.app.outcome import Outcome
+from updater.cards import queries
 from updater.cards.feedback import VERDICTS, Vote
 from updater.cards.model import KINDS, STATUSES
 from updater.console.visit import Notice, Visit
@@ -29,7 +30,7 @@ def search(visit: Visit) -> Response:
         page=page,
         filters=_FILTERS,
         filtered=wanted != browse.CardFilter(),
-        written=lookup.in_agents_md(visit.ctx),
+        written=queries.in_agents_md(visit.ctx),
         verdicts=stats.verdicts(visit.ctx, [card.id for card in page.items]),
     )
 

@@ -61,15 +61,14 @@ def _visible_cards(ctx: Context, audience: Audience, turns: dict[str, str]) -> t
     select = f"SELECT card, turn, agent, provider FROM evidence JOIN cards ON id = card WHERE {IN_VIEW}"
     for row in ctx.store.rows(select, ctx.workspace, ctx.checkout.root):
         evidence[row["card"]].append(row)
-    placed = "SELECT card FROM placements WHERE checkout = ? AND place != 'absent'"
-    in_file = set(ctx.store.column(placed, ctx.checkout.root))
+    in_file = queries.in_agents_md(ctx)
     cards, drafts = {}, {}
     for card in queries.known_cards(ctx):
         rows = evidence[card.id]
         sources = {Source(row["agent"], row["provider"]) for row in rows if row["agent"]}
         if card.status != "retired" and audience.may_see(card, sources, card.id in in_file):
             cards[card.id] = card
-            ours = card.origin == "learned" and not card.confirmed and card.status != "rejected"
+            ours = card.is_ours and card.status != "rejected"
             if ours and rows and all(row["turn"] in turns for row in rows):
                 drafts[card.id] = turns[rows[0]["turn"]]
     return cards, drafts
