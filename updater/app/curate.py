@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from updater.agents_md import baseline
 from updater.app import runs
-from updater.app.freshness import is_caught_up
+from updater.app.catch_up import is_caught_up
 from updater.app.lookup import find_card
 from updater.app.outcome import Outcome, outcome_of
 from updater.app.publish import publish

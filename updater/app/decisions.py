@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from updater.app import curate, review, runs
-from updater.app.freshness import catch_up
+from updater.app.catch_up import catch_up
 from updater.app.lookup import find_card
 from updater.app.outcome import Outcome
 from updater.app.rehearsal import rehearsal

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from updater.app.freshness import catch_up, note_caught_up
+from updater.app.catch_up import catch_up, note_caught_up
 from updater.app.import_sitting import Sitting
 from updater.app.outcome import Outcome
 from updater.app.status import status

@@ -1,4 +1,7 @@
-"""Syncing only when it is likely to matter, for a front that reads the cards many times a minute."""
+"""Sparing the console a sync on each request.
+
+The hook only asks whether anything has changed, in `core/freshness.py`. This also remembers that the sync succeeded.
+"""
 
 import time
 
