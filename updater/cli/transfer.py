@@ -73,7 +73,7 @@ def import_(
 def _merge(ctx: Context, found: Scan, named: str, yes: bool, dry_run: bool) -> None:
     from updater.app.transfer import merge
     from updater.core.settings import SETTINGS
-    from updater.mining.model.prices import dollars
+    from updater.mining.model.prices import expected_cost
 
     backend = SETTINGS["backend"].parse(named, "--backend") if named else ctx.settings.backend
     if not (waiting := merge.pending(ctx, found)):
@@ -84,7 +84,7 @@ def _merge(ctx: Context, found: Scan, named: str, yes: bool, dry_run: bool) -> N
         )
         return
     cost = merge.estimate(ctx, found, backend)
-    price = "not billed by the call" if cost.dollars is None else f"about {dollars(max(cost.dollars, 0.001))}"
+    price = expected_cost(cost.dollars)
     note(f"Merging {count(cost.rules, 'diverged rule')} with {cost.model}: {count(cost.calls, 'call')}, {price}.")
     if dry_run:
         return

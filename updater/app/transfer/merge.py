@@ -17,6 +17,7 @@ from updater.cards.similarity import relation
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.settings import SETTINGS
+from updater.mining.model.answer import parse_as, schema_of
 from updater.mining.model.audience import Audience
 from updater.mining.model.backend import BadReply
 from updater.mining.model.gateway import Gateway, Request
@@ -38,9 +39,6 @@ For each entry, write one rule that says everything its variants say and nothing
 at most {MAX_CARD_TEXT} characters. Keep every command, path, URL, number and code span exactly, and add none.
 If the variants contradict each other, or are about different things, answer with an empty text: a person will choose.
 """
-_ANSWER = {"id": {"type": "string"}, "text": {"type": "string"}}
-_ITEM = {"type": "object", "properties": _ANSWER, "required": list(_ANSWER), "additionalProperties": False}
-_SCHEMA = _ITEM | {"properties": {"merged": {"type": "array", "items": _ITEM}}, "required": ["merged"]}
 
 
 class _Merged(msgspec.Struct):
@@ -137,12 +135,8 @@ def _batches(waiting: list[Divergence]) -> Iterator[list[Divergence]]:
 def _ask(gateway: Gateway, batch: list[Divergence]) -> list[str]:
     variants = {f"r{number}": [rule.text for rule in each.variants] for number, each in enumerate(batch, 1)}
     rules = [{"id": name, "variants": texts} for name, texts in variants.items()]
-    reply = gateway.ask(Request(_INSTRUCTIONS, {"rules": rules}, _SCHEMA, frozenset()))
-    try:
-        body = reply[reply.find("{") : reply.rfind("}") + 1].encode(errors="replace")
-        answers = {each.id: plain_line(redact(each.text)) for each in msgspec.json.decode(body, type=_Answer).merged}
-    except (msgspec.DecodeError, RecursionError):
-        raise BadReply("the reply was not the JSON asked for") from None
+    reply = gateway.ask(Request(_INSTRUCTIONS, {"rules": rules}, schema_of(_Answer), frozenset()))
+    answers = {each.id: plain_line(redact(each.text)) for each in parse_as(_Answer, reply).merged}
     return [text if _is_faithful(text := answers.get(name, ""), texts) else "" for name, texts in variants.items()]
 
 

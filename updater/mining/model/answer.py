@@ -1,6 +1,6 @@
 """What the model answers, and taking that answer in."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
@@ -15,6 +15,8 @@ from updater.mining.model.batches import Batch, still_waiting
 
 # Some twenty times the longest reply that a backend is allowed.
 MAX_ANSWER_LENGTH = 1_000_000
+
+Shape = TypeVar("Shape")
 
 
 class Quote(msgspec.Struct):
@@ -71,6 +73,10 @@ def _schema(info: msgspec.inspect.Type) -> dict[str, Any]:
 
 
 def parse(text: str) -> Answer:
+    return parse_as(Answer, text)
+
+
+def parse_as(shape: type[Shape], text: str) -> Shape:
     if not text.strip():
         raise BadReply("the reply was empty")
     if len(text) > MAX_ANSWER_LENGTH:
@@ -80,7 +86,7 @@ def parse(text: str) -> Answer:
     if not body:
         raise BadReply("the reply held no JSON object")
     try:
-        return msgspec.json.decode(body.encode(errors="replace"), type=Answer)
+        return msgspec.json.decode(body.encode(errors="replace"), type=shape)
     except (msgspec.DecodeError, RecursionError) as error:
         raise BadReply(f"the reply was not the JSON asked for: {str(error)[:200]}") from None
 

@@ -8,7 +8,7 @@ from updater.mining.model import batches
 from updater.mining.model.audience import Source
 from updater.mining.model.gateway import Gateway
 from updater.mining.model.ledger import Budget
-from updater.mining.model.prices import dollars
+from updater.mining.model.prices import dollars, expected_cost
 
 # The instructions and schema, and a usual load of cards.
 _TOKENS_AROUND_TURNS = 5_000
@@ -29,7 +29,7 @@ def estimate(ctx: Context, gateways: Mapping[Gateway, Collection[Source]], budge
             used[gateway.label] = gateway.backend.metered
     if not calls:
         return ""
-    price = f"about {dollars(max(cost, 0.001))}" if any(used.values()) else "not billed by the call"
+    price = expected_cost(cost if any(used.values()) else None)
     room = budget.room()
     limit = ""
     if budget.capped and (calls > room.calls or cost > room.cost):

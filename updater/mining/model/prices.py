@@ -38,5 +38,10 @@ def price_of(backend: Backend, settings: Settings) -> Price:
     return Price(settings.input_price or listed[0], settings.output_price or listed[1])
 
 
+def expected_cost(amount: float | None) -> str:
+    """For the user to read before a run. None stands for calls that are not metered."""
+    return "not billed by the call" if amount is None else f"about {dollars(max(amount, 0.001))}"
+
+
 def dollars(amount: float) -> str:
     return f"${amount:.3f}" if 0 < amount < 0.1 else f"${amount:.2f}"
