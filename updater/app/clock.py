@@ -2,7 +2,8 @@
 
 import time
 
-from updater.cards.operations import Actor, Change, apply
+from updater.app.upkeep import UPKEEP
+from updater.cards.operations import Change, apply
 from updater.core.store import Store
 from updater.core.units import DAY
 
@@ -20,7 +21,7 @@ def follow(store: Store) -> None:
         # It was said before anything that is still to be mined, and after the last run with a sound date.
         said_at = store.value("SELECT max(finished_at) FROM runs WHERE finished_at <= ?", now) or now - DAY
         ahead = store.column("SELECT id FROM cards WHERE said_at > ?", now)
-        apply(store, [Change(card, {"said_at": said_at}, "redated") for card in ahead], Actor("upkeep"))
+        apply(store, [Change(card, {"said_at": said_at}, "redated") for card in ahead], UPKEEP)
         store.run("UPDATE runs SET started_at = ?1, finished_at = min(finished_at, ?1) WHERE started_at > ?1", now)
         for table, column in _TIMES.items():
             store.run(f"UPDATE {table} SET {column} = ?1 WHERE {column} > ?1", now)

@@ -9,15 +9,13 @@ from updater.app.mine import MineOptions, MineReport, mine
 from updater.app.moving_over import move_over
 from updater.app.outcome import Outcome, outcome_of
 from updater.app.publish import INVITED, Publication, publish
-from updater.app.scan import ScanReport, scan
+from updater.app.scan import Progress, ScanReport, scan
 from updater.app.status import to_review
 from updater.app.sync import sync, take_in_siblings
 from updater.core import autolearn, cadence
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.mining.queue import backlog
-
-Progress = Callable[[int, int], None]
 
 NOTHING_NEW = "No high-signal memory updates."
 

@@ -11,12 +11,13 @@ from updater.app import runs
 from updater.app.outcome import Outcome, outcome_of
 from updater.app.publish import Publication, baseline_after, diff
 from updater.app.sync import load_deck, take_in
+from updater.app.transfer.provenance import UNDONE
 from updater.cards import queries
 from updater.cards.operations import HAND_EDIT, Change, apply
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 
-_UNDONE = {"status": "retired", "reason": "undone"}
+_UNDONE = {"status": "retired", "reason": UNDONE}
 
 
 def undo(ctx: Context, expected_run: int | None = None) -> Outcome:

@@ -45,7 +45,7 @@ class TurnCounter:
     """Counts the human turns that are answered from now on, in sessions that no hook reports."""
 
     def __init__(self, ctx: Context) -> None:
-        self.readers = {agent: module.READER for agent, module in agents.parts("reader").items()}
+        self.readers = agents.readers()
         self.folders: set[str] = set()
         self._horizon = time.time() - _RECENT
         self._tails: dict[str, _Tail] = {}

@@ -1,11 +1,10 @@
-"""A bullet's words, in a form that can be compared."""
+"""A bullet's words, in a form that can be compared. Search has a looser form of its own, in `core/terms.py`."""
 
 import re
 import unicodedata
 from functools import cache, lru_cache
 
-# Thai, kana and Han are written without spaces, and Hangul joins its particles to the word.
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+from updater.core.terms import UNSPACED
 
 _FUNCTION_WORDS = """
     a an the this that these those it its they them their we our us you your i me my is are was were be been am do does

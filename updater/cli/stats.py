@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from updater.cli.output import count, field, here, json_option, print_json, say, when
+from updater.core.autolearn import is_excluded
 from updater.core.context import Context
 from updater.core.store import Store
 
@@ -69,7 +70,7 @@ def _status_line(payload: dict[str, str]) -> str:
     folder = payload["cwd"] if os.path.isdir(payload.get("cwd", "")) else os.getcwd()
     with closing(Store.open(_PATIENCE)) as store:
         ctx = Context(store, folder)
-        if ctx.settings.excludes(folder, ctx.checkout.source):
+        if is_excluded(ctx):
             return "off here"
         now = glance(ctx, payload.get("session_id", ""))
     parts = [count(now["live"], "card")]

@@ -11,6 +11,7 @@ from pydantic import Field
 from updater.cards.feedback import Rating
 from updater.cards.model import MAX_TEXT, Card, Kind, Proposal
 from updater.core import freshness
+from updater.core.autolearn import is_excluded
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
 from updater.core.rating_turn import RATINGS
@@ -119,7 +120,7 @@ class Tools:
             raise LearnmdError(f"{self.folder} no longer exists; restart the agent in the project's folder.")
         with closing(Store.open()) as store:
             ctx = Context(store, self.folder)
-            if ctx.settings.excludes(self.folder, ctx.checkout.source):
+            if is_excluded(ctx):
                 raise LearnmdError("The user has turned learnmd off for this folder (`exclude`); go on without it.")
             if freshness.needs_sync(ctx) or freshness.needs_sweep(ctx):
                 refresh(ctx)

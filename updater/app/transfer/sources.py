@@ -11,7 +11,7 @@ from typing import Literal
 
 from updater import agents
 from updater.core.errors import LearnmdError
-from updater.core.home import is_within
+from updater.core.home import is_utf8, is_within
 from updater.core.identity import identify
 from updater.core.settings import Settings
 from updater.core.workspace import root_of
@@ -105,7 +105,7 @@ class _Finder:
     def add(self, path: str, form: Form, named: bool = False, project: str = "") -> None:
         if len(self.found) >= MAX_FILES:
             raise LearnmdError(f"That is more than {MAX_FILES:,} guidance files; import fewer folders at a time.")
-        if path.encode(errors="replace").decode() != path:
+        if not is_utf8(path):
             self.notes.append(f"Skipped {path}: its path is not UTF-8; rename it.")
             return
         if self._passes_over(path):
