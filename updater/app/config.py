@@ -69,9 +69,9 @@ def save(ctx: Context, values: Mapping[str, str | None], workspace_only: bool, s
         tables: list[Any] = [document]
         if workspace_only:
             workspaces = document.setdefault("workspace", tomlkit.table(is_super_table=True))
-            aliases = ctx.store.column("SELECT alias FROM aliases WHERE workspace = ?", ctx.workspace)
-            tables = [workspaces.setdefault(ctx.checkout.alias, tomlkit.table())]
-            tables += [workspaces[alias] for alias in aliases if alias in workspaces and alias != ctx.checkout.alias]
+            alias, *earlier = ctx.aliases()
+            tables = [workspaces.setdefault(alias, tomlkit.table())]
+            tables += [workspaces[each] for each in earlier if each in workspaces]
         for name, text in values.items():
             setting = find_setting(name)
             if text is None:

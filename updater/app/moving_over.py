@@ -50,8 +50,7 @@ def export_index(ctx: Context) -> dict[str, Any]:
 
 
 def _tools(ctx: Context) -> list[Predecessor]:
-    earlier = ctx.store.column("SELECT alias FROM aliases WHERE workspace = ?", ctx.workspace)
-    return list(predecessors(ctx.checkout.root, [ctx.checkout.alias, *earlier]))
+    return list(predecessors(ctx.checkout.root, ctx.aliases()))
 
 
 def _has_opt_out(ctx: Context, tool: Predecessor) -> bool:

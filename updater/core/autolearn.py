@@ -59,8 +59,7 @@ def set_enabled(ctx: Context, enabled: bool) -> None:
 
 def _existing_file(ctx: Context) -> str:
     """A workspace keeps the choice made under an earlier id, until one is made under the current id."""
-    aliases = ctx.checkout.alias, *ctx.store.column("SELECT alias FROM aliases WHERE workspace = ?", ctx.workspace)
-    return next(filter(os.path.exists, (home_path(alias, _FILE) for alias in aliases)), "")
+    return next(filter(os.path.exists, (home_path(alias, _FILE) for alias in ctx.aliases())), "")
 
 
 def _parse(path: str) -> bool | None:

@@ -27,6 +27,11 @@ class Context:
     def here(cls) -> Context:
         return cls(Store.open(), os.getcwd())
 
+    def aliases(self) -> list[str]:
+        """Every id that this workspace has had, the current one first."""
+        earlier = "SELECT alias FROM aliases WHERE workspace = ? AND alias != ?"
+        return [self.checkout.alias, *self.store.column(earlier, self.workspace, self.checkout.alias)]
+
     def mark(self, name: str) -> Any:
         """A small remembered fact about this workspace, or None."""
         return self.store.value("SELECT value FROM marks WHERE workspace = ? AND name = ?", self.workspace, name)
