@@ -63,11 +63,11 @@ def instructions_block(name: str, text: str, max_bytes: int) -> str:
 
 
 def _line(text: str) -> str:
-    return f"- {_untagged(text)}\n"
+    return f"- {_untagged(text)}".replace("\n", "\n  ") + "\n"
 
 
 def _untagged(text: str) -> str:
-    """With no tag that could open or close our block, and with its later lines indented under its first."""
+    """With no tag that could open or close our block."""
     first, *rest = text.split("<")
     safe = "".join(("‹" if part.lstrip("/ \t\n").lower().startswith(_TAG) else "<") + part for part in rest)
     return first + safe
