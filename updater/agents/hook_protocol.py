@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
@@ -70,6 +72,12 @@ def find_command(event: Event, sigil: str, definitions: Callable[[str], Iterable
     name = word.removeprefix(sigil).removeprefix("learnmd:")
     if name in COMMANDS and ("learnmd:" in word or not any(map(_is_foreign, definitions(name)))):
         event.command, event.prompt = name, "".join(argument).strip()
+
+
+def skill_or_command(name: str, folders: Iterable[str]) -> list[str]:
+    """The `definitions` of an agent that keeps skills and Markdown commands in each of these folders."""
+    places = ("skills", name, "SKILL.md"), ("commands", f"{name}.md")
+    return [os.path.join(folder, *place) for folder in folders for place in places]
 
 
 def _is_foreign(path: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from updater.agents.claude import home
-from updater.agents.hook_protocol import Event, find_command, parse_command_hook, render_command_hook
+from updater.agents.hook_protocol import Event, find_command, parse_command_hook, render_command_hook, skill_or_command
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,9 +24,5 @@ def parse(payload: Payload) -> Event | None:
     if event:
         event.attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
         folders = home(), os.path.join(os.environ.get("CLAUDE_PROJECT_DIR") or event.cwd, ".claude")
-        find_command(event, "/", lambda name: [path for folder in folders for path in _definitions(folder, name)])
+        find_command(event, "/", lambda name: skill_or_command(name, folders))
     return event
-
-
-def _definitions(folder: str, name: str) -> tuple[str, str]:
-    return os.path.join(folder, "skills", name, "SKILL.md"), os.path.join(folder, "commands", f"{name}.md")

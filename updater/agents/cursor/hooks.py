@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from updater.agents.cursor import home, roots
-from updater.agents.hook_protocol import Event, Reply, find_command, text_at
+from updater.agents.hook_protocol import Event, Reply, find_command, skill_or_command, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def parse(payload: Payload) -> Event | None:
     event.machine = bool(payload.get("loop_count"))
     event.subagents, event.attended = True, False  # no reply of a hook is shown in passing
     places = home(), os.path.join(event.cwd, ".cursor")
-    find_command(event, "/", lambda name: [path for place in places for path in _definitions(place, name)])
+    find_command(event, "/", lambda name: skill_or_command(name, places))
     if event.kind in ("stop", "end") and len(folders) == 1:  # with several, a turn may be about any of them
         roots.note(event.session, event.cwd)
     return event
@@ -59,7 +59,3 @@ def _folders(payload: Payload) -> list[str]:
     listed = payload.get("workspace_roots")
     folders = [folder for folder in listed if isinstance(folder, str)] if isinstance(listed, list) else []
     return [folder.lstrip("/") if os.name == "nt" and folder[2:3] == ":" else folder for folder in folders]
-
-
-def _definitions(folder: str, name: str) -> tuple[str, str]:
-    return os.path.join(folder, "skills", name, "SKILL.md"), os.path.join(folder, "commands", f"{name}.md")
