@@ -4,8 +4,9 @@ import sys
 
 import click
 
-from updater.cli.output import count, here, json_option, print_json, print_outcome, say
+from updater.cli.output import here, json_option, print_json, print_outcome, say
 from updater.core.errors import LearnmdError
+from updater.core.units import counted
 
 
 @click.command()
@@ -32,4 +33,4 @@ def forget(name: str | None, workspace: bool, yes: bool, as_json: bool) -> None:
     if not yes:
         click.confirm(f"Erase every card, quote and run of {alias}?", abort=True)
     erased = forget_workspace(ctx, alias)
-    print_json({"workspace": alias, "cards": erased}) if as_json else say(f"Forgot {alias}: {count(erased, 'card')}.")
+    print_json({"workspace": alias, "cards": erased}) if as_json else say(f"Forgot {alias}: {counted(erased, 'card')}.")

@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from updater.cli.output import count, field, here, json_option, print_json, print_outcome, say, when
+from updater.cli.output import field, here, json_option, print_json, print_outcome, say, when
 from updater.core.errors import LearnmdError
+from updater.core.units import counted
 
 _MOST_SHOWN = 10
 
@@ -30,7 +31,7 @@ def why(words: tuple[str, ...], as_json: bool) -> None:
             say()
         print_card(story)
     if len(cards) > len(stories):
-        say(f"\n{count(len(cards) - len(stories), 'more card')} match; give more of the text.")
+        say(f"\n{counted(len(cards) - len(stories), 'more card')} match; give more of the text.")
 
 
 def print_card(card: dict[str, Any]) -> None:
@@ -48,7 +49,8 @@ def print_card(card: dict[str, Any]) -> None:
         field("Flagged", f"{card['flag']}: {card['flag_note']}")
     if card["repeated"]:
         field(
-            "Not working", f"said again in {count(card['repeated'], 'session')}; a test or a hook may enforce it better"
+            "Not working",
+            f"said again in {counted(card['repeated'], 'session')}; a test or a hook may enforce it better",
         )
     for each in card["evidence"]:
         field("Said", f"{when(each['at'])}{each['agent'] and ' in '}{each['agent']}: “{each['quote']}”")

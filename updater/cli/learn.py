@@ -6,7 +6,6 @@ import json
 import click
 
 from updater.cli.output import (
-    count,
     here,
     json_option,
     note,
@@ -19,6 +18,7 @@ from updater.cli.output import (
 )
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
+from updater.core.units import counted
 
 transcripts_argument = click.argument("transcripts", nargs=-1, metavar="[TRANSCRIPT]...", type=click.Path())
 
@@ -59,7 +59,7 @@ def learn(
         _failed_work(ctx, clear_failed, as_json)
         return
     if retry_failed:
-        note(f"Queued {count(mine.retry_failed(ctx), 'excerpt')} again.")
+        note(f"Queued {counted(mine.retry_failed(ctx), 'excerpt')} again.")
     options = use_case.LearnOptions(transcripts, reread, mine.MineOptions(backend, dry_run=dry_run, no_cap=no_cap))
     with scan_progress() as progress:
         report = use_case.learn(ctx, options, note, progress)
@@ -87,7 +87,7 @@ def _failed_work(ctx: Context, clear: bool, as_json: bool) -> None:
 
     if clear:
         dropped = mine.clear_failed(ctx)
-        print_json({"cleared": dropped}) if as_json else say(f"Dropped {count(dropped, 'excerpt')}.")
+        print_json({"cleared": dropped}) if as_json else say(f"Dropped {counted(dropped, 'excerpt')}.")
         return
     failures = [each | {"at": iso(each["at"])} for each in mine.failed(ctx)]
     if as_json:
@@ -155,7 +155,7 @@ def sync(as_json: bool) -> None:
         print_json({"changes": [describe_event(event) for event in report.events], "notes": report.notes})
     else:
         actions = Counter(event.action for event in report.events)
-        if changes := "; ".join(f"{count(number, 'card')} {action}" for action, number in actions.items()):
+        if changes := "; ".join(f"{counted(number, 'card')} {action}" for action, number in actions.items()):
             say(f"{changes}.")
         elif not report.error:
             say("In sync.")

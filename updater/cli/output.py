@@ -63,10 +63,6 @@ def when(iso_time: str) -> str:
     return f"{datetime.fromisoformat(iso_time).astimezone():%Y-%m-%d %H:%M}"
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def print_diff(diff: str) -> None:
     for line in diff.split("\n")[:-1]:
         say(line, fg=_DIFF_COLOURS.get(line[:1]))

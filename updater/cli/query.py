@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from updater.cli.output import count, field, here, json_option, note, print_json, say
+from updater.cli.output import field, here, json_option, note, print_json, say
+from updater.core.units import counted
 
 if TYPE_CHECKING:
     from updater.core.recall import Hit
@@ -47,7 +48,7 @@ def _print(hit: Hit) -> None:
     if hit.pin:
         parts.append(f"pinned by {hit.pin}")
     say(f"{hit.id}  {hit.text}", bold=not hit.withheld)
-    say(f"    {f'left out: {hit.withheld}' if hit.withheld else 'injected'}; {count(hit.tokens, 'token')}")
+    say(f"    {f'left out: {hit.withheld}' if hit.withheld else 'injected'}; {counted(hit.tokens, 'token')}")
     say(f"    score {hit.score:.2f} from {', '.join(parts)}, prior {hit.prior:.2f}", dim=True)
 
 

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from updater.cli.output import count, field, here, json_option, note, outcome_json, print_json, print_outcome, say, when
+from updater.cli.output import field, here, json_option, note, outcome_json, print_json, print_outcome, say, when
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
+from updater.core.units import counted
 
 if TYPE_CHECKING:
     from updater.app.review import Answer, Question
@@ -52,7 +53,7 @@ def review(
     if not asked:
         say("Nothing is waiting for review.")
     elif not interactive:
-        note(f"Answer about {count(len(asked), 'card')} with `learnmd review --approve ID --reject ID`.")
+        note(f"Answer about {counted(len(asked), 'card')} with `learnmd review --approve ID --reject ID`.")
 
 
 def _answer_by_name(contexts: list[Context], names: dict[Answer, tuple[str, ...]], as_json: bool) -> None:

@@ -9,10 +9,11 @@ from typing import Any
 
 import click
 
-from updater.cli.output import count, field, here, json_option, print_json, say, when
+from updater.cli.output import field, here, json_option, print_json, say, when
 from updater.core.autolearn import is_excluded
 from updater.core.context import Context
 from updater.core.store import Store
+from updater.core.units import counted
 
 _MOST_DAYS = 3650
 _SESSIONS_SHOWN = 10
@@ -33,10 +34,10 @@ def stats(days: int, as_json: bool) -> None:
 
 
 def _print(report: dict[str, Any]) -> None:
-    sessions, spend, period = report["sessions"], report["spend"], count(report["days"], "day")
-    field("Delivered", f"about {count(report['tokens'], 'token')} to {count(len(sessions), 'session')} in {period}")
+    sessions, spend, period = report["sessions"], report["spend"], counted(report["days"], "day")
+    field("Delivered", f"about {counted(report['tokens'], 'token')} to {counted(len(sessions), 'session')} in {period}")
     for each in sessions[:_SESSIONS_SHOWN]:
-        given = f"{count(each['cards'], 'card')}, {count(each['tokens'], 'token')}"
+        given = f"{counted(each['cards'], 'card')}, {counted(each['tokens'], 'token')}"
         field("", f"{when(each['at'])}  {each['agent']:<8}  {given}")
     field("Signals", _tally(report["signals"]) or "none")
     if not report["ratings_arriving"]:
@@ -46,8 +47,8 @@ def _print(report: dict[str, Any]) -> None:
     field("Verdicts", _tally(report["verdicts"]) or "no live cards yet")
     for verdict in "helpful", "noisy", "expensive":
         for card in report[verdict]:
-            field(verdict.capitalize(), f"{card['id']} {card['text']} ({count(card['tokens'], 'token')} in a week)")
-    field("Spend", f"{count(spend['calls'], 'model call')}, ${spend['cost']:.2f} in 24 hours, over all workspaces")
+            field(verdict.capitalize(), f"{card['id']} {card['text']} ({counted(card['tokens'], 'token')} in a week)")
+    field("Spend", f"{counted(spend['calls'], 'model call')}, ${spend['cost']:.2f} in 24 hours, over all workspaces")
 
 
 def _tally(counts: dict[str, int]) -> str:
@@ -73,9 +74,9 @@ def _status_line(payload: dict[str, str]) -> str:
         if is_excluded(ctx):
             return "off here"
         now = glance(ctx, payload.get("session_id", ""))
-    parts = [count(now["live"], "card")]
+    parts = [counted(now["live"], "card")]
     if now["given"]:
-        parts.append(f"{now['given']:,} given (~{count(now['tokens'], 'token')})")
+        parts.append(f"{now['given']:,} given (~{counted(now['tokens'], 'token')})")
     if now["candidates"]:
         parts.append(f"{now['candidates']:,} to review")
     return ", ".join(parts)

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from updater.app.autolearn import headline
-from updater.cli.output import count, field, here, json_option, print_json, say, when
+from updater.cli.output import field, here, json_option, print_json, say, when
+from updater.core.units import counted
 
 
 @click.command()
@@ -34,25 +35,23 @@ def status(everywhere: bool, as_json: bool) -> None:
 def _print(report: dict[str, Any]) -> None:
     bullets, backlog, spend, index = (report[name] for name in ("bullets", "backlog", "spend", "index"))
     field("Workspace", f"{report['workspace']} ({report['source']})")
-    field(
-        "AGENTS.md",
-        f"{count(bullets['preference'], 'preference')}, {count(bullets['fact'], 'fact')}; write = {report['write']}",
-    )
+    held = ", ".join(counted(number, kind) for kind, number in bullets.items())
+    field("AGENTS.md", f"{held}; write = {report['write']}")
     field("Cards", ", ".join(f"{number:,} {name}" for name, number in report["cards"].items() if number) or "none yet")
     if report["to_review"]:
-        field("To review", f"{count(report['to_review'], 'card')}; run `learnmd review`")
+        field("To review", f"{counted(report['to_review'], 'card')}; run `learnmd review`")
     for card in report["not_working"]:
-        field("Not working", f"{card['id']} {card['text']} (said again in {count(card['repeated'], 'session')})")
+        field("Not working", f"{card['id']} {card['text']} (said again in {counted(card['repeated'], 'session')})")
     field(
         "Transcripts",
         ", ".join(f"{number:,} {agent}" for agent, number in index["transcripts"].items()) or "none read yet",
     )
     if index["broken_lines"]:
-        field("Skipped", count(index["broken_lines"], "broken line"))
+        field("Skipped", counted(index["broken_lines"], "broken line"))
     for path in index["unrecognised"]:
         field("Unrecognised", path)
     failed = f", {backlog['failed']:,} failed (see `learnmd learn --failed`)" if backlog["failed"] else ""
-    field("Backlog", f"{count(backlog['waiting'], 'excerpt')} waiting{failed}")
+    field("Backlog", f"{counted(backlog['waiting'], 'excerpt')} waiting{failed}")
     field("Backend", report["backend"])
     field("Autolearn", headline(report["autolearn"]))
     if warning := report["autolearn"]["warning"]:

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from updater.cli.output import count, here, json_option, note, print_json, say
+from updater.cli.output import here, json_option, note, print_json, say
 from updater.core.context import Context
 from updater.core.errors import LearnmdError
+from updater.core.units import counted
 
 if TYPE_CHECKING:
     from updater.app.transfer.dump import DumpFile
@@ -63,7 +64,7 @@ def import_(
         )
         return
     verdicts = Counter(each.verdict for each in found.copies for _ in each.paths)
-    say(f"Read {count(len(found.rules), 'file')}: {', '.join(f'{n} {verdict}' for verdict, n in verdicts.items())}.")
+    say(f"Read {counted(len(found.rules), 'file')}: {', '.join(f'{n} {verdict}' for verdict, n in verdicts.items())}.")
     for each in found.copies:
         if each.verdict != "unique":
             say(f"  {each.verdict}: {', '.join(each.paths)}")
@@ -79,13 +80,12 @@ def _merge(ctx: Context, found: Scan, named: str, yes: bool, dry_run: bool) -> N
     if not (waiting := merge.pending(ctx, found)):
         return
     if backend in merge.NOT_MODELS:
-        note(
-            f"{count(len(waiting), 'diverged rule')} will be shown side by side; `--backend NAME` merges them instead."
-        )
+        rules = counted(len(waiting), "diverged rule")
+        note(f"{rules} will be shown side by side; `--backend NAME` merges them instead.")
         return
     cost = merge.estimate(ctx, found, backend)
     price = expected_cost(cost.dollars)
-    note(f"Merging {count(cost.rules, 'diverged rule')} with {cost.model}: {count(cost.calls, 'call')}, {price}.")
+    note(f"Merging {counted(cost.rules, 'diverged rule')} with {cost.model}: {counted(cost.calls, 'call')}, {price}.")
     if dry_run:
         return
     if not (yes or _agrees("Send them?")):
@@ -97,7 +97,7 @@ def _merge(ctx: Context, found: Scan, named: str, yes: bool, dry_run: bool) -> N
     if report.error:
         note(report.error)
         raise LearnmdError(
-            f"Nothing was staged, with {count(report.waiting, 'rule')} left to merge; "
+            f"Nothing was staged, with {counted(report.waiting, 'rule')} left to merge; "
             "run this again to resume, or with `--backend none` to stage them side by side."
         )
     note(f"Merged {report.merged} and left {report.apart} side by side.")
@@ -119,7 +119,7 @@ def _restore(ctx: Context, file: DumpFile, confirmed: bool, this_is: str, dry_ru
         print_json(dataclasses.asdict(result))
         return
     say(
-        f"Restored {count(result.cards, 'card')} and {count(result.home_files, 'card file')}; "
+        f"Restored {counted(result.cards, 'card')} and {counted(result.home_files, 'card file')}; "
         f"{result.already_here:,} already here."
     )
     for alias in result.unplaced:
@@ -144,7 +144,9 @@ def export(cards: tuple[str, ...], folder: str | None, dry_run: bool, as_json: b
         if cards or dry_run:
             raise click.UsageError("--all dumps everything, so it takes no CARD or --dry-run; drop one of them.")
         dumped = dump.export_all(here(), folder)
-        summary = f"Wrote {count(dumped.cards, 'card')} of {count(dumped.workspaces, 'workspace')} to {dumped.path}."
+        summary = (
+            f"Wrote {counted(dumped.cards, 'card')} of {counted(dumped.workspaces, 'workspace')} to {dumped.path}."
+        )
         print_json(dataclasses.asdict(dumped)) if as_json else say(summary)
         note("It holds private cards and quotes, so keep it to yourself. `learnmd import` restores it.")
         return
@@ -195,7 +197,7 @@ def _print_staging(staging: Staging, dry_run: bool, listed: bool) -> None:
     for card in staging.cards if listed else ():
         say(card.text)
         say(f"    {card.reason}", dim=True)
-    parts = [f"{'Would stage' if dry_run else 'Staged'} {count(len(staging.cards), 'card')} for `learnmd review`"]
+    parts = [f"{'Would stage' if dry_run else 'Staged'} {counted(len(staging.cards), 'card')} for `learnmd review`"]
     parts += [f"{len(staging.offered_global):,} offered as global"] * bool(staging.offered_global)
     parts += [f"{staging.duplicates:,} already known"] * bool(staging.duplicates)
     say(f"{'; '.join(parts)}.")
