@@ -33,6 +33,7 @@ LIVE = table("""
     We never commit lock files.
     We don't use Redux.
     Money is int64 cents.
+    Money is stored as integer cents.
     Timestamps are stored in UTC.
     The default branch is trunk.
     Migrations live in db/migrations.
