@@ -78,6 +78,20 @@ def test_a_clipped_quote_is_judged_by_its_sentence(ctx, said, quote):
     assert states(ctx) == {"Switch to tabs.": "candidate"}
 
 
+@pytest.mark.parametrize("said", ["Can you always use pnpm?", "Always use pnpm, ok?"])
+def test_a_polite_rule_is_no_question(ctx, said):
+    propose(ctx, turn(said), "Always use pnpm.")
+    assert states(ctx) == {"Always use pnpm.": "live"}
+
+
+def test_a_question_does_not_bring_back_a_rejected_card(repo, ctx):
+    repo.run("cards", "add", "Never use default exports.")
+    repo.run("cards", "reject", "default exports")
+    excerpt = turn("why does the bundler keep complaining about default exports in the checkout folder?")
+    propose(ctx, excerpt, "", action="reinforce", card=next(iter(cards(ctx).values())).id, quote="default exports")
+    assert "live" not in states(ctx).values()
+
+
 def test_inferred_needs_two_sessions_and_unsure_needs_a_person(ctx):
     for session, status in ("a", "candidate"), ("a", "candidate"), ("b", "live"):
         propose(ctx, turn("smaller commits please", session=session), "Make smaller commits.", stated=False)

@@ -112,11 +112,9 @@ def _vouched(paths: Sequence[str], excerpt: Excerpt, target: Card | None) -> str
 
 
 def _reason_to_hold(proposal: Proposal, excerpt: Excerpt, target: Card | None) -> str:
-    said = _in_context(proposal.quote, excerpt)
-    if is_transient(said):
+    if is_transient(_in_context(proposal.quote, excerpt)):
         return "said about the task at hand"
-    rest = _plain(said).partition(_plain(proposal.quote))[2]
-    if proposal.stated and said.endswith(("?", "？")) and "," not in rest:  # after a comma, a reproach may follow
+    if proposal.stated and _is_asked(proposal.quote, excerpt):
         return "put as a question"
     if proposal.action == "retire":
         return hazard(proposal.quote)
@@ -144,11 +142,25 @@ def _opposes_quote(text: str, quote: str, excerpt: Excerpt) -> bool:
 
 
 def _in_context(quote: str, excerpt: Excerpt) -> str:
-    """The sentence around a quote, which may have left out its "never", "for now" or question mark."""
+    """A quote may have left out its "never" or "for now". But the rest of a run-on sentence is about something else."""
+    sentence = _sentence_of(quote, excerpt)
+    return sentence if len(sentence) <= len(quote) + _NEARBY else quote
+
+
+def _is_asked(quote: str, excerpt: Excerpt) -> bool:
+    sentence = _sentence_of(quote, excerpt)
+    # After a comma, the question is often a reproach: "we use bun, did you miss that?"
+    if not sentence.endswith(("?", "？")) or "," in _plain(sentence).partition(_plain(quote))[2]:
+        return False
+    from updater.mining.local.clauses import is_question
+
+    return is_question(sentence)
+
+
+def _sentence_of(quote: str, excerpt: Excerpt) -> str:
     wanted = _plain(quote)
     pieces = (piece.strip() for line in excerpt.text.split("\n") for piece in sentences(line))
-    # In a run-on sentence, the rest is usually about something else.
-    return next((piece for piece in pieces if wanted in _plain(piece) and len(piece) <= len(quote) + _NEARBY), quote)
+    return next((piece for piece in pieces if wanted in _plain(piece)), quote)
 
 
 def _is_supported(text: str, excerpt: Excerpt, known: str) -> bool:

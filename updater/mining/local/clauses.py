@@ -6,7 +6,7 @@ from dataclasses import replace
 from updater.cards.words import pattern
 from updater.mining.local import forms, wording
 from updater.mining.local.forms import Form
-from updater.mining.local.languages import Language
+from updater.mining.local.languages import Language, language_of
 from updater.mining.local.sentences import Words
 from updater.mining.local.statement import LONGEST_SENTENCE, Statement
 
@@ -50,6 +50,12 @@ def in_sentence(quote: str, words: Words, language: Language) -> Statement | Non
 def _rank(form: Form) -> tuple[int, int, bool]:
     """Strongest first. A personal clause wins a tie, which keeps the whole bullet private."""
     return form.live, form.candidate, form is not forms.PERSONAL
+
+
+def is_question(sentence: str) -> bool:
+    words = Words.of(sentence[-LONGEST_SENTENCE:])
+    language = language_of(words.plain)
+    return _asks(sentence, _bare(words, language), language) and _asks(sentence, words, language)
 
 
 def _asks(quote: str, words: Words, language: Language) -> bool:
