@@ -27,18 +27,7 @@ class Plan:
     published: dict[str, tuple[Kind, str]] = field(default_factory=dict)
 
 
-def plan(
-    document: Document,
-    matched: Mapping[Bullet, str],
-    held: Collection[str],
-    deck: Deck,
-    sessions: Mapping[str, int],
-    policy: Policy,
-) -> Plan:
-    return _Planner(document, matched, held, deck, sessions, policy).run()
-
-
-class _Planner:
+class Planner:
     def __init__(
         self,
         document: Document,
@@ -57,7 +46,7 @@ class _Planner:
         self.added: list[Card] = []
         self.published: dict[str, tuple[Kind, str]] = {}
 
-    def run(self) -> Plan:
+    def plan(self) -> Plan:
         for bullet, card in self.shown.items():
             if self._is_due(card):
                 self._update(bullet, card)

@@ -13,7 +13,7 @@ from updater.agents_md.baseline import Baseline
 from updater.agents_md.document import parse
 from updater.agents_md.matching import Deck, match, place
 from updater.agents_md.patch import make_patch
-from updater.agents_md.plan import Policy, plan
+from updater.agents_md.plan import Planner, Policy
 from updater.agents_md.reconcile import DELETED
 from updater.agents_md.splice import splice
 from updater.app.runs import writer_lock
@@ -71,7 +71,8 @@ def _attempt(
     deck, placements = load_deck(ctx), snapshot.baseline.placements
     held = [card for card, placed in placements.items() if placed.held]
     matched = match(snapshot.document, deck, placements)
-    changes = plan(snapshot.document, matched, held, deck, queries.session_counts(ctx.store, ctx.workspace), policy)
+    sessions = queries.session_counts(ctx.store, ctx.workspace)
+    changes = Planner(snapshot.document, matched, held, deck, sessions, policy).plan()
     if not changes.edits:
         if not dry_run:
             file.discard_draft(snapshot.path)
