@@ -3,6 +3,7 @@
 from functools import partial
 
 from updater.mining.model.api.keys import api_key, how_to_log_in
+from updater.mining.model.api.sdk import own_errors
 from updater.mining.model.backend import (
     CUT_OFF,
     MAX_OUTPUT_TOKENS,
@@ -12,9 +13,6 @@ from updater.mining.model.backend import (
     NotServed,
     Prompt,
     Reply,
-    TimedOut,
-    failure,
-    unreachable,
 )
 
 NAME = "anthropic"
@@ -33,7 +31,10 @@ def _complete(choice: Choice, model: str, prompt: Prompt) -> Reply:
     import anthropic
 
     # The SDK's own retries would obey any Retry-After while the workspace is locked.
-    with anthropic.Anthropic(api_key=key, base_url=choice.base_url or None, max_retries=0) as client:
+    with (
+        anthropic.Anthropic(api_key=key, base_url=choice.base_url or None, max_retries=0) as client,
+        own_errors(anthropic, NAME, str(client.base_url), choice.timeout, _KEY),
+    ):
         try:
             message = client.messages.create(
                 model=model,
@@ -47,11 +48,5 @@ def _complete(choice: Choice, model: str, prompt: Prompt) -> Reply:
             stop = message.stop_reason
             problem = "" if stop == "end_turn" else CUT_OFF if stop == "max_tokens" else f"the model stopped: {stop}"
             return Reply(text, message.usage.input_tokens, message.usage.output_tokens, problem=problem)
-        except anthropic.APITimeoutError:
-            raise TimedOut(NAME, choice.timeout) from None
-        except anthropic.APIConnectionError:
-            raise unreachable(NAME, str(client.base_url)) from None
-        except anthropic.APIStatusError as error:
-            raise failure(NAME, error.status_code, error.message, how_to_log_in(_KEY)) from None
         except (ValueError, TypeError, AttributeError):  # the SDK passes on whatever a server sends
             return Reply("", problem=NOT_AN_API)

@@ -4,6 +4,7 @@ import os
 from functools import partial
 
 from updater.mining.model.api.keys import api_key, how_to_log_in
+from updater.mining.model.api.sdk import own_errors
 from updater.mining.model.backend import (
     CUT_OFF,
     MAX_OUTPUT_TOKENS,
@@ -13,9 +14,6 @@ from updater.mining.model.backend import (
     NotServed,
     Prompt,
     Reply,
-    TimedOut,
-    failure,
-    unreachable,
 )
 
 NAME = "openai"
@@ -35,7 +33,10 @@ def _complete(choice: Choice, model: str, base_url: str, prompt: Prompt) -> Repl
         raise NotServed(f"{NAME} has no API key; {how_to_log_in(_KEY)}.")
     import openai
 
-    with openai.OpenAI(api_key=key or "none", base_url=base_url or None, max_retries=0) as client:
+    with (
+        openai.OpenAI(api_key=key or "none", base_url=base_url or None, max_retries=0) as client,
+        own_errors(openai, NAME, str(client.base_url), choice.timeout, _KEY),
+    ):
         try:
             completion = client.chat.completions.create(
                 model=model,
@@ -56,11 +57,5 @@ def _complete(choice: Choice, model: str, base_url: str, prompt: Prompt) -> Repl
             refusal = "the model refused" if answer.message.refusal else ""
             problem = CUT_OFF if answer.finish_reason == "length" else refusal
             return Reply(answer.message.content or "", *tokens, problem=problem)
-        except openai.APITimeoutError:
-            raise TimedOut(NAME, choice.timeout) from None
-        except openai.APIConnectionError:
-            raise unreachable(NAME, str(client.base_url)) from None
-        except openai.APIStatusError as error:
-            raise failure(NAME, error.status_code, error.message, how_to_log_in(_KEY)) from None
         except (ValueError, TypeError, AttributeError, IndexError):  # the SDK passes on whatever a server sends
             return Reply("", problem=NOT_AN_API)
