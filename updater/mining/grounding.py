@@ -5,7 +5,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from updater.cards import queries
 from updater.cards.hygiene import defect, literals, tidy, urls
 from updater.cards.kinship import Claim
 from updater.cards.merge import Merger
@@ -40,7 +39,7 @@ def absorb(ctx: Context, actor: Actor, excerpts: Sequence[Excerpt], proposals: S
     if not proposals:
         return []
     by_id = {excerpt.id: excerpt for excerpt in excerpts}
-    cards = {card.id: card for card in queries.known_cards(ctx)} if any(p.card for p in proposals) else {}
+    merger = Merger(ctx, actor)
     excessive = _mass_retirements(proposals)
     claims, refusals = [], []
     for proposal in proposals:
@@ -49,11 +48,10 @@ def absorb(ctx: Context, actor: Actor, excerpts: Sequence[Excerpt], proposals: S
                 raise UngroundedError("it retires too many cards at once")
             if proposal.excerpt not in by_id:
                 raise UngroundedError("it names a turn that was not shown")
-            claim = ground(proposal, by_id[proposal.excerpt], cards)
+            claim = ground(proposal, by_id[proposal.excerpt], merger.kin.cards)
             claims.append(dataclasses.replace(claim, by_model=actor.name != "local"))
         except UngroundedError as error:
             refusals.append(str(error))
-    merger = Merger(ctx, actor)
     for claim in sorted(claims, key=lambda claim: claim.evidence.at):
         merger.merge(claim)
     return refusals
@@ -75,7 +73,8 @@ def ground(proposal: Proposal, excerpt: Excerpt, cards: dict[str, Card]) -> Clai
         text = target.text
     else:
         text = _bullet(naming_scope(tidy(proposal.text), paths), paths, excerpt, target)
-    if proposal.action != "retire" and _opposes_quote(text, quote, excerpt):
+    sentence = _sentence_of(quote, excerpt)
+    if proposal.action != "retire" and _opposes(text, _in_context(quote, sentence or quote)):
         raise UngroundedError("its bullet says the opposite of its quote")
     proposal = dataclasses.replace(
         proposal,
@@ -90,7 +89,7 @@ def ground(proposal: Proposal, excerpt: Excerpt, cards: dict[str, Card]) -> Clai
         quote=quote[:MAX_QUOTE],
         **{name: getattr(excerpt, name) for name in ("at", "session", "agent", "provider", "transcript")},
     )
-    return Claim(proposal, evidence, _reason_to_hold(proposal, excerpt, target), excerpt.named)
+    return Claim(proposal, evidence, _reason_to_hold(proposal, excerpt, sentence, target), excerpt.named)
 
 
 def holds_quote(excerpt: Excerpt, quote: str) -> bool:
@@ -100,10 +99,14 @@ def holds_quote(excerpt: Excerpt, quote: str) -> bool:
 def _bullet(text: str, paths: Sequence[str], excerpt: Excerpt, target: Card | None) -> str:
     if problem := defect(text):
         raise UngroundedError(f"its bullet {problem}")
-    shown = _plain(" ".join((_vouched(paths, excerpt, target), excerpt.before)))
-    if any(_plain(literal).rstrip("/") not in shown for literal in literals(text)):
+    if not _literals_are_in(text, f"{_vouched(paths, excerpt, target)} {excerpt.before}"):
         raise UngroundedError("its bullet names a command, path or URL that is not in the excerpt")
     return text
+
+
+def _literals_are_in(text: str, source: str) -> bool:
+    source = _plain(source)
+    return all(_plain(literal).rstrip("/") in source for literal in literals(text))
 
 
 def _vouched(paths: Sequence[str], excerpt: Excerpt, target: Card | None) -> str:
@@ -111,10 +114,11 @@ def _vouched(paths: Sequence[str], excerpt: Excerpt, target: Card | None) -> str
     return " ".join((excerpt.text, excerpt.cwd, *excerpt.files, *paths, target.text if target else ""))
 
 
-def _reason_to_hold(proposal: Proposal, excerpt: Excerpt, target: Card | None) -> str:
-    if is_transient(_in_context(proposal.quote, excerpt)):
+def _reason_to_hold(proposal: Proposal, excerpt: Excerpt, sentence: str, target: Card | None) -> str:
+    sentence = sentence or proposal.quote
+    if is_transient(_in_context(proposal.quote, sentence)):
         return "said about the task at hand"
-    if proposal.stated and _is_asked(proposal.quote, excerpt):
+    if proposal.stated and _is_asked(proposal.quote, sentence):
         return "put as a question"
     if proposal.action == "retire":
         return hazard(proposal.quote)
@@ -126,8 +130,7 @@ def _reason_to_hold(proposal: Proposal, excerpt: Excerpt, target: Card | None) -
         return "holds a URL that the user did not type"
     if excerpt.kind == "recovery" and installs(recovery_commands(excerpt)[1]):
         return "downloads or installs"
-    vouched = _plain(_vouched(proposal.paths, excerpt, target))
-    if any(_plain(literal).rstrip("/") not in vouched for literal in literals(proposal.text)):
+    if not _literals_are_in(proposal.text, _vouched(proposal.paths, excerpt, target)):
         return "names a command or path that the user did not type"
     # A repeat may be in any words, unless it would bring back a card that is gone.
     is_repeat = proposal.action == "reinforce" and target is not None and target.status in ("live", "candidate")
@@ -136,19 +139,16 @@ def _reason_to_hold(proposal: Proposal, excerpt: Excerpt, target: Card | None) -
     return ""
 
 
-def _opposes_quote(text: str, quote: str, excerpt: Excerpt) -> bool:
-    said = _in_context(quote, excerpt)
+def _opposes(text: str, said: str) -> bool:
     return relation(said, text) == "replaces" and relation(text, said) == "replaces"
 
 
-def _in_context(quote: str, excerpt: Excerpt) -> str:
+def _in_context(quote: str, sentence: str) -> str:
     """A quote may have left out its "never" or "for now". But the rest of a run-on sentence is about something else."""
-    sentence = _sentence_of(quote, excerpt)
     return sentence if len(sentence) <= len(quote) + _NEARBY else quote
 
 
-def _is_asked(quote: str, excerpt: Excerpt) -> bool:
-    sentence = _sentence_of(quote, excerpt)
+def _is_asked(quote: str, sentence: str) -> bool:
     # After a comma, the question is often a reproach: "we use bun, did you miss that?"
     if not sentence.endswith(("?", "？")) or "," in _plain(sentence).partition(_plain(quote))[2]:
         return False
@@ -158,9 +158,10 @@ def _is_asked(quote: str, excerpt: Excerpt) -> bool:
 
 
 def _sentence_of(quote: str, excerpt: Excerpt) -> str:
+    """Empty for a quote that spans several."""
     wanted = _plain(quote)
     pieces = (piece.strip() for line in excerpt.text.split("\n") for piece in sentences(line))
-    return next((piece for piece in pieces if wanted in _plain(piece)), quote)
+    return next((piece for piece in pieces if wanted in _plain(piece)), "")
 
 
 def _is_supported(text: str, excerpt: Excerpt, known: str) -> bool:
