@@ -39,6 +39,10 @@ class Baseline:
     stamp: str = ""
     placements: dict[str, Placement] = field(default_factory=dict)
 
+    @property
+    def held(self) -> list[str]:
+        return [card for card, placed in self.placements.items() if placed.held]
+
 
 def load(ctx: Context) -> Baseline | None:
     root = ctx.checkout.root

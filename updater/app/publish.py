@@ -68,11 +68,10 @@ def publish(
 def _attempt(
     ctx: Context, actor: Actor, snapshot: Snapshot, policy: Policy, automatic: bool, dry_run: bool
 ) -> Publication | None:
-    deck, placements = load_deck(ctx), snapshot.baseline.placements
-    held = [card for card, placed in placements.items() if placed.held]
-    matched = match(snapshot.document, deck, placements)
+    deck = load_deck(ctx)
+    matched = match(snapshot.document, deck, snapshot.baseline.placements)
     sessions = queries.session_counts(ctx.store, ctx.workspace)
-    changes = Planner(snapshot.document, matched, held, deck, sessions, policy).plan()
+    changes = Planner(snapshot.document, matched, snapshot.baseline.held, deck, sessions, policy).plan()
     if not changes.edits:
         if not dry_run:
             file.discard_draft(snapshot.path)
@@ -87,7 +86,7 @@ def _attempt(
     after = splice(parse(f"{FALLBACK_POINTER}\n".encode()) if hides_fallback else snapshot.document, changes.edits)
     if not dry_run:
         patch = make_patch(snapshot.data, after, changes, deck.published).dumps()
-        written = baseline_after(snapshot, after, deck, held)
+        written = baseline_after(snapshot, after, deck)
         write = file.Write(snapshot.data, after, written, changes.published, actor.run, patch)
         if not file.replace(ctx, snapshot.path, write):
             return None
@@ -106,12 +105,11 @@ def _reject_deleted(ctx: Context, snapshot: Snapshot, first_timers: list[Card]) 
     return bool(deleted)
 
 
-def baseline_after(snapshot: Snapshot, data: bytes | None, deck: Deck, held: Collection[str]) -> Baseline:
+def baseline_after(snapshot: Snapshot, data: bytes | None, deck: Deck) -> Baseline:
     document = parse(data or b"")
     matched = match(document, deck, snapshot.baseline.placements)
-    return dataclasses.replace(
-        snapshot.baseline, stamp="", placements=place(document, matched, deck.cards.values(), held)
-    )
+    placements = place(document, matched, deck.cards.values(), snapshot.baseline.held)
+    return dataclasses.replace(snapshot.baseline, stamp="", placements=placements)
 
 
 def diff(before: bytes | None, after: bytes | None) -> str:

@@ -42,13 +42,12 @@ def undo(ctx: Context, expected_run: int | None = None) -> Outcome:
             data = patch.revert(snapshot.document) if patch and snapshot.data is not None else snapshot.data
             if patch and data != snapshot.data:
                 deck = load_deck(ctx)
-                held = [card for card, placed in snapshot.baseline.placements.items() if placed.held]
                 published = {
                     card: state or (deck.cards[card].kind, "")
                     for card, state in patch.published.items()
                     if card in deck.cards and card not in edited
                 }
-                write = file.Write(snapshot.data, data, baseline_after(snapshot, data, deck, held), published)
+                write = file.Write(snapshot.data, data, baseline_after(snapshot, data, deck), published)
                 if not file.replace(ctx, snapshot.path, write):
                     raise LearnmdError("AGENTS.md was saved during the undo; run `learnmd learn` to finish it.")
             return outcome_of(ctx, actor, Publication(diff(snapshot.data, data)))
