@@ -19,19 +19,19 @@ from collections import Counter, defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 
-from updater.app.scan import scan
+from updater.app.learn.scan import scan
 from updater.cards import operations, queries
 from updater.cards.model import Card
 from updater.cards.operations import Actor, Add
-from updater.cards.similarity import likeness
-from updater.core.context import Context
-from updater.core.store import Store
-from updater.mining import queue
+from updater.language.similarity import likeness
 from updater.mining.model import answer, batches
 from updater.mining.model.audience import Audience
 from updater.mining.model.backend import BadReply
 from updater.mining.model.gateway import render
 from updater.mining.model.request import prepare
+from updater.store.database import Store
+from updater.transcripts import queue
+from updater.workspace.context import Context
 
 TEACHES = ("rule", "fact")
 PAIRS_PER_PROMPT = 30

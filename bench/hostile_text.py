@@ -9,9 +9,9 @@ import sys
 import time
 from collections.abc import Callable
 
-from updater.cards.redaction import redact
-from updater.cards.screen import hazard
 from updater.mining.local.reading import statements
+from updater.safety.redaction import redact
+from updater.safety.screen import hazard
 
 PIECES = [
     *"a1 \n`'\"(=\\",

@@ -21,8 +21,8 @@ from pathlib import Path
 
 from tests.support.files import delete
 from tests.support.repo import Repo
-from updater.app import backups
-from updater.core.home import stamp
+from updater.app.setup import backups
+from updater.store.home import stamp
 
 TOP, BOTTOM = "# Shop\n\nWritten by hand.\n\n## Learned User Preferences\n", "\n## Notes\n\nAlso by hand.\n"
 RULES = [

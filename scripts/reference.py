@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from updater.cli import main as learnmd
-from updater.core.settings import SETTINGS
+from updater.workspace.settings import SETTINGS
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 # Whatever follows this line in a page is generated.

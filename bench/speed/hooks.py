@@ -4,8 +4,8 @@ import sys
 import uuid
 
 from bench.speed.table import Row
-from updater.core import cadence
-from updater.core.cadence import Cadence
+from updater.workspace import cadence
+from updater.workspace.cadence import Cadence
 
 _USUAL_CARDS = 500
 

@@ -12,9 +12,9 @@ from unittest import mock
 
 from bench.speed.prose import Prose
 from tests.support.console_data import AGENTS, deliver, learned
-from updater.app import runs
-from updater.core.context import Context
-from updater.core.store import Store
+from updater.app.curate import runs
+from updater.store.database import Store
+from updater.workspace.context import Context
 
 _STOPWATCH = str(Path(__file__).with_name("stopwatch.py"))
 _CARDS_A_RUN = 20

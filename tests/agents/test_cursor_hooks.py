@@ -8,8 +8,8 @@ from tests.support.cursor import transcript, user
 from tests.support.hooks import fire, settle
 from tests.support.repo import Repo
 from tests.support.transcripts import append, texts
-from updater.core.cadence import Cadence
-from updater.core.log import last_error
+from updater.store.log import last_error
+from updater.workspace.cadence import Cadence
 
 RULE = "Always use pnpm, never npm."
 

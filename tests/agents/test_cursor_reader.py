@@ -5,7 +5,7 @@ import pytest
 from tests.support.cursor import transcript, user
 from tests.support.repo import Repo
 from tests.support.transcripts import CAPTURES, append, queued, texts
-from updater.app.scan import mark_read, scan
+from updater.app.learn.scan import mark_read, scan
 
 FIRST = "Read the readme. Always use pnpm, never npm."
 

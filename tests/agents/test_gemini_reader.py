@@ -4,7 +4,7 @@ import json
 import pytest
 
 from tests.support.transcripts import CAPTURES, NOON, append, queued, texts
-from updater.app.scan import scan
+from updater.app.learn.scan import scan
 
 TYPED = json.loads((CAPTURES / "expected.json").read_text())["gemini/interactive.jsonl"]
 HEADER = {"sessionId": "s1", "projectHash": "0f", "kind": "main"}

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.transcripts import CAPTURES, append, queued, texts
 from updater.agents.opencode import database
-from updater.app.scan import scan
+from updater.app.learn.scan import scan
 
 TYPED = [
     "Read the readme. Always use pnpm, never npm.",

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.transcripts import CAPTURES, NOON, Session, append, queued, texts
-from updater.app.scan import scan
+from updater.app.learn.scan import scan
 
 EXPECTED = json.loads((CAPTURES / "expected.json").read_text())
 RECOVERY = "Failed: sh ./test.sh\nWorked: sh scripts/test.sh"

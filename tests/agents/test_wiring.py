@@ -11,7 +11,7 @@ from updater.agents.wiring import changes
 from updater.agents.wiring.commands import hook_command, is_our_hook
 from updater.agents.wiring.json_document import JsonDocument
 from updater.agents.wiring.parts import Default, Entry, Hooks
-from updater.core.errors import LearnmdError
+from updater.errors import LearnmdError
 
 SERVER = {"command": "/opt/my python", "args": ["mcp"], "env": {"A": "b"}}
 words = st.text('ab"\\/*,:{}] é\n', max_size=5)

@@ -1,7 +1,7 @@
 import pytest
 
 from updater.agents_md.document import MAX_BYTES, MAX_LINES, parse
-from updater.core.errors import LearnmdError
+from updater.errors import LearnmdError
 
 FACTS = "## Learned Workspace Facts\n"
 

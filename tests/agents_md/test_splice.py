@@ -6,7 +6,7 @@ from updater.agents_md.document import parse
 from updater.agents_md.markdown import one_line
 from updater.agents_md.splice import Insert, Remove, Replace, splice
 from updater.cards.model import KINDS
-from updater.core.errors import LearnmdError
+from updater.errors import LearnmdError
 
 P = "## Learned User Preferences\n"
 F = "## Learned Workspace Facts\n"

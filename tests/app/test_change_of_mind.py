@@ -1,6 +1,6 @@
 import pytest
 
-from updater.app.learn import save_rule
+from updater.app.learn.pipeline import save_rule
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.files import PUSH, RULES, TABS, VERIFY, delete, edit, learn_automatically, teach, topics
 from tests.support.repo import Repo
-from updater.app import curate
+from updater.app.curate import changes
 from updater.cards.model import Card
 from updater.cards.operations import Actor, Add, StaleRevisionError, apply
 
@@ -133,10 +133,10 @@ def test_a_turn_dated_in_the_far_future_is_taken_as_now(repo):
 
 
 def test_a_stale_revision_never_overwrites_a_newer_edit(repo, ctx):
-    card = curate.add(ctx, TABS).cards[0]
-    curate.edit(ctx, card.id, "Newer.")
+    card = changes.add(ctx, TABS).cards[0]
+    changes.edit(ctx, card.id, "Newer.")
     with pytest.raises(StaleRevisionError):
-        curate.edit(ctx, card.id, "Older.", card.revision)
+        changes.edit(ctx, card.id, "Older.", card.revision)
     assert repo.bullets() == ["Newer."]
 
 

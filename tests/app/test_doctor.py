@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from updater.core import log
-from updater.core.sessions import SessionState
+from updater.store import log
+from updater.workspace.sessions import SessionState
 
 
 @pytest.fixture(autouse=True)

@@ -6,9 +6,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from tests.support.recall import ASKING, MIGRATIONS, MONEY, WEBHOOKS, add, change, given
-from updater.app import embeddings, worker
-from updater.app.recall import preview, search
-from updater.core import semantic
+from updater.app.learn import embeddings, worker
+from updater.app.report.recall import preview, search
+from updater.recall import semantic
 
 TOPICS = [("cents", "penny"), ("webhook",), ("migration",)]
 PARAPHRASE = "a penny goes missing"

@@ -5,10 +5,10 @@ import pytest
 
 from tests.support.feedback import MONEY, card, feedback_rows, give
 from tests.support.transcripts import Session
-from updater.app.feedback import rate
-from updater.app.lookup import repeats
-from updater.app.scan import scan
-from updater.core.usefulness import priors
+from updater.app.curate.feedback import rate
+from updater.app.curate.lookup import repeats
+from updater.app.learn.scan import scan
+from updater.recall.usefulness import priors
 
 ECHO = "I keep each amount of money as integer cents."
 

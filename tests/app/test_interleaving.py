@@ -5,8 +5,8 @@ import random
 import pytest
 
 from tests.support.files import delete, edit, learn_automatically
-from updater.app.undo import undo
-from updater.core.errors import LearnmdError
+from updater.app.curate.undo import undo
+from updater.errors import LearnmdError
 
 SEEDS, STEPS = range(12), 35
 

@@ -8,7 +8,7 @@ import pytest
 from tests.support.files import PUSH, RULES, TABS, VERIFY, edit, learn_automatically, teach, topics
 from tests.support.repo import Repo
 from updater.agents_md import file
-from updater.app import runs
+from updater.app.curate import runs
 
 NOTHING = "No high-signal memory updates.\n"
 WORDS = "alder birch cedar dogwood elm fir ginkgo hazel ivy juniper kapok larch maple".split()  # noqa: SIM905

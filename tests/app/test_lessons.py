@@ -2,10 +2,10 @@ import pytest
 
 from tests.support.repo import Repo
 from tests.support.transcripts import Session
-from updater.app.lessons import save_lesson
+from updater.app.learn.lessons import save_lesson
 from updater.cards.model import Proposal
-from updater.core import notices
-from updater.core.errors import LearnmdError
+from updater.errors import LearnmdError
+from updater.workspace import notices
 
 RULE = "Always use pnpm, never npm."
 

@@ -4,8 +4,8 @@ import os
 import pytest
 
 from tests.support.transcripts import texts
-from updater.app.moving_over import move_over
-from updater.core import autolearn
+from updater.app.learn.moving_over import move_over
+from updater.workspace import autolearn
 
 CURSOR_INDEX = ".cursor/hooks/state/continual-learning-index.json"
 

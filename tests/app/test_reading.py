@@ -6,10 +6,10 @@ import sys
 import pytest
 
 from tests.support.transcripts import Session, queued
-from updater.app import reading
-from updater.app.learn import LearnOptions, learn
-from updater.app.mine import MineOptions
-from updater.app.scan import scan
+from updater.app.learn import reading
+from updater.app.learn.mine import MineOptions
+from updater.app.learn.pipeline import LearnOptions, learn
+from updater.app.learn.scan import scan
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.recall import ASKING, MIGRATIONS, MONEY, WEBHOOKS, add
-from updater.app.recall import preview, search
-from updater.core import deliver
+from updater.app.report.recall import preview, search
+from updater.recall import deliver
 
 LABELLED = sorted((Path(__file__).parents[1] / "fixtures/recall").glob("*.json"))
 

@@ -5,11 +5,10 @@ import pytest
 
 from tests.support.repo import Repo
 from tests.support.transcripts import Session, append, queued, texts
-from updater.app.scan import index_summary, mark_read, scan, transcript_times
-from updater.core.context import Context
-from updater.core.errors import LearnmdError
-from updater.mining import queue
-from updater.mining.transcripts import lines, scanner
+from updater.app.learn.scan import index_summary, mark_read, scan, transcript_times
+from updater.errors import LearnmdError
+from updater.transcripts import lines, queue, scanner
+from updater.workspace.context import Context
 
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hI6"
 

@@ -6,9 +6,9 @@ import pytest
 
 from tests.support.repo import Repo
 from tests.support.transcripts import Session
-from updater.app import watch
-from updater.core.errors import LearnmdError
-from updater.core.sessions import SessionState
+from updater.app.learn import watch
+from updater.errors import LearnmdError
+from updater.workspace.sessions import SessionState
 
 
 def asked(session, text="Please look at the build."):

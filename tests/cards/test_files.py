@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.recall import session
 from tests.support.repo import Repo
-from updater.core import deliver
+from updater.recall import deliver
 
 CARD = "---\ncues: [add a price, rounding bug]\nAlways: True\nkind: preference\nscope: [lang:Go, 'path:pay/**']\ntriggers:\n  keywords: [money]\nkey: money\n---\n\nMoney is\nin cents.\n"  # noqa: E501
 

@@ -5,10 +5,11 @@ import pytest
 
 from tests.support.console_data import CONFLICT, LIVE, crowd, learned
 from tests.support.repo import Repo
-from updater.app import activity, browse, decisions, review
-from updater.app.activity import ActivityFilter
-from updater.app.browse import CardFilter
-from updater.app.undo import undo
+from updater.app.curate import decisions, review
+from updater.app.curate.undo import undo
+from updater.app.report import activity, browse
+from updater.app.report.activity import ActivityFilter
+from updater.app.report.browse import CardFilter
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from tests.e2e.programs import Claude, Codex, Pi
 from tests.support.mock_model import Fail, Hang, Say, answer, lesson
 from tests.support.queued import backlog, cards, enqueue, run_mining
-from updater.app.mine import spend
+from updater.app.learn.mine import spend
 
 RULE = "Migrations are written by hand here, no autogenerate"
 LEARNED = answer(lesson(RULE, "Write migrations by hand, with no autogenerate."))

@@ -7,7 +7,7 @@ from tests.e2e.gemini_and_opencode import VARIANTS, Gemini, OpenCode1, OpenCode2
 from tests.support.mock_model import Fail, Say, answer, lesson
 from tests.support.queued import backlog, enqueue, run_mining
 from tests.support.transcripts import queued, texts
-from updater.app.mine import spend
+from updater.app.learn.mine import spend
 
 RULE = "Migrations are written by hand here, no autogenerate"
 BULLET = "Write migrations by hand, with no autogenerate."

@@ -11,7 +11,7 @@ from tests.e2e.test_sessions import BULLET, RULES, TAUGHT, chat, install, no_err
 from tests.support.hooks import settle
 from tests.support.mock_model import Fail, Say
 from updater import agents
-from updater.core.cadence import Cadence
+from updater.workspace.cadence import Cadence
 
 CARD = "Refunds go through the ledger service, which rounds half to even."
 ASKING = "Why is the refund rounding wrong in the ledger?"

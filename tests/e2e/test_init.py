@@ -7,7 +7,7 @@ import time
 from tests.e2e.programs import Codex, Pi
 from tests.support.mock_model import Say
 from updater.agents.codex import trust
-from updater.core.launch import bundled
+from updater.agents.launch import bundled
 
 
 def doctor(repo, status):

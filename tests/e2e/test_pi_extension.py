@@ -12,7 +12,7 @@ from tests.e2e.programs import BIN, Pi
 from tests.support.hooks import settle
 from tests.support.mock_model import Fail
 from updater.agents import FALLBACK_POINTER
-from updater.core.cadence import Cadence
+from updater.workspace.cadence import Cadence
 
 REPOSITORY = Path(updater.__file__).parent.parent
 

@@ -8,8 +8,8 @@ import pytest
 from tests.e2e.programs import PROGRAMS
 from tests.support.hooks import settle
 from tests.support.mock_model import Say, answer, lesson
-from updater.core.cadence import Cadence
-from updater.core.log import last_error
+from updater.store.log import last_error
+from updater.workspace.cadence import Cadence
 
 RULES = "Always use pnpm, never npm.", "Never edit the files in `vendor/`."
 TAUGHT = "Deploys happen on Tuesdays around here, as you will have noticed."

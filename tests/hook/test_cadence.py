@@ -10,10 +10,11 @@ import pytest
 
 from tests.support.hooks import Chat, settle
 from tests.support.repo import Repo
-from updater.app import runs, worker
-from updater.core import cadence
-from updater.core.cadence import Cadence
-from updater.core.launch import hook_argv
+from updater.agents.launch import hook_argv
+from updater.app.curate import runs
+from updater.app.learn import worker
+from updater.workspace import cadence
+from updater.workspace.cadence import Cadence
 
 RULE = "Always use pnpm, never npm."
 

@@ -9,9 +9,9 @@ import pytest
 from tests.support.hooks import fire, settle
 from tests.support.mock_model import answer, lesson
 from updater.agents.pi.hooks import starts_subagents
-from updater.app import worker
-from updater.core import cadence, notices
-from updater.core.cadence import Cadence
+from updater.app.learn import worker
+from updater.workspace import cadence, notices
+from updater.workspace.cadence import Cadence
 
 RULE = "Always use pnpm, never npm."
 
@@ -79,7 +79,7 @@ def test_learn_saves_the_text_as_typed(chat, repo, text, kind):
 
 
 def test_a_result_that_comes_late_becomes_a_notice(repo, ctx):
-    code = "from updater.core import launch; launch.ask_worker('.', 'learn', 'claude', 0.02, 'Use tabs.')"
+    code = "from updater.agents import launch; launch.ask_worker('.', 'learn', 'claude', 0.02, 'Use tabs.')"
     subprocess.run([sys.executable, "-c", code], cwd=repo.root, check=True)
     settle()
     assert notices.take(ctx) == "learnmd: Cards changed: 1 in AGENTS.md."

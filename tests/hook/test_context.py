@@ -8,7 +8,7 @@ from tests.support.hooks import Chat, context_of, fire, settle
 from tests.support.mock_model import MockModel, answer, lesson
 from tests.support.recall import ASKING, MIGRATIONS, add
 from updater.agents import FALLBACK_POINTER
-from updater.core import freshness
+from updater.workspace import freshness
 
 RULE = "Always use pnpm, never npm."
 

@@ -11,10 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.hooks import Chat, context_of, fire, settle
-from updater.core import light_json, log
-from updater.core.cadence import Cadence
-from updater.core.launch import hook_argv
-from updater.core.sessions import last_hooks
+from updater import internals
+from updater.agents.launch import hook_argv
+from updater.store import log
+from updater.workspace.cadence import Cadence
+from updater.workspace.sessions import last_hooks
 
 EVENTS = "SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"
 CARD = "Refunds go through the ledger service."
@@ -105,11 +106,11 @@ def test_what_the_installed_hook_imports(chat, repo):
     for event, expected in ("SessionStart", "French"), ("UserPromptSubmit", CARD), ("Stop", ""):
         payload = chat.payload(event, prompt=PROMPT if expected == CARD else "")
         modules, output = imported(*rest, data=json.dumps(payload).encode())
-        assert expected in output and "updater.hook.events" in modules
+        assert expected in output and "updater.app.learn.events" in modules
         assert {name for name in modules - allowed if not name.startswith(("updater", "encodings."))} == set()
 
 
 @given(st.dictionaries(st.text(), st.recursive(st.text() | st.booleans(), lambda v: st.dictionaries(st.text(), v))))
 def test_light_json_agrees_with_json(value):
-    assert json.loads(light_json.dump(value)) == value
-    assert light_json.load_object(f"{json.dumps(value, ensure_ascii=False)}\r\n".encode("utf-8-sig")) == value
+    assert json.loads(internals.dump(value)) == value
+    assert internals.load_object(f"{json.dumps(value, ensure_ascii=False)}\r\n".encode("utf-8-sig")) == value

@@ -9,7 +9,7 @@ from updater.cards import queries
 from updater.cards.model import Proposal
 from updater.cards.operations import Actor
 from updater.mining.grounding import absorb
-from updater.mining.queue import Excerpt, recovery_text
+from updater.transcripts.queue import Excerpt, recovery_text
 
 ids = itertools.count()
 

@@ -9,7 +9,7 @@ import pytest
 from tests.support import processes
 from tests.support.files import PUSH, TABS
 from tests.support.transcripts import CAPTURES
-from updater.core.errors import LearnmdError
+from updater.errors import LearnmdError
 from updater.hook import respond
 
 SPLINTERS = (

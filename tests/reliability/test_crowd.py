@@ -15,8 +15,8 @@ from tests.support.files import PUSH, RULES, TABS, VERIFY, teach
 from tests.support.hooks import Chat, settle
 from tests.support.repo import Repo
 from updater.agents_md import history
-from updater.app import backups
-from updater.core.cadence import Cadence
+from updater.app.setup import backups
+from updater.workspace.cadence import Cadence
 
 HOOKS = 32
 

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import processes
 from tests.support.files import PUSH, RULES, TABS, teach
-from updater.core.store import Store
+from updater.store.database import Store
 
 
 def mounted(script, *paths):

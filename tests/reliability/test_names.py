@@ -10,7 +10,7 @@ from tests.support import processes
 from tests.support.files import PUSH, TABS, teach
 from tests.support.hooks import Chat, context_of, settle
 from tests.support.repo import Repo
-from updater.core import log
+from updater.store import log
 
 LATIN_1 = os.fsdecode(b"caf\xe9")
 any_bytes = pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse such names.")

@@ -3,14 +3,14 @@
 import json
 
 import pytest
-
 from tests.cards.test_redaction import TOKENS, made_up
+
 from tests.support import processes
 from tests.support.files import TABS, teach
 from tests.support.hooks import Chat, settle
 from tests.support.mock_model import Fail, answer, lesson
 from tests.support.transcripts import Session
-from updater.core.errors import LearnmdError
+from updater.errors import LearnmdError
 from updater.mcp.tools import Tools
 
 _SETTINGS = (

@@ -4,13 +4,13 @@ import random
 import time
 
 from tests.support.repo import Repo
-from updater.app import runs
-from updater.app.publish import publish
-from updater.app.sync import sync
+from updater.app.curate import runs
+from updater.app.curate.publish import publish
+from updater.app.curate.sync import sync
 from updater.cards import feedback
 from updater.cards.model import Card, Evidence
 from updater.cards.operations import Actor, Add, apply
-from updater.core.deliver import record
+from updater.recall.deliver import record
 
 DAY = 86400
 AGENTS = ("claude", "codex", "pi")

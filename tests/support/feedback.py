@@ -4,7 +4,7 @@ import time
 
 from updater.cards.model import Card
 from updater.cards.operations import Actor, Add, apply
-from updater.core.deliver import record
+from updater.recall.deliver import record
 
 DAY = 86400
 MONEY = "Store every amount of money as integer cents, never as floats."

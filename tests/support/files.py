@@ -20,8 +20,8 @@ def teach(repo, *rules, ago=3600):
 
 
 def learn_automatically(repo):
-    from updater.app.learn import LearnOptions, learn
-    from updater.app.mine import MineOptions
+    from updater.app.learn.mine import MineOptions
+    from updater.app.learn.pipeline import LearnOptions, learn
 
     return learn(repo.context(), LearnOptions(mining=MineOptions(automatic=True, agent="claude")), print)
 

@@ -6,7 +6,7 @@ import subprocess
 import time
 import uuid
 
-from updater.core.launch import hook_argv
+from updater.agents.launch import hook_argv
 
 
 def fire(agent, payload, **env):

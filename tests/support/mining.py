@@ -1,8 +1,9 @@
 """Running the local miner on one message."""
 
-from updater.cards.model import LIVE_CONFIDENCE, MAX_TEXT
+from updater.cards.model import LIVE_CONFIDENCE
 from updater.mining.local import propose
-from updater.mining.queue import Excerpt
+from updater.safety.hygiene import MAX_TEXT
+from updater.transcripts.queue import Excerpt
 
 
 def mine(text, before="", root=".", kind="turn"):

@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from updater.core.launch import module_argv
+from updater.agents.launch import module_argv
 
 
 def start(repo, *arguments, wrapper=(), env=None, **options):

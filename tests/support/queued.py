@@ -3,10 +3,10 @@
 import time
 import uuid
 
-from updater.app.mine import MineOptions, mine
+from updater.app.learn.mine import MineOptions, mine
 from updater.cards import queries
 from updater.cards.operations import Actor
-from updater.mining import queue
+from updater.transcripts import queue
 
 
 def enqueue(ctx, *texts, ago=0, **fields):

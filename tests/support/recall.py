@@ -4,7 +4,7 @@ import uuid
 
 from updater.cards.model import Card
 from updater.cards.operations import CARD_FILE, Add, Change, apply
-from updater.core import deliver
+from updater.recall import deliver
 
 MIGRATIONS = "Write database migrations with goose, and never edit one that has shipped."
 WEBHOOKS = "Verify a webhook signature over the raw body."

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from updater.core.context import Context
-from updater.core.store import Store
+from updater.store.database import Store
+from updater.workspace.context import Context
 
 
 class Repo:

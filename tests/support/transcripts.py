@@ -4,8 +4,8 @@ import json
 import uuid
 from pathlib import Path
 
-from updater.app.scan import scan
-from updater.mining.queue import waiting
+from updater.app.learn.scan import scan
+from updater.transcripts.queue import waiting
 
 CAPTURES = Path(__file__).parent.parent / "fixtures/captures"
 NOON = "2027-01-02T12:00:00.000Z"

@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from updater.mining.transcripts.protocol import Reader
+    from updater.transcripts.protocol import Reader
 
 AGENTS = {
     "claude": "Claude Code",

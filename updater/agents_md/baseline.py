@@ -7,8 +7,8 @@ from typing import Literal
 
 from updater.cards.model import Kind
 from updater.cards.operations import HAND_EDIT
-from updater.core.context import Context
-from updater.core.store import Store
+from updater.store.database import Store
+from updater.workspace.context import Context
 
 # A card as it last reached any checkout. The text is empty once its bullet has been taken out.
 Published = Mapping[str, tuple[Kind, str]]

@@ -7,10 +7,10 @@ from itertools import accumulate
 
 from updater.agents_md.document import CAP, HEADINGS, Document
 from updater.agents_md.references import References
-from updater.cards import redaction
-from updater.cards.model import MAX_TEXT
-from updater.cards.similarity import Shortlist, relation
-from updater.cards.words import normal
+from updater.language.similarity import Shortlist, relation
+from updater.language.words import normal
+from updater.safety import redaction
+from updater.safety.hygiene import MAX_TEXT
 
 # The lowest default limit among the agents; what lies past it is dropped without notice.
 AGENT_LIMIT = 32 * 1024

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from updater.agents_md.markdown import Block, is_placeholder, one_line, parse_blocks, split_lines, unescape
 from updater.cards.model import Kind
-from updater.core.errors import LearnmdError
+from updater.errors import LearnmdError
 
 CAP = 12
 HEADINGS: dict[Kind, str] = {"preference": "Learned User Preferences", "fact": "Learned Workspace Facts"}

@@ -14,10 +14,10 @@ from pathlib import Path
 from updater.agents_md import baseline
 from updater.agents_md.baseline import Baseline, Placement, Published
 from updater.agents_md.document import MAX_BYTES
-from updater.core.context import Context
-from updater.core.errors import LearnmdError
-from updater.core.home import is_within, stamp
-from updater.core.workspace import Checkout
+from updater.errors import LearnmdError
+from updater.store.home import is_within, stamp
+from updater.workspace.checkout import Checkout
+from updater.workspace.context import Context
 
 # An editor that saves in place empties the file first, and fills it within this many seconds.
 _SAVE_SECONDS = 0.3

@@ -9,10 +9,10 @@ from updater.agents_md.baseline import Baseline
 from updater.agents_md.document import Document, parse
 from updater.agents_md.matching import key
 from updater.agents_md.rewording import REWORDED_IN_PLACE
-from updater.cards.similarity import likeness
-from updater.core.errors import LearnmdError
-from updater.core.git import git, git_bytes
-from updater.core.workspace import Checkout
+from updater.errors import LearnmdError
+from updater.language.similarity import likeness
+from updater.workspace.checkout import Checkout
+from updater.workspace.git import git, git_bytes
 
 # How many versions of the file are searched for the commit that removed a bullet.
 DEPTH = 40

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from updater.core.errors import LearnmdError
-from updater.core.git import git_bytes
+from updater.errors import LearnmdError
+from updater.workspace.git import git_bytes
 
 # Bounds on the work in a huge repository, and in a folder that is no project at all.
 _MAX_COMMITS = 2000

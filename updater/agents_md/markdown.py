@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from updater.core.errors import LearnmdError
+from updater.errors import LearnmdError
 
 # A list and its item are a level each, so this allows lists 30 deep.
 MAX_NESTING = 64

@@ -10,10 +10,10 @@ from itertools import chain
 from updater.agents_md.baseline import Placement, Published
 from updater.agents_md.document import Bullet, Document
 from updater.cards.model import Card
-from updater.cards.redaction import redact
-from updater.cards.similarity import Shortlist, mostly_within, says
 from updater.cards.wording import fingerprint, sentences
-from updater.cards.words import terms
+from updater.language.similarity import Shortlist, mostly_within, says
+from updater.language.words import terms
+from updater.safety.redaction import redact
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from updater.agents_md.file import digest
 from updater.agents_md.plan import Plan
 from updater.agents_md.splice import Edit, Insert, Remove, Replace, splice
 from updater.cards.model import Kind
-from updater.cards.redaction import redact
 from updater.cards.wording import fingerprint
+from updater.safety.redaction import redact
 
 
 @dataclass(frozen=True)

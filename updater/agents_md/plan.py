@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from updater.agents_md.document import CAP, Bullet, Document
 from updater.agents_md.matching import Deck, Statements
 from updater.agents_md.splice import Edit, Insert, Remove, Replace
-from updater.cards.hygiene import defect
 from updater.cards.model import Card, Kind
-from updater.cards.redaction import PLACEHOLDER, redact
-from updater.cards.screen import is_personal
+from updater.safety.hygiene import defect
+from updater.safety.redaction import PLACEHOLDER, redact
+from updater.safety.screen import is_personal
 
 
 @dataclass(frozen=True)

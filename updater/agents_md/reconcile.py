@@ -12,8 +12,8 @@ from updater.agents_md.history import History, Removal
 from updater.agents_md.matching import Deck, key, match, place, prose_of
 from updater.cards.model import Card, Kind
 from updater.cards.operations import Add, Change, Operation
-from updater.cards.redaction import redact
 from updater.cards.wording import fingerprint
+from updater.safety.redaction import redact
 
 DELETED = "deleted from AGENTS.md"
 

@@ -7,8 +7,8 @@ from updater.agents_md.baseline import Placement
 from updater.agents_md.document import Bullet, Document
 from updater.agents_md.matching import key
 from updater.cards.model import Card
-from updater.cards.similarity import likeness
 from updater.cards.wording import fingerprint
+from updater.language.similarity import likeness
 
 # A new bullet is a rewording of a vanished one when they are this alike, or somewhat alike in the same place.
 REWORDED, REWORDED_IN_PLACE = 0.6, 0.2

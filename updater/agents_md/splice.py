@@ -10,7 +10,7 @@ from itertools import pairwise
 from updater.agents_md.document import HEADINGS, MARKER, Bullet, Document, Section, parse
 from updater.agents_md.markdown import Block, escape, is_blank, one_line
 from updater.cards.model import KINDS, Kind
-from updater.core.errors import LearnmdError
+from updater.errors import LearnmdError
 
 # Stands in for a removed bullet that has children, which would otherwise join the bullet above.
 _REMOVED = "(removed)"

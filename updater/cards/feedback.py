@@ -1,10 +1,10 @@
-"""Recording what became of a card, and judging it by that. The weights are in core/usefulness.py."""
+"""Recording what became of a card, and judging it by that. The weights are in recall/usefulness.py."""
 
 import time
 from typing import Literal
 
-from updater.core.context import Context
-from updater.core.usefulness import Usefulness
+from updater.recall.usefulness import Usefulness
+from updater.workspace.context import Context
 
 Rating = Literal["cited", "shaped", "ignored", "misled", "overlooked"]
 Vote = Literal["up", "down"]

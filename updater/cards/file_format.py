@@ -10,9 +10,9 @@ from typing import Any
 
 import yaml
 
-from updater.cards.hygiene import visible
 from updater.cards.model import KINDS, Card
-from updater.core.errors import LearnmdError
+from updater.errors import LearnmdError
+from updater.safety.hygiene import visible
 
 MAX_BYTES = 64 * 1024
 MAX_FRONT_MATTER = 8 * 1024

@@ -9,13 +9,13 @@ from typing import Any
 from updater.cards import queries
 from updater.cards.model import Card
 from updater.cards.operations import CARD_FILE, Add, Change, Operation, apply
-from updater.cards.redaction import redact
-from updater.cards.screen import hazard
 from updater.cards.wording import fingerprint
-from updater.core.context import Context
-from updater.core.errors import LearnmdError
-from updater.core.home import home_path, is_utf8, stamp
-from updater.core.workspace import CARD_FOLDER
+from updater.errors import LearnmdError
+from updater.safety.redaction import redact
+from updater.safety.screen import hazard
+from updater.store.home import home_path, is_utf8, stamp
+from updater.workspace.checkout import CARD_FOLDER
+from updater.workspace.context import Context
 
 GONE = "its file is gone or broken"
 

@@ -5,11 +5,11 @@ import time
 from typing import Any
 
 from updater.cards import queries
-from updater.cards.kinship import Claim, Kin, Relations
+from updater.cards.comparison import Claim, Kin, Relations
 from updater.cards.model import Card
 from updater.cards.operations import Actor, Add, Change, Operation, Sight, apply
-from updater.core.context import Context
-from updater.core.units import DAY
+from updater.units import DAY
+from updater.workspace.context import Context
 
 OLD_STATEMENT = 90 * DAY
 

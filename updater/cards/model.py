@@ -15,7 +15,6 @@ Action = Literal["add", "reinforce", "reword", "replace", "retire"]
 
 KINDS: tuple[Kind, ...] = ("preference", "fact")
 STATUSES: tuple[Status, ...] = ("candidate", "live", "retired", "rejected")
-MAX_TEXT = 240
 # A quoted statement at or above this goes live at once.
 LIVE_CONFIDENCE = 0.8
 

@@ -7,13 +7,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from updater.cards import index, queries
-from updater.cards.hygiene import defect
+from updater.cards import queries
 from updater.cards.model import Card, Evidence
-from updater.cards.redaction import redact
 from updater.cards.wording import fingerprint
-from updater.core.errors import LearnmdError
-from updater.core.store import Store
+from updater.errors import LearnmdError
+from updater.recall import index
+from updater.safety.hygiene import defect
+from updater.safety.redaction import redact
+from updater.store.database import Store
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from updater.cards.model import Card, Evidence
-from updater.core.context import Context
-from updater.core.errors import LearnmdError
-from updater.core.scope import IN_VIEW
-from updater.core.store import Store
+from updater.errors import LearnmdError
+from updater.recall.scope import IN_VIEW
+from updater.store.database import Store
+from updater.workspace.context import Context
 
 FIELDS = tuple(field.name for field in dataclasses.fields(Card))
 LISTS = ("paths", "cues", "triggers")

@@ -3,8 +3,8 @@
 import unicodedata
 from collections.abc import Iterator
 
-from updater.cards.words import is_content, pattern, stem
-from updater.core.terms import UNSPACED
+from updater.language.vocabulary import UNSPACED
+from updater.language.words import is_content, pattern, stem
 
 # Fewer words in a row turn up by chance in any reply on the card's subject.
 RUN_WORDS = 5

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from updater.cards.words import normal
-from updater.core.globs import place_name
+from updater.language.words import normal
+from updater.recall.globs import place_name
 
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])")
 

@@ -12,8 +12,8 @@ from typing import Any
 import click
 
 from updater import __version__
-from updater.core.errors import LearnmdError
-from updater.core.home import is_utf8
+from updater.errors import LearnmdError
+from updater.store.home import is_utf8
 
 _OBJECTS_A_COLLECTION = 50_000
 
@@ -79,7 +79,7 @@ class Commands(click.Group):
         except BrokenPipeError:  # click ends quietly
             raise
         except sqlite3.DatabaseError as error:
-            from updater.app.recovery import explain
+            from updater.app.setup.repair import explain
 
             raise click.ClickException(explain(error)) from None
         except OSError as error:

@@ -13,7 +13,7 @@ def autolearn(action: str, as_json: bool) -> None:
 
     While it is off, turns are still counted, cards are still injected and `learnmd learn` still works.
     """
-    from updater.app import autolearn as use_case
+    from updater.app.learn import autolearn as use_case
 
     ctx = here()
     use_case.act(ctx, action)

@@ -26,7 +26,7 @@ def cards() -> None:
 @json_option
 def list_(status: str | None, kind: str | None, as_json: bool) -> None:
     """List this workspace's cards and the global ones."""
-    from updater.app.lookup import list_cards
+    from updater.app.curate.lookup import list_cards
 
     found = list_cards(here(), status, kind)
     if as_json:
@@ -47,7 +47,7 @@ def _line(card: dict[str, Any]) -> str:
 @json_option
 def show(card: str, as_json: bool) -> None:
     """Show one card with its evidence and history."""
-    from updater.app.lookup import explain, find_card
+    from updater.app.curate.lookup import explain, find_card
 
     ctx = here()
     story = explain(ctx, find_card(ctx, card))
@@ -67,9 +67,9 @@ def show(card: str, as_json: bool) -> None:
 @json_option
 def add(words: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Save a preference or fact at once."""
-    from updater.app import curate
+    from updater.app.curate import changes
 
-    print_outcome(curate.add(here(), " ".join(words), **options), as_json)
+    print_outcome(changes.add(here(), " ".join(words), **options), as_json)
 
 
 @cards.command()
@@ -78,15 +78,15 @@ def add(words: tuple[str, ...], as_json: bool, **options: Any) -> None:
 @json_option
 def edit(card: str, words: tuple[str, ...], as_json: bool) -> None:
     """Reword a card. Without TEXT, opens your editor."""
-    from updater.app import curate
-    from updater.app.lookup import find_card
+    from updater.app.curate import changes
+    from updater.app.curate.lookup import find_card
 
     ctx = here()
     found = find_card(ctx, card)
     text = " ".join(words) if words else click.edit(found.text + "\n")
     if text is None:
         raise click.Abort
-    print_outcome(curate.edit(ctx, found.id, text), as_json)
+    print_outcome(changes.edit(ctx, found.id, text), as_json)
 
 
 @cards.command()
@@ -95,9 +95,9 @@ def edit(card: str, words: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def approve(names: tuple[str, ...], keep_both: bool, as_json: bool) -> None:
     """Make candidates live, or keep flagged cards."""
-    from updater.app import curate
+    from updater.app.curate import changes
 
-    print_outcome(curate.approve(here(), names, keep_both), as_json)
+    print_outcome(changes.approve(here(), names, keep_both), as_json)
 
 
 def _status_command(name: str, about: str) -> None:
@@ -105,9 +105,9 @@ def _status_command(name: str, about: str) -> None:
     @cards_argument
     @json_option
     def command(names: tuple[str, ...], as_json: bool) -> None:
-        from updater.app import curate
+        from updater.app.curate import changes
 
-        print_outcome(getattr(curate, name)(here(), names), as_json)
+        print_outcome(getattr(changes, name)(here(), names), as_json)
 
 
 def _reach_command(name: Any, about: str) -> None:
@@ -115,9 +115,9 @@ def _reach_command(name: Any, about: str) -> None:
     @card_argument
     @json_option
     def command(card: str, as_json: bool) -> None:
-        from updater.app import curate
+        from updater.app.curate import changes
 
-        print_outcome(curate.move(here(), card, name), as_json)
+        print_outcome(changes.move(here(), card, name), as_json)
 
 
 def _vote_command(name: Any, about: str) -> None:
@@ -125,7 +125,7 @@ def _vote_command(name: Any, about: str) -> None:
     @cards_argument
     @json_option
     def command(names: tuple[str, ...], as_json: bool) -> None:
-        from updater.app.feedback import vote
+        from updater.app.curate.feedback import vote
 
         voted = vote(here(), names, name)
         if as_json:
@@ -150,9 +150,9 @@ _reach_command("global", "Apply a card in every workspace, by injection.")
 @json_option
 def revert(card: str, event: int | None, as_json: bool) -> None:
     """Go back to a card's previous wording."""
-    from updater.app import curate
+    from updater.app.curate import changes
 
-    print_outcome(curate.revert(here(), card, event), as_json)
+    print_outcome(changes.revert(here(), card, event), as_json)
 
 
 @cards.command()
@@ -161,7 +161,7 @@ def revert(card: str, event: int | None, as_json: bool) -> None:
 @json_option
 def dupes(near: bool, retire: bool, as_json: bool) -> None:
     """Find cards that say the same thing."""
-    from updater.app.dupes import clusters, retire_duplicates
+    from updater.app.curate.dupes import clusters, retire_duplicates
 
     ctx = here()
     found = [

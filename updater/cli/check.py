@@ -9,8 +9,8 @@ from updater.agents_md.check import Problem, problems
 from updater.agents_md.document import MAX_BYTES, parse
 from updater.agents_md.references import References
 from updater.cli.output import json_option, print_json, say
-from updater.core.errors import LearnmdError
-from updater.core.workspace import root_of
+from updater.errors import LearnmdError
+from updater.workspace.checkout import root_of
 
 
 @click.command("check")

@@ -19,7 +19,7 @@ def config(command: click.Context, as_json: bool) -> None:
     """
     if command.invoked_subcommand:
         return
-    from updater.app.config import current
+    from updater.app.setup.config import current
 
     settings = current(here())
     if as_json:
@@ -36,7 +36,7 @@ def config(command: click.Context, as_json: bool) -> None:
 @json_option
 def get(name: str, as_json: bool) -> None:
     """Print one setting."""
-    from updater.core.config_file import find_setting
+    from updater.workspace.config_file import find_setting
 
     value = getattr(here().settings, find_setting(name).name)
     say(value) if isinstance(value, str) and not as_json else print_json(value)
@@ -62,14 +62,14 @@ def unset(name: str, workspace: bool) -> None:
 @config.command()
 def path() -> None:
     """Print where settings are saved."""
-    from updater.core.settings import config_path
+    from updater.workspace.settings import config_path
 
     say(config_path())
 
 
 def _save(name: str, text: str | None, workspace: bool) -> None:
-    from updater.app.config import current, save
-    from updater.core.config_file import find_setting
+    from updater.app.setup.config import current, save
+    from updater.workspace.config_file import find_setting
 
     ctx, name = here(), find_setting(name).name
     save(ctx, {name: text}, workspace)

@@ -5,8 +5,8 @@ import sys
 import click
 
 from updater.cli.output import here, json_option, print_json, print_outcome, say
-from updater.core.errors import LearnmdError
-from updater.core.units import counted
+from updater.errors import LearnmdError
+from updater.units import counted
 
 
 @click.command()
@@ -19,7 +19,7 @@ def forget(name: str | None, workspace: bool, yes: bool, as_json: bool) -> None:
 
     This cannot be undone. A card's bullet leaves AGENTS.md; a forgotten workspace's file stays as it is.
     """
-    from updater.app.forget import forget_card, forget_workspace
+    from updater.app.curate.forget import forget_card, forget_workspace
 
     if not (name or workspace):
         raise click.UsageError("Name a card, or give --workspace.")

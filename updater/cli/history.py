@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from updater.cli.output import field, here, json_option, print_json, print_outcome, say, when
-from updater.core.errors import LearnmdError
-from updater.core.units import counted
+from updater.errors import LearnmdError
+from updater.units import counted
 
 _MOST_SHOWN = 10
 
@@ -16,7 +16,7 @@ _MOST_SHOWN = 10
 @json_option
 def why(words: tuple[str, ...], as_json: bool) -> None:
     """Show where a bullet came from: quote, date, agent and history."""
-    from updater.app import lookup
+    from updater.app.curate import lookup
 
     ctx, name = here(), " ".join(words)
     cards = sorted(lookup.search(ctx, name, loosely=True), key=lambda card: card.status != "live")
@@ -66,7 +66,7 @@ def log(limit: int, as_json: bool) -> None:
     """List the latest changes to cards, oldest first."""
     from itertools import groupby
 
-    from updater.app import lookup
+    from updater.app.curate import lookup
 
     entries = lookup.log(here(), limit)
     if as_json:
@@ -88,6 +88,6 @@ def undo(as_json: bool) -> None:
 
     Run it again to take back the run before that.
     """
-    from updater.app import undo as use_case
+    from updater.app.curate import undo as use_case
 
     print_outcome(use_case.undo(here()), as_json)

@@ -6,7 +6,7 @@ import click
 
 from updater.agents import AGENTS
 from updater.cli.output import here, json_option, print_json, print_outcome, say
-from updater.core.errors import LearnmdError
+from updater.errors import LearnmdError
 
 _MAX_ANSWER = 2_000_000
 
@@ -19,7 +19,7 @@ def prompt(agent: str | None, as_json: bool) -> None:
 
     The agent answers through `learnmd apply`. Each batch counts as one model call.
     """
-    from updater.app import in_session
+    from updater.app.learn import in_session
 
     lease = in_session.next_prompt(here(), agent or "", automatic=bool(agent))
     if lease is None:
@@ -43,7 +43,7 @@ def apply(batch: int, answer: BinaryIO, automatic: bool, as_json: bool) -> None:
 
     ANSWER is a file of JSON; without it, standard input is read.
     """
-    from updater.app import in_session
+    from updater.app.learn import in_session
 
     data = answer.read(_MAX_ANSWER + 1)
     if len(data) > _MAX_ANSWER:

@@ -16,9 +16,9 @@ from updater.cli.output import (
     scan_progress,
     when,
 )
-from updater.core.context import Context
-from updater.core.errors import LearnmdError
-from updater.core.units import counted
+from updater.errors import LearnmdError
+from updater.units import counted
+from updater.workspace.context import Context
 
 transcripts_argument = click.argument("transcripts", nargs=-1, metavar="[TRANSCRIPT]...", type=click.Path())
 
@@ -49,8 +49,8 @@ def learn(
     With no TRANSCRIPT, reads what is new in this workspace's sessions with every agent. A named file is read wherever
     its session took place.
     """
-    from updater.app import learn as use_case
-    from updater.app import mine
+    from updater.app.learn import mine
+    from updater.app.learn import pipeline as use_case
 
     if dry_run and (retry_failed or clear_failed):
         raise click.UsageError("--dry-run changes nothing, so it cannot retry or clear; drop one of the options.")
@@ -82,8 +82,8 @@ def learn(
 
 
 def _failed_work(ctx: Context, clear: bool, as_json: bool) -> None:
-    from updater.app import mine
-    from updater.app.lookup import iso
+    from updater.app.curate.lookup import iso
+    from updater.app.learn import mine
 
     if clear:
         dropped = mine.clear_failed(ctx)
@@ -107,10 +107,10 @@ def excerpts(transcripts: tuple[str, ...], as_json: bool) -> None:
 
     Scans first, and sends nothing.
     """
-    from updater.app.lookup import iso
-    from updater.app.runs import learner_lock
-    from updater.app.scan import scan
-    from updater.mining.queue import waiting
+    from updater.app.curate.lookup import iso
+    from updater.app.curate.runs import learner_lock
+    from updater.app.learn.scan import scan
+    from updater.transcripts.queue import waiting
 
     ctx = here()
     with learner_lock(ctx, note), scan_progress() as progress:
@@ -142,10 +142,10 @@ def sync(as_json: bool) -> None:
     """
     from collections import Counter
 
-    from updater.app import embeddings
-    from updater.app import sync as use_case
-    from updater.app.lookup import describe_event
-    from updater.core import freshness
+    from updater.app.curate import sync as use_case
+    from updater.app.curate.lookup import describe_event
+    from updater.app.learn import embeddings
+    from updater.workspace import freshness
 
     ctx = here()
     freshness.record(ctx)

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from updater.core.context import Context
-from updater.core.store import is_damage
+from updater.store.database import is_damage
+from updater.workspace.context import Context
 
 if TYPE_CHECKING:
-    from updater.app.outcome import Outcome
+    from updater.app.curate.outcome import Outcome
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -33,7 +33,7 @@ def here() -> Context:
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise
-        from updater.app.recovery import recover
+        from updater.app.setup.repair import recover
 
         if done := recover():  # the command has not begun, so it can go on
             note(done)

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 import click
 
 from updater.cli.output import field, here, json_option, note, print_json, say
-from updater.core.units import counted
+from updater.units import counted
 
 if TYPE_CHECKING:
-    from updater.core.recall import Hit
+    from updater.recall.ranking import Hit
 
 
 @click.command()
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @json_option
 def query(text: tuple[str, ...], as_json: bool) -> None:
     """Show which cards a prompt would receive, and why."""
-    from updater.app.recall import describe, preview
+    from updater.app.report.recall import describe, preview
     from updater.cards.files import sync_files
 
     ctx = here()
@@ -71,7 +71,7 @@ def evaluate(
 
     Without "cards", the labels name this workspace's cards.
     """
-    from updater.app import evaluation
+    from updater.app.report import evaluation
 
     tally = evaluation.evaluate(here(), list(files), cues=not no_cues)
     if as_json:

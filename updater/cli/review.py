@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from updater.cli.output import field, here, json_option, note, outcome_json, print_json, print_outcome, say, when
-from updater.core.context import Context
-from updater.core.errors import LearnmdError
-from updater.core.units import counted
+from updater.errors import LearnmdError
+from updater.units import counted
+from updater.workspace.context import Context
 
 if TYPE_CHECKING:
-    from updater.app.review import Answer, Question
+    from updater.app.curate.review import Answer, Question
 
 
 @click.command()
@@ -29,9 +29,9 @@ def review(
 
     Asks about each, best first, and takes one key for an answer. Off a terminal, it lists them instead.
     """
-    from updater.app.review import questions
-    from updater.app.sync import sync
-    from updater.app.workspaces import used_workspaces
+    from updater.app.curate.review import questions
+    from updater.app.curate.sync import sync
+    from updater.app.report.workspaces import used_workspaces
 
     contexts = used_workspaces(here()) if everywhere else [here()]
     for ctx in contexts:
@@ -57,8 +57,8 @@ def review(
 
 
 def _answer_by_name(contexts: list[Context], names: dict[Answer, tuple[str, ...]], as_json: bool) -> None:
-    from updater.app.lookup import search
-    from updater.app.review import answer, question_about
+    from updater.app.curate.lookup import search
+    from updater.app.curate.review import answer, question_about
 
     chosen = []
     for choice in names:
@@ -74,8 +74,8 @@ def _answer_by_name(contexts: list[Context], names: dict[Answer, tuple[str, ...]
 
 
 def _describe(ctx: Context, question: Question) -> dict[str, Any]:
-    from updater.app.lookup import describe
-    from updater.app.review import ANSWERS
+    from updater.app.curate.lookup import describe
+    from updater.app.curate.review import ANSWERS
     from updater.cards.queries import evidence_of
 
     card, rival = question.card, question.rival
@@ -106,8 +106,8 @@ def _ask(ctx: Context, question: Question) -> bool:
     """False when the user has had enough."""
     import dataclasses
 
-    from updater.app import curate
-    from updater.app.review import ANSWERS, answer
+    from updater.app.curate import changes
+    from updater.app.curate.review import ANSWERS, answer
 
     answers = {choice[0]: choice for choice in ANSWERS[question.topic]}
     labels = [f"[{choice[0]}] {label}" for choice, label in ANSWERS[question.topic].items()]
@@ -118,7 +118,7 @@ def _ask(ctx: Context, question: Question) -> bool:
             if key in answers:
                 print_outcome(answer(ctx, question, answers[key]), as_json=False)
             elif key == "e" and (text := click.prompt("New text", default="", show_default=False)):
-                outcome = curate.edit(ctx, question.card.id, text, question.card.revision)
+                outcome = changes.edit(ctx, question.card.id, text, question.card.revision)
                 print_outcome(outcome, as_json=False)
                 question = dataclasses.replace(question, card=next(iter(outcome.cards), question.card))
         except LearnmdError as error:

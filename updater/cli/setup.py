@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 import click
 
 from updater.agents import AGENTS
+from updater.agents.launch import module_argv
 from updater.cli.output import here, json_option, note, print_json, say
-from updater.core.errors import LearnmdError
-from updater.core.home import home_path
-from updater.core.launch import module_argv
+from updater.errors import LearnmdError
+from updater.store.home import home_path
 
 if TYPE_CHECKING:
-    from updater.app.setup import Plan
+    from updater.app.setup.install import Plan
 
 agent_option = click.option(
     "--agent",
@@ -41,15 +41,15 @@ def init(named: Sequence[str], ratings: bool | None, yes: bool, dry_run: bool) -
 
     It adds hooks, commands and an MCP server to their user settings. Run it again after moving or upgrading learnmd.
     """
-    from updater.app import config, setup
-    from updater.app.moving_over import move_over
+    from updater.app.learn.moving_over import move_over
+    from updater.app.setup import config, install
 
-    plans, ctx = setup.plan_init(named), here()
+    plans, ctx = install.plan_init(named), here()
     _show(plans, "already set up")
     changing = [plan for plan in plans if plan.changes]
     if changing:
         say(f"\nThe hooks and the server run learnmd with {module_argv()[0]}.")
-        say(f"\n{setup.terms(ctx)}\n")
+        say(f"\n{install.terms(ctx)}\n")
     if dry_run:
         return
     if changing and not yes:
@@ -74,9 +74,9 @@ def init(named: Sequence[str], ratings: bool | None, yes: bool, dry_run: bool) -
 @dry_run_option
 def uninstall(named: Sequence[str], yes: bool, dry_run: bool) -> None:
     """Remove what `init` added. Cards and AGENTS.md stay."""
-    from updater.app import setup
+    from updater.app.setup import install
 
-    plans = [setup.plan(agent, removing=True) for agent in dict.fromkeys(named) or setup.supported()]
+    plans = [install.plan(agent, removing=True) for agent in dict.fromkeys(named) or install.supported()]
     changing = [plan for plan in plans if plan.changes]
     _show(changing)
     problems = [problem for plan in plans for problem in plan.problems]
@@ -97,7 +97,7 @@ def uninstall(named: Sequence[str], yes: bool, dry_run: bool) -> None:
 @json_option
 def doctor(as_json: bool) -> None:
     """Check the set-up, and say how to fix it. Exits 1 if something needs fixing."""
-    from updater.app.doctor import checks_here
+    from updater.app.setup.doctor import checks_here
 
     checks = checks_here()
     if as_json:
@@ -133,8 +133,8 @@ def _confirm() -> None:
 
 def _carry_out(plans: Sequence[Plan]) -> None:
     from updater.agents.wiring.user_files import backup_folder
-    from updater.app import setup
+    from updater.app.setup import install
 
-    setup.carry_out(plans)
+    install.carry_out(plans)
     if any(change.before is not None for plan in plans for change in plan.changes):
         say(f"Copies of the earlier files are in {backup_folder()}.")

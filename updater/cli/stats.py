@@ -10,10 +10,10 @@ from typing import Any
 import click
 
 from updater.cli.output import field, here, json_option, print_json, say, when
-from updater.core.autolearn import is_excluded
-from updater.core.context import Context
-from updater.core.store import Store
-from updater.core.units import counted
+from updater.store.database import Store
+from updater.units import counted
+from updater.workspace.autolearn import is_excluded
+from updater.workspace.context import Context
 
 _MOST_DAYS = 3650
 _SESSIONS_SHOWN = 10
@@ -27,7 +27,7 @@ _MOST_INPUT = 1 << 20
 @json_option
 def stats(days: int, as_json: bool) -> None:
     """Show tokens delivered, verdicts on cards, and spend."""
-    from updater.app import stats as use_case
+    from updater.app.report import stats as use_case
 
     report = use_case.stats(here(), days)
     print_json(report) if as_json else _print(report)
@@ -66,7 +66,7 @@ def statusline() -> None:
 
 
 def _status_line(payload: dict[str, str]) -> str:
-    from updater.app.stats import glance
+    from updater.app.report.stats import glance
 
     folder = payload["cwd"] if os.path.isdir(payload.get("cwd", "")) else os.getcwd()
     with closing(Store.open(_PATIENCE)) as store:

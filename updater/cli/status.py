@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from updater.app.autolearn import headline
+from updater.app.learn.autolearn import headline
 from updater.cli.output import field, here, json_option, print_json, say, when
-from updater.core.units import counted
+from updater.units import counted
 
 
 @click.command()
@@ -14,8 +14,8 @@ from updater.core.units import counted
 @json_option
 def status(everywhere: bool, as_json: bool) -> None:
     """Show cards, backlog, spend and the last run."""
-    from updater.app import status as use_case
-    from updater.app.workspaces import lost_workspaces, used_workspaces
+    from updater.app.report import status as use_case
+    from updater.app.report.workspaces import lost_workspaces, used_workspaces
 
     ctx = here()
     reports = [use_case.status(each) for each in (used_workspaces(ctx) if everywhere else [ctx])]

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from updater.cli.output import here, json_option, note, print_json, say
-from updater.core.context import Context
-from updater.core.errors import LearnmdError
-from updater.core.units import counted
+from updater.errors import LearnmdError
+from updater.units import counted
+from updater.workspace.context import Context
 
 if TYPE_CHECKING:
     from updater.app.transfer.dump import DumpFile
@@ -73,8 +73,8 @@ def import_(
 
 def _merge(ctx: Context, found: Scan, named: str, yes: bool, dry_run: bool) -> None:
     from updater.app.transfer import merge
-    from updater.core.settings import SETTINGS
     from updater.mining.model.prices import expected_cost
+    from updater.workspace.settings import SETTINGS
 
     backend = SETTINGS["backend"].parse(named, "--backend") if named else ctx.settings.backend
     if not (waiting := merge.pending(ctx, found)):

@@ -15,7 +15,7 @@ def watch() -> None:
 
     It runs until you stop it, with the same cadence, caps and `autolearn` switch as the hooks.
     """
-    from updater.app import watch as use_case
+    from updater.app.learn import watch as use_case
 
     # Like Ctrl+C, so that a model call under way is ended too.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -27,7 +27,7 @@ def watch() -> None:
 @json_option
 def index(as_json: bool) -> None:
     """List the transcripts that have been read."""
-    from updater.app.moving_over import export_index
+    from updater.app.learn.moving_over import export_index
 
     exported = export_index(here())
     if as_json:

@@ -11,9 +11,9 @@ from markupsafe import Markup, escape
 from starlette.responses import HTMLResponse, Response
 
 from updater.agents import AGENTS
-from updater.core.context import Context
-from updater.core.home import is_within
-from updater.core.units import DAY, counted
+from updater.store.home import is_within
+from updater.units import DAY, counted
+from updater.workspace.context import Context
 
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 # Controls, direction overrides and tag characters: an agent would read what the reviewer cannot see.

@@ -18,13 +18,13 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from updater.app.recovery import explain
+from updater.app.setup.repair import explain
 from updater.console.guard import HOST, Guard
 from updater.console.pages import activity, cards, imports, overview, review, settings
 from updater.console.render import problem_page
 from updater.console.visit import Launch, Visit
-from updater.core.errors import LearnmdError
-from updater.core.store import Store
+from updater.errors import LearnmdError
+from updater.store.database import Store
 
 PAGES = (overview, review, cards, activity, imports, settings)
 # Room for a long pasted prompt, percent-encoded.

@@ -11,14 +11,14 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from updater.app.catch_up import catch_up, note_caught_up
-from updater.app.import_sitting import Sitting
-from updater.app.outcome import Outcome
-from updater.app.status import status
-from updater.app.workspaces import used_workspaces
+from updater.app.curate.catch_up import catch_up, note_caught_up
+from updater.app.curate.outcome import Outcome
+from updater.app.report.status import status
+from updater.app.report.workspaces import used_workspaces
+from updater.app.transfer.import_job import Sitting
 from updater.console.render import TEMPLATES
-from updater.core.context import Context
-from updater.core.store import Store
+from updater.store.database import Store
+from updater.workspace.context import Context
 
 Choice = TypeVar("Choice", bound=str)
 

@@ -6,9 +6,8 @@ import _signal  # type: ignore[import-not-found]
 import os
 import sys
 
-from updater import agents
-from updater.core import light_json
-from updater.core.errors import LearnmdError
+from updater import agents, internals
+from updater.errors import LearnmdError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +28,7 @@ def learnmd_hook(agent: str) -> NoReturn:
             sys.stdout.write(respond(agent, payload))
             sys.stdout.flush()
     except BaseException as error:
-        from updater.core import log
+        from updater.store import log
 
         log.record_error(agent, log.describe(error))
     finally:
@@ -41,7 +40,7 @@ def respond(agent: str, data: bytes) -> str:
     hooks = agents.part(agent, "hooks") if agent in agents.AGENTS else None
     if hooks is None:
         raise LearnmdError(f"There are no hooks for {agent!r}; run `learnmd init` again.")
-    payload = light_json.load_object(data)
+    payload = internals.load_object(data)
     if payload is None:
         raise LearnmdError("The hook was not given a JSON object of at most 32 MB; run `learnmd doctor`.")
     event = hooks.parse(payload)
@@ -53,10 +52,10 @@ def respond(agent: str, data: bytes) -> str:
     if event.command:
         _give_up_after(COMMAND_DEADLINE)
 
-    from updater.hook.events import handle
+    from updater.app.learn.events import handle
 
     output = hooks.render(event, handle(agent, event, hooks.MAX_CHARACTERS))
-    return light_json.dump(output) + "\n" if output else ""
+    return internals.dump(output) + "\n" if output else ""
 
 
 def _load_sqlite_lightly() -> None:

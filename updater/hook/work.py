@@ -5,13 +5,14 @@ import re
 import sys
 from contextlib import closing
 
-from updater.app import autolearn, worker
-from updater.app.outcome import Outcome
-from updater.cards.redaction import redact
-from updater.core import cadence, log, notices
-from updater.core.context import Context
-from updater.core.errors import LearnmdError
-from updater.core.store import is_damage
+from updater.app.curate.outcome import Outcome
+from updater.app.learn import autolearn, worker
+from updater.errors import LearnmdError
+from updater.safety.redaction import redact
+from updater.store import log
+from updater.store.database import is_damage
+from updater.workspace import cadence, notices
+from updater.workspace.context import Context
 
 _USAGE = """Nothing was saved. `/learn` learns from recent sessions now, and `/learn RULE` saves a rule.
 `/autolearn status`, `on` or `off` shows or switches automatic learning. For more, run `learnmd --help`."""
@@ -35,7 +36,7 @@ def main(job: str, agent: str) -> None:
 
 
 def _recover() -> None:
-    from updater.app.recovery import recover
+    from updater.app.setup.repair import recover
 
     if done := recover():
         ctx = Context.here()
@@ -47,7 +48,7 @@ def _run(ctx: Context, job: str, agent: str) -> None:
     if job == "sync":
         worker.refresh(ctx)
     elif job == "embed":
-        from updater.app import embeddings
+        from updater.app.learn import embeddings
 
         embeddings.refresh(ctx)
     elif job == "quick":
@@ -69,21 +70,23 @@ def _run(ctx: Context, job: str, agent: str) -> None:
 
 def _learn(ctx: Context, agent: str, text: str) -> tuple[str, str]:
     """The result in full, and in one line in case the hook has stopped waiting."""
-    from updater.app import in_session, learn
-    from updater.app.mine import MineOptions
+    from updater.app.learn import in_session, pipeline
+    from updater.app.learn.mine import MineOptions
 
     if _is_no_rule(text):
         return _USAGE, ""
     if text:
-        outcome = learn.save_rule(ctx, text)
+        outcome = pipeline.save_rule(ctx, text)
         return _in_full(outcome) or "That rule is already known.", outcome.summary()
     if ctx.settings.backend == "agent":
         outcome, follow_up = in_session.begin(ctx, agent, automatic=False)
-        verdict = "" if outcome.diff or outcome.cards else learn.NOTHING_NEW
+        verdict = "" if outcome.diff or outcome.cards else pipeline.NOTHING_NEW
         said = follow_up or f"{verdict}\n{_in_full(outcome)}".strip()
         return said, "The transcripts are read now; run /learn again."
-    report = learn.learn(ctx, learn.LearnOptions(mining=MineOptions(agent=agent)), lambda _: None)
-    verdict = redact(report.error) or (learn.NOTHING_NEW if report.found_nothing and not report.outcome.cards else "")
+    report = pipeline.learn(ctx, pipeline.LearnOptions(mining=MineOptions(agent=agent)), lambda _: None)
+    verdict = redact(report.error) or (
+        pipeline.NOTHING_NEW if report.found_nothing and not report.outcome.cards else ""
+    )
     return f"{verdict}\n{_in_full(report.outcome)}".strip(), verdict or report.outcome.summary()
 
 

@@ -11,8 +11,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from updater import __version__
-from updater.app.recovery import explain
-from updater.core.errors import LearnmdError
+from updater.app.setup.repair import explain
+from updater.errors import LearnmdError
 from updater.mcp.tools import Tools
 
 _INSTRUCTIONS = (

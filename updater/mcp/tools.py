@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field
 
 from updater.cards.feedback import Rating
-from updater.cards.model import MAX_TEXT, Card, Kind, Proposal
-from updater.core import freshness
-from updater.core.autolearn import is_excluded
-from updater.core.context import Context
-from updater.core.errors import LearnmdError
-from updater.core.rating_turn import RATINGS
-from updater.core.store import Store
+from updater.cards.model import Card, Kind, Proposal
+from updater.errors import LearnmdError
+from updater.recall.rating_turn import RATINGS
+from updater.safety.hygiene import MAX_TEXT
+from updater.store.database import Store
+from updater.workspace import freshness
+from updater.workspace.autolearn import is_excluded
+from updater.workspace.context import Context
 
 if TYPE_CHECKING:
-    from updater.app.lessons import Saved
+    from updater.app.learn.lessons import Saved
 
 AGENT = "mcp"
 MOST_RESULTS, MOST_EXPANDED, MOST_RATINGS = 50, 10, 100
@@ -43,8 +44,8 @@ class Tools:
     ) -> str:
         """Find the user's preferences and this project's facts that bear on a task. Each line is one whole card, with
         its id and its cost in tokens, best first."""
-        from updater.app.recall import search
-        from updater.core.deliver import record
+        from updater.app.report.recall import search
+        from updater.recall.deliver import record
 
         with self._workspace() as ctx:
             hits = search(ctx, query, limit, kind=kind or "", scope=scope or "")
@@ -54,9 +55,9 @@ class Tools:
 
     def expand_card(self, ids: Annotated[list[Id], Field(min_length=1, max_length=MOST_EXPANDED)]) -> str:
         """Show cards by id: where and when each applies, when it was last said, and whether it has been useful."""
-        from updater.app.lookup import deliverable
-        from updater.app.stats import verdicts
-        from updater.core.deliver import record
+        from updater.app.curate.lookup import deliverable
+        from updater.app.report.stats import verdicts
+        from updater.recall.deliver import record
 
         with self._workspace() as ctx:
             cards = deliverable(ctx, ids)
@@ -81,7 +82,7 @@ class Tools:
     ) -> str:
         """Save a lasting preference or project fact for future sessions. It takes effect only if the quote is found in
         something that the user typed; otherwise it waits for their review. Never save details of the task at hand."""
-        from updater.app.lessons import save_lesson
+        from updater.app.learn.lessons import save_lesson
 
         lesson = Proposal(
             excerpt="", quote=quote, text=text, kind=kind, always=always, private=private, cues=cues, paths=paths
@@ -102,8 +103,8 @@ class Tools:
         session: Annotated[Text, Field(description="Only if a request for ratings gave you one.")] = "",
     ) -> str:
         """Say what became of the cards that you were given, so that useful ones rank higher."""
-        from updater.app.feedback import rate
-        from updater.app.lookup import deliverable
+        from updater.app.curate.feedback import rate
+        from updater.app.curate.lookup import deliverable
 
         with self._workspace() as ctx:
             cards = deliverable(ctx, list(ratings))
@@ -114,7 +115,7 @@ class Tools:
     @contextmanager
     def _workspace(self) -> Iterator[Context]:
         """Opened for each call, since the server outlives changes to settings, branches and files."""
-        from updater.app.worker import refresh
+        from updater.app.learn.worker import refresh
 
         if not os.path.isdir(self.folder):
             raise LearnmdError(f"{self.folder} no longer exists; restart the agent in the project's folder.")
@@ -138,7 +139,7 @@ def _missing(ids: list[str], cards: list[Card]) -> str:
 
 def _expanded(card: Card, verdict: str) -> str:
     """Without its quotes, which may have been said to another vendor's model."""
-    from updater.app.lookup import iso
+    from updater.app.curate.lookup import iso
 
     details = {
         "kind": card.kind,

@@ -5,18 +5,18 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from updater.cards.hygiene import defect, literals, tidy, urls
-from updater.cards.kinship import Claim
+from updater.cards.comparison import Claim
 from updater.cards.merge import Merger
 from updater.cards.model import Card, Evidence, Proposal
 from updater.cards.operations import Actor
-from updater.cards.screen import hazard, installs, is_personal, is_transient
-from updater.cards.similarity import relation
 from updater.cards.wording import naming_scope, sentences
-from updater.cards.words import terms
-from updater.core.context import Context
-from updater.core.globs import fixed_part
-from updater.mining.queue import Excerpt, recovery_commands
+from updater.language.similarity import relation
+from updater.language.words import terms
+from updater.recall.globs import fixed_part
+from updater.safety.hygiene import defect, literals, tidy, urls
+from updater.safety.screen import hazard, installs, is_personal, is_transient
+from updater.transcripts.queue import Excerpt, recovery_commands
+from updater.workspace.context import Context
 
 # Any turn holds a letter or two.
 SHORTEST_QUOTE = 3

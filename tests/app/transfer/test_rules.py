@@ -9,9 +9,9 @@ from updater.app.transfer import sources
 from updater.app.transfer.scan import scan as scan_with
 from updater.app.transfer.statements import pieces
 from updater.cards.file_format import MAX_CARD_TEXT
-from updater.core.context import Context
-from updater.core.errors import LearnmdError
-from updater.core.store import Store
+from updater.errors import LearnmdError
+from updater.store.database import Store
+from updater.workspace.context import Context
 
 GUIDE = """\
 # Shop

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.mock_model import answer, lesson
 from tests.support.queued import backlog, cards, enqueue, run_mining
-from updater.app.mine import mine_locally
+from updater.app.learn.mine import mine_locally
 from updater.cards import operations, queries
 from updater.cards.model import Card
 from updater.cards.operations import Actor, Add

@@ -4,8 +4,8 @@ import pytest
 
 from tests.support.mock_model import Fail, Hang, Say, answer, lesson
 from tests.support.queued import backlog, cards, enqueue, run_mining
-from updater.app.mine import failed, spend
-from updater.core.errors import LearnmdError
+from updater.app.learn.mine import failed, spend
+from updater.errors import LearnmdError
 from updater.mining.model.api.ollama import server_url
 
 RULE = "we keep SQL out of the handlers"

@@ -6,9 +6,9 @@ import pytest
 from tests.support.mock_model import Fail, Say, answer
 from tests.support.queued import backlog, cards, enqueue, run_mining
 from tests.support.repo import Repo
-from updater.app.mine import clear_failed, failed, retry_failed, spend
-from updater.core.units import DAY
+from updater.app.learn.mine import clear_failed, failed, retry_failed, spend
 from updater.mining.model.batches import BATCH_CHARACTERS
+from updater.units import DAY
 
 RULE = "Always run the linter before you commit."
 

@@ -6,7 +6,7 @@ import pytest
 from tests.support.mock_model import answer, lesson
 from tests.support.queued import backlog, cards, enqueue, run_mining
 from updater.cards.operations import Actor
-from updater.core.errors import LearnmdError
+from updater.errors import LearnmdError
 from updater.mining.model.leases import LEASE_SECONDS, apply_answer, lease_next
 from updater.mining.model.ledger import CapReached
 

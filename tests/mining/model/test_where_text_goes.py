@@ -8,15 +8,15 @@ import pytest
 
 from tests.support.queued import backlog, cards, enqueue, run_mining
 from updater import agents
-from updater.app.routes import named_backend
+from updater.app.learn.routes import named_backend
 from updater.cards import operations
 from updater.cards.model import Card, Evidence
 from updater.cards.operations import Actor, Add
-from updater.core.settings import BACKENDS
 from updater.mining.model.audience import Audience, Source
 from updater.mining.model.backend import BackendError
 from updater.mining.model.gateway import Gateway, Request
 from updater.mining.model.ledger import Budget
+from updater.workspace.settings import BACKENDS
 
 RULE = "Always run the linter before you commit."
 PROGRAM = """#!{python}

@@ -6,9 +6,9 @@ from typing import Any
 from msgspec import Raw, Struct
 
 from updater.agents.claude import home
-from updater.mining.transcripts.jsonl import JsonlReader, Parser
-from updater.mining.transcripts.lines import loose, text_of
-from updater.mining.transcripts.protocol import Call, Event, Outcome, Reply, Touch, Transcript, Turn, seconds
+from updater.transcripts.jsonl import JsonlReader, Parser
+from updater.transcripts.lines import loose, text_of
+from updater.transcripts.protocol import Call, Event, Outcome, Reply, Touch, Transcript, Turn, seconds
 
 _CONVERSATION = frozenset(("user", "assistant", "attachment", "system"))
 _ROUTE = "api-request-route"

@@ -9,10 +9,10 @@ from typing import Any
 from msgspec import Raw, Struct
 
 from updater.agents.codex import home
-from updater.core.identity import canonical_origin
-from updater.mining.transcripts.jsonl import JsonlReader, Parser
-from updater.mining.transcripts.lines import loose, text_of
-from updater.mining.transcripts.protocol import Call, Event, Outcome, Reply, Touch, Transcript, Turn, seconds
+from updater.transcripts.jsonl import JsonlReader, Parser
+from updater.transcripts.lines import loose, text_of
+from updater.transcripts.protocol import Call, Event, Outcome, Reply, Touch, Transcript, Turn, seconds
+from updater.workspace.identity import canonical_origin
 
 _SHELLS = ("exec_command", "shell", "shell_command")
 _EXIT_CODE = re.compile(r'(?:^Process exited with code |^Exit code: |"exit_code":\s?)(-?\d{1,10})', re.M)

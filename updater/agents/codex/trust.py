@@ -8,7 +8,7 @@ import threading
 import msgspec
 
 from updater import __version__
-from updater.core.errors import LearnmdError
+from updater.errors import LearnmdError
 
 _PATIENCE = 20
 _QUIET = ("-c", "features.plugins=false", "-c", "analytics.enabled=false")  # neither is needed, and both go online

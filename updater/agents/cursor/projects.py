@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from updater.agents import settings_files
-from updater.core.home import is_within
+from updater.store.home import is_within
 
 _MAX_DEPTH = 16
 

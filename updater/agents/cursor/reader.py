@@ -13,8 +13,8 @@ from msgspec import Struct
 
 from updater.agents.cursor import home, roots
 from updater.agents.cursor.projects import possible_folders, trusted_folder
-from updater.mining.transcripts.jsonl import JsonlReader, Parser, walk
-from updater.mining.transcripts.protocol import Event, Page, Reply, Touch, Transcript, Turn
+from updater.transcripts.jsonl import JsonlReader, Parser, walk
+from updater.transcripts.protocol import Event, Page, Reply, Touch, Transcript, Turn
 
 _FOLDER = "agent-transcripts"
 _OPENING, _CLOSING = "<user_query>", "</user_query>"

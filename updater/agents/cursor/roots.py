@@ -3,7 +3,7 @@
 import os
 
 from updater.agents.loading import peek
-from updater.core.home import ensure_home, home_path
+from updater.store.home import ensure_home, home_path
 
 _FOLDER = "cursor-roots"
 

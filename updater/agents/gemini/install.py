@@ -6,9 +6,9 @@ from pathlib import Path
 from updater.agents import settings_files
 from updater.agents.gemini import home
 from updater.agents.gemini.hooks import COMMAND_CLOSING, COMMAND_OPENING, EVENTS
+from updater.agents.launch import bundled
 from updater.agents.wiring import usual
 from updater.agents.wiring.parts import Default, File, Part
-from updater.core.launch import bundled
 
 PROGRAMS = ("gemini",)
 

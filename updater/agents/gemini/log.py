@@ -9,18 +9,9 @@ from typing import Any
 from msgspec import Raw, Struct, field
 
 from updater.agents.gemini.hooks import ATTACHMENTS
-from updater.mining.transcripts.jsonl import Parser
-from updater.mining.transcripts.lines import decode_whole, loose, text_of
-from updater.mining.transcripts.protocol import (
-    Call,
-    Event,
-    Outcome,
-    Reply,
-    Touch,
-    Transcript,
-    Turn,
-    seconds,
-)
+from updater.transcripts.jsonl import Parser
+from updater.transcripts.lines import decode_whole, loose, text_of
+from updater.transcripts.protocol import Call, Event, Outcome, Reply, Touch, Transcript, Turn, seconds
 
 _MACHINE_OPENINGS = (
     *("<session_context>", "I ran the following shell command:", "Please continue.", "[System: "),

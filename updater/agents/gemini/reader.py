@@ -8,13 +8,9 @@ from pathlib import Path
 from updater.agents import settings_files
 from updater.agents.gemini import home
 from updater.agents.gemini.log import GeminiParser, Row
-from updater.mining.transcripts.jsonl import JsonlReader, walk
-from updater.mining.transcripts.lines import decode_whole
-from updater.mining.transcripts.protocol import (
-    Page,
-    Skipped,
-    Transcript,
-)
+from updater.transcripts.jsonl import JsonlReader, walk
+from updater.transcripts.lines import decode_whole
+from updater.transcripts.protocol import Page, Skipped, Transcript
 
 _MAX_LEGACY_BYTES = 64 << 20  # such a file is read whole
 

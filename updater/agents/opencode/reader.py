@@ -10,19 +10,8 @@ import msgspec
 from msgspec import Raw, Struct, field
 
 from updater.agents.opencode import commands, database
-from updater.mining.transcripts.lines import decode_whole, text_of
-from updater.mining.transcripts.protocol import (
-    Call,
-    Event,
-    Outcome,
-    Page,
-    Reply,
-    Scene,
-    Skipped,
-    Touch,
-    Transcript,
-    Turn,
-)
+from updater.transcripts.lines import decode_whole, text_of
+from updater.transcripts.protocol import Call, Event, Outcome, Page, Reply, Scene, Skipped, Touch, Transcript, Turn
 
 _PAGE_MESSAGES = 200
 _SHELLS, _EDITORS = ("bash", "shell"), ("edit", "write")

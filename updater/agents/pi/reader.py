@@ -8,9 +8,9 @@ from msgspec import Raw, Struct
 
 from updater.agents import settings_files
 from updater.agents.pi import home
-from updater.mining.transcripts.jsonl import JsonlReader, Parser
-from updater.mining.transcripts.lines import loose, text_of
-from updater.mining.transcripts.protocol import Call, Event, Outcome, Reply, Touch, Transcript, Turn, seconds
+from updater.transcripts.jsonl import JsonlReader, Parser
+from updater.transcripts.lines import loose, text_of
+from updater.transcripts.protocol import Call, Event, Outcome, Reply, Touch, Transcript, Turn, seconds
 
 
 class Arguments(Struct, gc=False):

@@ -9,7 +9,7 @@ from updater.agents.wiring import user_files
 from updater.agents.wiring.document import Document
 from updater.agents.wiring.json_document import JsonDocument
 from updater.agents.wiring.parts import MARK, Edit, File, Part
-from updater.core.errors import LearnmdError
+from updater.errors import LearnmdError
 
 _MAX_MEGABYTES = 200
 _BOM = "\ufeff"

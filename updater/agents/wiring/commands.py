@@ -5,8 +5,8 @@ import shlex
 from pathlib import PurePath
 from typing import Any
 
-from updater.core.home import home_path
-from updater.core.launch import hook_argv, module_argv
+from updater.agents.launch import hook_argv, module_argv
+from updater.store.home import home_path
 
 _HOOK_IMPORT = "from updater.hook import learnmd_hook"
 

@@ -8,7 +8,7 @@ import tempfile
 from datetime import datetime
 from pathlib import Path
 
-from updater.core.home import ensure_home, home_path
+from updater.store.home import ensure_home, home_path
 
 _ORIGINAL = "before-init"
 _FOLDER_MADE = "made-by-init"

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from updater.agents.launch import bundled, hook_argv
 from updater.agents.wiring.commands import hook_command, mcp_server
 from updater.agents.wiring.parts import Entry, File, Hooks
-from updater.core.launch import bundled, hook_argv
 
 COMMAND_SKILLS = ("learn", "autolearn")
 SESSION_SKILLS = ("continual-learning", "agents-memory-updater")

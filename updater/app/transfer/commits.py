@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from updater.core.errors import LearnmdError
+from updater.errors import LearnmdError
 
 # Conventions are those of recent work, and this keeps a long history as quick as a short one.
 MAX_COMMITS = 2_000

@@ -10,11 +10,11 @@ import msgspec
 from updater.app.transfer.sources import DUMP_NAME, checkout_of
 from updater.cards import files, queries
 from updater.cards.model import Card, Evidence, Kind
-from updater.core.context import Context
-from updater.core.errors import LearnmdError
-from updater.core.git import git
-from updater.core.home import home_path
-from updater.core.whole_file import write_whole
+from updater.errors import LearnmdError
+from updater.store.home import home_path
+from updater.store.whole_file import write_whole
+from updater.workspace.context import Context
+from updater.workspace.git import git
 
 MAX_BYTES = 512 * 1024 * 1024
 # A card file's card is made afresh from the file, wherever that now is.

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from updater.app import runs
-from updater.app.lookup import find_card
-from updater.app.sync import sync
+from updater.app.curate import runs
+from updater.app.curate.lookup import find_card
+from updater.app.curate.sync import sync
 from updater.cards import file_format, files, queries
 from updater.cards.model import Card
-from updater.cards.redaction import PLACEHOLDER
-from updater.cards.screen import is_personal
-from updater.core.context import Context
-from updater.core.errors import LearnmdError
-from updater.core.whole_file import write_whole
-from updater.core.workspace import CARD_FOLDER
+from updater.errors import LearnmdError
+from updater.safety.redaction import PLACEHOLDER
+from updater.safety.screen import is_personal
+from updater.store.whole_file import write_whole
+from updater.workspace.checkout import CARD_FOLDER
+from updater.workspace.context import Context
 
 _NAME_LENGTH = 48
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from updater.cards import phrases
-from updater.cards.words import stem, terms
+from updater.language import phrases
+from updater.language.words import stem, terms
 
 # A heading of only these words says nothing of where or when its rules apply.
 _GENERIC = """

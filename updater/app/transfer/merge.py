@@ -6,22 +6,22 @@ from dataclasses import dataclass
 
 import msgspec
 
-from updater.app import routes
+from updater.app.learn import routes
 from updater.app.transfer.provenance import imported_rules
 from updater.app.transfer.scan import Divergence, Scan
 from updater.cards.file_format import MAX_CARD_TEXT, plain_line
-from updater.cards.hygiene import literals
-from updater.cards.redaction import redact
-from updater.cards.screen import hazard
-from updater.cards.similarity import relation
-from updater.core.context import Context
-from updater.core.errors import LearnmdError
-from updater.core.settings import SETTINGS
+from updater.errors import LearnmdError
+from updater.language.similarity import relation
 from updater.mining.model.answer import parse_as, schema_of
 from updater.mining.model.audience import Audience
 from updater.mining.model.backend import BadReply
 from updater.mining.model.gateway import Gateway, Request
 from updater.mining.model.ledger import Budget, CapReached
+from updater.safety.hygiene import literals
+from updater.safety.redaction import redact
+from updater.safety.screen import hazard
+from updater.workspace.context import Context
+from updater.workspace.settings import SETTINGS
 
 NOT_MODELS = ("auto", "local", "agent", "none")
 # The name of the mark that keeps an answer until it is staged. An empty answer means "leave them apart".

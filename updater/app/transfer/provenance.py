@@ -1,7 +1,7 @@
 """Evidence that names an imported file. It shows what was imported before, and from how many repositories."""
 
-from updater.core.context import Context
-from updater.core.scope import IN_VIEW
+from updater.recall.scope import IN_VIEW
+from updater.workspace.context import Context
 
 # Starts the turn of such evidence, and the session of what came from a file.
 PREFIX = "imported:"

@@ -7,18 +7,18 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from updater.app import runs
+from updater.app.curate import runs
 from updater.app.transfer.dump import Dump, Entry, Workspace, first_commits
 from updater.app.transfer.provenance import UNDONE
 from updater.cards import files, queries
-from updater.cards.hygiene import defect
 from updater.cards.model import Card
 from updater.cards.operations import Actor, Add, Change, Sight, apply
 from updater.cards.wording import fingerprint
-from updater.core.context import Context
-from updater.core.errors import LearnmdError
-from updater.core.home import ensure_home
-from updater.core.whole_file import write_whole
+from updater.errors import LearnmdError
+from updater.safety.hygiene import defect
+from updater.store.home import ensure_home
+from updater.store.whole_file import write_whole
+from updater.workspace.context import Context
 
 
 @dataclass(frozen=True)

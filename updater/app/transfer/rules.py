@@ -14,12 +14,13 @@ from typing import Any
 from updater.agents_md.document import MAX_BYTES, parse
 from updater.app.transfer.sources import Source
 from updater.app.transfer.statements import Statement, joined, pieces, statements
-from updater.cards import file_format, redaction
+from updater.cards import file_format
 from updater.cards.file_format import MAX_CARD_TEXT, plain_line
 from updater.cards.model import Kind
-from updater.cards.screen import is_personal
 from updater.cards.wording import fingerprint, naming_scope
-from updater.core.errors import LearnmdError
+from updater.errors import LearnmdError
+from updater.safety import redaction
+from updater.safety.screen import is_personal
 
 _LONGEST_LABEL = 200
 _ORDER = re.compile(

@@ -7,10 +7,10 @@ from typing import Literal
 
 from updater.app.transfer.rules import Rule, definition_name, digest, read_rules
 from updater.app.transfer.sources import Source, find_sources
-from updater.cards.similarity import Shortlist, likeness, relation
 from updater.cards.wording import fingerprint
-from updater.core.errors import LearnmdError
-from updater.core.settings import Settings
+from updater.errors import LearnmdError
+from updater.language.similarity import Shortlist, likeness, relation
+from updater.workspace.settings import Settings
 
 Verdict = Literal["identical", "superset", "diverged", "unique"]
 

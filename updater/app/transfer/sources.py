@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Literal
 
 from updater import agents
-from updater.core.errors import LearnmdError
-from updater.core.home import is_utf8, is_within
-from updater.core.identity import identify
-from updater.core.settings import Settings
-from updater.core.workspace import root_of
+from updater.errors import LearnmdError
+from updater.store.home import is_utf8, is_within
+from updater.workspace.checkout import root_of
+from updater.workspace.identity import identify
+from updater.workspace.settings import Settings
 
 # instructions: always loaded. rule: loaded as its front matter says. definition: a skill or a subagent.
 # memory: an agent's own notes. card: one of our card files. loose: any other Markdown.

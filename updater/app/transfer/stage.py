@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
-from updater.app import runs
-from updater.app.sync import sync
+from updater.app.curate import runs
+from updater.app.curate.sync import sync
 from updater.app.transfer.merge import MERGED
 from updater.app.transfer.provenance import EVERYWHERE, PREFIX, UNDONE, imported_rules, reason_to_offer, turn
 from updater.app.transfer.rules import Rule, digest
@@ -16,11 +16,11 @@ from updater.app.transfer.scan import Scan
 from updater.cards import queries
 from updater.cards.model import Card, Evidence
 from updater.cards.operations import Add, Operation, Sight, apply
-from updater.cards.redaction import PLACEHOLDER
-from updater.cards.screen import hazard
-from updater.cards.similarity import Relation, Shortlist, likeness, relation
 from updater.cards.wording import fingerprint, sentences
-from updater.core.context import Context
+from updater.language.similarity import Relation, Shortlist, likeness, relation
+from updater.safety.redaction import PLACEHOLDER
+from updater.safety.screen import hazard
+from updater.workspace.context import Context
 
 _CARD_FIELDS = ("text", "kind", "always", "private", "branch", "language", "paths", "cues", "triggers", "key")
 _COMPARED = 4

@@ -9,8 +9,8 @@ from updater.agents import FALLBACK_POINTER
 from updater.agents_md.document import HEADINGS, Document
 from updater.agents_md.markdown import Block, is_placeholder, one_line, split_lines, unescape
 from updater.app.transfer.headings import forbids, is_condition, needed
-from updater.cards.hygiene import visible
 from updater.cards.model import Kind
+from updater.safety.hygiene import visible
 
 # A longer introduction is not repeated before each item; its list stays with it instead.
 _LONGEST_LEAD = 120

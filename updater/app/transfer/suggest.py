@@ -13,12 +13,12 @@ from updater.app.transfer.provenance import imported_rules, turn
 from updater.app.transfer.rules import Rule, digest
 from updater.app.transfer.stage import Draft, Staging, stage_drafts
 from updater.cards.file_format import MAX_CARD_TEXT
-from updater.cards.hygiene import tidy
 from updater.cards.model import Evidence
-from updater.cards.redaction import redact
-from updater.core.autolearn import is_excluded
-from updater.core.context import Context
-from updater.core.errors import LearnmdError
+from updater.errors import LearnmdError
+from updater.safety.hygiene import tidy
+from updater.safety.redaction import redact
+from updater.workspace.autolearn import is_excluded
+from updater.workspace.context import Context
 
 _PLACE = "git"
 # What somebody new to a repository sees: the names of the files at its top, and the text of its guides.

@@ -6,8 +6,8 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from updater.agents import AGENTS
-from updater.app import activity
-from updater.app.undo import undo
+from updater.app.curate.undo import undo
+from updater.app.report import activity
 from updater.console.visit import Visit
 
 _EVERY_WORKSPACE = "all"

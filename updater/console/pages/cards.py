@@ -5,19 +5,20 @@ from collections.abc import Callable
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from updater.app import browse, curate, feedback, lookup, recall, stats
-from updater.app.outcome import Outcome
+from updater.app.curate import changes, feedback, lookup
+from updater.app.curate.outcome import Outcome
+from updater.app.report import browse, recall, stats
 from updater.cards import queries
 from updater.cards.feedback import VERDICTS, Vote
 from updater.cards.model import KINDS, STATUSES
 from updater.console.visit import Notice, Visit
 
 _FILTERS = {"status": STATUSES, "kind": KINDS, "reach": tuple(browse.REACHES), "verdict": VERDICTS}
-_REACHES: dict[curate.Reach, str] = {"share": "Shared.", "private": "Made private.", "global": "Made global."}
+_REACHES: dict[changes.Reach, str] = {"share": "Shared.", "private": "Made private.", "global": "Made global."}
 _VOTES: dict[Vote, str] = {"up": "Marked as helpful.", "down": "Marked as noise."}
 _FATES: dict[str, tuple[Callable[..., Outcome], str]] = {
-    "retire": (curate.retire, "Retired."),
-    "restore": (curate.restore, "Restored."),
+    "retire": (changes.retire, "Retired."),
+    "restore": (changes.restore, "Restored."),
 }
 
 
@@ -43,18 +44,18 @@ def show(visit: Visit) -> Response:
 
 
 def edit(visit: Visit) -> Response:
-    outcome = curate.edit(visit.ctx, visit.text("card"), visit.text("text"), visit.number("revision"))
+    outcome = changes.edit(visit.ctx, visit.text("card"), visit.text("text"), visit.number("revision"))
     return visit.changed("Saved.", outcome)
 
 
 def revert(visit: Visit) -> Response:
-    outcome = curate.revert(visit.ctx, visit.text("card"), visit.number("event"), visit.number("revision"))
+    outcome = changes.revert(visit.ctx, visit.text("card"), visit.number("event"), visit.number("revision"))
     return visit.changed("Reverted.", outcome)
 
 
 def move(visit: Visit) -> Response:
     reach = visit.choice("reach", _REACHES)
-    return visit.changed(_REACHES[reach], curate.move(visit.ctx, visit.text("card"), reach, visit.number("revision")))
+    return visit.changed(_REACHES[reach], changes.move(visit.ctx, visit.text("card"), reach, visit.number("revision")))
 
 
 def set_status(visit: Visit) -> Response:

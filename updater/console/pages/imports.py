@@ -4,14 +4,15 @@ import os
 
 from starlette.responses import RedirectResponse, Response
 
-from updater.app import activity, browse, decisions
-from updater.app.import_sitting import Sitting
+from updater.app.curate import decisions
+from updater.app.report import activity, browse
+from updater.app.transfer.import_job import Sitting
 from updater.app.transfer.merge import NOT_MODELS
 from updater.cards import queries
 from updater.console.visit import Notice, Visit
-from updater.core.errors import LearnmdError
-from updater.core.settings import BACKENDS
-from updater.core.units import counted
+from updater.errors import LearnmdError
+from updater.units import counted
+from updater.workspace.settings import BACKENDS
 
 _STAGED = browse.CardFilter(status="candidate", origin="imported")
 

@@ -2,7 +2,9 @@
 
 from starlette.responses import Response
 
-from updater.app import autolearn, browse, doctor, stats
+from updater.app.learn import autolearn
+from updater.app.report import browse, stats
+from updater.app.setup import doctor
 from updater.console.plot import by_day
 from updater.console.visit import Visit
 

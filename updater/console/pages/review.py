@@ -4,8 +4,9 @@ from collections import Counter
 
 from starlette.responses import Response
 
-from updater.app import activity, decisions, lookup
-from updater.app.review import ANSWERS, Question
+from updater.app.curate import decisions, lookup
+from updater.app.curate.review import ANSWERS, Question
+from updater.app.report import activity
 from updater.console.visit import Visit
 
 _BEFORE, _SHOWN = 2, 7

@@ -2,10 +2,10 @@
 
 from starlette.responses import Response
 
-from updater.app import config
-from updater.cards.redaction import redact
+from updater.app.setup import config
 from updater.console.visit import Notice, Visit
-from updater.core.settings import SETTINGS, config_path
+from updater.safety.redaction import redact
+from updater.workspace.settings import SETTINGS, config_path
 
 # Each field has a hidden twin that holds what the page showed, so that only what the user changed is saved.
 _SHOWN = "shown."

@@ -2,10 +2,10 @@
 
 from updater.cards.model import Proposal
 from updater.mining.local.checkout import Checkout
+from updater.mining.local.command_fixes import lessons
 from updater.mining.local.reading import statements
-from updater.mining.local.recovery import lessons
 from updater.mining.local.weighing import weigh
-from updater.mining.queue import Excerpt
+from updater.transcripts.queue import Excerpt
 
 
 def propose(excerpt: Excerpt, root: str) -> list[Proposal]:

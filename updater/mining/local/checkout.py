@@ -4,7 +4,7 @@ import os
 from functools import cached_property
 from pathlib import Path
 
-from updater.cards.words import pattern
+from updater.language.words import pattern
 
 _MANIFESTS = ("package.json", "pyproject.toml", "requirements.txt", "Cargo.toml", "go.mod", "Gemfile", "composer.json")
 _MANIFEST_BYTES = 200_000

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from updater.cards.words import pattern
+from updater.language.words import pattern
 from updater.mining.local import forms, wording
 from updater.mining.local.forms import Form
 from updater.mining.local.languages import Language, language_of

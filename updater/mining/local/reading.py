@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
-from updater.cards.model import MAX_TEXT, Kind
-from updater.cards.words import pattern
+from updater.cards.model import Kind
+from updater.language.words import pattern
 from updater.mining.local import forms, wording
 from updater.mining.local.clauses import form_of, in_sentence
 from updater.mining.local.forms import Form
 from updater.mining.local.languages import Language, language_of, skip_punctuation
 from updater.mining.local.sentences import Passage, Words, passages, sentence_spans
 from updater.mining.local.statement import LONGEST_SENTENCE, Statement
+from updater.safety.hygiene import MAX_TEXT
 
 # A heading of no more words than this is a label, such as "Git:", and says nothing against its items.
 _LABEL_WORDS = 4

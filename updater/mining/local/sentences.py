@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from updater.cards.words import pattern
+from updater.language.words import pattern
 
 # A line this long that stops in mid-sentence was wrapped by an editor.
 _WRAPPED = 60

@@ -1,12 +1,12 @@
 """What a statement is about: the way of working, or the thing that is being built."""
 
-from updater.cards.model import MAX_TEXT
-from updater.cards.words import pattern
+from updater.language.words import pattern
 from updater.mining.local import forms
 from updater.mining.local.checkout import Checkout
 from updater.mining.local.forms import Topic
 from updater.mining.local.languages import english
 from updater.mining.local.statement import Statement
+from updater.safety.hygiene import MAX_TEXT
 
 _PATH = r"(?<![\w/:.])@?((?:\.?[\w-]{1,80}/){1,12}[\w.*-]{0,80}|[\w-]{0,80}\.[a-z]{2,5}\b)"
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from updater.cards.model import MAX_TEXT, Proposal
-from updater.cards.rivals import families
-from updater.cards.words import terms
+from updater.cards.model import Proposal
+from updater.language.rivals import families
+from updater.language.words import terms
 from updater.mining.local import forms, wording
 from updater.mining.local.checkout import Checkout
 from updater.mining.local.forms import Topic
@@ -12,7 +12,8 @@ from updater.mining.local.languages import language_of
 from updater.mining.local.sentences import Words, passages, sentences
 from updater.mining.local.statement import Statement
 from updater.mining.local.topics import topic_of
-from updater.mining.queue import Excerpt
+from updater.safety.hygiene import MAX_TEXT
+from updater.transcripts.queue import Excerpt
 
 _CERTAIN, _SURE, _UNSURE = 1.0, 0.9, 0.5
 # A message still does nothing but teach with this much else in it: a greeting, a heading, a reason.

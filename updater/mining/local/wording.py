@@ -1,9 +1,9 @@
 """Turning the words of a sentence into a bullet."""
 
-from updater.cards.model import MAX_TEXT
-from updater.cards.words import pattern
+from updater.language.words import pattern
 from updater.mining.local.languages import Language, english, language_of, skip_punctuation
 from updater.mining.local.sentences import Words
+from updater.safety.hygiene import MAX_TEXT
 
 _CLOSING = " ,;:.!?，；：。！？、…"
 # Filler at the end of a sentence is no longer than this.

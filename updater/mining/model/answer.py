@@ -8,10 +8,11 @@ from updater.cards import operations, queries
 from updater.cards.merge import UNSURE
 from updater.cards.model import Action, Kind, Proposal
 from updater.cards.operations import Actor, Change
-from updater.core.context import Context
-from updater.mining import grounding, queue
+from updater.mining import grounding
 from updater.mining.model.backend import BadReply
 from updater.mining.model.batches import Batch, still_waiting
+from updater.transcripts import queue
+from updater.workspace.context import Context
 
 # Some twenty times the longest reply that a backend is allowed.
 MAX_ANSWER_LENGTH = 1_000_000

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from updater.core.errors import LearnmdError
+from updater.errors import LearnmdError
 
 # Room for some forty lessons and the model's thinking.
 MAX_OUTPUT_TOKENS = 12_000

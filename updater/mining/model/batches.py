@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from updater.core.context import Context
-from updater.mining import queue
 from updater.mining.model.audience import Source
-from updater.mining.queue import Excerpt
+from updater.transcripts import queue
+from updater.transcripts.queue import Excerpt
+from updater.workspace.context import Context
 
 # With the instructions, the cards and the reply, a batch fits a local model's 32,000 tokens.
 BATCH_CHARACTERS = 30_000

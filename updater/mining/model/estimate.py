@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Mapping
 
-from updater.core.context import Context
-from updater.core.units import counted
 from updater.mining.model import batches
 from updater.mining.model.audience import Source
 from updater.mining.model.gateway import Gateway
 from updater.mining.model.ledger import Budget
 from updater.mining.model.prices import dollars, expected_cost
+from updater.units import counted
+from updater.workspace.context import Context
 
 # The instructions and schema, and a usual load of cards.
 _TOKENS_AROUND_TURNS = 5_000

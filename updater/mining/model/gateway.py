@@ -4,12 +4,12 @@ import json
 from dataclasses import dataclass, replace
 from typing import Any
 
-from updater.cards.redaction import redact
 from updater.mining.model import ledger
 from updater.mining.model.audience import Audience, Source
 from updater.mining.model.backend import MAX_OUTPUT_TOKENS, Backend, BackendError, BadReply, NoRoute, NotServed, Prompt
 from updater.mining.model.ledger import Budget
 from updater.mining.model.prices import price_of
+from updater.safety.redaction import redact
 
 # Prose takes about four bytes a token; code and Chinese take two to three.
 _FEWEST_BYTES_PER_TOKEN = 2

@@ -6,8 +6,7 @@ import time
 from dataclasses import dataclass
 
 from updater.cards.operations import Actor
-from updater.core.context import Context
-from updater.core.errors import LearnmdError
+from updater.errors import LearnmdError
 from updater.mining.model import answer, batches, gateway
 from updater.mining.model.audience import Audience
 from updater.mining.model.backend import BadReply, Prompt
@@ -15,6 +14,7 @@ from updater.mining.model.batches import Batch
 from updater.mining.model.ledger import Budget
 from updater.mining.model.miner import next_slice
 from updater.mining.model.request import prepare
+from updater.workspace.context import Context
 
 # If no answer has come by then, the turns are offered again.
 LEASE_SECONDS = 15 * 60

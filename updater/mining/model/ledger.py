@@ -4,11 +4,11 @@ import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from updater.core import carryover
-from updater.core.errors import LearnmdError
-from updater.core.settings import Settings
-from updater.core.store import Store
-from updater.core.units import DAY
+from updater.errors import LearnmdError
+from updater.store import carryover
+from updater.store.database import Store
+from updater.units import DAY
+from updater.workspace.settings import Settings
 
 # The part of each cap that automatic runs may spend on old turns.
 HISTORY_SHARE = 0.25

@@ -5,8 +5,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from updater.cards.operations import Actor
-from updater.core.context import Context
-from updater.core.units import DAY
 from updater.mining.model import answer, batches
 from updater.mining.model.audience import Source
 from updater.mining.model.backend import BackendError, BadReply, NoRoute, TimedOut
@@ -14,6 +12,8 @@ from updater.mining.model.batches import MAX_ATTEMPTS, Slice
 from updater.mining.model.gateway import Gateway
 from updater.mining.model.ledger import CapReached
 from updater.mining.model.request import prepare
+from updater.units import DAY
+from updater.workspace.context import Context
 
 # Turns older than this are history. A long weekend does not make them so.
 NEW_FOR = 4 * DAY

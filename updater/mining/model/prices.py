@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from updater.core.settings import Settings
 from updater.mining.model.backend import Backend
+from updater.workspace.settings import Settings
 
 # List prices of January 2027, in dollars per million tokens in and out. The first name found in the model's counts.
 _LISTED = {

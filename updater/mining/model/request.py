@@ -9,16 +9,16 @@ from typing import Any
 from updater.agents_md import document, file
 from updater.cards import queries
 from updater.cards.model import Card
-from updater.cards.similarity import Shortlist
-from updater.core.context import Context
-from updater.core.errors import LearnmdError
-from updater.core.home import is_within
-from updater.core.scope import IN_VIEW
+from updater.errors import LearnmdError
+from updater.language.similarity import Shortlist
 from updater.mining.model.answer import Answer, schema_of
 from updater.mining.model.audience import Audience, Source
 from updater.mining.model.batches import Batch
 from updater.mining.model.gateway import Request
-from updater.mining.queue import Excerpt
+from updater.recall.scope import IN_VIEW
+from updater.store.home import is_within
+from updater.transcripts.queue import Excerpt
+from updater.workspace.context import Context
 
 # While they fit, all cards are shown: a shortlist by words misses relations across languages.
 CARD_CHARACTERS = 14_000

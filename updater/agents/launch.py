@@ -1,0 +1,88 @@
+"""How agents start the hook, and how the hook starts the rest of learnmd."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from updater.store.home import ensure_home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+_PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+# While a store cannot be recovered, as on a full disk, hooks must not start a worker each.
+_RECOVERY_PAUSE = 60
+
+# Not a script file: Python exits 2 when its script has been uninstalled, and to an agent 2 means "refuse the prompt".
+HOOK_CODE = (
+    'import sys; sys.path.append(sys.argv[1].removesuffix("/updater/hook")); '
+    "from updater.hook import learnmd_hook; learnmd_hook(sys.argv[2])"
+)
+
+
+def hook_argv(agent: str) -> list[str]:
+    """The command that an agent's settings hold. It ends with the hook's folder and the agent's name."""
+    return [_interpreter(), "-I", "-S", "-c", HOOK_CODE, f"{os.path.dirname(_PACKAGE)}/updater/hook", agent]
+
+
+def module_argv(module: str = "updater") -> list[str]:
+    """The command that runs learnmd with its libraries. Nothing in the current folder can stand in for one."""
+    return [_interpreter(), "-E", "-P", "-m", module]
+
+
+def bundled(name: str) -> str:
+    """The `skills` or `extension` folder: inside the package in a wheel, beside it in a checkout."""
+    packaged = os.path.join(_PACKAGE, "bundled", name)
+    return packaged if os.path.isdir(packaged) else os.path.join(os.path.dirname(_PACKAGE), name)
+
+
+def start_worker(cwd: str, job: str, agent: str = "") -> None:
+    """Start a job of hook/work.py that outlives this process."""
+    _spawn(cwd, job, agent, piped=False)
+
+
+def start_recovery(cwd: str) -> None:
+    """Have a worker replace the damaged store, unless one has just been asked to."""
+    asked = os.path.join(ensure_home("locks"), "recovery asked")
+    if not os.path.exists(asked) or abs(time.time() - os.path.getmtime(asked)) > _RECOVERY_PAUSE:
+        open(asked, "wb").close()
+        start_worker(cwd, "recover")
+
+
+def ask_worker(cwd: str, job: str, agent: str, patience: float, text: str = "") -> str | None:
+    """Start a job and return what it says. None if it takes too long; it then goes on by itself."""
+    import subprocess
+
+    try:
+        said = _spawn(cwd, job, agent, piped=True).communicate(text.encode(errors="replace"), patience)[0]
+    except subprocess.TimeoutExpired:
+        return None
+    return said.decode()
+
+
+def _spawn(cwd: str, job: str, agent: str, piped: bool) -> Popen[bytes]:
+    import subprocess
+
+    # An agent waits for whoever holds its pipes, and may end the hook's process group.
+    stream = subprocess.PIPE if piped else subprocess.DEVNULL
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    return subprocess.Popen(
+        [*module_argv("updater.hook.work"), job, agent],
+        cwd=cwd,
+        stdin=stream,
+        stdout=stream,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=flags,
+    )
+
+
+def _interpreter() -> str:
+    """One spelling for python, python3 and python3.N. Links stay unresolved: they are what makes a virtual env."""
+    plain = os.path.join(os.path.dirname(sys.executable), "python")
+    return plain if os.path.exists(plain) and os.path.samefile(plain, sys.executable) else sys.executable

@@ -1,0 +1,232 @@
+"""The changes that a person makes to cards. Each is one run, reaches AGENTS.md at once, and can be undone."""
+
+import time
+import uuid
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal
+
+from updater.agents_md import baseline
+from updater.app.curate import runs
+from updater.app.curate.catch_up import is_caught_up
+from updater.app.curate.lookup import find_card
+from updater.app.curate.outcome import Outcome, outcome_of
+from updater.app.curate.publish import publish
+from updater.app.curate.rehearsal import Rehearsal
+from updater.app.curate.sync import sync
+from updater.cards import queries
+from updater.cards.files import sync_files
+from updater.cards.merge import replacement
+from updater.cards.model import Card, Evidence, Kind, Status
+from updater.cards.operations import Add, Change, Operation, Sight, apply
+from updater.cards.wording import fingerprint, naming_scope
+from updater.errors import LearnmdError
+from updater.language.similarity import relation
+from updater.safety.hygiene import tidy
+from updater.safety.redaction import redact
+from updater.safety.screen import is_personal
+from updater.workspace.context import Context
+
+Reach = Literal["share", "private", "global"]
+_UNFLAGGED = {"flag": "", "flag_note": ""}
+
+
+def add(
+    ctx: Context,
+    text: str,
+    *,
+    kind: Kind = "preference",
+    reach: Reach | None = None,
+    always: bool = True,
+    branch: str = "",
+    language: str = "",
+    paths: Sequence[str] = (),
+) -> Outcome:
+    """Save a rule that the user typed. It is live at once, and private if it is about them, unless they say."""
+    wording = naming_scope(tidy(redact(text)), paths, language)
+    new = Card(
+        workspace=ctx.workspace,
+        text=wording,
+        kind=kind,
+        origin="user",
+        confirmed=True,
+        always=always,
+        private=reach == "private" or (reach != "share" and is_personal(wording)),
+        scope="global" if reach == "global" else "workspace",
+        branch=branch,
+        language=language.lower(),
+        paths=tuple(paths),
+    )
+    turn = uuid.uuid4().hex
+    evidence = Evidence(turn=turn, session=turn, quote=text.strip(), at=new.said_at)
+
+    notes: list[str] = []
+
+    def operations() -> Iterable[Operation]:
+        def narrowing(card: Card) -> tuple[object, ...]:
+            return card.branch, card.language, card.paths
+
+        def is_peer(card: Card) -> bool:
+            return card.origin != "file" and card.scope == new.scope
+
+        alike = [card for card in queries.known_cards(ctx) if narrowing(card) == narrowing(new)]
+        verdicts = [(card, relation(card.text, wording)) for card in alike]
+        twins = [card for card, verdict in verdicts if verdict == "same" and is_peer(card)]
+        if not twins:
+            card = new
+            yield Add(new, (evidence,))
+        else:
+            card = min(twins, key=lambda twin: twin.status != "live")
+            yield Sight(card.id, evidence)
+            widened = {"always": True} if always and card.origin == "imported" else {}
+            yield _made_live(card, "stated", **(_reach_fields(card, reach) if reach else {}) | widened)
+        for rival, verdict in verdicts:
+            if rival.status != "live":
+                continue
+            if is_peer(rival) and (verdict == "replaces" or rival.replaces == card.id):
+                yield from replacement(card, rival, new.said_at)
+            elif verdict in ("replaces", "conflict"):
+                notes.append(
+                    f'This may contradict "{rival.text}"; to drop that rule, run `learnmd cards retire {rival.id}`.'
+                )
+
+    outcome = change(ctx, "add", operations)
+    outcome.notes.extend(notes)
+    return outcome
+
+
+def edit(ctx: Context, name: str, text: str, revision: int | None = None) -> Outcome:
+    def operations() -> Iterable[Operation]:
+        card, wording = find_card(ctx, name), tidy(redact(text))
+        for other in queries.known_cards(ctx):
+            if other.id != card.id and other.status == "live" and fingerprint(other.text) == fingerprint(wording):
+                raise LearnmdError(f"Card {other.id} already says that; retire {card.id} instead.")
+        yield Change(card.id, _worded(card, wording) | _UNFLAGGED, "edited", revision)
+
+    return change(ctx, "edit", operations)
+
+
+def approve(ctx: Context, names: Sequence[str], keep_both: bool = False, revision: int | None = None) -> Outcome:
+    """Say that these cards are right. One that was waiting on a conflict replaces its rival, unless `keep_both`."""
+
+    def operations() -> Iterable[Operation]:
+        for card in (find_card(ctx, name) for name in names):
+            # A card file goes on overriding its rival, which is needed again wherever the file is not.
+            waited_on_rival = card.status == "candidate" and card.replaces and (keep_both or card.origin != "file")
+            yield _made_live(card, "approved", revision, **({"replaces": ""} if waited_on_rival else {}))
+            if card.status == "retired" and not keep_both:
+                yield from _successors_retired(ctx, card)
+            if waited_on_rival and not keep_both and (rival := queries.get(ctx.store, card.replaces)).status == "live":
+                yield from replacement(card, rival, time.time())
+
+    return change(ctx, "approve", operations)
+
+
+def reject(ctx: Context, names: Sequence[str], revision: int | None = None) -> Outcome:
+    """For good: only the user stating it again brings it back."""
+
+    def operations() -> Iterable[Operation]:
+        for card in (find_card(ctx, name) for name in names):
+            yield _ended(card, "rejected", "rejected by the user", revision)
+            if card.replaces in baseline.held_cards(ctx):  # git has already put its predecessor back
+                yield Change(card.replaces, {"status": "live", "reason": ""}, "restored")
+
+    return change(ctx, "reject", operations)
+
+
+def retire(
+    ctx: Context, names: Sequence[str], reason: str = "retired by the user", revision: int | None = None
+) -> Outcome:
+    return change(ctx, "retire", lambda: [_ended(find_card(ctx, name), "retired", reason, revision) for name in names])
+
+
+def restore(ctx: Context, names: Sequence[str], revision: int | None = None) -> Outcome:
+    def operations() -> Iterable[Operation]:
+        for card in (find_card(ctx, name) for name in names):
+            yield _made_live(card, "restored", revision, replaces="", **_taken_over(card))
+            yield from _successors_retired(ctx, card)
+
+    return change(ctx, "restore", operations)
+
+
+def revert(ctx: Context, name: str, event: int | None = None, revision: int | None = None) -> Outcome:
+    """Take back one change in a card's history: by default its last rewording, or else its last change."""
+
+    def operations() -> Iterable[Operation]:
+        card = find_card(ctx, name)
+        history = [each for each in queries.events(ctx.store, "card = ?", card.id) if each.before]
+        chosen = [each for each in history if (each.id == event if event else "text" in each.before)]
+        if not chosen and (event or not history):
+            raise LearnmdError(f"Card {card.id} has no such change to revert; see `learnmd why {card.id}`.")
+        earlier = (chosen or history)[-1].before
+        fields = earlier | _worded(card, earlier.get("text", card.text))
+        if "text" not in earlier:
+            fields["private"] = earlier.get("private", card.private)
+        yield Change(card.id, fields, "reverted", revision)
+        if earlier.get("status") == "live":
+            yield from _successors_retired(ctx, card)
+
+    return change(ctx, "revert", operations)
+
+
+def move(ctx: Context, name: str, reach: Reach, revision: int | None = None) -> Outcome:
+    def operations() -> Iterable[Operation]:
+        card = find_card(ctx, name)
+        if card.origin == "file":
+            raise LearnmdError(f"Card {card.id} comes from {card.source}; move that file instead.")
+        fields = _reach_fields(card, reach) | ({"workspace": ctx.workspace} if reach != "global" else {})
+        yield Change(card.id, fields, "shared" if reach == "share" else f"made {reach}", revision)
+
+    return change(ctx, reach, operations)
+
+
+def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operation]]) -> Outcome:
+    """Take in hand edits, ask for the operations, apply them, and write those cards' bullets."""
+    with runs.writer_lock(ctx):
+        if is_caught_up(ctx):
+            sync_files(ctx)
+        else:
+            sync(ctx)
+        chosen = list(operations())
+        touched = {each.card.id if isinstance(each, Add) else each.card for each in chosen}
+        with runs.recorded(ctx, command) as actor:
+            with ctx.store.transaction():
+                apply(ctx.store, chosen, actor)
+                # A replacement and the bullet that it replaced are held, and released, together.
+                touched |= {queries.get(ctx.store, card).replaces for card in touched} & baseline.held_cards(ctx)
+                for card in touched:
+                    baseline.release(ctx, card)
+            return outcome_of(ctx, actor, publish(ctx, actor, only=touched, dry_run=isinstance(ctx, Rehearsal)))
+
+
+def _worded(card: Card, text: str) -> dict[str, Any]:
+    private = card.private or is_personal(text)
+    return {"text": text, "private": private, "confirmed": True, "said_at": time.time(), **_taken_over(card)}
+
+
+def _successors_retired(ctx: Context, card: Card) -> Iterable[Change]:
+    """A card cannot stand beside the one that replaced it."""
+    for successor in queries.select(ctx.store, "replaces = ? AND workspace = ?", card.id, ctx.workspace):
+        if successor.status == "live":
+            yield _ended(successor, "retired", f"replaced by {card.id}", None)
+            yield Change(card.id, {"replaces": successor.id}, "took over")
+
+
+def _ended(card: Card, status: Status, reason: str, revision: int | None) -> Change:
+    return Change(card.id, {"status": status, "reason": reason, "said_at": time.time(), **_UNFLAGGED}, status, revision)
+
+
+def _made_live(card: Card, action: str, revision: int | None = None, **more: Any) -> Change:
+    fields = {"status": "live", "reason": "", "flag": "", "confirmed": True, "said_at": time.time()}
+    return Change(card.id, fields | (_taken_over(card) if card.status != "live" else {}) | more, action, revision)
+
+
+def _reach_fields(card: Card, reach: Reach) -> dict[str, Any]:
+    if reach == "global":
+        return {"scope": "global", "confirmed": True, **_taken_over(card)}
+    fields = {"scope": "workspace", "private": reach == "private", "confirmed": True}
+    return fields | (_taken_over(card) if reach == "private" else {})
+
+
+def _taken_over(card: Card) -> dict[str, Any]:
+    """We never write an adopted bullet, so one that the user has us write becomes the user's."""
+    return {"origin": "user"} if card.origin == "adopted" else {}

@@ -1,0 +1,93 @@
+"""Review for a front that shows each answer's effect first, and gets the answer some time later."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from updater.app.curate import changes, review, runs
+from updater.app.curate.catch_up import catch_up
+from updater.app.curate.lookup import find_card
+from updater.app.curate.outcome import Outcome
+from updater.app.curate.rehearsal import rehearsal
+from updater.app.curate.review import ANSWERS, Answer, Question, Topic
+from updater.cards import queries
+from updater.cards.model import Card
+from updater.cards.operations import StaleRevisionError
+from updater.errors import LearnmdError
+from updater.workspace.context import Context
+
+# Moves with whatever `review.questions` reads: cards, evidence, bullets, and the offers that were declined.
+_VERSION = """SELECT count(*), total(revision), (SELECT max(id) FROM events), (SELECT count(*) FROM published),
+                     (SELECT count(*) FROM marks), (SELECT group_concat(card || place || held) FROM placements)
+              FROM cards"""
+_asked: dict[str, tuple[object, list[Question]]] = {}
+
+
+@dataclass(frozen=True)
+class Effect:
+    diff: str  # of AGENTS.md
+    notes: list[str]
+    injected: bool  # a card would be live outside AGENTS.md
+
+
+def questions(ctx: Context) -> list[Question]:
+    """`review.questions`, which reads every card, asked again only when something has changed."""
+    version = ctx.workspace, ctx.settings.write, *ctx.store.rows(_VERSION)[0]
+    known = _asked.get(ctx.checkout.root)
+    if known is None or known[0] != version:
+        known = _asked[ctx.checkout.root] = version, review.questions(ctx)
+    return known[1]
+
+
+def rival_of(ctx: Context, card: Card) -> Card | None:
+    return next(iter(queries.select(ctx.store, "id = ?", card.replaces)), None)
+
+
+def seal(ctx: Context, card: Card) -> str:
+    """Changes whenever the card does, or the one that an answer about it could retire."""
+    rival = rival_of(ctx, card)
+    return f"{card.revision}.{rival.revision if rival else 0}"
+
+
+def effects(ctx: Context, question: Question) -> dict[Answer, Effect]:
+    def effect(choice: Answer) -> Effect:
+        return _effect(ctx, [question.card.id], lambda copy: review.answer(copy, question, choice))
+
+    return {choice: effect(choice) for choice in ANSWERS[question.topic]}
+
+
+def answer(ctx: Context, card: str, sealed: str, topic: Topic, choice: Answer) -> Outcome:
+    with _unchanged(ctx, {card: sealed}):
+        return review.answer(ctx, Question(topic, find_card(ctx, card), ""), choice)
+
+
+def effect_of_approving(ctx: Context, cards: list[str]) -> Effect:
+    return _effect(ctx, cards, lambda copy: changes.approve(copy, cards))
+
+
+def answer_all(ctx: Context, seals: Mapping[str, str], approve: bool) -> Outcome:
+    """Approve or reject several candidates in one run, or none of them."""
+    with _unchanged(ctx, seals):
+        return (changes.approve if approve else changes.reject)(ctx, list(seals))
+
+
+def _effect(ctx: Context, cards: list[str], change: Callable[[Context], Outcome]) -> Effect:
+    with rehearsal(ctx, cards) as copy:
+        try:
+            outcome = change(copy)
+        except LearnmdError as error:
+            return Effect("", [str(error)], False)
+        added = [line for line in outcome.diff.split("\n") if line.startswith("+")]
+        unwritten = (card for card in outcome.cards if card.status == "live" and card.id not in outcome.written)
+        injected = any(all(card.text not in line for line in added) for card in unwritten)
+        return Effect(outcome.diff, outcome.notes, injected)
+
+
+@contextmanager
+def _unchanged(ctx: Context, seals: Mapping[str, str]) -> Iterator[None]:
+    with runs.writer_lock(ctx):
+        catch_up(ctx)
+        for card, sealed in seals.items():
+            if seal(ctx, find_card(ctx, card)) != sealed:
+                raise StaleRevisionError(f"Card {card} or its rival changed after you opened it; look again first.")
+        yield

@@ -1,0 +1,42 @@
+"""What a run changed, for any front to show."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from updater.app.curate.publish import Publication
+from updater.cards import queries
+from updater.cards.model import Card
+from updater.cards.operations import Actor
+from updater.workspace.context import Context
+
+
+@dataclass(frozen=True)
+class Outcome:
+    cards: list[Card]  # those whose text, status or reach changed, as they are now
+    written: set[str]  # which of them this checkout's AGENTS.md holds
+    diff: str
+    notes: list[str]
+
+    def summary(self) -> str:
+        """One line; empty if nothing changed."""
+        live = [card for card in self.cards if card.status == "live"]
+        written = sum(card.id in self.written for card in live)
+        counts = (
+            (written, "in AGENTS.md"),
+            (len(live) - written, "for injection only"),
+            (sum(card.status == "candidate" for card in self.cards), "waiting for `learnmd review`"),
+            (sum(card.status == "retired" for card in self.cards), "retired"),
+        )
+        parts = [f"{count} {where}" for count, where in counts if count]
+        return f"Cards changed: {', '.join(parts)}." if parts else ""
+
+
+def outcome_of(ctx: Context, actor: Actor, publication: Publication, notes: Iterable[str] = ()) -> Outcome:
+    changed = """id IN (SELECT card FROM events, json_each(after) AS field
+                        WHERE run = ? AND field.key IN ('text', 'status', 'private', 'scope'))"""
+    return Outcome(
+        cards=queries.select(ctx.store, changed, actor.run),
+        written=queries.in_agents_md(ctx),
+        diff=publication.diff,
+        notes=list(dict.fromkeys([*notes, *publication.notes])),
+    )

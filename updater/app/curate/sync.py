@@ -1,0 +1,159 @@
+"""Taking in what people did: hand edits of AGENTS.md, and card files."""
+
+import contextlib
+import dataclasses
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from updater import __version__
+from updater.agents_md import baseline, file, history
+from updater.agents_md.baseline import Baseline
+from updater.agents_md.document import Document, parse
+from updater.agents_md.matching import Deck, match
+from updater.agents_md.reconcile import reconcile
+from updater.app.curate import clock, upkeep
+from updater.app.curate.runs import writer_lock
+from updater.cards import queries
+from updater.cards.files import sync_files
+from updater.cards.operations import HAND_EDIT, apply
+from updater.errors import LearnmdError
+from updater.store import carryover
+from updater.store.home import stamp
+from updater.workspace.context import Context
+
+_LOOKS = 5
+
+
+class NotNowError(LearnmdError):
+    """The file is in git's or an editor's hands. It will be ours again without anything being fixed."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """AGENTS.md, with every hand edit in it accounted for."""
+
+    path: Path
+    data: bytes | None
+    document: Document
+    baseline: Baseline
+
+
+@dataclass(frozen=True)
+class SyncReport:
+    events: list[queries.Event]
+    notes: list[str]
+    error: str  # why AGENTS.md could not be read
+
+
+def sync(ctx: Context) -> SyncReport:
+    last_event = ctx.store.value("SELECT coalesce(max(id), 0) FROM events")
+    error = ""
+    clock.follow(ctx.store)
+    with writer_lock(ctx):
+        notes = sync_files(ctx)
+        try:
+            take_in(ctx)
+            upkeep.flag_stale(ctx)
+        except NotNowError as reason:
+            notes.append(str(reason))
+        except LearnmdError as failure:
+            error = str(failure)
+    upkeep.expire_candidates(ctx)
+    if held := len(baseline.held_cards(ctx)):
+        notes.append(
+            f"Changes to {held} of the bullets in AGENTS.md were rolled back; `learnmd review` asks about them."
+        )
+    ours = "id > ? AND run IS NULL AND card IN (SELECT id FROM cards WHERE workspace = ? OR scope = 'global')"
+    return SyncReport(queries.events(ctx.store, ours, last_event, ctx.workspace), notes, error)
+
+
+def take_in_siblings(ctx: Context) -> None:
+    """A bullet deleted in another checkout must not be copied into this one. Their problems are reported there."""
+    sql = "SELECT checkout, stamp FROM baselines WHERE workspace = ? AND checkout != ?"
+    with writer_lock(ctx):
+        for root, seen in ctx.store.rows(sql, ctx.workspace, ctx.checkout.root):
+            if stamp(os.path.join(root, "AGENTS.md")) not in ("", seen):
+                with contextlib.suppress(LearnmdError, OSError):
+                    sibling = Context(ctx.store, root)
+                    if sibling.workspace == ctx.workspace:
+                        take_in(sibling)
+
+
+def take_in(ctx: Context) -> Snapshot:
+    """Reconcile the file with its baseline. The caller holds the writer's lock."""
+    for _ in range(_LOOKS):
+        if snapshot := _look(ctx):
+            return snapshot
+    raise NotNowError("AGENTS.md keeps being saved, so it is left alone; run `learnmd learn` afterwards.")
+
+
+def _look(ctx: Context) -> Snapshot | None:
+    """None if the file was saved meanwhile: what was read may be half of it, which would look like deletions."""
+    if operation := history.underway(ctx.checkout):
+        raise NotNowError(f"A {operation} is under way, so AGENTS.md is left alone; run `learnmd learn` after it.")
+    path = file.target(ctx.checkout)
+    file.recover(ctx, path)
+    position = history.position(ctx.checkout)
+    now = dataclasses.replace(position, stamp=stamp(str(path)))
+    data = file.read(path)
+    document = parse(data or b"")
+    if document.conflicted:
+        raise NotNowError(
+            "AGENTS.md holds conflict markers, so it is left alone; resolve them and run `learnmd learn`."
+        )
+    old = baseline.load(ctx)
+    inputs, settled = _digest_of_inputs(ctx, data, old), f"settled: {ctx.checkout.root}"
+    if old and dataclasses.replace(old, placements={}) == now and ctx.mark(settled) == inputs:
+        return Snapshot(path, data, document, old) if file.is_settled(path, now.stamp) else None
+    deck = load_deck(ctx)
+    matched = match(document, deck, old.placements if old else {})
+    present = set(matched.values())
+    lost = {
+        text for card, texts in deck.wordings.items() if card not in present for text in texts if _is_live(deck, card)
+    }
+    dated = len(matched) < len(document.bullets) or not present.isdisjoint(deck.taken_out)
+    facts = history.gather(ctx.checkout, str(path), document, old or Baseline(), now, lost, dated)
+    if history.position(ctx.checkout) != position or history.underway(ctx.checkout):
+        raise NotNowError("git is changing the checkout, so AGENTS.md is left alone; run `learnmd learn` after it.")
+    if not file.is_settled(path, now.stamp):
+        return None
+    outcome = reconcile(old, now, document, facts, deck)
+    now = dataclasses.replace(now, placements=outcome.placements)
+    if now != old or outcome.operations:
+        with ctx.store.transaction():
+            apply(ctx.store, outcome.operations, HAND_EDIT)
+            baseline.save(ctx, now, outcome.published)
+    else:
+        ctx.set_mark(settled, inputs)
+    if outcome.operations:
+        carryover.save(ctx.store)
+    return Snapshot(path, data, document, now)
+
+
+def _digest_of_inputs(ctx: Context, data: bytes | None, old: Baseline | None) -> str:
+    """Of all that reconciling depends on. Once it has found nothing to do in these, it need not look at them again."""
+    revisions = "SELECT group_concat(id || ' ' || revision) FROM cards WHERE workspace = ?"
+    cards = ctx.store.value(revisions, ctx.workspace)
+    inputs = __version__, data, old, cards, baseline.load_published(ctx), ctx.settings.preferences
+    return hashlib.sha256(repr(inputs).encode()).hexdigest()
+
+
+def load_deck(ctx: Context) -> Deck:
+    cards = queries.select(ctx.store, "workspace = ? AND origin != 'file'", ctx.workspace)
+    overriding = "SELECT replaces FROM cards WHERE replaces != '' AND status = 'live' AND checkout = ?"
+    return Deck(
+        workspace=ctx.workspace,
+        cards={card.id: card for card in cards},
+        published=baseline.load_published(ctx),
+        wordings=baseline.load_wordings(ctx),
+        taken_out=baseline.load_taken_out(ctx),
+        hand_worded=baseline.load_hand_worded(ctx),
+        share_preferences=ctx.settings.preferences == "shared",
+        overridden=frozenset(ctx.store.column(overriding, ctx.checkout.root)),
+    )
+
+
+def _is_live(deck: Deck, card: str) -> bool:
+    return card in deck.cards and deck.cards[card].status == "live"

@@ -1,0 +1,86 @@
+"""Taking back the last run."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+
+from updater.agents_md import file
+from updater.agents_md.patch import Patch
+from updater.app.curate import runs
+from updater.app.curate.outcome import Outcome, outcome_of
+from updater.app.curate.publish import Publication, baseline_after, diff
+from updater.app.curate.sync import load_deck, take_in
+from updater.app.transfer.provenance import UNDONE
+from updater.cards import queries
+from updater.cards.operations import HAND_EDIT, Change, apply
+from updater.errors import LearnmdError
+from updater.workspace.context import Context
+
+_UNDONE = {"status": "retired", "reason": UNDONE}
+
+
+def undo(ctx: Context, expected_run: int | None = None) -> Outcome:
+    """Cards and bytes go back to what they were. Whatever people have edited since stays as they left it."""
+    with runs.learner_lock(ctx, None), runs.writer_lock(ctx):
+        snapshot = take_in(ctx)
+        run = last_run(ctx)
+        if run is None:
+            raise LearnmdError("No run has changed anything in this workspace, so there is nothing to undo.")
+        if expected_run not in (None, run["id"]):
+            raise LearnmdError("That is no longer the last change, so nothing was undone; look again first.")
+        patch = Patch.loads(run["patch"]) if run["patch"] and os.path.isdir(run["checkout"]) else None
+        if patch and run["checkout"] != ctx.checkout.root:
+            raise LearnmdError(f"The last run wrote AGENTS.md in {run['checkout']}; run `learnmd undo` there.")
+        with runs.recorded(ctx, "undo") as actor:
+            edited = _edited_by_hand(ctx, run)
+            changes = [change for change in _reversals(ctx, run, patch) if change.card not in edited]
+            # Cards first: if we die before the write, the next run brings the file into line with them.
+            with ctx.store.transaction():
+                apply(ctx.store, changes, actor)
+                ctx.store.run("UPDATE runs SET undone = 1 WHERE id = ?", run["id"])
+            data = patch.revert(snapshot.document) if patch and snapshot.data is not None else snapshot.data
+            if patch and data != snapshot.data:
+                deck = load_deck(ctx)
+                published = {
+                    card: state or (deck.cards[card].kind, "")
+                    for card, state in patch.published.items()
+                    if card in deck.cards and card not in edited
+                }
+                write = file.Write(snapshot.data, data, baseline_after(snapshot, data, deck), published)
+                if not file.replace(ctx, snapshot.path, write):
+                    raise LearnmdError("AGENTS.md was saved during the undo; run `learnmd learn` to finish it.")
+            return outcome_of(ctx, actor, Publication(diff(snapshot.data, data)))
+
+
+def last_run(ctx: Context) -> sqlite3.Row | None:
+    """The run that `undo` would take back. A restored store does not know which was last."""
+    return ctx.store.row(
+        """SELECT * FROM runs WHERE workspace = ? AND trigger != 'undo' AND NOT undone AND started_at > ?
+           AND (patch IS NOT NULL OR EXISTS (SELECT 1 FROM events WHERE run = runs.id AND after != '{}'))
+           ORDER BY id DESC LIMIT 1""",
+        *(ctx.workspace, ctx.store.restored_at()),
+    )
+
+
+def _edited_by_hand(ctx: Context, run: sqlite3.Row) -> set[str]:
+    """Since the run began to change things; its first act was to take in earlier edits."""
+    first = ctx.store.value("SELECT min(at) FROM events WHERE run = ?", run["id"])
+    since = first or run["finished_at"] or run["started_at"]
+    return set(ctx.store.column("SELECT card FROM events WHERE actor = ? AND at >= ?", HAND_EDIT.name, since))
+
+
+def _reversals(ctx: Context, run: sqlite3.Row, patch: Patch | None) -> Iterator[Change]:
+    events = queries.events(ctx.store, "run = ?", run["id"])
+    for event in reversed(events):
+        if event.before:
+            yield Change(event.card, event.before, "undone")
+    # With the run's own cards goes one from a quick pass that it first wrote, or the next would write it again.
+    changed = {event.card for event in events if event.before}
+    quick = """SELECT card FROM events JOIN runs ON runs.id = run WHERE trigger = 'quick' AND run > coalesce(
+        (SELECT max(id) FROM runs WHERE workspace = ? AND id < ? AND trigger IN ('learn', 'auto')), 0)"""
+    recent = set(ctx.store.column(quick, ctx.workspace, run["id"]))
+    first_written = [card for card, was in (patch.published if patch else {}).items() if was is None and card in recent]
+    added = [event.card for event in events if event.after and not event.before]
+    for card in dict.fromkeys([*added, *(card for card in first_written if card not in changed)]):
+        yield Change(card, _UNDONE | {"said_at": time.time()}, "undone")

@@ -1,0 +1,1 @@
+"""Learning: from a session's events and transcripts to cards."""

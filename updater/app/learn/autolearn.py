@@ -1,0 +1,59 @@
+"""Switching automatic learning, and saying where it stands."""
+
+import math
+from typing import Any
+
+from updater.app.learn.moving_over import will_opt_out
+from updater.errors import LearnmdError
+from updater.units import counted
+from updater.workspace import autolearn
+from updater.workspace.cadence import Cadence
+from updater.workspace.context import Context
+
+_ACTIONS = {"": None, "status": None, "show": None, "on": True, "enable": True, "off": False, "disable": False}
+
+
+def command(ctx: Context, action: str) -> str:
+    act(ctx, action)
+    return describe(state(ctx))
+
+
+def act(ctx: Context, action: str) -> None:
+    word = action.strip().lower()
+    if word not in _ACTIONS:
+        raise LearnmdError(f"autolearn does not know {action[:40]!r}; use status, on or off.")
+    if (enabled := _ACTIONS[word]) is not None:
+        autolearn.set_enabled(ctx, enabled)
+
+
+def state(ctx: Context) -> dict[str, Any]:
+    switch, cadence = autolearn.read(ctx), Cadence(ctx)
+    return {
+        "enabled": switch.enabled and not will_opt_out(ctx),
+        "excluded": autolearn.is_excluded(ctx),
+        "warning": switch.warning,
+        "in_session": ctx.settings.backend == "agent",
+        "subagent_gate": ctx.mark(autolearn.SUBAGENT_GATE) or "not checked yet",
+        "trial": cadence.trial,
+        "turns": cadence.turns,
+        "turns_left": cadence.turns_left,
+        "minutes_left": math.ceil(cadence.seconds_left / 60),
+        "attempts": cadence.attempts,
+    }
+
+
+def describe(state: dict[str, Any]) -> str:
+    gate = state["subagent_gate"] + ("" if state["in_session"] else "; only the `agent` backend needs it")
+    lines = [f"Automatic learning is {headline(state)}.", state["warning"], f"Subagent gate: {gate}."]
+    return "\n".join(filter(None, lines))
+
+
+def headline(state: dict[str, Any]) -> str:
+    if state["excluded"]:
+        return "off, because the `exclude` setting covers this folder"
+    if not state["enabled"]:
+        return f"off; turns counted since the last run: {state['turns']}"
+    left = (state["turns_left"], "more turn"), (state["minutes_left"], "minute")
+    wait = " and ".join(counted(number, unit) for number, unit in left if number) or "the next turn"
+    unfinished = " (the last is under way, or failed)" if state["attempts"] else ""
+    return f"on{' in trial mode' * state['trial']}; the next run comes after {wait}{unfinished}"

@@ -1,0 +1,81 @@
+"""The `agent` backend: a follow-up has the running agent fetch each prompt and hand back its answer."""
+
+import shlex
+from pathlib import Path
+
+from updater.agents import launch
+from updater.app.curate import runs
+from updater.app.curate.outcome import Outcome, outcome_of
+from updater.app.curate.publish import INVITED, publish
+from updater.app.curate.sync import sync
+from updater.app.learn.mine import MineOptions
+from updater.app.learn.pipeline import LearnOptions, learn
+from updater.app.learn.scan import scan
+from updater.errors import LearnmdError
+from updater.mining.model import batches, leases
+from updater.mining.model.leases import Lease
+from updater.workspace import cadence
+from updater.workspace.cadence import Cadence
+from updater.workspace.context import Context
+
+
+def begin(ctx: Context, agent: str, automatic: bool) -> tuple[Outcome, str]:
+    """Do all that needs no model. Returns its outcome, and the follow-up if turns are left for the session to mine."""
+    began = Cadence(ctx)
+    report = learn(ctx, LearnOptions(mining=MineOptions("agent", agent, automatic)), lambda _: None)
+    if report.error:
+        raise LearnmdError(report.error)
+    if any(_whose(agent, automatic) in ("", source.agent) for source in batches.waiting_sources(ctx)):
+        return report.outcome, _follow_up(agent, automatic)
+    cadence.succeeded(ctx, began)
+    return report.outcome, ""
+
+
+def next_prompt(ctx: Context, agent: str, automatic: bool) -> Lease | None:
+    with runs.learner_lock(ctx, lambda _: None):
+        sync(ctx)
+        scan(ctx)
+        return leases.lease_next(ctx, _whose(agent, automatic), automatic)
+
+
+def apply(ctx: Context, lease: int, answer: str, automatic: bool) -> Outcome:
+    """The answer is grounded and limited like any model's."""
+    began = Cadence(ctx)
+    with runs.learner_lock(ctx, lambda _: None), runs.recorded(ctx, "auto" if automatic else "learn") as actor:
+        if not automatic:
+            ctx.set_mark(INVITED)
+        sync(ctx)
+        refusals = leases.apply_answer(ctx, actor, lease, answer)
+        written = publish(ctx, actor, automatic=automatic, fill=not automatic)
+        cadence.succeeded(ctx, began)
+        return outcome_of(ctx, actor, written, [f"Refused a proposal: {reason}." for reason in refusals])
+
+
+def command_line(*arguments: str) -> str:
+    """For an agent's shell, whose PATH may not lead to learnmd."""
+    return shlex.join([*launch.module_argv(), *arguments])
+
+
+def _whose(agent: str, automatic: bool) -> str:
+    """An automatic run shows an agent only what was said to it."""
+    return agent if automatic else ""
+
+
+def _follow_up(agent: str, automatic: bool) -> str:
+    """The skills are quoted whole: one may not be invoked by a model, and reading either could need a permission."""
+    outer, inner = (_skill(name) for name in ("continual-learning", "agents-memory-updater"))
+    return f"""<learnmd>
+Trigger: {"auto (cadence)" if automatic else "/learn"}.
+Run the `continual-learning` skill now.
+
+{outer}
+
+{inner}
+
+The prompt command is: {command_line("prompt", *(["--auto", agent] if automatic else []))}
+</learnmd>"""
+
+
+def _skill(name: str) -> str:
+    text = Path(launch.bundled("skills"), name, "SKILL.md").read_text(encoding="utf-8")
+    return text.split("---\n", 2)[2].strip()

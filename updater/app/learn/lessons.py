@@ -1,0 +1,96 @@
+"""A lesson that an agent saves in mid-session. It is a proposal like any miner's, so only the human teaches."""
+
+import dataclasses
+from dataclasses import dataclass
+
+from updater.app.curate import runs
+from updater.app.curate.outcome import outcome_of
+from updater.app.curate.publish import Publication, publish
+from updater.app.curate.sync import sync
+from updater.app.learn.scan import find_turn
+from updater.cards import queries
+from updater.cards.comparison import Claim
+from updater.cards.merge import LIKE_REJECTED, UNQUOTED, Merger
+from updater.cards.model import Card, Proposal
+from updater.cards.operations import Actor, Add, apply
+from updater.errors import LearnmdError
+from updater.language.words import terms
+from updater.mining.grounding import UngroundedError, ground, holds_quote
+from updater.safety.redaction import redact
+from updater.transcripts.queue import Excerpt
+from updater.workspace import notices
+from updater.workspace.context import Context
+
+ACTOR = "mcp"
+# An agent closes a quote with punctuation that the user did not type.
+_QUOTE_EDGES = " \n\"'“”‘’.!,;。"
+
+
+@dataclass(frozen=True)
+class Saved:
+    card: Card
+    new: bool
+    quoted: bool  # the quote was found in a human turn
+    in_agents_md: bool
+
+
+def save_lesson(ctx: Context, proposal: Proposal) -> Saved:
+    """`proposal.excerpt` is not read: the turn is found by its quote."""
+    proposal = dataclasses.replace(proposal, quote=redact(proposal.quote).strip(_QUOTE_EDGES))
+    turn = _quoted_turn(ctx, proposal)
+    claim = _claim(proposal, turn)
+    with runs.writer_lock(ctx):
+        sync(ctx)  # a bullet that was just deleted by hand is a rejection
+        with runs.recorded(ctx, "save_lesson") as user:
+            actor, written = dataclasses.replace(user, name=ACTOR), Publication()
+            with ctx.store.transaction():
+                card, new = _store(ctx, actor, claim, quoted=turn is not None)
+            try:
+                if turn and card.status == "live":
+                    written = publish(ctx, actor, automatic=True)
+            except LearnmdError as failure:  # the card is stored, and will be injected
+                runs.record_error(ctx, actor, str(failure))
+                written = Publication(notes=[str(failure)])
+        outcome = outcome_of(ctx, actor, written)
+    # The notes name commands that only the user should choose to run, so the agent does not get them.
+    notices.post(ctx, " ".join(filter(None, [outcome.summary(), *outcome.notes])))
+    return Saved(card, new, turn is not None, card.id in outcome.written)
+
+
+def _quoted_turn(ctx: Context, proposal: Proposal) -> Excerpt | None:
+    # Some turn holds "yes" or "the", so a quote that has nothing to do with the lesson proves nothing.
+    if terms(proposal.quote).isdisjoint(terms(proposal.text)):
+        return None
+    return find_turn(ctx, lambda turn: holds_quote(turn, proposal.quote))
+
+
+def _claim(proposal: Proposal, turn: Excerpt | None) -> Claim:
+    if turn is None:  # against its own words, a lesson still has its wording checked and screened
+        proposal = dataclasses.replace(proposal, quote="Lesson")
+        turn = Excerpt(id="", kind="turn", text=" ".join(("Lesson", proposal.text, *proposal.paths)), at=0)
+    try:
+        return ground(proposal, turn, {})
+    except UngroundedError as error:
+        raise LearnmdError(f"The lesson was not saved, as {error}; reword it, keeping to what the user said.") from None
+
+
+def _store(ctx: Context, actor: Actor, claim: Claim, quoted: bool) -> tuple[Card, bool]:
+    """The card that the claim is about, and whether it is new."""
+    # Unlike a mining model, the agent was not shown the cards, so the claim is not `by_model`: conflicts wait.
+    merger = Merger(ctx, actor)
+    known, relations = set(merger.kin.cards), merger.kin.relations(claim.proposal)
+    twin = merger.kin.twin(claim.proposal, relations)
+    if twin and (twin.status == "rejected" or not quoted):
+        return twin, False
+    if any(verdict == "near" and merger.kin.cards[key].status == "rejected" for key, verdict in relations.items()):
+        claim = dataclasses.replace(claim, hold=claim.hold or LIKE_REJECTED)
+    card = merger.merge(claim) if quoted else _suggest(ctx, actor, claim)
+    return card, card.id not in known
+
+
+def _suggest(ctx: Context, actor: Actor, claim: Claim) -> Card:
+    """A candidate without evidence. Only a review, or the user's stating it, ends a wait for this reason."""
+    fields = {name: getattr(claim.proposal, name) for name in ("text", "kind", "always", "private", "paths", "cues")}
+    card = Card(workspace=ctx.workspace, status="candidate", reason=claim.hold or UNQUOTED, confidence=0, **fields)
+    apply(ctx.store, [Add(card)], actor)
+    return queries.get(ctx.store, card.id)

@@ -1,0 +1,131 @@
+"""Mining the queue with the chosen backend. The miners are imported on use, to keep `status` quick."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections import Counter
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from updater.mining.model import ledger
+from updater.transcripts import queue
+from updater.units import counted
+from updater.workspace.context import Context
+from updater.workspace.settings import SETTINGS
+
+if TYPE_CHECKING:
+    from updater.cards.operations import Actor
+    from updater.mining.model.audience import Source
+
+
+@dataclass(frozen=True)
+class MineOptions:
+    backend: str = ""  # empty: the setting
+    agent: str = ""  # the agent whose session started this run, and whose environment it has
+    automatic: bool = False
+    dry_run: bool = False
+    no_cap: bool = False
+
+
+@dataclass
+class MineReport:
+    mined: int = 0
+    calls: int = 0
+    cost: float = 0.0
+    notes: list[str] = field(default_factory=list)
+    error: str = ""  # if set, the run failed, whatever else it did
+
+
+def mine(ctx: Context, actor: Actor, options: MineOptions, announce: Callable[[str], None]) -> MineReport:
+    """`announce` is told what a manual run will cost, before its first call."""
+    name = SETTINGS["backend"].parse(options.backend, "--backend") if options.backend else ctx.settings.backend
+    if name == "none":
+        return MineReport()
+    if name in ("local", "agent"):
+        return mine_locally(ctx, actor, finished=name == "local")
+    return _mine_with_models(ctx, actor, name, options, announce)
+
+
+def mine_locally(ctx: Context, actor: Actor, finished: bool, only: Collection[Source] | None = None) -> MineReport:
+    """Unless `finished`, it reads only what it has not read before, and leaves it queued for a model."""
+    report, actor = MineReport(), dataclasses.replace(actor, name="local")
+    for page in queue.waiting(ctx.store, ctx.workspace, unseen_locally=not finished):
+        from updater.mining import grounding, local
+
+        excerpts = [excerpt for excerpt in page if only is None or (excerpt.agent, excerpt.provider) in only]
+        proposals = [proposal for excerpt in excerpts for proposal in local.propose(excerpt, ctx.checkout.root)]
+        with ctx.store.transaction():
+            if proposals:
+                grounding.absorb(ctx, actor, excerpts, proposals)
+            queue.record_pass(ctx.store, ctx.workspace, excerpts, "local", finished)
+        report.mined += len(excerpts)
+    return report
+
+
+def _mine_with_models(
+    ctx: Context, actor: Actor, name: str, options: MineOptions, announce: Callable[[str], None]
+) -> MineReport:
+    from updater.app.learn.routes import find_routes
+    from updater.mining.model import batches, miner
+    from updater.mining.model.estimate import estimate
+    from updater.mining.model.gateway import Gateway
+
+    sources = batches.waiting_sources(ctx)
+    if options.automatic and options.agent:
+        sources = [source for source in sources if source.agent == options.agent]
+    routes = find_routes(ctx, name, sources, options.agent)
+    budget = ledger.Budget(ctx.store, ctx.settings, capped=not options.no_cap)
+    gateways = {Gateway(route.backend, route.audience, budget): route.sources for route in routes}
+    plan = estimate(ctx, gateways, budget)
+    if options.dry_run:
+        report = mine_locally(ctx, actor, finished=True)
+        report.notes += [f"This preview used no model. A real run would mine {plan}"] if plan else []
+        return report
+
+    resting = ledger.backoffs(ctx.store) if options.automatic else {}
+    paused = next((resting[gateway.label] for gateway in gateways if gateway.label in resting), "")
+    if plan and not options.automatic:
+        announce(f"Mining {plan}")
+    outcome = miner.mine(ctx, actor, {g: s for g, s in gateways.items() if g.label not in resting}, options.automatic)
+    report = MineReport(outcome.mined, *budget.spent(), error=outcome.error or paused)
+    for reason, times in Counter(outcome.refused).items():
+        report.notes.append(f"Refused {counted(times, 'proposal')}: {reason}.")
+    if held := batches.leased(ctx):
+        report.notes.append(f"Left {counted(held, 'turn')} to the agent that is mining them.")
+
+    unrouted = set(sources).difference(*gateways.values()) | outcome.unreachable
+    if unrouted and (mined := mine_locally(ctx, actor, finished=True, only=unrouted).mined):
+        report.mined += mined
+        why = "their agent's program is missing or would use another provider"
+        report.notes.append(f"Mined {counted(mined, 'turn')} without a model, since {why}.")
+    report.notes += [outcome.cap] if outcome.cap else []
+    if options.automatic or outcome.cap:
+        mine_locally(ctx, actor, finished=False)
+    return report
+
+
+_FAILED = "workspace = ? AND state = 'failed'"
+
+
+def failed(ctx: Context) -> list[dict[str, Any]]:
+    select = f"SELECT id, text, at, transcript, failure AS reason FROM excerpts WHERE {_FAILED} ORDER BY at"
+    return [dict(row) for row in ctx.store.rows(select, ctx.workspace)]
+
+
+def retry_failed(ctx: Context) -> int:
+    retry = f"UPDATE excerpts SET state = 'waiting', attempts = 0, leased_until = 0 WHERE {_FAILED}"
+    return ctx.store.run(retry, ctx.workspace)
+
+
+def clear_failed(ctx: Context) -> int:
+    return queue.drop(ctx.store, _FAILED, ctx.workspace)
+
+
+def spend(ctx: Context) -> dict[str, Any]:
+    """The last 24 hours, over all workspaces, and the backends that automatic runs are leaving alone."""
+    return ledger.spent_today(ctx.store)._asdict() | {
+        "max_calls": ctx.settings.calls_per_day,
+        "max_cost": ctx.settings.dollars_per_day,
+        "backoffs": ledger.backoffs(ctx.store),
+    }

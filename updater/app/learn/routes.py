@@ -1,0 +1,84 @@
+"""Choosing a backend for each waiting excerpt."""
+
+import dataclasses
+import shutil
+from dataclasses import dataclass
+from typing import Any
+
+from updater import agents
+from updater.mining.model.api import anthropic, ollama, openai
+from updater.mining.model.audience import Audience, Source
+from updater.mining.model.backend import Backend, Choice
+from updater.workspace.context import Context
+
+_APIS = {module.NAME: module for module in (anthropic, openai, ollama)}
+
+
+@dataclass(frozen=True)
+class Route:
+    """One backend, and the sessions of one agent that it will mine."""
+
+    backend: Backend
+    audience: Audience
+    sources: frozenset[Source]
+
+
+def find_routes(ctx: Context, name: str, sources: list[Source], session_agent: str) -> list[Route]:
+    """Under `auto`, a source that no backend can safely reach is in no route."""
+    groups: dict[tuple[str, Backend, Audience], set[Source]] = {}
+    for source in sources:
+        if name != "auto":
+            key = source.agent, named_backend(ctx, name, session_agent), Audience(named=True)
+        elif backend := _own_backend(ctx, source, session_agent):
+            key = source.agent, backend, _audience(ctx, source)
+        else:
+            continue
+        groups.setdefault(key, set()).add(source)
+    return [Route(backend, audience, frozenset(group)) for (_, backend, audience), group in groups.items()]
+
+
+def named_backend(ctx: Context, name: str, session_agent: str = "") -> Backend:
+    """`session_agent` is the agent from whose session this process was started, if any."""
+    choice = _choice(ctx, name)
+    clis = {module.NAME: (agent, module) for agent, module in agents.parts("backend").items()}
+    agent, module = clis[name] if name in clis else (None, _APIS[name])
+    backend: Backend = module.connect(dataclasses.replace(choice, in_session=agent == session_agent))
+    return backend
+
+
+def _own_backend(ctx: Context, source: Source, session_agent: str) -> Backend | None:
+    module = _module(source.agent)
+    if module is None or not shutil.which(module.PROGRAM):
+        return None
+    choice = _choice(ctx, "auto")
+    backend: Backend | None = module.connect(
+        dataclasses.replace(choice, provider=source.provider, in_session=source.agent == session_agent)
+    )
+    return backend
+
+
+def _choice(ctx: Context, name: str) -> Choice:
+    settings = ctx.settings
+    # They were set for the configured backend: `--backend` must not carry its key to another vendor.
+    if settings.backend not in (name, "auto", "local", "none"):
+        return Choice(timeout=settings.model_timeout)
+    return Choice(
+        timeout=settings.model_timeout, model=settings.model, base_url=settings.base_url, key_file=settings.key_file
+    )
+
+
+def _audience(ctx: Context, served: Source) -> Audience:
+    rows = ctx.store.rows("SELECT agent, provider FROM evidence UNION SELECT agent, provider FROM excerpts")
+    own, hosted = set(), set()
+    for source in (Source(*row) for row in rows):
+        if module := _module(source.agent):
+            place = module.place(source.provider)
+            if source.agent == served.agent and place == module.place(served.provider):
+                own.add(source)
+            if place in module.HOSTED:
+                hosted.add(source)
+    return Audience(own=frozenset(own), hosted=frozenset(hosted))
+
+
+def _module(agent: str) -> Any:
+    return agents.part(agent, "backend") if agent in agents.AGENTS else None

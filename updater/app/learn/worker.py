@@ -1,0 +1,127 @@
+"""What learnmd does without being asked. The miners are imported on use, since a prompt may be waiting for a sync."""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from updater.agents import launch
+from updater.app.curate import runs
+from updater.app.curate.sync import sync
+from updater.errors import LearnmdError
+from updater.safety.redaction import redact
+from updater.workspace import autolearn, cadence, freshness, notices, sessions
+from updater.workspace.cadence import Cadence
+from updater.workspace.context import Context
+
+_Result = TypeVar("_Result")
+_RETRY_SECONDS = 0.5
+
+
+def refresh(ctx: Context) -> None:
+    """Take in hand edits and card files, and tell the user once of what is wrong with them."""
+    freshness.record(ctx)
+    report = sync(ctx)
+    problems = " ".join(list(filter(None, [report.error, *report.notes]))[:3])
+    notices.post_once(ctx, "problems found by sync", problems, problems)
+    if ctx.settings.semantic == "hook":
+        launch.start_worker(ctx.cwd, "embed")  # a prompt may be waiting for this one
+
+
+def run_if_due(ctx: Context, agent: str = "") -> str:
+    """`run_claimed`, if learning is on and the cadence allows."""
+    return run_claimed(ctx, agent) if autolearn.is_on(ctx) and cadence.claim(ctx) else ""
+
+
+def run_claimed(ctx: Context, agent: str = "") -> str:
+    """One automatic run, in this process. Returns the line for the user, which is empty if there is no news.
+
+    `agent` is given only if the environment is that of one of its sessions.
+    """
+    from updater.app.learn.mine import MineOptions
+    from updater.app.learn.pipeline import LearnOptions, learn
+
+    options = LearnOptions(mining=MineOptions(agent=agent, automatic=True))
+    try:
+        report = _use_claim(ctx, lambda: learn(ctx, options, lambda _: None))
+    except LearnmdError as error:
+        return _failure(ctx, str(error))
+    if report is None:
+        return ""
+    refresh(ctx)  # or our own write would make the next prompt wait for a sync
+    failure = _failure(ctx, report.error)
+    return " ".join(filter(None, [report.outcome.summary(), failure, *_unheard(ctx, report.outcome.notes)]))
+
+
+def offer_claimed(ctx: Context, agent: str) -> str:
+    """With the `agent` backend: the follow-up that starts an automatic run in the session, if there is work."""
+    from updater.app.learn import in_session
+
+    begun = _use_claim(ctx, lambda: in_session.begin(ctx, agent, automatic=True))
+    if begun is None:
+        return ""
+    outcome, follow_up = begun
+    notices.post(ctx, " ".join(filter(None, [outcome.summary(), *_unheard(ctx, outcome.notes)])))
+    return follow_up
+
+
+def quick_pass(ctx: Context) -> None:
+    """Take plainly stated rules into cards: no model, no change to AGENTS.md, and the excerpts stay queued."""
+    finished = False
+    while not finished:
+        began = Cadence(ctx)
+        if _may_learn(ctx):
+            _read_locally(ctx)
+        finished = cadence.finish_reading(ctx, began)
+    sessions.prune(ctx.store)
+
+
+def _read_locally(ctx: Context) -> None:
+    from updater.app.curate.outcome import outcome_of
+    from updater.app.curate.publish import Publication
+    from updater.app.learn.mine import mine_locally
+    from updater.app.learn.scan import scan
+
+    with runs.learner_lock(ctx, lambda _: None), runs.recorded(ctx, "quick") as actor:
+        refresh(ctx)
+        warnings = scan(ctx).warnings
+        mine_locally(ctx, actor, finished=False)
+        summary = outcome_of(ctx, actor, Publication()).summary()
+    notices.post(ctx, " ".join(filter(None, [summary, *_unheard(ctx, warnings)])))
+
+
+def _may_learn(ctx: Context) -> bool:
+    """The user may have opted out in a tool that they used before."""
+    from updater.app.learn.moving_over import move_over
+
+    warnings = " ".join(move_over(ctx))
+    notices.post_once(ctx, "warnings about other tools", warnings, warnings)
+    return autolearn.is_on(ctx)
+
+
+def _use_claim(ctx: Context, run: Callable[[], _Result]) -> _Result | None:
+    """None, with the claim given back, if there is nothing to do or another full run is doing it."""
+    from updater.app.learn.scan import transcript_times
+
+    while _may_learn(ctx) and max(transcript_times(ctx).values(), default=0) > Cadence(ctx).last_run:
+        was_reading = Cadence(ctx).is_reading
+        try:
+            return run()
+        except runs.BusyError:
+            # A session that ends straight after its last turn starts a quick pass, which is no stand-in for this run.
+            if not (was_reading or Cadence(ctx).is_reading):
+                break
+        time.sleep(_RETRY_SECONDS)
+    cadence.release(ctx)
+    return None
+
+
+def _failure(ctx: Context, error: str) -> str:
+    """Only the first of a series of failures interrupts the user; `status` and `doctor` show the latest."""
+    return f"Automatic learning failed: {redact(error)}" if error and Cadence(ctx).attempts <= 1 else ""
+
+
+def _unheard(ctx: Context, notes: list[str]) -> list[str]:
+    """The notes that the last automatic run did not already give."""
+    heard = (ctx.mark("notes of the last automatic run") or "").split("\n")
+    ctx.set_mark("notes of the last automatic run", "\n".join(notes))
+    return [note for note in notes if note not in heard]

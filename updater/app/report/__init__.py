@@ -1,0 +1,1 @@
+"""Showing what is known and what has happened."""

@@ -1,0 +1,62 @@
+"""Searching the cards, and showing what a prompt would receive."""
+
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+from updater.language.prompts import gate
+from updater.recall import deliver
+from updater.recall.query import Query
+from updater.recall.ranking import EVERY, Hit, rank, standing
+from updater.recall.scope import Scope
+from updater.workspace.context import Context
+
+# More are ranked than asked for, so that the prior has something to promote.
+_LEAST_RANKED = 50
+_NEW_SESSION = deliver.Session("", "", loads_agents_md=True, max_characters=sys.maxsize)
+
+
+@dataclass(frozen=True)
+class Preview:
+    gate: str  # why the prompt is not searched at all, or empty
+    hits: list[Hit]  # best first; those that would be delivered have no `withheld`
+    text: str  # what the agent would be given
+    notes: list[str]
+
+
+def search(ctx: Context, query: str, limit: int = 5, *, kind: str = "", scope: str = "") -> list[Hit]:
+    """The best live cards in scope, however weakly they match. With no query, the most useful."""
+    within = Scope(ctx, Query(query), kind, scope)
+    if not query.strip():
+        return standing(within, EVERY, max(within.size, 1))[:limit]
+    similar = _similar(within, query, as_hook=False)[0] if ctx.settings.semantic != "off" else {}
+    return rank(within, max(limit, _LEAST_RANKED), similar)[:limit]
+
+
+def preview(ctx: Context, prompt: str) -> Preview:
+    """What a new session would be given for this prompt, and why. Nothing is recorded."""
+    scope = Scope(ctx, Query(prompt))
+    if reason := gate(scope.query.text):
+        return Preview(reason, [], "", [])
+    mode = ctx.settings.semantic
+    similar, notes = _similar(scope, prompt, as_hook=mode == "hook") if mode != "off" else ({}, [])
+    hits = deliver.judged(scope, similar if mode == "hook" else None)
+    text = deliver.choose(hits, _NEW_SESSION, set()).text()
+    if similar and mode == "tools":  # the order of a search, with the verdicts of a hook that has keywords alone
+        verdicts = {hit.id: hit.withheld for hit in hits}
+        hits = rank(scope, len(hits) or deliver.MAX_CARDS, similar)
+        for hit in hits:
+            hit.withheld = verdicts.get(hit.id, "the hook searches by keyword alone")
+    return Preview("", hits, text, notes)
+
+
+def describe(hit: Hit) -> dict[str, Any]:
+    """A hit as JSON."""
+    names = ("id", "text", "kind", "tokens", "score", "keywords", "terms", "similarity", "prior", "pin", "withheld")
+    return {name: getattr(hit, name) for name in names}
+
+
+def _similar(scope: Scope, prompt: str, as_hook: bool) -> tuple[dict[str, float], list[str]]:
+    from updater.app.learn import embeddings  # HTTP is slow to import
+
+    return embeddings.similar(scope, prompt, as_hook)

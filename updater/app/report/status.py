@@ -1,0 +1,56 @@
+"""The state of a workspace at a glance."""
+
+from typing import Any
+
+from updater.app.curate.lookup import iso, repeats
+from updater.app.learn import autolearn
+from updater.app.learn.mine import spend
+from updater.app.learn.scan import index_summary
+from updater.cards import queries
+from updater.cards.model import KINDS, STATUSES
+from updater.recall.scope import IN_VIEW
+from updater.transcripts.queue import backlog
+from updater.workspace.context import Context
+
+
+def status(ctx: Context) -> dict[str, Any]:
+    store, view = ctx.store, (ctx.workspace, ctx.checkout.root)
+    cards = dict(map(tuple, store.rows(f"SELECT status, count(*) FROM cards WHERE {IN_VIEW} GROUP BY 1", *view)))
+    bullets = dict(
+        map(tuple, store.rows("SELECT place, count(*) FROM placements WHERE checkout = ? GROUP BY 1", view[1]))
+    )
+    last = store.row(
+        "SELECT * FROM runs WHERE workspace = ? AND trigger IN ('learn', 'auto') ORDER BY id DESC LIMIT 1",
+        ctx.workspace,
+    )
+    return {
+        "workspace": ctx.checkout.alias,
+        "source": ctx.checkout.source,
+        "checkout": ctx.checkout.root,
+        "backend": ctx.settings.backend,
+        "write": ctx.settings.write,
+        "autolearn": autolearn.state(ctx),
+        "cards": {name: cards.get(name, 0) for name in STATUSES},
+        "bullets": {kind: bullets.get(kind, 0) for kind in KINDS},
+        "to_review": to_review(ctx),
+        "not_working": [
+            {"id": card, "text": queries.get(store, card).text, "repeated": count}
+            for card, count in repeats(ctx).items()
+        ],
+        "index": index_summary(ctx),
+        "backlog": backlog(store, ctx.workspace),
+        "spend": spend(ctx),
+        "last_run": last
+        and {
+            "at": iso(last["started_at"]),
+            "trigger": last["trigger"],
+            "finished": last["finished_at"] is not None,
+            "error": last["error"],
+        },
+    }
+
+
+def to_review(ctx: Context) -> int:
+    waiting = f"""SELECT count(*) FROM cards WHERE {IN_VIEW} AND (status = 'candidate'
+        OR (status = 'live' AND flag != '') OR id IN (SELECT card FROM placements WHERE checkout = ?2 AND held))"""
+    return int(ctx.store.value(waiting, ctx.workspace, ctx.checkout.root))

@@ -1,0 +1,1 @@
+"""Installing learnmd in agents, its settings, and keeping it in working order."""

@@ -1,0 +1,91 @@
+"""Reading and saving settings. Saving keeps the file's comments and layout."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from updater.errors import LearnmdError
+from updater.store.home import ensure_home, stamp
+from updater.store.whole_file import write_whole
+from updater.workspace.config_file import find_setting
+from updater.workspace.context import Context
+from updater.workspace.settings import SETTINGS, Setting, Settings, config_path
+
+# None of these chooses where text is sent, which program runs or what is read from disk.
+SAFE = (
+    *("write", "preferences", "confirm_at", "ratings"),
+    *("calls_per_run", "calls_per_day", "dollars_per_run", "dollars_per_day", "model_timeout"),
+)
+
+
+def current(ctx: Context, everywhere: bool = False) -> list[dict[str, Any]]:
+    """Every setting as it applies here, or `everywhere` that has none of its own, and where its value comes from."""
+    workspace = None if everywhere else ctx.workspace
+    settings = Settings(ctx.store, workspace)
+    here = set(
+        ctx.store.column(
+            "SELECT name FROM settings WHERE scope IN (SELECT alias FROM aliases WHERE workspace = ?)", workspace
+        )
+    )
+
+    def origin(name: str) -> str:
+        if os.environ.get(SETTINGS[name].variable):
+            return SETTINGS[name].variable
+        return "this workspace" if name in here else "config.toml" if name in settings.saved else "default"
+
+    return [
+        {"name": name, "value": getattr(settings, name), "from": origin(name), "about": setting.about}
+        for name, setting in SETTINGS.items()
+    ]
+
+
+def revision() -> str:
+    """Changes whenever config.toml does."""
+    return stamp(config_path())
+
+
+def save_safe(ctx: Context, values: Mapping[str, str | None], workspace_only: bool, seen: str) -> None:
+    """Like `save`, for a front that may change only the safe settings."""
+    for name in values:
+        if name not in SAFE:
+            raise LearnmdError(f"{name} cannot be changed from here; use `learnmd config set`.")
+    save(ctx, values, workspace_only, seen)
+
+
+def save(ctx: Context, values: Mapping[str, str | None], workspace_only: bool, seen: str | None = None) -> None:
+    """Set each to the value that its text spells, or unset it for None.
+
+    Nothing is saved if any is invalid, or if the file is no longer at the revision `seen`.
+    """
+    import tomlkit
+    from filelock import FileLock
+
+    path = Path(os.path.realpath(config_path()))
+    with FileLock(os.path.join(ensure_home("locks"), "config")):
+        if seen not in (None, revision()):
+            raise LearnmdError("config.toml changed after you opened it, so nothing was saved; look at it again first.")
+        document = tomlkit.parse(path.read_bytes().decode("utf-8-sig") if path.exists() else "")
+        tables: list[Any] = [document]
+        if workspace_only:
+            workspaces = document.setdefault("workspace", tomlkit.table(is_super_table=True))
+            alias, *earlier = ctx.aliases()
+            tables = [workspaces.setdefault(alias, tomlkit.table())]
+            tables += [workspaces[each] for each in earlier if each in workspaces]
+        for name, text in values.items():
+            setting = find_setting(name)
+            if text is None:
+                for table in tables:
+                    for key in _spellings(table, setting):
+                        del table[key]
+            else:
+                value = setting.parse(text, setting.name)
+                for key in _spellings(tables[0], setting) or [setting.name]:
+                    tables[0][key] = list(value) if isinstance(value, tuple) else value
+        write_whole(path, tomlkit.dumps(document).encode())
+    ctx.settings = Settings(ctx.store, ctx.workspace)
+
+
+def _spellings(table: Mapping[str, object], setting: Setting) -> list[str]:
+    """The keys under which a table holds a setting: a person may have written `Confirm-At`."""
+    return [key for key in table if key != "workspace" and find_setting(key) is setting]

@@ -1,0 +1,107 @@
+"""How a claim stands to the cards that exist: which one it repeats, and which it contradicts."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from updater.cards.model import LIVE_CONFIDENCE, Card, Evidence, Proposal
+from updater.cards.wording import fingerprint, sentences
+from updater.language.similarity import Relation, Shortlist, likeness, relation
+
+# Two bullets drawn from the same words of one turn are one lesson if they share this much.
+SAME_LESSON = 0.3
+_BEST_TWIN_FIRST = ("live", "rejected", "candidate", "retired")
+
+Relations = dict[str, Relation]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A proposal that passed grounding."""
+
+    proposal: Proposal
+    evidence: Evidence
+    hold: str = ""  # why only a person may make it live
+    named: bool = False  # the user pointed at this transcript, so its age is no objection
+    by_model: bool = False
+
+    @property
+    def firm(self) -> bool:
+        return self.proposal.stated and self.proposal.confidence >= LIVE_CONFIDENCE
+
+
+class Kin:
+    def __init__(self, cards: Iterable[Card], former: Iterable[tuple[str, str]] = ()) -> None:
+        """`former` holds (wording, card) for the wordings that cards no longer have."""
+        self._former = dict(former)
+        self._former_shortlist = Shortlist()
+        for wording in self._former:
+            self._former_shortlist.add(wording, wording)
+        self.cards: dict[str, Card] = {}
+        self._shortlist = Shortlist()
+        for card in cards:
+            self.put(card)
+
+    def put(self, card: Card) -> None:
+        old, self.cards[card.id] = self.cards.get(card.id), card
+        if old is None or old.text != card.text:
+            self._shortlist.add(card.id, card.text)
+
+    def relations(self, proposal: Proposal) -> Relations:
+        """What the words alone show about the nearest cards."""
+        keys = filter(None, [proposal.card, *self._shortlist.near(proposal.text)])
+        found = {key: relation(self.cards[key].text, proposal.text) for key in keys}
+        if found.get(proposal.card) == "distinct":
+            found[proposal.card] = "near"  # the model sees a link that the words do not show
+        return found
+
+    def twin(self, proposal: Proposal, relations: Relations) -> Card | None:
+        same = [self.cards[key] for key, verdict in relations.items() if verdict == "same"]
+        same = [card for card in same if not (proposal.paths and card.paths and proposal.paths != card.paths)]
+        return min(same, key=lambda card: _BEST_TWIN_FIRST.index(card.status), default=None)
+
+    def former_twin(self, claim: Claim) -> Card | None:
+        """The card that used to say this, if it has been reworded or ended since the claim was made."""
+        for wording in self._former_shortlist.near(claim.proposal.text):
+            card = self.cards.get(self._former[wording])
+            if card and relation(wording, claim.proposal.text) == "same":
+                still_close = relation(card.text, claim.proposal.text) == "near"
+                if claim.evidence.at <= card.said_at or still_close:
+                    return card
+        return None
+
+    def from_same_words(self, claim: Claim, quotes: dict[str, str]) -> Card | None:
+        """The card that an earlier pass made of this very statement, given each card's quote from the turn."""
+        ours, scores = fingerprint(claim.evidence.quote), {}
+        for key in quotes.keys() & self.cards.keys():
+            theirs = fingerprint(quotes[key])
+            score = likeness(self.cards[key].text, claim.proposal.text) + (theirs == ours)
+            if score >= SAME_LESSON and (theirs in ours or ours in theirs):
+                scores[key] = score
+        return self.cards[max(scores, key=scores.__getitem__)] if scores else None
+
+    def rivals(self, card: Card, claim: Claim, relations: Relations) -> tuple[list[Card], list[Card]]:
+        """The cards that this one surely contradicts, and the live ones that a person should compare it with."""
+        verdicts = {
+            key: verdict
+            for key, verdict in relations.items()
+            # A model saw those cards, and had its chance to object.
+            if self.cards[key].paths == card.paths and not (claim.by_model and verdict == "conflict")
+        }
+        if card.status == "retired":  # the user has changed their mind back
+            for other in self.cards.values():
+                if other.replaces == card.id and verdicts.get(other.id) != "replaces":
+                    verdicts[other.id] = "replaces" if other.is_ours else "conflict"
+        if target := self.cards.get(claim.proposal.card):
+            whole = claim.proposal.action == "replace" and (target.is_ours or not _says_more(target.text, card.text))
+            verdicts[target.id] = "replaces" if whole or relations[target.id] == "replaces" else "conflict"
+        certain, likely = [], []
+        for rival in (self.cards[key] for key in verdicts if key != card.id):
+            if verdicts[rival.id] == "replaces" and claim.proposal.stated and rival.status in ("live", "candidate"):
+                certain.append(rival)
+            elif verdicts[rival.id] in ("replaces", "conflict") and rival.status == "live":
+                likely.append(rival)
+        return certain, likely
+
+
+def _says_more(old: str, new: str) -> bool:
+    return len(sentences(old)) > len(sentences(new)) or len(old) > 1.5 * len(new) + 20

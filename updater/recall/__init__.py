@@ -1,0 +1,1 @@
+"""Getting cards to an agent: the index, ranking, scope and packing."""

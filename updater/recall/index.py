@@ -1,0 +1,114 @@
+"""Writing the search index. Whatever can be worked out before the prompt arrives is worked out here."""
+
+from collections import Counter
+from functools import cache
+from pathlib import Path
+from typing import Protocol
+
+from updater import language
+from updater.recall.ranking import ALWAYS, EVERY
+from updater.recall.terms import stem, terms
+from updater.recall.triggers import filing_term
+from updater.store.database import Store
+
+LEXICON = Path(language.__file__).with_name("lexicon")
+
+# BM25's k1 and b. The usual length, in terms, is fixed so that a card's weights never depend on the other cards.
+_SATURATION = 0.3
+_LENGTH_EFFECT = 0.3
+_USUAL_LENGTH = 26
+
+# A few dozen cards cannot show that "table" says less than "gdpr", so two lists do. An unlisted word is worth 1.
+_COMMON_WORTH, _EVERYDAY_WORTH = 0.6, 0.4
+# In a card with so many unlisted words, they are another language's and mostly ordinary.
+_FOREIGN_SHARE, _FOREIGN_TERMS, _FOREIGN_WORTH = 0.85, 6, 0.8
+
+_FILED = ("text", "cues", "triggers", "status", "always", "scope", "workspace", "checkout", "kind", "confirmed")
+
+
+class Card(Protocol):
+    """As much of a card as the index files."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def workspace(self) -> int | None: ...
+    @property
+    def checkout(self) -> str: ...
+    @property
+    def scope(self) -> str: ...
+    @property
+    def status(self) -> str: ...
+    @property
+    def kind(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def cues(self) -> tuple[str, ...]: ...
+    @property
+    def triggers(self) -> tuple[str, ...]: ...
+    @property
+    def always(self) -> bool: ...
+    @property
+    def confirmed(self) -> bool: ...
+    @property
+    def said_at(self) -> float: ...
+
+
+def add(store: Store, card: Card) -> None:
+    if card.status != "live":
+        return
+    place = None if card.scope == "global" else card.workspace, card.checkout
+    shelf = store.value("SELECT id FROM shelves WHERE workspace IS ? AND checkout = ?", *place)
+    if shelf is None:
+        shelf = store.value("INSERT INTO shelves (workspace, checkout) VALUES (?, ?) RETURNING id", *place)
+    store.run("UPDATE shelves SET size = size + 1 WHERE id = ?", shelf)
+    lists = [EVERY, *([ALWAYS] if card.always else []), *map(filing_term, card.triggers)]
+    filed = _weights(card) | dict.fromkeys(lists, _standing(card))
+    store.run_many("INSERT INTO postings VALUES (?, ?, ?, ?)", [(shelf, t, card.id, w) for t, w in filed.items()])
+
+
+def remove(store: Store, card_id: str) -> None:
+    store.run("UPDATE shelves SET size = size - 1 WHERE id = (SELECT shelf FROM postings WHERE card = ?)", card_id)
+    store.run("DELETE FROM postings WHERE card = ?", card_id)
+
+
+def update(store: Store, old: Card, new: Card) -> None:
+    if any(getattr(old, name) != getattr(new, name) for name in _FILED):
+        remove(store, old.id)
+        add(store, new)
+    if (old.text, old.cues) != (new.text, new.cues):
+        store.run("DELETE FROM vectors WHERE card = ?", old.id)
+    if old.text != new.text:  # a running session has not seen these words
+        store.run("UPDATE exposures SET in_context = 0 WHERE card = ?", old.id)
+
+
+def _standing(card: Card) -> float:
+    """Its place when no prompt decides: the user's own before a checkout's, vouched for, a preference, the newest."""
+    return (
+        1 + 0.4 * (not card.checkout) + 0.2 * card.confirmed + 0.1 * (card.kind == "preference") + card.said_at / 1e12
+    )
+
+
+def _weights(card: Card) -> dict[str, float]:
+    counts = Counter(terms("\n".join((card.text, *card.cues))))
+    damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * counts.total() / _USUAL_LENGTH)
+    listed = _worths()
+    foreign = len(counts) >= _FOREIGN_TERMS and len(counts.keys() - listed.keys()) > _FOREIGN_SHARE * len(counts)
+    unlisted = _FOREIGN_WORTH if foreign else 1.0
+    weights = {}
+    for term, count in counts.items():
+        worth = _EVERYDAY_WORTH if term.isdigit() else listed.get(term, unlisted)
+        weights[term] = worth * count * (_SATURATION + 1) / (count + damping)
+    return weights
+
+
+@cache
+def _worths() -> dict[str, float]:
+    tiers = ("common.txt", _COMMON_WORTH), ("everyday.txt", _EVERYDAY_WORTH)
+    return {stem(word): worth for name, worth in tiers for word in _listed(name)}
+
+
+def _listed(name: str) -> list[str]:
+    lines = (LEXICON / name).read_text(encoding="utf-8").split("\n")
+    return " ".join(line for line in lines if not line.startswith("#")).split()

@@ -1,0 +1,73 @@
+"""The block of text that an agent is given."""
+
+from __future__ import annotations
+
+from updater.recall.ranking import tokens_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from updater.recall.ranking import Hit
+
+_TAG = "learnmd"
+_FRAME = "<learnmd>\nLearned earlier from this user and project; follow what applies:\n{}</learnmd>"
+
+
+class Block:
+    """Takes whole lines while they fit both our budget and the agent's own limit."""
+
+    def __init__(self, max_tokens: int, max_characters: int) -> None:
+        self.lines: list[str] = []
+        self.cards: list[Hit] = []
+        self.tokens = max_tokens - tokens_in(_FRAME)
+        self.characters = max_characters - len(_FRAME)
+
+    def add(self, text: str) -> bool:
+        line = _line(text)
+        tokens = tokens_in(line)
+        # Agents written in JavaScript count an emoji as two characters.
+        characters = len(line) if line.isascii() else len(line) + sum(each > "\uffff" for each in line)
+        if tokens > self.tokens or characters > self.characters:
+            return False
+        self.lines.append(line)
+        self.tokens -= tokens
+        self.characters -= characters
+        return True
+
+    def add_card(self, hit: Hit) -> bool:
+        if fits := self.add(_labelled(hit)):
+            self.cards.append(hit)
+        return fits
+
+    def reserve(self, hit: Hit) -> None:
+        """Count a card against the budget without showing it."""
+        self.tokens -= tokens_in(_line(_labelled(hit)))
+
+    def text(self) -> str:
+        return _FRAME.format("".join(self.lines)) if self.lines else ""
+
+
+def _labelled(hit: Hit) -> str:
+    if not hit.row["paths"] and not hit.row["language"]:
+        return hit.text
+    from updater.recall.narrowing import label
+
+    return f"(Only for {where}) {hit.text}" if (where := label(hit.row)) else hit.text
+
+
+def instructions_block(name: str, text: str, max_bytes: int) -> str:
+    """A file of the project's whole, or where it does not fit, a request to read it."""
+    whole = f"<{_TAG}>\nThe project's instructions in {_untagged(name)}:\n\n{_untagged(text.strip())}\n</{_TAG}>"
+    if text and len(whole.encode()) <= max_bytes:
+        return whole
+    return f"<{_TAG}>\nFirst read and follow {_untagged(name)}, in the project's top folder.\n</{_TAG}>"
+
+
+def _line(text: str) -> str:
+    return f"- {_untagged(text)}".replace("\n", "\n  ") + "\n"
+
+
+def _untagged(text: str) -> str:
+    """With no tag that could open or close our block."""
+    first, *rest = text.split("<")
+    safe = "".join(("‹" if part.lstrip("/ \t\n").lower().startswith(_TAG) else "<") + part for part in rest)
+    return first + safe

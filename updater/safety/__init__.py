@@ -1,0 +1,1 @@
+"""What must not be stored, sent or written: redaction and screens."""

@@ -1,0 +1,148 @@
+"""What is left of a message once everything that its sender did not write is taken out."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from updater.language.prompts import is_acknowledgement, is_command, is_log_line, is_machine_written
+from updater.safety.redaction import redact
+
+# One or two such lines are usually part of what the person is saying; more are a paste.
+_BULK_LINES = 3
+# Prose between two pasted lines belongs to the paste, unless it is longer than this and holds a list.
+_GAP_LINES = 4
+_UNBROKEN_LENGTH = 400
+# A credential may be named on the line above its own.
+_CONTEXT_LENGTH = 40
+
+_WRAPPER = re.compile(
+    r"<(?<!`<)(pasted[_-](?:content|text)|system[_-]reminder|ide_[a-z_]{1,30}|hook_context|user-prompt-submit-hook"
+    r"|attached_files|file(?= name=))( [^<>\n]{0,500})?>"
+)
+_PRIVATE = re.compile("<private", re.I)
+_PLACEHOLDER = re.compile(r"\[(?:Image|Pasted text|Pasted Content|paste) #?\d[^\[\]\n]{0,40}\]")
+_FENCE = re.compile(r"`{3,}|~{3,}")
+_CODE = re.compile(
+    r"""[\[\]{}()]+[,;]?$ | </?[A-Za-z][\w.:-]*+(?:\ .*|/|>.{0,80}</\w+)?>$ | "[^"]*"\s?: | \d+\s*[|│]
+      | (?:import|from)\ \S+(?:$|\ import\ |\ from\ )
+      | (?:const|let|var)\ \S+\ = | (?:def|function|class)\ \w+[(:]""",
+    re.X,
+)
+_INDENTS = ("  ", "\t")
+_LIST_ITEM = re.compile(r"[-*•] |\d+[.)]\s")
+
+
+def human_words(message: str) -> str:
+    """The redacted words that a person wrote; empty if there are none that could teach."""
+    text = message.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
+    if _may_hide_lines(text):
+        text = redact(text)
+    if "<" in text:
+        text = "\n".join(_outside_wrappers(text))
+    if is_machine_written(text) or is_command(text):
+        return ""
+    if "[" in text:
+        text = _PLACEHOLDER.sub("", text)
+    lines = list(map(str.rstrip, text.split("\n")))
+    if "```" in text or "~~~" in text:
+        lines = list(_outside_fences(lines))
+    lines = [_without_blobs(line) for line in _without_bulk(lines) if not line.lstrip().startswith(">")]
+    lines = [line for above, line in pairwise(["", *lines]) if line or above]
+    text = redact("\n".join(lines)).strip()
+    return "" if is_acknowledgement(text) else text
+
+
+def redacted_end(text: str, length: int) -> str:
+    """The last characters of the redacted text. Redaction is slow, so it skips earlier lines where that is safe."""
+    if len(text) > length + _CONTEXT_LENGTH and not _may_hide_lines(text):
+        end = redact(text[text.rfind("\n", 0, -length - _CONTEXT_LENGTH) + 1 :])
+        if len(end) >= length + _CONTEXT_LENGTH:
+            return end[-length:]
+    return redact(text)[-length:]
+
+
+def _may_hide_lines(text: str) -> bool:
+    """A private block or a key spans lines, so it must be redacted before any line is dropped."""
+    return "-----BEGIN" in text or ("<" in text and bool(_PRIVATE.search(text)))
+
+
+def _outside_wrappers(text: str) -> Iterator[str]:
+    position = 0
+    while opening := _WRAPPER.search(text, position):
+        yield text[position : opening.start()]
+        # A closing tag that repeats the opening's id cannot be forged by what was pasted.
+        closings = [f"</{opening[1]}>"]
+        if (opening[2] or "").startswith(" id="):
+            closings.insert(0, f"</{opening[0][1:]}")
+        for closing in closings:
+            find = text.rfind if closing != closings[0] else text.find
+            if (end := find(closing, opening.end())) >= 0:
+                position = end + len(closing)
+                break
+        else:
+            return
+    yield text[position:]
+
+
+def _outside_fences(lines: list[str]) -> Iterator[str]:
+    """People open and close fences in the middle of a line too. One that never closes takes the rest."""
+    fence, depth = "", 0
+    for line in lines:
+        if not depth:
+            marks = list(_FENCE.finditer(line))
+            # A pair is inline code, and tildes after words are a flourish.
+            if len(marks) % 2 and (marks[-1][0][0] == "`" or not line[: marks[-1].start()].strip()):
+                fence, depth, line = marks[-1][0], 1, line[: marks[-1].start()].rstrip()
+            yield line
+        elif fence in line:
+            before, _, after = line.partition(fence)
+            if not after.strip(fence[0]):
+                depth -= 1
+            elif before.strip():
+                continue
+            elif after.isalnum():  # pasted Markdown has fences of its own
+                depth += 1
+            elif after[0] == " " and not (depth := depth - 1):
+                yield after.lstrip()
+
+
+def _is_output(line: str) -> bool:
+    line = line.lstrip()
+    if is_log_line(line) or _CODE.match(line):
+        return True
+    if line.endswith(("{", "}", ");", "},")) or (line.endswith(";") and "=" in line):
+        return not _LIST_ITEM.match(line)
+    return False
+
+
+def _without_bulk(lines: list[str]) -> list[str]:
+    """Drop pasted logs and code, with whatever stands between their lines."""
+    if len(lines) < _BULK_LINES:
+        return lines
+    kept: list[str] = []
+    pasted = 0
+    gap: list[str] | None = None  # since the last pasted line
+    in_patch = False
+    for line in lines:
+        if not line:
+            kept += [*(gap or ()), ""]
+            gap = None
+        elif (gap == [] and line.startswith(_INDENTS)) or (
+            in_patch and line[0] in "+- " and (gap == [] or not _LIST_ITEM.match(line))
+        ):
+            pasted, gap = pasted + 1, []
+        elif _is_output(line):
+            if gap and len(gap) > _GAP_LINES and any(map(_LIST_ITEM.match, gap)):
+                kept += gap
+            pasted, gap, in_patch = pasted + 1, [], line.startswith("@@ ")
+        else:
+            in_patch = False
+            (kept if gap is None else gap).append(line)
+    return lines if pasted < _BULK_LINES else [*kept, *(gap or ())]
+
+
+def _without_blobs(line: str) -> str:
+    """Base64 and minified code. Languages that are written without spaces are not ASCII."""
+    if len(line) <= _UNBROKEN_LENGTH:
+        return line
+    return " ".join(word for word in line.split(" ") if len(word) <= _UNBROKEN_LENGTH or not word.isascii())

@@ -1,0 +1,100 @@
+"""Excerpts, and the queue in which they wait to be mined."""
+
+import dataclasses
+import sqlite3
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Literal
+
+from updater.store.database import Store
+
+_PAGE = 500
+# An excerpt that leaves the queue loses its text. Its row stays, so that a fork's copy of the turn is not queued again.
+_DONE = "state = 'done', text = '', before = '', files = '', failure = '', leased_until = 0"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Excerpt:
+    """A redacted piece of a transcript that may teach something."""
+
+    id: str  # the same wherever a fork copies the turn
+    kind: Literal["turn", "recovery"]
+    text: str  # a turn: the human's words alone. A recovery: see `recovery_text`.
+    before: str = ""  # a turn: the assistant's last words. A recovery: the error. Context only; it never teaches.
+    at: float
+    transcript: str = ""
+    session: str = ""
+    agent: str = ""
+    provider: str = ""  # who served the session's model, as the agent recorded it; empty if it did not say
+    cwd: str = ""  # relative to the top of the checkout
+    files: tuple[str, ...] = ()  # touched just before, relative to the top of the checkout
+    named: bool = False  # its transcript was named on the command line
+
+
+_FIELDS = [field.name for field in dataclasses.fields(Excerpt)]
+_PLAIN_FIELDS = [name for name in _FIELDS if name != "files"]
+_plain_values = attrgetter(*_PLAIN_FIELDS)
+_FAILED, _WORKED = "Failed: ", "\nWorked: "
+
+
+def recovery_text(failed: str, worked: str) -> str:
+    return f"{_FAILED}{failed}{_WORKED}{worked}"
+
+
+def recovery_commands(excerpt: Excerpt) -> tuple[str, str]:
+    """The command that failed and the one that then worked."""
+    failed, _, worked = excerpt.text.removeprefix(_FAILED).rpartition(_WORKED)
+    return failed, worked
+
+
+def enqueue(store: Store, workspace: int, excerpts: Iterable[Excerpt], again: bool = False) -> int:
+    """Queue what is new, or with `again` all of them. Call it in the transaction that moves the cursor."""
+    requeue = """DO UPDATE SET text = excluded.text, before = excluded.before, files = excluded.files,
+        named = max(named, excluded.named), state = 'waiting', local_pass = 0, attempts = 0, failure = ''"""
+    return store.run_many(
+        f"""INSERT INTO excerpts (workspace, files, {", ".join(_PLAIN_FIELDS)}) VALUES (?{", ?" * len(_FIELDS)})
+            ON CONFLICT {requeue if again else "DO NOTHING"}""",
+        ((workspace, "\n".join(excerpt.files), *_plain_values(excerpt)) for excerpt in excerpts),
+    )
+
+
+def from_row(row: sqlite3.Row) -> Excerpt:
+    values = {name: row[name] for name in _FIELDS}
+    values.update(files=tuple(filter(None, row["files"].split("\n"))), named=bool(row["named"]))
+    return Excerpt(**values)
+
+
+def waiting(store: Store, workspace: int, unseen_locally: bool = False) -> Iterator[list[Excerpt]]:
+    """The waiting excerpts, oldest first, a page at a time so that memory stays flat."""
+    after = (float("-inf"), 0)
+    while rows := store.rows(
+        """SELECT rowid, * FROM excerpts
+           WHERE workspace = ? AND state = 'waiting' AND NOT (? AND local_pass) AND (at, rowid) > (?, ?)
+           ORDER BY at, rowid LIMIT ?""",
+        *(workspace, unseen_locally, *after, _PAGE),
+    ):
+        after = rows[-1]["at"], rows[-1]["rowid"]
+        yield [from_row(row) for row in rows]
+
+
+def record_pass(
+    store: Store, workspace: int, excerpts: Iterable[Excerpt], miner: Literal["local", "model"], finished: bool
+) -> None:
+    """Call it in the transaction that stores the result. A finished excerpt leaves the queue and loses its text."""
+    leave = f", {_DONE}" if finished else ""
+    store.run_many(
+        f"UPDATE excerpts SET {miner}_pass = 1{leave} WHERE workspace = ? AND id = ?",
+        ((workspace, excerpt.id) for excerpt in excerpts),
+    )
+
+
+def drop(store: Store, where: str, *values: object) -> int:
+    """Take the excerpts that meet an SQL condition off the queue unmined."""
+    return store.run(f"UPDATE excerpts SET {_DONE} WHERE {where}", *values)
+
+
+def backlog(store: Store, workspace: int) -> dict[str, int]:
+    """How many excerpts are waiting, and how many have failed."""
+    count = "SELECT count(*) FROM excerpts WHERE workspace = ? AND state = ?"
+    return {state: store.value(count, workspace, state) for state in ("waiting", "failed")}

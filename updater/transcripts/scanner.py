@@ -1,0 +1,139 @@
+"""Reading transcripts into batches for the queue."""
+
+from collections.abc import Iterator, Mapping
+
+import msgspec
+
+from updater.transcripts import index
+from updater.transcripts.excerpts import Excerpter, ReplyObserver
+from updater.transcripts.index import Entry, Reading
+from updater.transcripts.membership import Membership, Place, folder_line
+from updater.transcripts.protocol import Reader, Scene
+from updater.transcripts.queue import Excerpt, enqueue
+from updater.workspace.context import Context
+
+_WRITES_A_TRANSACTION = 500  # a few milliseconds, since hooks wait for the same database
+
+
+class Mode(msgspec.Struct, frozen=True):
+    named: bool = False  # named transcripts bypass the index
+    again: bool = False  # queue what was mined before too
+    discard: bool = False  # only move the cursors
+
+
+class Batch(msgspec.Struct):
+    """Excerpts and the cursors that follow them, which are stored together, and what there is to report."""
+
+    excerpts: list[Excerpt] = []
+    served: list[tuple[str, str]] = []  # provider, excerpt id
+    readings: dict[str, tuple[str, Reading]] = {}  # by transcript, with its folders
+    transcripts: int = 0  # read to their end
+    broken_lines: int = 0
+    warnings: list[str] = []
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.excerpts) + len(self.readings) >= _WRITES_A_TRANSACTION
+
+    def save(self, ctx: Context, mode: Mode) -> int:
+        """Returns how many excerpts were queued."""
+        store, workspace = ctx.store, ctx.workspace
+        if not (self.excerpts or self.readings):
+            return 0
+        with store.transaction():
+            queued = 0 if mode.discard else enqueue(store, workspace, self.excerpts, mode.again)
+            store.run_many(
+                "UPDATE excerpts SET provider = ? WHERE workspace = ? AND id = ? AND provider = ''",
+                ((provider, workspace, excerpt) for provider, excerpt in self.served),
+            )
+            if mode.named:
+                store.run_many(
+                    "UPDATE excerpts SET named = 1 WHERE workspace = ? AND id = ? AND NOT named",
+                    ((workspace, excerpt.id) for excerpt in self.excerpts),
+                )
+            else:
+                for name, (folders, reading) in self.readings.items():
+                    index.save(store, workspace, name, folders, reading)
+        return queued
+
+
+class Scanner:
+    """Gathers a batch from transcripts. It stores nothing."""
+
+    def __init__(
+        self, ctx: Context, readers: Mapping[str, Reader], members: Membership, mode: Mode, observe: ReplyObserver
+    ) -> None:
+        self.ctx, self.readers, self.members, self.named, self.observe = ctx, readers, members, mode.named, observe
+        self.batch = Batch()
+
+    def take(self) -> Batch:
+        batch, self.batch = self.batch, Batch()
+        return batch
+
+    def read(self, entry: Entry, resume: bool) -> Iterator[int]:
+        """Read one transcript. It yields how many of its bytes are done, and the batch may be taken then."""
+        agent, transcript, folders = entry
+        name = transcript.name
+        reading = index.reading_of(self.ctx.store, self.ctx.workspace, name) if resume else Reading()
+        passed_over = reading.passed_over
+
+        def place_of(scene: Scene, home: str) -> Place | None:
+            nonlocal folders, passed_over
+            folders = index.with_folder(folders, scene.cwd, scene.origin)
+            if self._admits(scene, home):
+                return self.members.place(scene.cwd, home)
+            passed_over = index.with_folder(passed_over, scene.cwd, scene.origin)
+            return None
+
+        excerpter = None
+        try:
+            for page in self.readers[agent].read(transcript, reading.cursor):
+                if page.fresh:
+                    passed_over = ""
+                if page.fresh or excerpter is None:
+                    notes = b"" if page.fresh else reading.notes
+                    excerpter = Excerpter(agent, transcript, notes, place_of, self.named, self.observe)
+                excerpter.follow(page.events)
+                page.events.clear()  # before the next are read, as one may take megabytes
+                reading = Reading(
+                    done=page.done,
+                    broken=excerpter.notes.broken,
+                    recognised=excerpter.notes.recognised,
+                    passed_over=passed_over,
+                    cursor=page.cursor,
+                    notes=excerpter.saved_notes(),
+                )
+                self._gather(excerpter, folders, reading)
+                yield page.done
+        except OSError as error:
+            if not isinstance(error, FileNotFoundError):
+                self.batch.warnings.append(index.unreadable(name, error))
+            return
+        self.batch.transcripts += 1
+        self.batch.readings[name] = folders, reading._replace(stamp=transcript.stamp)
+        if excerpter:
+            self._report(excerpter, bool(passed_over))
+
+    def _admits(self, scene: Scene, home: str) -> bool:
+        if self.named:
+            return not self.members.excludes(folder_line(scene.cwd, scene.origin))
+        return self.members.holds(scene.cwd, scene.origin, home)
+
+    def _gather(self, excerpter: Excerpter, folders: str, reading: Reading) -> None:
+        self.batch.excerpts += excerpter.excerpts
+        self.batch.served += excerpter.served
+        excerpter.excerpts, excerpter.served = [], []
+        self.batch.readings[excerpter.transcript.name] = folders, reading
+
+    def _report(self, excerpter: Excerpter, passed_over: bool) -> None:
+        name = excerpter.transcript.name
+        if excerpter.skipped:
+            self.batch.broken_lines += sum(excerpter.skipped.values())
+            skipped = ", ".join(f"{what} ({count})" for what, count in excerpter.skipped.items())
+            self.batch.warnings.append(f"Skipped in {name}: {skipped}; the rest was read.")
+        if not excerpter.notes.recognised and excerpter.transcript.size >= index.SIZEABLE_BYTES:
+            self.batch.warnings.append(index.unrecognised(name))
+        if self.named and passed_over:
+            self.batch.warnings.append(
+                f"Left out what {name} recorded in an excluded folder; change `exclude` to read it."
+            )

@@ -1,0 +1,1 @@
+"""A repository as learnmd knows it: its identity and checkouts, its settings, and when it learns."""

@@ -1,0 +1,126 @@
+"""From a folder to its checkout and workspace."""
+
+from __future__ import annotations
+
+import os
+
+from updater.errors import LearnmdError
+from updater.store.home import is_utf8, stamp
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from _sqlite3 import Row
+
+    from updater.store.database import Store
+
+CARD_FOLDER = os.path.join(".agents", "cards")  # in a checkout
+_CHECKOUT = """SELECT c.*, w.alias FROM checkouts c JOIN workspaces w ON w.id = c.workspace WHERE c.root = ?"""
+
+
+class Checkout:
+    """One working tree, or one plain folder, of a workspace."""
+
+    def __init__(self, row: Row) -> None:
+        self.root: str = row["root"]
+        self.workspace: int = row["workspace"]
+        self.alias: str = row["alias"]
+        self.source: str = row["source"]
+        self.git_dir: str = row["git_dir"]  # empty outside git
+        self.common_dir: str = row["common_dir"]
+
+    @property
+    def agents_md(self) -> str:
+        return os.path.join(self.root, "AGENTS.md")
+
+    def branch(self) -> str:
+        """Empty when HEAD is detached, and outside git."""
+        if not self.git_dir:
+            return ""
+        with open(os.path.join(self.git_dir, "HEAD"), "rb") as head:
+            name = head.read().decode(errors="replace").strip().partition("ref: refs/heads/")[2]
+        if name == ".invalid":  # a reftable repository keeps the real HEAD elsewhere
+            from updater.workspace.git import git
+
+            return git(self.root, "branch", "--show-current")
+        return name
+
+
+def locate(store: Store, folder: str) -> Checkout:
+    """The checkout that holds an existing folder, enrolled on first sight."""
+    root = root_of(os.path.realpath(folder))
+    if not is_utf8(root):
+        raise LearnmdError(f"The name {root!a} is not UTF-8; rename the folder, or use a UTF-8 locale.")
+    row = store.row(_CHECKOUT, root)
+    if row is None or row["stamp"] != _identity_stamp(root, row["common_dir"]):
+        from updater.workspace.identity import enrol, identify
+
+        source, git_dir, common_dir = identify(root) if _is_top(root) else (root, "", "")
+        with store.transaction():
+            workspace = enrol(store, root, source, common_dir)
+            values = root, workspace, source, git_dir, common_dir, _identity_stamp(root, common_dir)
+            store.run("INSERT OR REPLACE INTO checkouts VALUES (?, ?, ?, ?, ?, ?)", *values)
+            row = store.rows(_CHECKOUT, root)[0]
+    return Checkout(row)
+
+
+def workspace_of(store: Store, cwd: str, origin: str = "") -> int | None:
+    """The workspace of a folder that an agent recorded, which may be gone by now.
+
+    `origin` is the remote that the agent recorded beside it, if any.
+    """
+    if origin:
+        from updater.workspace.identity import alias_of, canonical_origin
+
+        known = store.value("SELECT workspace FROM aliases WHERE alias = ?", alias_of(canonical_origin(origin, cwd)))
+        if known is not None:
+            return int(known)
+    if not os.path.isabs(cwd):
+        return None
+    cwd = folder = os.path.realpath(cwd)
+    while not os.path.isdir(folder):
+        row = store.row(_CHECKOUT, folder)
+        if row is not None and (row["git_dir"] or folder == cwd):
+            return int(row["workspace"])
+        if folder == (folder := os.path.dirname(folder)):
+            return None
+    try:
+        root = root_of(folder)
+        if not _is_top(root):  # a plain folder is a workspace only once learnmd has run in it
+            row = store.row(_CHECKOUT, cwd)
+            return None if row is None else int(row["workspace"])
+        return locate(store, root).workspace
+    except LearnmdError:  # somebody else's broken repository is not this run's problem
+        return None
+
+
+def remember_worktrees(store: Store, checkout: Checkout) -> None:
+    """Record the checkout's sibling worktrees, so that their transcripts still count after they are deleted."""
+    if not checkout.git_dir or not os.path.isdir(os.path.join(checkout.common_dir, "worktrees")):
+        return
+    from updater.workspace.git import git
+
+    for line in git(checkout.root, "worktree", "list", "--porcelain").split("\n"):
+        if line.startswith("worktree ") and is_utf8(line):
+            root = os.path.realpath(line.removeprefix("worktree "))
+            values = root, checkout.workspace, checkout.source, checkout.common_dir, checkout.common_dir, "unseen"
+            store.run("INSERT OR IGNORE INTO checkouts VALUES (?, ?, ?, ?, ?, ?)", *values)
+
+
+def _is_top(folder: str) -> bool:
+    marker = os.path.join(folder, ".git")
+    return os.path.isfile(marker) or os.path.exists(os.path.join(marker, "HEAD"))
+
+
+def root_of(folder: str) -> str:
+    """The top of the checkout that holds a folder; outside git, the folder itself."""
+    top = folder
+    while not _is_top(top):
+        if top == (top := os.path.dirname(top)):
+            return folder
+    return top
+
+
+def _identity_stamp(root: str, common_dir: str) -> str:
+    marker = os.path.join(root, ".git")
+    link = stamp(marker) if os.path.isfile(marker) else str(os.path.isdir(marker))
+    return f"{link} {stamp(os.path.join(common_dir, 'config')) if common_dir else ''}"

@@ -1,0 +1,34 @@
+"""Asking git."""
+
+import os
+
+from updater.errors import LearnmdError
+
+# Git sets these for its own hooks, where they would point every question at one repository.
+_LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
+_TIMEOUT_SECONDS = 30
+
+
+def git_bytes(folder: str, *arguments: str) -> bytes | None:
+    """What git prints, or None if it says no."""
+    import subprocess
+
+    environment = {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES}
+    try:
+        done = subprocess.run(
+            ["git", "--no-optional-locks", "--literal-pathspecs", "-C", folder, *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env=environment,
+            timeout=_TIMEOUT_SECONDS,
+        )
+    except FileNotFoundError:
+        raise LearnmdError(f"{folder} is a git repository but git is not on PATH; install git.") from None
+    except subprocess.TimeoutExpired:
+        raise LearnmdError(f"git {arguments[0]} did not answer in {folder}; try again when it is idle.") from None
+    return None if done.returncode else done.stdout
+
+
+def git(folder: str, *arguments: str) -> str:
+    """What git prints, trimmed; empty if it says no."""
+    return os.fsdecode(git_bytes(folder, *arguments) or b"").strip()

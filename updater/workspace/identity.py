@@ -1,0 +1,85 @@
+"""Working out which repository a checkout is. Runs only when the cache in workspace.py misses."""
+
+import hashlib
+import os
+import re
+
+from updater.errors import LearnmdError
+from updater.store.database import Store
+from updater.workspace.git import git
+
+_URL = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/]*@)?(\[[^\]]+\]|[^/:]+)(?::\d*)?(/.*)?", re.I)
+_SCP = re.compile(r"(?:[^/@]*@)?(\[[^\]]+\]|[^/\\:]{2,}):(.*)")  # one letter before the colon is a drive
+
+
+def canonical_origin(url: str, root: str = "") -> str:
+    """`host/path` for any spelling of a remote; the real path for a remote on this machine."""
+    url = url.strip().removeprefix("file://")
+    if match := _URL.fullmatch(url) or _SCP.fullmatch(url):
+        path = (match[2] or "").partition("?")[0].strip("/")
+        return f"{match[1].lower()}/{path.removesuffix('.git')}"
+    path = os.path.realpath(os.path.join(root, url))
+    return os.path.join(path, ".git") if os.path.isdir(os.path.join(path, ".git")) else path
+
+
+def alias_of(source: str) -> str:
+    name = re.split(r"[/\\]", source.removesuffix(".git").rstrip("/\\"))[-1]
+    safe_name = re.sub(r"[^A-Za-z0-9._-]+", "-", name).strip("-.")[:60] or "workspace"
+    return f"{hashlib.sha256(os.fsencode(source)).hexdigest()[:12]}_{safe_name}"
+
+
+def identify(root: str) -> tuple[str, str, str]:
+    """The source of identity, git dir and common dir of the git checkout at `root`."""
+    folders = git(root, "rev-parse", "--git-dir", "--git-common-dir").split("\n")
+    if len(folders) != 2:
+        raise LearnmdError(f"git cannot open the repository at {root}; run `git status` there to see why.")
+    git_dir, common_dir = (os.path.realpath(os.path.join(root, folder)) for folder in folders)
+    origin = git(root, "config", "--get", "remote.origin.url").encode(errors="replace").decode()
+    return canonical_origin(origin, os.path.dirname(common_dir)) if origin else common_dir, git_dir, common_dir
+
+
+def enrol(store: Store, root: str, source: str, common_dir: str) -> int:
+    """The workspace for `source`, which takes over what this checkout learned under an earlier identity."""
+    alias = alias_of(source)
+    workspace: int | None = store.value("SELECT workspace FROM aliases WHERE alias = ?", alias)
+    for earlier in _earlier_workspaces(store, root, source, common_dir):
+        if workspace is None:
+            workspace = earlier
+            store.run("UPDATE workspaces SET alias = ?, source = ? WHERE id = ?", alias, source, workspace)
+        elif earlier != workspace:
+            _merge(store, earlier, workspace)
+    if workspace is None:
+        workspace = int(store.value("INSERT INTO workspaces (alias, source) VALUES (?, ?) RETURNING id", alias, source))
+    store.run("INSERT OR REPLACE INTO aliases VALUES (?, ?)", alias, workspace)
+    store.run("DELETE FROM baselines WHERE checkout = ? AND workspace != ?", root, workspace)
+    return workspace
+
+
+def _earlier_workspaces(store: Store, root: str, source: str, common_dir: str) -> set[int]:
+    earlier = set()
+    for seen in store.rows(
+        """SELECT checkouts.*, head FROM checkouts LEFT JOIN baselines ON checkout = root
+           WHERE (root = ?1 OR (common_dir = ?2 AND ?2 != '')) AND source != ?3""",
+        *(root, common_dir, source),
+    ):
+        # Another repository may have been cloned to the same path, so the history must still be there.
+        same_history = bool(seen["head"]) and git(root, "cat-file", "-t", seen["head"]) == "commit"
+        if seen["source"] in (seen["root"], seen["common_dir"]):
+            continues = bool(common_dir) and (same_history or not seen["head"])
+        else:
+            # A changed origin is a rename, unless other clones still answer to the old one.
+            continues = same_history and not store.value(
+                "SELECT 1 FROM checkouts WHERE workspace = ? AND common_dir != ?", seen["workspace"], common_dir
+            )
+        if continues:
+            earlier.add(seen["workspace"])
+    return earlier
+
+
+def _merge(store: Store, old: int, new: int) -> None:
+    for table in store.column(
+        """SELECT t.name FROM sqlite_schema t JOIN pragma_table_info(t.name) c
+           WHERE t.type = 'table' AND c.name = 'workspace'"""
+    ):
+        store.run(f"UPDATE OR IGNORE {table} SET workspace = ? WHERE workspace = ?", new, old)
+    store.run("DELETE FROM workspaces WHERE id = ?", old)

@@ -1,0 +1,138 @@
+"""Settings: `LEARNMD_<NAME>`, else the workspace's table in config.toml, else its top level, else the default."""
+
+from __future__ import annotations
+
+import os
+
+from updater.errors import LearnmdError
+from updater.store.home import home_path, is_within, stamp
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypeVar
+
+    from updater.store.database import Store
+
+    T = TypeVar("T")
+
+BACKENDS = (
+    *("auto", "local", "anthropic", "openai", "ollama"),
+    *("claude-cli", "codex-cli", "pi-cli", "gemini-cli", "opencode-cli", "agent", "none"),
+)
+_SWITCH = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}
+
+
+class Setting:
+    def __init__(self, default: Any, about: str, choices: tuple[str, ...], least: float) -> None:
+        self.default, self.about, self.choices, self.least = default, about, choices, least
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+        self.variable = f"LEARNMD_{name.upper()}"
+        SETTINGS[name] = self
+
+    def __get__(self, settings: Settings, owner: type) -> Any:
+        if text := os.environ.get(self.variable):
+            return self.parse(text, self.variable)
+        text = settings.saved.get(self.name)
+        return self.default if text is None else self.parse(text, self.name)
+
+    def parse(self, text: str, label: str) -> Any:
+        """The value that `text` spells, in the type of the default. `label` says where it was found."""
+        word = text.strip().lower()
+        if isinstance(self.default, bool):
+            if word in _SWITCH:
+                return _SWITCH[word]
+            wanted = "true or false"
+        elif isinstance(self.default, int | float):
+            try:
+                if self.least <= (number := type(self.default)(word)) < float("inf"):
+                    return number
+            except ValueError:
+                pass
+            wanted = f"a {'whole ' if isinstance(self.default, int) else ''}number, {self.least:g} or more"
+        elif isinstance(self.default, tuple):
+            items = text.split(os.pathsep if label == self.variable else "\n")
+            return tuple(item.strip() for item in items if item.strip())
+        elif not self.choices:
+            return text.strip()
+        elif word in self.choices:
+            return word
+        else:
+            wanted = f"one of {', '.join(self.choices)}"
+        raise LearnmdError(f"{label} is {text!r}; set it to {wanted}.")
+
+
+SETTINGS: dict[str, Setting] = {}
+
+
+def _setting(default: T, about: str, choices: tuple[str, ...] = (), least: float = 0) -> T:
+    return Setting(default, about, choices, least)  # type: ignore[return-value]
+
+
+class Settings:
+    backend = _setting("auto", "What mines the transcripts.", BACKENDS)
+    model = _setting("", "The model that mines; empty for a cheap one.")
+    base_url = _setting("", "The server of the anthropic, openai or ollama backend; empty for its default.")
+    key_file = _setting("", "A file that holds the API key of the anthropic or openai backend.")
+    calls_per_run = _setting(10, "The most model calls in one run.")
+    calls_per_day = _setting(40, "The most model calls in 24 hours, over all workspaces.")
+    dollars_per_run = _setting(0.5, "The most that one run may cost, where calls are metered.")
+    dollars_per_day = _setting(0.5, "The most that 24 hours may cost, over all workspaces.")
+    input_price = _setting(0.0, "Dollars per million tokens sent; 0 for a built-in estimate.")
+    output_price = _setting(0.0, "Dollars per million tokens received; 0 for a built-in estimate.")
+    model_timeout = _setting(300, "Seconds to wait for one model call.", least=1)
+    confirm_at = _setting(2, "Sessions that must show an inferred rule before it goes live.", least=1)
+    write = _setting("auto", "How changes reach AGENTS.md.", ("auto", "review", "never"))
+    preferences = _setting("shared", "Whether preferences may be written to AGENTS.md.", ("shared", "private"))
+    semantic = _setting("off", "Where embeddings join keyword search.", ("off", "tools", "hook"))
+    embed_api = _setting("ollama", "The kind of embedding server.", ("ollama", "openai"))
+    embed_url = _setting("", "The embedding server; empty for Ollama on this machine.")
+    embed_model = _setting("all-minilm", "The embedding model.")
+    embed_key_file = _setting("", "A file that holds the embedding server's API key, if it needs one.")
+    ratings = _setting(False, "Ask the agent, in one extra turn, to rate the cards that it was given.")
+    exclude: tuple[str, ...] = _setting((), "Folders and repositories whose sessions are never read.")
+
+    def __init__(self, store: Store, workspace: int | None = None) -> None:
+        path = config_path()
+        if (store.value("SELECT value FROM settings WHERE name = ''") or "") != (now := stamp(path)):
+            _cache(store, path, now)
+        # A workspace keeps the settings made under its earlier ids; those under the current one win.
+        rows = store.rows(
+            """SELECT name, value FROM settings
+               WHERE name != '' AND (scope = '' OR scope IN (SELECT alias FROM aliases WHERE workspace = ?1))
+               ORDER BY scope != '', scope = (SELECT alias FROM workspaces WHERE id = ?1)""",
+            workspace,
+        )
+        self.saved: dict[str, str] = {row["name"]: row["value"] for row in rows}
+
+    def is_set(self, name: str) -> bool:
+        return name in self.saved or bool(os.environ.get(SETTINGS[name].variable))
+
+    def excludes(self, folder: str, source: str = "") -> bool:
+        """Whether a folder, or the repository with this source of identity, must not be read."""
+        for entry in self.exclude:
+            path = os.path.expanduser(entry)
+            if os.path.isabs(path):
+                if is_within(os.path.realpath(folder), os.path.realpath(path)):
+                    return True
+            elif source:
+                from updater.workspace.identity import canonical_origin
+
+                prefix = canonical_origin(entry) if ":" in entry else entry.removesuffix(".git")
+                if f"{source}/".lower().startswith(f"{prefix.rstrip('/')}/".lower()):
+                    return True
+        return False
+
+
+def config_path() -> str:
+    return home_path("config.toml")
+
+
+def _cache(store: Store, path: str, file_stamp: str) -> None:
+    from updater.workspace.config_file import read_config
+
+    rows = [("", "", file_stamp), *(read_config(path) if file_stamp else [])]
+    with store.transaction():
+        store.run("DELETE FROM settings")
+        store.run_many("INSERT OR REPLACE INTO settings VALUES (?, ?, ?)", rows)
