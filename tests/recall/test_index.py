@@ -16,9 +16,9 @@ def test_the_index_follows_every_change(ctx):
     assert given(ctx, ASKING) == []
     change(ctx, card, text=MIGRATIONS, scope="global")
     assert given(ctx, ASKING) == [MIGRATIONS]
-    assert ctx.store.value("SELECT sum(size) FROM shelves") == 1
+    assert ctx.store.value("SELECT sum(size) FROM collections") == 1
     apply(ctx.store, [Erase(card)], CARD_FILE)
-    assert ctx.store.value("SELECT sum(size) FROM shelves") == ctx.store.value("SELECT count(*) FROM postings") == 0
+    assert ctx.store.value("SELECT sum(size) FROM collections") == ctx.store.value("SELECT count(*) FROM postings") == 0
 
 
 def test_other_workspaces_leave_scores_alone(ctx, home):

@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from tests.cards.test_redaction import TOKENS, made_up
 
+from tests.safety.test_redaction import TOKENS, made_up
 from tests.support import processes
 from tests.support.files import TABS, teach
 from tests.support.hooks import Chat, settle

@@ -7,14 +7,14 @@ from pathlib import Path
 import pytest
 
 from tests.support.repo import Repo
-from updater.store.database import FILE_NAME, SCHEMA_VERSION
+from updater.store.database import FILE_NAME
 
 STORES = Path(__file__).parent.parent / "fixtures/stores"
 
 
-@pytest.mark.parametrize("version", range(1, SCHEMA_VERSION + 1))
+@pytest.mark.parametrize("version", sorted(path.name for path in STORES.iterdir()))
 def test_a_released_store_opens_whole(home, version):
-    release = STORES / str(version)
+    release = STORES / version
     (home / ".learnmd").mkdir()
     shutil.copy(release / FILE_NAME, home / ".learnmd")
     repo = Repo.create(home / "shop", origin="https://example.com/acme/shop.git")

@@ -34,11 +34,11 @@ def test_migrations_run_forward_and_all_or_nothing(repo, tmp_path, monkeypatch):
 
 def test_an_inner_failure_rolls_back_only_its_own_part(ctx):
     with ctx.store.transaction():
-        ctx.set_mark("outer")
+        ctx.set_state("outer")
         with pytest.raises(ValueError, match="stop"), ctx.store.transaction():
-            ctx.set_mark("inner")
+            ctx.set_state("inner")
             raise ValueError("stop")
-    assert (ctx.mark("outer"), ctx.mark("inner")) == (1, None)
+    assert (ctx.state("outer"), ctx.state("inner")) == (1, None)
 
 
 def test_many_processes_can_create_the_store_at_once():

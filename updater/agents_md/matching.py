@@ -17,7 +17,7 @@ from updater.safety.redaction import redact
 
 
 @dataclass(frozen=True)
-class Deck:
+class Catalog:
     """A workspace's cards, and what is known of their life in files."""
 
     workspace: int
@@ -56,23 +56,23 @@ def key(bullet: Bullet) -> str:
     return fingerprint(redact(bullet.text))
 
 
-def match(document: Document, deck: Deck, placements: Mapping[str, Placement]) -> dict[Bullet, str]:
+def match(document: Document, catalog: Catalog, placements: Mapping[str, Placement]) -> dict[Bullet, str]:
     """The card of each known bullet. Copies of one bullet share a card; two wordings of one card do not."""
     present = {key(bullet) for bullet in document.bullets}
     # Somebody else's bullet that happens to equal a card we never wrote, and do not mean to, stays theirs.
-    eligible = [card for card in deck.cards.values() if card.id in deck.published or deck.is_wanted(card)]
+    eligible = [card for card in catalog.cards.values() if card.id in catalog.published or catalog.is_wanted(card)]
     eligible.sort(key=lambda card: (card.status != "live", card.origin == "adopted"))
     options = chain(
         ((fingerprint(placement.text), card) for card, placement in placements.items() if placement.is_bullet),
         ((fingerprint(card.text), card.id) for card in eligible),
-        ((wording, card.id) for card in eligible for wording in sorted(deck.wordings.get(card.id, ()))),
+        ((wording, card.id) for card in eligible for wording in sorted(catalog.wordings.get(card.id, ()))),
     )
     owners: dict[str, str] = {}
     taken = set()
     for wording, card in options:
         if len(owners) == len(present):
             break
-        if wording in present and wording not in owners and card not in taken and card in deck.cards:
+        if wording in present and wording not in owners and card not in taken and card in catalog.cards:
             owners[wording] = card
             taken.add(card)
     return {bullet: owners[key(bullet)] for bullet in document.bullets if key(bullet) in owners}

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from updater.agents_md.document import CAP, Bullet, Document
-from updater.agents_md.matching import Deck, Statements
+from updater.agents_md.matching import Catalog, Statements
 from updater.agents_md.splice import Edit, Insert, Remove, Replace
 from updater.cards.model import Card, Kind
 from updater.safety.hygiene import defect
@@ -33,14 +33,14 @@ class Planner:
         document: Document,
         matched: Mapping[Bullet, str],
         held: Collection[str],
-        deck: Deck,
+        catalog: Catalog,
         sessions: Mapping[str, int],
         policy: Policy,
     ) -> None:
-        self.document, self.deck, self.sessions, self.policy, self.held = document, deck, sessions, policy, held
-        self.shown = {bullet: deck.cards[card] for bullet, card in matched.items()}
+        self.document, self.catalog, self.sessions, self.policy, self.held = document, catalog, sessions, policy, held
+        self.shown = {bullet: catalog.cards[card] for bullet, card in matched.items()}
         self.here = set(matched.values())
-        self.successors = {card.replaces: card for card in deck.cards.values() if deck.is_wanted(card)}
+        self.successors = {card.replaces: card for card in catalog.cards.values() if catalog.is_wanted(card)}
         self.count = Counter(bullet.kind for bullet in document.bullets)
         self.changes: dict[Bullet, Replace | Remove] = {}
         self.added: list[Card] = []
@@ -51,7 +51,7 @@ class Planner:
             if self._is_due(card):
                 self._update(bullet, card)
         said = Statements([*self.document.prose, *(b.text for b in self.document.bullets if b not in self.changes)])
-        waiting = [card for card in self.deck.cards.values() if self._is_due(card) and self._may_enter(card)]
+        waiting = [card for card in self.catalog.cards.values() if self._is_due(card) and self._may_enter(card)]
         closed: set[Kind] = set()  # where one card finds no room, no weaker one will
         for card in sorted(waiting, key=lambda card: (self._rank(card), card.said_at), reverse=True):
             weaker = None if card.kind in closed else self._weaker_than(card)
@@ -59,7 +59,7 @@ class Planner:
                 closed.add(card.kind)
             elif not (said.say(card.text) or self._is_too_personal(card)):
                 self._enter(card, weaker)
-        order = {card: index for index, card in enumerate(self.deck.cards)}
+        order = {card: index for index, card in enumerate(self.catalog.cards)}
         self.added.sort(key=lambda card: order[card.id])
         inserts = [Insert(card.kind, card.text, zlib.crc32(card.text.encode())) for card in self.added]
         return Plan([*self.changes.values(), *inserts], self.published)
@@ -71,12 +71,12 @@ class Planner:
             return card.id in self.policy.only
         if self.policy.fill:
             return True
-        if self.deck.is_wanted(card):
-            return self.deck.published.get(card.id) != (card.kind, card.text)
-        return self.deck.is_out(card)
+        if self.catalog.is_wanted(card):
+            return self.catalog.published.get(card.id) != (card.kind, card.text)
+        return self.catalog.is_out(card)
 
     def _may_write(self, card: Card) -> bool:
-        approved = card.confirmed or card.id in self.deck.published or not self.policy.approved_only
+        approved = card.confirmed or card.id in self.catalog.published or not self.policy.approved_only
         # A person's own wording may be longer than ours; imported text has to meet our limits.
         fit = not defect(card.text) if card.origin == "imported" else PLACEHOLDER not in card.text
         return approved and card.origin != "adopted" and fit
@@ -84,18 +84,18 @@ class Planner:
     def _has_own_wording(self, bullet: Bullet, card: Card) -> bool:
         """Only a command about the card writes over what a person typed, however it was reworded elsewhere."""
         text = redact(bullet.text)
-        return self.policy.only is None and text != card.text and (card.id, text) in self.deck.hand_worded
+        return self.policy.only is None and text != card.text and (card.id, text) in self.catalog.hand_worded
 
     def _is_too_personal(self, card: Card) -> bool:
         """What someone typed about themselves into one checkout is not ours to copy into another."""
         return card.confirmed and self.policy.only is None and is_personal(card.text)
 
     def _may_enter(self, card: Card) -> bool:
-        is_sound = not card.flag and card.id not in self.deck.overridden
-        return self.deck.is_wanted(card) and self._may_write(card) and card.id not in self.here and is_sound
+        is_sound = not card.flag and card.id not in self.catalog.overridden
+        return self.catalog.is_wanted(card) and self._may_write(card) and card.id not in self.here and is_sound
 
     def _update(self, bullet: Bullet, card: Card) -> None:
-        if not self.deck.is_wanted(card):
+        if not self.catalog.is_wanted(card):
             self._take_out(bullet, card)
         elif not self._may_write(card) or self._has_own_wording(bullet, card):
             return

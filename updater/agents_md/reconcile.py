@@ -9,7 +9,7 @@ from updater.agents_md import rewording
 from updater.agents_md.baseline import OUTDATED, Baseline, Placement
 from updater.agents_md.document import Bullet, Document
 from updater.agents_md.history import History, Removal
-from updater.agents_md.matching import Deck, key, match, place, prose_of
+from updater.agents_md.matching import Catalog, key, match, place, prose_of
 from updater.cards.model import Card, Kind
 from updater.cards.operations import Add, Change, Operation
 from updater.cards.wording import fingerprint
@@ -22,36 +22,40 @@ Fate = Literal["deleted", "held", "elsewhere"]
 
 
 @dataclass
-class Outcome:
+class Reconciliation:
     operations: list[Operation] = field(default_factory=list)
     placements: dict[str, Placement] = field(default_factory=dict)
     published: dict[str, tuple[Kind, str]] = field(default_factory=dict)
 
 
-def reconcile(old: Baseline | None, now: Baseline, document: Document, history: History, deck: Deck) -> Outcome:
-    return _Reconciler(old, now, document, history, deck).run()
+def reconcile(
+    old: Baseline | None, now: Baseline, document: Document, history: History, catalog: Catalog
+) -> Reconciliation:
+    return _Reconciler(old, now, document, history, catalog).run()
 
 
 class _Reconciler:
-    def __init__(self, old: Baseline | None, now: Baseline, document: Document, history: History, deck: Deck) -> None:
-        self.document, self.history, self.deck = document, history, deck
-        self.was = {card: placed for card, placed in (old.placements if old else {}).items() if card in deck.cards}
+    def __init__(
+        self, old: Baseline | None, now: Baseline, document: Document, history: History, catalog: Catalog
+    ) -> None:
+        self.document, self.history, self.catalog = document, history, catalog
+        self.was = {card: placed for card, placed in (old.placements if old else {}).items() if card in catalog.cards}
         self.same_head = old is not None and old.head == now.head
         self.same_branch = self.same_head or (old is not None and bool(now.branch) and old.branch == now.branch)
         self.same_stash = old is not None and old.stash == now.stash
         self.outdated = old is not None and old.stamp == OUTDATED
-        self.cards = dict(deck.cards)
-        self.matched = match(document, deck, self.was)
+        self.cards = dict(catalog.cards)
+        self.matched = match(document, catalog, self.was)
         self._keys = {key(bullet) for bullet in document.bullets}
         self.present = set(self.matched.values())
         self.held: set[str] = set()
-        self.outcome = Outcome()
+        self.outcome = Reconciliation()
 
-    def run(self) -> Outcome:
+    def run(self) -> Reconciliation:
         for card_id, bullet in {card: bullet for bullet, card in reversed(self.matched.items())}.items():
             self._take_known(self.cards[card_id], bullet)
         prose = prose_of(self.document)
-        gone = [card for card in self.deck.cards.values() if self._has_left(card) and not prose.say(card.text)]
+        gone = [card for card in self.catalog.cards.values() if self._has_left(card) and not prose.say(card.text)]
         fates = {card.id: self._fate(card) for card in gone}
         if self.outdated:
             fates = {card: "held" if fate == "deleted" else fate for card, fate in fates.items()}
@@ -74,17 +78,17 @@ class _Reconciler:
                 self._reword(card, bullet)
             elif bullet.kind != was.place and self.same_branch:
                 self._change(card, "moved", bullet, kind=bullet.kind)
-        elif card.status == "live" and card.id not in self.deck.published:
+        elif card.status == "live" and card.id not in self.catalog.published:
             self._change(card, "found in AGENTS.md", bullet, text=text, kind=bullet.kind, confirmed=True)
-        elif not self.deck.is_wanted(card):
+        elif not self.catalog.is_wanted(card):
             self._take_return(card, bullet)
 
     def _take_return(self, card: Card, bullet: Bullet) -> None:
         """A bullet that we would take out has turned up. Only one that an old branch still had is ours to remove."""
         typed = self.same_head and self.same_stash and key(bullet) not in self.history.committed
-        if not (self.same_branch or self._date(bullet) > self.deck.taken_out.get(card.id, math.inf)):
+        if not (self.same_branch or self._date(bullet) > self.catalog.taken_out.get(card.id, math.inf)):
             return
-        if card.status == "live" or not self.deck.is_shareable(card):  # the card stays out, and the bullet is theirs
+        if card.status == "live" or not self.catalog.is_shareable(card):  # the card stays out, and the bullet is theirs
             self.matched = {other: owner for other, owner in self.matched.items() if owner != card.id}
         elif typed:
             again = {"status": "live", "reason": "", "confirmed": True, "said_at": self._edited_at(card)}
@@ -93,18 +97,18 @@ class _Reconciler:
             self.held.add(card.id)
 
     def _has_left(self, card: Card) -> bool:
-        if card.id in self.present or not self.deck.is_wanted(card):
+        if card.id in self.present or not self.catalog.is_wanted(card):
             return False
-        return card.id in self.was or (not self.same_head and self.deck.is_out(card))
+        return card.id in self.was or (not self.same_head and self.catalog.is_out(card))
 
     def _wordings(self, card: Card) -> set[str]:
-        return {fingerprint(card.text), *self.deck.wordings.get(card.id, ())}
+        return {fingerprint(card.text), *self.catalog.wordings.get(card.id, ())}
 
     def _removal(self, card: Card) -> Removal | None:
         """The commit that removed its bullet, unless we took it out ourselves or the user has asked for it since."""
         removals = [self.history.removals[text] for text in self._wordings(card) if text in self.history.removals]
         last = max(removals, key=lambda removal: removal.at, default=None)
-        if last is None or not self.deck.is_out(card):
+        if last is None or not self.catalog.is_out(card):
             return None
         arrived = last.is_new and card.id in self.was and (self.same_branch or last.left_behind)
         return last if arrived or last.follows(card.said_at) else None
@@ -117,12 +121,12 @@ class _Reconciler:
             return "held" if self._wiped() else "deleted"
         if removal := self._removal(card):
             return "deleted" if removal.deliberate or (self.same_branch and not removal.wipe) else "held"
-        if was is None or (not self.deck.is_out(card) and not self.same_head):
+        if was is None or (not self.catalog.is_out(card) and not self.same_head):
             return "elsewhere"
         if was.place == "prose" or wordings.intersection(history.committed_before):
             if was.is_bullet and history.only_commits and self.same_branch and not self._wiped():
                 return "deleted"  # and the commit was amended
-            return "held" if self.same_branch and self.deck.is_out(card) else "elsewhere"
+            return "held" if self.same_branch and self.catalog.is_out(card) else "elsewhere"
         if wordings.intersection(history.left_behind):
             return "elsewhere"
         if self._wiped() or wordings.intersection(history.stashed):
@@ -179,7 +183,7 @@ class _Reconciler:
         for bullet in unknown:
             if key(bullet) not in adopted:
                 text, at = redact(bullet.text), self._date(bullet)
-                card = Card(workspace=self.deck.workspace, text=text, kind=bullet.kind, origin="adopted", said_at=at)
+                card = Card(workspace=self.catalog.workspace, text=text, kind=bullet.kind, origin="adopted", said_at=at)
                 adopted[key(bullet)] = card.id
                 self.outcome.operations.append(Add(card))
                 self.outcome.published[card.id] = card.kind, card.text

@@ -15,7 +15,7 @@ Relations = dict[str, Relation]
 
 
 @dataclass(frozen=True)
-class Claim:
+class GroundedProposal:
     """A proposal that passed grounding."""
 
     proposal: Proposal
@@ -29,7 +29,7 @@ class Claim:
         return self.proposal.stated and self.proposal.confidence >= LIVE_CONFIDENCE
 
 
-class Kin:
+class KnownCards:
     def __init__(self, cards: Iterable[Card], former: Iterable[tuple[str, str]] = ()) -> None:
         """`former` holds (wording, card) for the wordings that cards no longer have."""
         self._former = dict(former)
@@ -59,7 +59,7 @@ class Kin:
         same = [card for card in same if not (proposal.paths and card.paths and proposal.paths != card.paths)]
         return min(same, key=lambda card: _BEST_TWIN_FIRST.index(card.status), default=None)
 
-    def former_twin(self, claim: Claim) -> Card | None:
+    def former_twin(self, claim: GroundedProposal) -> Card | None:
         """The card that used to say this, if it has been reworded or ended since the claim was made."""
         for wording in self._former_shortlist.near(claim.proposal.text):
             card = self.cards.get(self._former[wording])
@@ -69,7 +69,7 @@ class Kin:
                     return card
         return None
 
-    def from_same_words(self, claim: Claim, quotes: dict[str, str]) -> Card | None:
+    def from_same_words(self, claim: GroundedProposal, quotes: dict[str, str]) -> Card | None:
         """The card that an earlier pass made of this very statement, given each card's quote from the turn."""
         ours, scores = fingerprint(claim.evidence.quote), {}
         for key in quotes.keys() & self.cards.keys():
@@ -79,7 +79,7 @@ class Kin:
                 scores[key] = score
         return self.cards[max(scores, key=scores.__getitem__)] if scores else None
 
-    def rivals(self, card: Card, claim: Claim, relations: Relations) -> tuple[list[Card], list[Card]]:
+    def rivals(self, card: Card, claim: GroundedProposal, relations: Relations) -> tuple[list[Card], list[Card]]:
         """The cards that this one surely contradicts, and the live ones that a person should compare it with."""
         verdicts = {
             key: verdict

@@ -20,7 +20,7 @@ MAX_FRONT_MATTER = 8 * 1024
 MAX_CARD_TEXT = 2000
 
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
-_SEAL = re.compile(r"^exported: (\w+)\n", re.M)
+_DIGEST_LINE = re.compile(r"^exported: (\w+)\n", re.M)
 # A blank line, a hard break, or the start of a list item, heading, quote, table row, fence or indented code.
 _LAYOUT = re.compile(r"^(?: *(?:$|(?:[-*+•]|\d+[.)]|#+)\s|[>|]|```|~~~)| {4}|\t)|\\$", re.M)
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False, "": False}
@@ -40,7 +40,7 @@ def read_text(path: str, limit: int = MAX_BYTES) -> str:
 
 
 def render(card: Card, cues: Sequence[str]) -> str:
-    """The card as a file, sealed with a digest that shows whether anyone edits it later."""
+    """The card as a file, with a digest that shows whether anyone edits it later."""
     narrowing = [("branch", card.branch), ("language", card.language), *(("path", glob) for glob in card.paths)]
     scope = [f"{name}:{value}" for name, value in narrowing if value]
     head: dict[str, object] = {"kind": card.kind, "always": card.always, "scope": scope, "cues": list(cues)}
@@ -51,8 +51,8 @@ def render(card: Card, cues: Sequence[str]) -> str:
 
 
 def is_as_exported(text: str) -> bool:
-    seal = _SEAL.search(text)
-    return seal is not None and seal[1] == _digest(text[: seal.start()] + text[seal.end() :])
+    line = _DIGEST_LINE.search(text)
+    return line is not None and line[1] == _digest(text[: line.start()] + text[line.end() :])
 
 
 def _digest(text: str) -> str:

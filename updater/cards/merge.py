@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from updater.cards import queries
-from updater.cards.comparison import Claim, Kin, Relations
+from updater.cards.comparison import GroundedProposal, KnownCards, Relations
 from updater.cards.model import Card
 from updater.cards.operations import Actor, Add, Change, Operation, Sight, apply
 from updater.units import DAY
@@ -30,26 +30,26 @@ _ACTIONS = {"live": "made live", "candidate": "held", "retired": "retired"}
 class Merger:
     def __init__(self, ctx: Context, actor: Actor) -> None:
         self.ctx, self.actor = ctx, actor
-        self.kin = Kin(queries.known_cards(ctx), queries.former_wordings(ctx))
+        self.known = KnownCards(queries.known_cards(ctx), queries.former_wordings(ctx))
         self.claimed: set[tuple[str, str]] = set()  # (card, turn): one turn may teach several cards
 
-    def merge(self, claim: Claim) -> Card:
+    def merge(self, claim: GroundedProposal) -> Card:
         """Take in one claim, and return the card that it was about."""
         if claim.proposal.action == "retire":
-            self._retire(self.kin.cards[claim.proposal.card], claim)
-            return self.kin.cards[claim.proposal.card]
-        relations = self.kin.relations(claim.proposal)
+            self._retire(self.known.cards[claim.proposal.card], claim)
+            return self.known.cards[claim.proposal.card]
+        relations = self.known.relations(claim.proposal)
         card = self._same_card(claim, relations)
         if card is None:
             card = self._add(claim, relations)
         elif card.status in ("live", "candidate") or self._revives(card, claim):
             self._repeat(card, claim, relations)
         self.claimed.add((card.id, claim.evidence.turn))
-        return self.kin.cards[card.id]
+        return self.known.cards[card.id]
 
-    def _same_card(self, claim: Claim, relations: Relations) -> Card | None:
+    def _same_card(self, claim: GroundedProposal, relations: Relations) -> Card | None:
         proposal, turn = claim.proposal, claim.evidence.turn
-        named = self.kin.cards.get(proposal.card)
+        named = self.known.cards.get(proposal.card)
         if named and proposal.action != "replace" and relations[named.id] != "replaces":
             # A detail that may not be written into the card becomes a card of its own, to compare in review.
             adds_detail = proposal.action == "reword" and relations[named.id] != "same" and named.status == "live"
@@ -58,45 +58,47 @@ class Merger:
         rows = self.ctx.store.rows("SELECT card, quote FROM evidence WHERE turn = ?", turn)
         quotes = {card: quote for card, quote in rows if (card, turn) not in self.claimed}
         return (
-            self.kin.twin(proposal, relations) or self.kin.former_twin(claim) or self.kin.from_same_words(claim, quotes)
+            self.known.twin(proposal, relations)
+            or self.known.former_twin(claim)
+            or self.known.from_same_words(claim, quotes)
         )
 
-    def _add(self, claim: Claim, relations: Relations) -> Card:
+    def _add(self, claim: GroundedProposal, relations: Relations) -> Card:
         shared = ("text", "kind", "always", "private", "paths", "cues", "confidence")
         fields = {name: getattr(claim.proposal, name) for name in shared}
         card = Card(workspace=self.ctx.workspace, status="candidate", said_at=claim.evidence.at, **fields)
         state, displaced = self._verdict(card, claim, relations)
-        if rival := self.kin.cards.get(state.get("replaces", "")):  # a change of mind is as private as the rule was
+        if rival := self.known.cards.get(state.get("replaces", "")):  # a change of mind is as private as the rule was
             state["private"] = card.private or rival.private
         self._apply(Add(dataclasses.replace(card, **state), (claim.evidence,)), *displaced)
         return card
 
-    def _repeat(self, card: Card, claim: Claim, relations: Relations) -> None:
+    def _repeat(self, card: Card, claim: GroundedProposal, relations: Relations) -> None:
         self._apply(Sight(card.id, claim.evidence), Change(card.id, self._gains(card, claim), "improved"))
         # A live card has nothing more to win, unless a model now sees that it replaces another.
         if card.status != "live" or (claim.proposal.action == "replace" and self._is_unattended(claim)):
-            state, displaced = self._verdict(self.kin.cards[card.id], claim, relations)
+            state, displaced = self._verdict(self.known.cards[card.id], claim, relations)
             if card.status != "live" or state["status"] != "candidate":
                 self._apply(Change(card.id, state, _ACTIONS[state["status"]]), *displaced)
 
-    def _revives(self, card: Card, claim: Claim) -> bool:
+    def _revives(self, card: Card, claim: GroundedProposal) -> bool:
         if card.origin == "file" or self._has_turn(card, claim):
             return False
         return card.reason == EXPIRED or (claim.firm and claim.evidence.at > card.said_at)
 
-    def _has_turn(self, card: Card, claim: Claim) -> bool:
+    def _has_turn(self, card: Card, claim: GroundedProposal) -> bool:
         sql = "SELECT 1 FROM evidence WHERE card = ? AND turn = ?"
         return bool(self.ctx.store.value(sql, card.id, claim.evidence.turn))
 
-    def _is_unattended(self, claim: Claim) -> bool:
+    def _is_unattended(self, claim: GroundedProposal) -> bool:
         """Whether the claim may change a live card with nobody looking."""
         return claim.firm and not claim.hold and self.ctx.settings.write != "review"
 
-    def _may_reword(self, card: Card, claim: Claim) -> bool:
+    def _may_reword(self, card: Card, claim: GroundedProposal) -> bool:
         allowed = self._is_unattended(claim) if card.status == "live" else not claim.hold
         return card.is_ours and allowed and claim.evidence.at >= card.said_at
 
-    def _gains(self, card: Card, claim: Claim) -> dict[str, Any]:
+    def _gains(self, card: Card, claim: GroundedProposal) -> dict[str, Any]:
         """What a card takes from a repeat, or from a model's second look at the turn that taught it."""
         proposal = claim.proposal
         gains: dict[str, Any] = {"cues": card.cues or proposal.cues}
@@ -111,9 +113,11 @@ class Merger:
                 gains |= {name: getattr(proposal, name) for name in ("text", "kind", "always", "paths")}
         return gains
 
-    def _verdict(self, card: Card, claim: Claim, relations: Relations) -> tuple[dict[str, Any], list[Operation]]:
+    def _verdict(
+        self, card: Card, claim: GroundedProposal, relations: Relations
+    ) -> tuple[dict[str, Any], list[Operation]]:
         """The card's new state, and what becomes of those that it displaces."""
-        certain, likely = self.kin.rivals(card, claim, relations)
+        certain, likely = self.known.rivals(card, claim, relations)
         for rival in certain:
             if rival.status == "live" and rival.said_at > card.said_at:
                 return {"status": "retired", "reason": f"replaced by {rival.id}", "said_at": rival.said_at}, []
@@ -124,7 +128,7 @@ class Merger:
         displaced = [change for rival in earlier for change in replacement(card, rival, card.said_at)]
         return {"status": "live", "reason": "", "replaces": replaces}, displaced
 
-    def _reason_to_wait(self, card: Card, claim: Claim, relations: Relations) -> str:
+    def _reason_to_wait(self, card: Card, claim: GroundedProposal, relations: Relations) -> str:
         waiting_for = card.reason if card.status == "candidate" else ""
         if claim.hold or waiting_for not in ("", INFERRED, UNSURE, OLD, UNQUOTED, RESTORED, CONFLICT):
             return claim.hold or waiting_for
@@ -141,12 +145,12 @@ class Merger:
                 return INFERRED
         if sessions < 2 and not claim.named and card.said_at < time.time() - OLD_STATEMENT:
             return OLD
-        for other in (self.kin.cards[key] for key, verdict in relations.items() if verdict != "distinct"):
+        for other in (self.known.cards[key] for key, verdict in relations.items() if verdict != "distinct"):
             if other.status == "rejected" and other.id != card.id and not (claim.firm and card.said_at > other.said_at):
                 return LIKE_REJECTED
         return REVIEW_ALL if self.ctx.settings.write == "review" else ""
 
-    def _retire(self, card: Card, claim: Claim) -> None:
+    def _retire(self, card: Card, claim: GroundedProposal) -> None:
         if card.status not in ("live", "candidate") or claim.evidence.at <= card.said_at:
             return
         if self._is_unattended(claim) and card.is_ours and card.scope == "workspace":
@@ -158,7 +162,7 @@ class Merger:
     def _apply(self, *operations: Operation) -> None:
         apply(self.ctx.store, operations, self.actor)
         for key in {each.card.id if isinstance(each, Add) else each.card for each in operations}:
-            self.kin.put(queries.get(self.ctx.store, key))
+            self.known.put(queries.get(self.ctx.store, key))
 
 
 def replacement(winner: Card, loser: Card, at: float) -> list[Operation]:

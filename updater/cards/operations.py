@@ -80,8 +80,10 @@ def apply(store: Store, operations: Iterable[Operation], actor: Actor) -> None:
 
 def _add(store: Store, operation: Add, actor: Actor) -> None:
     card = _checked(store, operation.card, None, actor)
-    marks = ", ".join("?" * len(queries.FIELDS))
-    store.run(f"INSERT INTO cards ({', '.join(queries.FIELDS)}) VALUES ({marks})", *_columns(card, queries.FIELDS))
+    placeholders = ", ".join("?" * len(queries.FIELDS))
+    store.run(
+        f"INSERT INTO cards ({', '.join(queries.FIELDS)}) VALUES ({placeholders})", *_columns(card, queries.FIELDS)
+    )
     _keep_wording(store, card)
     index.add(store, card)
     for evidence in operation.evidence:

@@ -36,10 +36,10 @@ def list_(status: str | None, kind: str | None, as_json: bool) -> None:
 
 
 def _line(card: dict[str, Any]) -> str:
-    marks = ["private" * card["private"], "global" * (card["scope"] == "global"), card["flag"]]
+    labels = ["private" * card["private"], "global" * (card["scope"] == "global"), card["flag"]]
     columns = f"{card['id']}  {card['status']:<9}  {card['kind']:<10}  "
     text: str = card["text"].replace("\n", "\n" + " " * len(columns))
-    return columns + text + "".join(f" [{m}]" for m in marks if m)
+    return columns + text + "".join(f" [{m}]" for m in labels if m)
 
 
 @cards.command()

@@ -15,7 +15,7 @@ from updater.app.curate.catch_up import catch_up, note_caught_up
 from updater.app.curate.outcome import Outcome
 from updater.app.report.status import status
 from updater.app.report.workspaces import used_workspaces
-from updater.app.transfer.import_job import Sitting
+from updater.app.transfer.import_job import ImportJob
 from updater.console.render import TEMPLATES
 from updater.store.database import Store
 from updater.workspace.context import Context
@@ -41,7 +41,7 @@ class Launch:
     cwd: str
     root: str  # the path that holds the token
     notices: dict[str, Notice] = field(default_factory=dict)  # each until it is shown
-    imports: dict[int, Sitting] = field(default_factory=dict)  # by workspace
+    imports: dict[int, ImportJob] = field(default_factory=dict)  # by workspace
 
 
 class Visit:

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from updater.cards.comparison import Claim
+from updater.cards.comparison import GroundedProposal
 from updater.cards.merge import Merger
 from updater.cards.model import Card, Evidence, Proposal
 from updater.cards.operations import Actor
@@ -48,7 +48,7 @@ def absorb(ctx: Context, actor: Actor, excerpts: Sequence[Excerpt], proposals: S
                 raise UngroundedError("it retires too many cards at once")
             if proposal.excerpt not in by_id:
                 raise UngroundedError("it names a turn that was not shown")
-            claim = ground(proposal, by_id[proposal.excerpt], merger.kin.cards)
+            claim = ground(proposal, by_id[proposal.excerpt], merger.known.cards)
             claims.append(dataclasses.replace(claim, by_model=actor.name != "local"))
         except UngroundedError as error:
             refusals.append(str(error))
@@ -57,7 +57,7 @@ def absorb(ctx: Context, actor: Actor, excerpts: Sequence[Excerpt], proposals: S
     return refusals
 
 
-def ground(proposal: Proposal, excerpt: Excerpt, cards: dict[str, Card]) -> Claim:
+def ground(proposal: Proposal, excerpt: Excerpt, cards: dict[str, Card]) -> GroundedProposal:
     quote = " ".join(proposal.quote.split())
     if not holds_quote(excerpt, quote):
         raise UngroundedError("its quote is not in the turn")
@@ -89,7 +89,7 @@ def ground(proposal: Proposal, excerpt: Excerpt, cards: dict[str, Card]) -> Clai
         quote=quote[:MAX_QUOTE],
         **{name: getattr(excerpt, name) for name in ("at", "session", "agent", "provider", "transcript")},
     )
-    return Claim(proposal, evidence, _reason_to_hold(proposal, excerpt, sentence, target), excerpt.named)
+    return GroundedProposal(proposal, evidence, _reason_to_hold(proposal, excerpt, sentence, target), excerpt.named)
 
 
 def holds_quote(excerpt: Excerpt, quote: str) -> bool:

@@ -59,17 +59,19 @@ def add(store: Store, card: Card) -> None:
     if card.status != "live":
         return
     place = None if card.scope == "global" else card.workspace, card.checkout
-    shelf = store.value("SELECT id FROM shelves WHERE workspace IS ? AND checkout = ?", *place)
-    if shelf is None:
-        shelf = store.value("INSERT INTO shelves (workspace, checkout) VALUES (?, ?) RETURNING id", *place)
-    store.run("UPDATE shelves SET size = size + 1 WHERE id = ?", shelf)
+    collection = store.value("SELECT id FROM collections WHERE workspace IS ? AND checkout = ?", *place)
+    if collection is None:
+        collection = store.value("INSERT INTO collections (workspace, checkout) VALUES (?, ?) RETURNING id", *place)
+    store.run("UPDATE collections SET size = size + 1 WHERE id = ?", collection)
     lists = [EVERY, *([ALWAYS] if card.always else []), *map(filing_term, card.triggers)]
     filed = _weights(card) | dict.fromkeys(lists, _standing(card))
-    store.run_many("INSERT INTO postings VALUES (?, ?, ?, ?)", [(shelf, t, card.id, w) for t, w in filed.items()])
+    store.run_many("INSERT INTO postings VALUES (?, ?, ?, ?)", [(collection, t, card.id, w) for t, w in filed.items()])
 
 
 def remove(store: Store, card_id: str) -> None:
-    store.run("UPDATE shelves SET size = size - 1 WHERE id = (SELECT shelf FROM postings WHERE card = ?)", card_id)
+    store.run(
+        "UPDATE collections SET size = size - 1 WHERE id = (SELECT collection FROM postings WHERE card = ?)", card_id
+    )
     store.run("DELETE FROM postings WHERE card = ?", card_id)
 
 

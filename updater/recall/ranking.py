@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from updater.recall.scope import marks
+from updater.recall.scope import placeholders
 from updater.recall.usefulness import priors
 
 TYPE_CHECKING = False
@@ -73,7 +73,7 @@ def rank(scope: Scope, limit: int, similar: Mapping[str, float] | None = None) -
 
 def standing(scope: Scope, term: str, limit: int, also: list[str] | None = None) -> list[Hit]:
     """The best of the cards filed under EVERY or ALWAYS, along with the cards `also`, when there is no prompt."""
-    sql = f"SELECT card, weight FROM postings WHERE {scope.shelved} AND term = ?"
+    sql = f"SELECT card, weight FROM postings WHERE {scope.in_view} AND term = ?"
     weights = dict(map(tuple, scope.store.rows(f"{sql} ORDER BY weight DESC LIMIT ?", term, limit * 4)))
     hits = _first(scope, list(weights), limit)
     if len(hits) < limit <= len(weights) // 4:  # most are out of scope, so look at them all
@@ -103,7 +103,7 @@ def _shortlist(scope: Scope, limit: int) -> tuple[dict[str, float], list[str]]:
     if not terms:
         return {}, []
     counts = scope.store.rows(
-        f"""SELECT column1, (SELECT count(*) FROM postings WHERE {scope.shelved} AND term = column1)
+        f"""SELECT column1, (SELECT count(*) FROM postings WHERE {scope.in_view} AND term = column1)
             FROM (VALUES {",".join(["(?)"] * len(terms))}) ORDER BY 2""",
         *terms,
     )
@@ -120,7 +120,7 @@ def _shortlist(scope: Scope, limit: int) -> tuple[dict[str, float], list[str]]:
         return {}, []
     return rarities, scope.store.column(
         f"""SELECT card FROM (VALUES {",".join(["(?,?)"] * (len(values) // 2))})
-            CROSS JOIN postings ON {scope.shelved} AND term = column1
+            CROSS JOIN postings ON {scope.in_view} AND term = column1
             GROUP BY card ORDER BY sum(weight * column2) DESC""",
         *values,
     )
@@ -136,7 +136,7 @@ def _score(scope: Scope, hits: dict[str, Hit], rarities: dict[str, float]) -> No
     weights: dict[str, dict[str, float]] = {}
     for card, term, weight in scope.store.rows(
         f"""SELECT card, term, weight FROM postings
-            WHERE {scope.shelved} AND term IN ({marks(rarities)}) AND card IN ({marks(hits)})""",
+            WHERE {scope.in_view} AND term IN ({placeholders(rarities)}) AND card IN ({placeholders(hits)})""",
         *rarities,
         *hits,
     ):
@@ -150,13 +150,13 @@ def _score(scope: Scope, hits: dict[str, Hit], rarities: dict[str, float]) -> No
 
 
 def _pinned(scope: Scope) -> list[Hit]:
-    filed = f"SELECT card FROM postings WHERE {scope.shelved} AND term"
+    filed = f"SELECT card FROM postings WHERE {scope.in_view} AND term"
     if not scope.store.value(f"{filed} >= ?1 AND term < char(unicode(?1) + 1) LIMIT 1", TRIGGER):
         return []
     from updater.recall.triggers import filing_terms, fired
 
     terms = filing_terms(scope)
-    ids = scope.store.column(f"{filed} IN ({marks(terms)}) ORDER BY weight DESC", *terms)
+    ids = scope.store.column(f"{filed} IN ({placeholders(terms)}) ORDER BY weight DESC", *terms)
     hits = _first(scope, list(dict.fromkeys(ids)), _MAX_TRIGGERED)
     for hit in hits:
         hit.pin = fired(scope, hit.row["triggers"])

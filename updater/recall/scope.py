@@ -29,7 +29,7 @@ _APPLYING = f"""
 _INDEXES = {"id": "sqlite_autoindex_cards_1", "key": "cards_by_key", "replaces": "cards_by_replaces"}
 
 
-def marks(values: Collection[object]) -> str:
+def placeholders(values: Collection[object]) -> str:
     """Placeholders for an SQL list."""
     return ",".join("?" * len(values))
 
@@ -39,11 +39,11 @@ class Scope:
         """`kind` and `reach` (workspace or global) keep only such cards."""
         self.ctx, self.store, self.query, self.kind, self.reach = ctx, ctx.store, query, kind, reach
         self.view = ctx.workspace, ctx.checkout.root, ctx.checkout.branch()
-        sql = "SELECT id, size FROM shelves WHERE (workspace IS NULL OR workspace = ?) AND checkout IN ('', ?)"
-        shelves = self.store.rows(sql, *self.view[:2])
-        self.size: int = sum(size for _, size in shelves)
+        sql = "SELECT id, size FROM collections WHERE (workspace IS NULL OR workspace = ?) AND checkout IN ('', ?)"
+        collections = self.store.rows(sql, *self.view[:2])
+        self.size: int = sum(size for _, size in collections)
         # The condition for postings in view.
-        self.shelved = f"shelf IN ({','.join(str(shelf) for shelf, _ in shelves)})"
+        self.in_view = f"collection IN ({','.join(str(collection) for collection, _ in collections)})"
         # Paths are relative to the checkout's root: the current folder, those that the prompt names, and both.
         self.folder = self._relative(os.path.realpath(ctx.cwd))
         self.named = [self._relative(path) for path in query.paths]
@@ -64,7 +64,7 @@ class Scope:
     def _select(self, column: str, values: Collection[str]) -> list[Row]:
         if not values:
             return []
-        sql = _APPLYING.format(index=_INDEXES[column], column=column, values=marks(values))
+        sql = _APPLYING.format(index=_INDEXES[column], column=column, values=placeholders(values))
         return self.store.rows(sql, *self.view, *values)
 
     def _fits(self, card: Row, surely: bool = False) -> bool:

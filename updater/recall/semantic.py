@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 from updater.errors import LearnmdError
 from updater.recall.ranking import EVERY
-from updater.recall.scope import marks
+from updater.recall.scope import placeholders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -121,7 +121,7 @@ def similarities(scope: Scope, model: str, prompt: array[float]) -> dict[str, fl
     """For the cards nearest to a prompt. Models differ in their usual cosine, so the median card counts as 0."""
     rows = scope.store.rows(
         f"""SELECT card, signs FROM postings JOIN vectors USING (card)
-            WHERE {scope.shelved} AND term = ? AND model = ? AND length(vector) = ?""",
+            WHERE {scope.in_view} AND term = ? AND model = ? AND length(vector) = ?""",
         *(EVERY, model, len(prompt) * prompt.itemsize),
     )
     if not rows:
@@ -132,7 +132,9 @@ def similarities(scope: Scope, model: str, prompt: array[float]) -> dict[str, fl
     ids, point = {*sample, *(row[0] for row in rows[:_NEAREST])}, tuple(prompt)
     cosines = {
         card: 1 - math.dist(point, array("f", vector)) ** 2 / 2
-        for card, vector in scope.store.rows(f"SELECT card, vector FROM vectors WHERE card IN ({marks(ids)})", *ids)
+        for card, vector in scope.store.rows(
+            f"SELECT card, vector FROM vectors WHERE card IN ({placeholders(ids)})", *ids
+        )
     }
     usual = sorted(cosines.get(card, 0.0) for card in sample)[(len(sample) - 1) // 2]
     # With too few cards to have a median, keywords decide alone.
@@ -146,7 +148,7 @@ def similarities(scope: Scope, model: str, prompt: array[float]) -> dict[str, fl
 def similar_in_time(scope: Scope) -> dict[str, float]:
     """For the hook: nothing if the server is slow or down. It has no time to redact, so it asks only this machine."""
     ctx = scope.ctx
-    misses, until = map(float, (ctx.mark(_BREAKER) or "0 0").split())
+    misses, until = map(float, (ctx.state(_BREAKER) or "0 0").split())
     if misses >= _MAX_MISSES and 0 < until - time.time() <= _PAUSE:
         return {}
     try:
@@ -164,6 +166,6 @@ def similar_in_time(scope: Scope) -> dict[str, float]:
 
 def _note_misses(ctx: Context, misses: float) -> None:
     try:
-        ctx.set_mark(_BREAKER, f"{misses} {time.time() + _PAUSE}")
+        ctx.set_state(_BREAKER, f"{misses} {time.time() + _PAUSE}")
     except OperationalError:  # a busy store only delays the pause
         return

@@ -74,6 +74,6 @@ def priors(store: Store, card_ids: list[str]) -> dict[str, float]:
     found = dict.fromkeys(card_ids, 1.0)
     for start in range(0, len(card_ids), _IDS_A_QUERY):
         some = card_ids[start : start + _IDS_A_QUERY]
-        marks = ",".join(f"?{number + 1}" for number in range(len(some)))
-        found |= {card: each.prior for card, each in usefulness(store, marks, *some).items()}
+        placeholders = ",".join(f"?{number + 1}" for number in range(len(some)))
+        found |= {card: each.prior for card, each in usefulness(store, placeholders, *some).items()}
     return found

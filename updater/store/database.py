@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # Version N is reached by running every file in migrations/N. A released folder is never edited.
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 MIGRATIONS = os.path.join(os.path.dirname(__file__), "migrations")
 FILE_NAME = "learnmd.db"
 # In the home: the folder of backups, and a file that is there while one is being put in the store's place.

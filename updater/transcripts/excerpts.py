@@ -14,7 +14,7 @@ from updater.store.home import is_within
 from updater.transcripts import failed_commands
 from updater.transcripts.human_text import human_words, redacted_end
 from updater.transcripts.membership import Place
-from updater.transcripts.protocol import Call, Event, Outcome, Reply, Scene, Skipped, Touch, Transcript, Turn
+from updater.transcripts.protocol import Call, CallResult, Event, Reply, Scene, Skipped, Touch, Transcript, Turn
 from updater.transcripts.queue import Excerpt, recovery_text
 
 BEFORE_LENGTH = 200
@@ -100,7 +100,7 @@ class Excerpter:
                     notes.calls[event.id] = event.command
                     if len(notes.calls) > _OPEN_CALLS:
                         del notes.calls[next(iter(notes.calls))]
-            elif type(event) is Outcome:
+            elif type(event) is CallResult:
                 command = notes.calls.pop(event.id, "")
                 if (notes.failures or not event.ok) and failed_commands.is_attempt(command):
                     self._outcome(command, event)
@@ -150,7 +150,7 @@ class Excerpter:
                 self._add("turn", f"{turn.id}/{number}", part, "" if number else before, turn.at)
         notes.before, notes.files = "", []
 
-    def _outcome(self, command: str, outcome: Outcome) -> None:
+    def _outcome(self, command: str, outcome: CallResult) -> None:
         notes = self.notes
         notes.failures = [
             failure

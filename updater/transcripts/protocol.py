@@ -64,7 +64,7 @@ class Call(Struct, gc=False):
     command: str
 
 
-class Outcome(Struct, gc=False):
+class CallResult(Struct, gc=False):
     """How the call with this id ended. A refused call has none."""
 
     id: str
@@ -82,7 +82,7 @@ class Skipped(Struct, gc=False):
     what: str  # such as "broken line"
 
 
-Event = Scene | Turn | Reply | Call | Outcome | Touch | Skipped
+Event = Scene | Turn | Reply | Call | CallResult | Touch | Skipped
 
 
 class Page(Struct):

@@ -16,7 +16,7 @@ _FILE, _KEY = "config.json", "autoLearningEnabled"
 _LAST_VALID = "last valid autolearn setting"
 _MAX_BYTES = 100_000
 
-# The mark that says whether the latest session could learn through a subagent.
+# The state that says whether the latest session could learn through a subagent.
 SUBAGENT_GATE = "subagent gate"
 
 
@@ -30,10 +30,10 @@ class Switch:
 def read(ctx: Context) -> Switch:
     """On, unless the file says otherwise. An invalid file leaves the last valid setting in force."""
     path = _existing_file(ctx)
-    enabled, last = _parse(path) if path else True, ctx.mark(_LAST_VALID) != 0
+    enabled, last = _parse(path) if path else True, ctx.state(_LAST_VALID) != 0
     if enabled is not None:
         if enabled != last:
-            ctx.set_mark(_LAST_VALID, enabled)
+            ctx.set_state(_LAST_VALID, enabled)
         return Switch(enabled, path)
     state = "on" if last else "off"
     warning = f"{path} is not valid, so automatic learning stays {state}; run `learnmd autolearn {state}` to mend it."
@@ -55,7 +55,7 @@ def set_enabled(ctx: Context, enabled: bool) -> None:
 
     path = os.path.realpath(os.path.join(ensure_home(ctx.checkout.alias), _FILE))
     write_whole(path, (internals.dump({"version": 1, _KEY: enabled}) + "\n").encode())
-    ctx.set_mark(_LAST_VALID, enabled)
+    ctx.set_state(_LAST_VALID, enabled)
 
 
 def _existing_file(ctx: Context) -> str:

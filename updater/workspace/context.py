@@ -32,9 +32,11 @@ class Context:
         earlier = "SELECT alias FROM aliases WHERE workspace = ? AND alias != ?"
         return [self.checkout.alias, *self.store.column(earlier, self.workspace, self.checkout.alias)]
 
-    def mark(self, name: str) -> Any:
+    def state(self, name: str) -> Any:
         """A small remembered fact about this workspace, or None."""
-        return self.store.value("SELECT value FROM marks WHERE workspace = ? AND name = ?", self.workspace, name)
+        return self.store.value(
+            "SELECT value FROM workspace_state WHERE workspace = ? AND name = ?", self.workspace, name
+        )
 
-    def set_mark(self, name: str, value: str | float = 1) -> None:
-        self.store.run("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", self.workspace, name, value)
+    def set_state(self, name: str, value: str | float = 1) -> None:
+        self.store.run("INSERT OR REPLACE INTO workspace_state VALUES (?, ?, ?)", self.workspace, name, value)

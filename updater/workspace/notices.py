@@ -17,10 +17,10 @@ def post(ctx: Context, text: str) -> None:
 
 def post_once(ctx: Context, topic: str, text: str, state: str = "") -> None:
     """Say it only if `state` differs from the last time that this topic came up."""
-    if ctx.mark(topic) != state:
+    if ctx.state(topic) != state:
         with ctx.store.transaction():
-            if ctx.mark(topic) != state:
-                ctx.set_mark(topic, state)
+            if ctx.state(topic) != state:
+                ctx.set_state(topic, state)
                 post(ctx, text)
 
 

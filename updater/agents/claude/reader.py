@@ -8,7 +8,7 @@ from msgspec import Raw, Struct
 from updater.agents.claude import home
 from updater.transcripts.jsonl import JsonlReader, Parser
 from updater.transcripts.lines import loose, text_of
-from updater.transcripts.protocol import Call, Event, Outcome, Reply, Touch, Transcript, Turn, seconds
+from updater.transcripts.protocol import Call, CallResult, Event, Reply, Touch, Transcript, Turn, seconds
 
 _CONVERSATION = frozenset(("user", "assistant", "attachment", "system"))
 _ROUTE = "api-request-route"
@@ -138,7 +138,7 @@ class ClaudeParser(Parser):
                 yield _turn(row, error.partition(_FEEDBACK)[2].partition("\n\nNote: The user's next message")[0])
         elif tool in _SHELLS:
             if not error.startswith(("<tool_use_error>", "Permission ", "[Request interrupted")):
-                yield Outcome(block.tool_use_id, not block.is_error, seconds(row.timestamp), error)
+                yield CallResult(block.tool_use_id, not block.is_error, seconds(row.timestamp), error)
         elif tool == _QUESTION:
             yield from _answers(row)
 

@@ -11,7 +11,7 @@ from msgspec import Raw, Struct
 from updater.agents.codex import home
 from updater.transcripts.jsonl import JsonlReader, Parser
 from updater.transcripts.lines import loose, text_of
-from updater.transcripts.protocol import Call, Event, Outcome, Reply, Touch, Transcript, Turn, seconds
+from updater.transcripts.protocol import Call, CallResult, Event, Reply, Touch, Transcript, Turn, seconds
 from updater.workspace.identity import canonical_origin
 
 _SHELLS = ("exec_command", "shell", "shell_command")
@@ -126,7 +126,7 @@ class CodexParser(Parser):
         elif item.type == "CommandExecution" and item.exit_code is not None and item.status != "declined":
             error = text_of(item.aggregated_output) if item.exit_code else ""
             yield Call(item.id, _command_line(item.command))
-            yield Outcome(item.id, not item.exit_code, seconds(row.timestamp), error)
+            yield CallResult(item.id, not item.exit_code, seconds(row.timestamp), error)
 
     def _legacy_call(self, row: Row, payload: Payload, call: str) -> Iterator[Event]:
         if payload.name in _SHELLS:
@@ -136,7 +136,7 @@ class CodexParser(Parser):
             yield from map(self._changed, _PATCHED.findall(text_of(payload.input)))
         elif payload.type == "function_call_output" and (code := _EXIT_CODE.search(output := text_of(payload.output))):
             ok = code[1] == "0"
-            yield Outcome(call, ok, seconds(row.timestamp), "" if ok else output.split("Output:\n", 1)[-1])
+            yield CallResult(call, ok, seconds(row.timestamp), "" if ok else output.split("Output:\n", 1)[-1])
 
     def _changed(self, path: str) -> Touch:
         return Touch(os.path.join(self.scene.cwd, path), True)

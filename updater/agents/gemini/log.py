@@ -11,7 +11,7 @@ from msgspec import Raw, Struct, field
 from updater.agents.gemini.hooks import ATTACHMENTS
 from updater.transcripts.jsonl import Parser
 from updater.transcripts.lines import decode_whole, loose, text_of
-from updater.transcripts.protocol import Call, Event, Outcome, Reply, Touch, Transcript, Turn, seconds
+from updater.transcripts.protocol import Call, CallResult, Event, Reply, Touch, Transcript, Turn, seconds
 
 _MACHINE_OPENINGS = (
     *("<session_context>", "I ran the following shell command:", "Please continue.", "[System: "),
@@ -126,7 +126,7 @@ def _command(call: ToolCall, command: str) -> Iterator[Event]:
     if "Command was cancelled" not in output and "Command was automatically cancelled" not in output:
         error = output[: failed.start()].partition("Output: ")[2] if failed else ""
         yield Call(call.id, command)
-        yield Outcome(call.id, not failed, seconds(call.timestamp), error)
+        yield CallResult(call.id, not failed, seconds(call.timestamp), error)
 
 
 def _words(content: Raw) -> str:

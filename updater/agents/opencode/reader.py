@@ -11,7 +11,7 @@ from msgspec import Raw, Struct, field
 
 from updater.agents.opencode import commands, database
 from updater.transcripts.lines import decode_whole, text_of
-from updater.transcripts.protocol import Call, Event, Outcome, Page, Reply, Scene, Skipped, Touch, Transcript, Turn
+from updater.transcripts.protocol import Call, CallResult, Event, Page, Reply, Scene, Skipped, Touch, Transcript, Turn
 
 _PAGE_MESSAGES = 200
 _SHELLS, _EDITORS = ("bash", "shell"), ("edit", "write")
@@ -159,7 +159,7 @@ def _reply(message: Message, created: int, cwd: str) -> Iterator[Event]:
                 if isinstance(given.command, str) and state.metadata and isinstance(code := state.metadata.exit, int):
                     error = text_of(state.output or state.content) if code else ""
                     yield Call(call, given.command)
-                    yield Outcome(call, not code, created / 1000, error)
+                    yield CallResult(call, not code, created / 1000, error)
             elif tool in ("read", *_EDITORS) and isinstance(path := given.file_path or given.path, str):
                 yield Touch(os.path.join(cwd, path), tool != "read")
             elif tool in ("patch", "apply_patch"):

@@ -10,7 +10,7 @@ from updater.agents import settings_files
 from updater.agents.pi import home
 from updater.transcripts.jsonl import JsonlReader, Parser
 from updater.transcripts.lines import loose, text_of
-from updater.transcripts.protocol import Call, Event, Outcome, Reply, Touch, Transcript, Turn, seconds
+from updater.transcripts.protocol import Call, CallResult, Event, Reply, Touch, Transcript, Turn, seconds
 
 
 class Arguments(Struct, gc=False):
@@ -62,7 +62,7 @@ class PiParser(Parser):
                 if message.tool_name == "bash":
                     error = _text(message) if message.is_error else ""
                     if not error.endswith("Command aborted"):
-                        yield Outcome(message.tool_call_id, not message.is_error, seconds(row.timestamp), error)
+                        yield CallResult(message.tool_call_id, not message.is_error, seconds(row.timestamp), error)
             elif message.role == "user":
                 text = "" if self.machine else _text(message)
                 self.machine = False

@@ -27,7 +27,7 @@ def read(path: str | Path) -> bytes | None:
 
 def original(path: str) -> bytes | None:
     """The file as it last was with nothing of ours in it; None if there was no file."""
-    return read(_shelf(Path(path)) / _ORIGINAL)
+    return read(_copies_of(Path(path)) / _ORIGINAL)
 
 
 def replace(path: str, before: bytes | None, after: bytes | None, untouched: bool) -> None:
@@ -35,28 +35,28 @@ def replace(path: str, before: bytes | None, after: bytes | None, untouched: boo
     target = Path(os.path.realpath(path))
     ensure_home("backups")
     if before is not None:
-        _write(_shelf(target) / f"{datetime.now():%Y%m%d-%H%M%S.%f}", before)
+        _write(_copies_of(target) / f"{datetime.now():%Y%m%d-%H%M%S.%f}", before)
         if untouched:
-            _write(_shelf(target) / _ORIGINAL, before)
+            _write(_copies_of(target) / _ORIGINAL, before)
     else:
-        (_shelf(target) / _ORIGINAL).unlink(missing_ok=True)
+        (_copies_of(target) / _ORIGINAL).unlink(missing_ok=True)
     if after is not None:
         for parent in target.parents:
             if not parent.exists():
-                _write(_shelf(parent) / _FOLDER_MADE, b"")
+                _write(_copies_of(parent) / _FOLDER_MADE, b"")
         _write(target, after)
         return
     target.unlink()
     with contextlib.suppress(OSError):  # a folder that is not empty stays
         for parent in target.parents:
-            if not (made := _shelf(parent) / _FOLDER_MADE).exists():
+            if not (made := _copies_of(parent) / _FOLDER_MADE).exists():
                 break
             parent.rmdir()
             made.unlink()
             made.parent.rmdir()
 
 
-def _shelf(path: Path) -> Path:
+def _copies_of(path: Path) -> Path:
     real = path.resolve()
     return Path(backup_folder(), f"{real.name.lstrip('.')}-{hashlib.sha256(bytes(real)).hexdigest()[:8]}")
 

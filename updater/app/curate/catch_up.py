@@ -1,6 +1,6 @@
 """Sparing the console a sync on each request.
 
-The hook only asks whether anything has changed, in `workspace/freshness.py`. This also remembers that the sync succeeded.
+The hook only asks whether anything has changed, in `freshness.py`. This also remembers that the sync succeeded.
 """
 
 import time
@@ -19,17 +19,17 @@ def catch_up(ctx: Context) -> str:
         return ""
     state = _state(ctx)  # from before the file is read, so that an edit during the sync is not missed
     if not (error := sync(ctx).error):
-        ctx.set_mark(_name(ctx), state)
+        ctx.set_state(_name(ctx), state)
     return error
 
 
 def is_caught_up(ctx: Context) -> bool:
-    return bool(ctx.mark(_name(ctx)) == _state(ctx))
+    return bool(ctx.state(_name(ctx)) == _state(ctx))
 
 
 def note_caught_up(ctx: Context) -> None:
     """The caller has just synced, and any change to AGENTS.md since is its own."""
-    ctx.set_mark(_name(ctx), _state(ctx))
+    ctx.set_state(_name(ctx), _state(ctx))
 
 
 def _name(ctx: Context) -> str:

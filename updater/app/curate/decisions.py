@@ -18,7 +18,8 @@ from updater.workspace.context import Context
 
 # Moves with whatever `review.questions` reads: cards, evidence, bullets, and the offers that were declined.
 _VERSION = """SELECT count(*), total(revision), (SELECT max(id) FROM events), (SELECT count(*) FROM published),
-                     (SELECT count(*) FROM marks), (SELECT group_concat(card || place || held) FROM placements)
+                     (SELECT count(*) FROM workspace_state),
+                     (SELECT group_concat(card || place || held) FROM placements)
               FROM cards"""
 _asked: dict[str, tuple[object, list[Question]]] = {}
 
@@ -43,7 +44,7 @@ def rival_of(ctx: Context, card: Card) -> Card | None:
     return next(iter(queries.select(ctx.store, "id = ?", card.replaces)), None)
 
 
-def seal(ctx: Context, card: Card) -> str:
+def version_of(ctx: Context, card: Card) -> str:
     """Changes whenever the card does, or the one that an answer about it could retire."""
     rival = rival_of(ctx, card)
     return f"{card.revision}.{rival.revision if rival else 0}"
@@ -56,8 +57,8 @@ def effects(ctx: Context, question: Question) -> dict[Answer, Effect]:
     return {choice: effect(choice) for choice in ANSWERS[question.topic]}
 
 
-def answer(ctx: Context, card: str, sealed: str, topic: Topic, choice: Answer) -> Outcome:
-    with _unchanged(ctx, {card: sealed}):
+def answer(ctx: Context, card: str, seen: str, topic: Topic, choice: Answer) -> Outcome:
+    with _unchanged(ctx, {card: seen}):
         return review.answer(ctx, Question(topic, find_card(ctx, card), ""), choice)
 
 
@@ -65,10 +66,10 @@ def effect_of_approving(ctx: Context, cards: list[str]) -> Effect:
     return _effect(ctx, cards, lambda copy: changes.approve(copy, cards))
 
 
-def answer_all(ctx: Context, seals: Mapping[str, str], approve: bool) -> Outcome:
+def answer_all(ctx: Context, versions: Mapping[str, str], approve: bool) -> Outcome:
     """Approve or reject several candidates in one run, or none of them."""
-    with _unchanged(ctx, seals):
-        return (changes.approve if approve else changes.reject)(ctx, list(seals))
+    with _unchanged(ctx, versions):
+        return (changes.approve if approve else changes.reject)(ctx, list(versions))
 
 
 def _effect(ctx: Context, cards: list[str], change: Callable[[Context], Outcome]) -> Effect:
@@ -84,10 +85,10 @@ def _effect(ctx: Context, cards: list[str], change: Callable[[Context], Outcome]
 
 
 @contextmanager
-def _unchanged(ctx: Context, seals: Mapping[str, str]) -> Iterator[None]:
+def _unchanged(ctx: Context, versions: Mapping[str, str]) -> Iterator[None]:
     with runs.writer_lock(ctx):
         catch_up(ctx)
-        for card, sealed in seals.items():
-            if seal(ctx, find_card(ctx, card)) != sealed:
+        for card, seen in versions.items():
+            if version_of(ctx, find_card(ctx, card)) != seen:
                 raise StaleRevisionError(f"Card {card} or its rival changed after you opened it; look again first.")
         yield

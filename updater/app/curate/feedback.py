@@ -11,8 +11,8 @@ from updater.cards.feedback import Rating, Vote
 from updater.errors import LearnmdError
 from updater.workspace.context import Context
 
-# A delivery older than this belongs to some other sitting than the one that is rating it.
-_SITTING_SECONDS = 12 * 3600
+# A delivery older than this belongs to some other session than the one that is rating it.
+_SESSION_SECONDS = 12 * 3600
 
 # The session that the caller names; else the caller's own, or the latest that a hook gave the card to.
 _RATED_SESSION = """
@@ -36,5 +36,5 @@ def rate(ctx: Context, ratings: Mapping[str, Rating], named_session: str, own_se
     """Record an agent's ratings of cards by id. `own_session` stands in where no hook's session fits."""
     with ctx.store.transaction():
         for card, rating in ratings.items():
-            values = card, ctx.workspace, named_session, own_session, time.time() - _SITTING_SECONDS
+            values = card, ctx.workspace, named_session, own_session, time.time() - _SESSION_SECONDS
             feedback.rate(ctx, card, ctx.store.value(_RATED_SESSION, *values) or own_session, rating)

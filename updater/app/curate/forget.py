@@ -63,7 +63,7 @@ def forget_workspace(ctx: Context, alias: str = "") -> int:
             store.run(
                 "DELETE FROM card_files WHERE checkout IN (SELECT root FROM checkouts WHERE workspace = ?)", workspace
             )
-            for table in "runs", "baselines", "marks", "notices":
+            for table in "runs", "baselines", "workspace_state", "notices":
                 store.run(f"DELETE FROM {table} WHERE workspace = ?", workspace)
     _scrub(ctx)
     return len(cards)

@@ -11,13 +11,13 @@ from updater.agents import FALLBACK_FILE, FALLBACK_POINTER
 from updater.agents_md import baseline, file, history
 from updater.agents_md.baseline import Baseline
 from updater.agents_md.document import parse
-from updater.agents_md.matching import Deck, match, place
+from updater.agents_md.matching import Catalog, match, place
 from updater.agents_md.patch import make_patch
 from updater.agents_md.plan import Planner, Policy
 from updater.agents_md.reconcile import DELETED
 from updater.agents_md.splice import splice
 from updater.app.curate.runs import writer_lock
-from updater.app.curate.sync import NotNowError, Snapshot, load_deck, take_in
+from updater.app.curate.sync import Guide, NotNowError, load_catalog, take_in
 from updater.cards import queries
 from updater.cards.model import Card
 from updater.cards.operations import HAND_EDIT, Actor, Change, apply
@@ -57,47 +57,49 @@ def publish(
     with writer_lock(ctx):
         for _ in range(ATTEMPTS):
             try:
-                snapshot = take_in(ctx)
+                guide = take_in(ctx)
             except NotNowError as reason:
                 return Publication(notes=[str(reason)], postponed=True)
-            if publication := _attempt(ctx, actor, snapshot, policy, automatic, dry_run):
+            if publication := _attempt(ctx, actor, guide, policy, automatic, dry_run):
                 return publication
     raise LearnmdError("AGENTS.md kept changing while learnmd tried to write it; the cards are kept, so rerun.")
 
 
 def _attempt(
-    ctx: Context, actor: Actor, snapshot: Snapshot, policy: Policy, automatic: bool, dry_run: bool
+    ctx: Context, actor: Actor, guide: Guide, policy: Policy, automatic: bool, dry_run: bool
 ) -> Publication | None:
-    deck = load_deck(ctx)
-    matched = match(snapshot.document, deck, snapshot.baseline.placements)
+    catalog = load_catalog(ctx)
+    matched = match(guide.document, catalog, guide.baseline.placements)
     sessions = queries.session_counts(ctx.store, ctx.workspace)
-    changes = Planner(snapshot.document, matched, snapshot.baseline.held, deck, sessions, policy).plan()
+    changes = Planner(guide.document, matched, guide.baseline.held, catalog, sessions, policy).plan()
     if not changes.edits:
         if not dry_run:
-            file.discard_draft(snapshot.path)
-        if news := {card: state for card, state in changes.published.items() if deck.published.get(card) != state}:
-            baseline.save(ctx, snapshot.baseline, news)
+            file.discard_draft(guide.path)
+        if news := {card: state for card, state in changes.published.items() if catalog.published.get(card) != state}:
+            baseline.save(ctx, guide.baseline, news)
         return Publication()
-    if _reject_deleted(ctx, snapshot, [deck.cards[card] for card in changes.published if card not in deck.published]):
+    if _reject_deleted(
+        ctx, guide, [catalog.cards[card] for card in changes.published if card not in catalog.published]
+    ):
         return None
-    hides_fallback = snapshot.data is None and os.path.isfile(os.path.join(ctx.checkout.root, FALLBACK_FILE))
-    if automatic and (reason := _reason_to_stay_out(ctx, snapshot, hides_fallback)):
+    hides_fallback = guide.data is None and os.path.isfile(os.path.join(ctx.checkout.root, FALLBACK_FILE))
+    if automatic and (reason := _reason_to_stay_out(ctx, guide, hides_fallback)):
         return Publication(notes=_once(ctx, reason))
-    after = splice(parse(f"{FALLBACK_POINTER}\n".encode()) if hides_fallback else snapshot.document, changes.edits)
+    after = splice(parse(f"{FALLBACK_POINTER}\n".encode()) if hides_fallback else guide.document, changes.edits)
     if not dry_run:
-        patch = make_patch(snapshot.data, after, changes, deck.published).dumps()
-        written = baseline_after(snapshot, after, deck)
-        write = file.Write(snapshot.data, after, written, changes.published, actor.run, patch)
-        if not file.replace(ctx, snapshot.path, write):
+        patch = make_patch(guide.data, after, changes, catalog.published).dumps()
+        written = baseline_after(guide, after, catalog)
+        write = file.Write(guide.data, after, written, changes.published, actor.run, patch)
+        if not file.replace(ctx, guide.path, write):
             return None
-    return Publication(diff(snapshot.data, after))
+    return Publication(diff(guide.data, after))
 
 
-def _reject_deleted(ctx: Context, snapshot: Snapshot, first_timers: list[Card]) -> bool:
+def _reject_deleted(ctx: Context, guide: Guide, first_timers: list[Card]) -> bool:
     """An old transcript must not bring back a bullet that was deleted before learnmd first looked."""
     cards = {fingerprint(card.text): card for card in first_timers if card.is_ours}
     said = {text: card.said_at for text, card in cards.items()}
-    deleted = history.deleted_since(ctx.checkout, str(snapshot.path), snapshot.document, said) if said else {}
+    deleted = history.deleted_since(ctx.checkout, str(guide.path), guide.document, said) if said else {}
     rejected = {"status": "rejected", "reason": DELETED}
     apply(
         ctx.store, [Change(cards[t].id, rejected | {"said_at": at}, "rejected") for t, at in deleted.items()], HAND_EDIT
@@ -105,11 +107,11 @@ def _reject_deleted(ctx: Context, snapshot: Snapshot, first_timers: list[Card]) 
     return bool(deleted)
 
 
-def baseline_after(snapshot: Snapshot, data: bytes | None, deck: Deck) -> Baseline:
+def baseline_after(guide: Guide, data: bytes | None, catalog: Catalog) -> Baseline:
     document = parse(data or b"")
-    matched = match(document, deck, snapshot.baseline.placements)
-    placements = place(document, matched, deck.cards.values(), snapshot.baseline.held)
-    return dataclasses.replace(snapshot.baseline, stamp="", placements=placements)
+    matched = match(document, catalog, guide.baseline.placements)
+    placements = place(document, matched, catalog.cards.values(), guide.baseline.held)
+    return dataclasses.replace(guide.baseline, stamp="", placements=placements)
 
 
 def diff(before: bytes | None, after: bytes | None) -> str:
@@ -119,8 +121,8 @@ def diff(before: bytes | None, after: bytes | None) -> str:
     return "".join(f"{redact(line)}\n" for line in difflib.unified_diff(old, new, source, target, n=2, lineterm=""))
 
 
-def _reason_to_stay_out(ctx: Context, snapshot: Snapshot, hides_fallback: bool) -> str:
-    if snapshot.document.sections or ctx.mark(INVITED) or ctx.settings.is_set("write"):
+def _reason_to_stay_out(ctx: Context, guide: Guide, hides_fallback: bool) -> str:
+    if guide.document.sections or ctx.state(INVITED) or ctx.settings.is_set("write"):
         return ""
     root = ctx.checkout.root
     if is_within(os.path.realpath(os.path.expanduser("~")), root) or (not ctx.checkout.git_dir and _has_checkout(root)):
@@ -143,7 +145,7 @@ def _has_checkout(root: str) -> bool:
 
 
 def _once(ctx: Context, reason: str) -> list[str]:
-    if ctx.mark("said why AGENTS.md is left alone"):
+    if ctx.state("said why AGENTS.md is left alone"):
         return []
-    ctx.set_mark("said why AGENTS.md is left alone")
+    ctx.set_state("said why AGENTS.md is left alone")
     return [f"AGENTS.md is left alone, as {reason}, and cards are injected instead; run `learnmd learn` to write it."]

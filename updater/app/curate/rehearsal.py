@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from updater.store.database import Store
 from updater.workspace.context import Context
 
-_COPIED_WHOLE = ("workspaces", "aliases", "checkouts", "settings", "marks", "baselines", "card_files")
+_COPIED_WHOLE = ("workspaces", "aliases", "checkouts", "settings", "workspace_state", "baselines", "card_files")
 _COPIED_BY_CARD = ("evidence", "wordings", "placements", "published")
 
 # A change writes only its own cards' bullets. Besides those, it looks at the cards that are or were in a file, and at

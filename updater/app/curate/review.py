@@ -59,7 +59,7 @@ def answer(ctx: Context, question: Question, choice: Answer) -> Outcome:
     """Refused if the card has changed since the question was asked."""
     card, topic = question.card, question.topic
     if topic == "global" and choice == "reject":
-        ctx.set_mark(_KEPT_HERE + card.id)
+        ctx.set_state(_KEPT_HERE + card.id)
         return Outcome([], set(), "", [])
     if topic == "global":
         return changes.move(ctx, card.id, "global", card.revision)
@@ -67,7 +67,7 @@ def answer(ctx: Context, question: Question, choice: Answer) -> Outcome:
         return _approve_everywhere(ctx, question)
     if topic == "widespread" and choice == "approve":
         outcome = changes.approve(ctx, [card.id], True, card.revision)
-        ctx.set_mark(_KEPT_HERE + card.id)
+        ctx.set_state(_KEPT_HERE + card.id)
         return outcome
     if choice != "reject":
         return changes.approve(ctx, [card.id], choice == "both", card.revision)
@@ -119,7 +119,7 @@ def _questions(ctx: Context) -> Iterator[Question]:
             yield Question("withdrawn", card, f"the user later said: {card.flag_note}")
         elif asks_before_writing and card.is_ours and not card.private and card.id not in published:
             yield Question("unwritten", card, "write is set to review")
-        if card.id in offers and not ctx.mark(_KEPT_HERE + card.id):
+        if card.id in offers and not ctx.state(_KEPT_HERE + card.id):
             yield Question("global", card, offers[card.id])
     yield from _global_offers(ctx)
 
@@ -135,7 +135,7 @@ def _global_offers(ctx: Context) -> Iterator[Question]:
         shortlist.add(card.id, card.text)
     for card in queries.select(ctx.store, f"workspace = ? AND scope = 'workspace' AND {own}", ctx.workspace):
         twins = [elsewhere[key] for key in shortlist.near(card.text) if says(elsewhere[key].text, card.text)]
-        if twins and all(twin.scope == "workspace" for twin in twins) and not ctx.mark(_KEPT_HERE + card.id):
+        if twins and all(twin.scope == "workspace" for twin in twins) and not ctx.state(_KEPT_HERE + card.id):
             yield Question(
                 "global", card, f"you said the same in {len({twin.workspace for twin in twins}) + 1} workspaces"
             )

@@ -11,7 +11,7 @@ from updater import __version__
 from updater.agents_md import baseline, file, history
 from updater.agents_md.baseline import Baseline
 from updater.agents_md.document import Document, parse
-from updater.agents_md.matching import Deck, match
+from updater.agents_md.matching import Catalog, match
 from updater.agents_md.reconcile import reconcile
 from updater.app.curate import clock, upkeep
 from updater.app.curate.runs import writer_lock
@@ -31,7 +31,7 @@ class NotNowError(LearnmdError):
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class Guide:
     """AGENTS.md, with every hand edit in it accounted for."""
 
     path: Path
@@ -81,15 +81,15 @@ def take_in_siblings(ctx: Context) -> None:
                         take_in(sibling)
 
 
-def take_in(ctx: Context) -> Snapshot:
+def take_in(ctx: Context) -> Guide:
     """Reconcile the file with its baseline. The caller holds the writer's lock."""
     for _ in range(_LOOKS):
-        if snapshot := _look(ctx):
-            return snapshot
+        if guide := _look(ctx):
+            return guide
     raise NotNowError("AGENTS.md keeps being saved, so it is left alone; run `learnmd learn` afterwards.")
 
 
-def _look(ctx: Context) -> Snapshot | None:
+def _look(ctx: Context) -> Guide | None:
     """None if the file was saved meanwhile: what was read may be half of it, which would look like deletions."""
     if operation := history.underway(ctx.checkout):
         raise NotNowError(f"A {operation} is under way, so AGENTS.md is left alone; run `learnmd learn` after it.")
@@ -105,31 +105,35 @@ def _look(ctx: Context) -> Snapshot | None:
         )
     old = baseline.load(ctx)
     inputs, settled = _digest_of_inputs(ctx, data, old), f"settled: {ctx.checkout.root}"
-    if old and dataclasses.replace(old, placements={}) == now and ctx.mark(settled) == inputs:
-        return Snapshot(path, data, document, old) if file.is_settled(path, now.stamp) else None
-    deck = load_deck(ctx)
-    matched = match(document, deck, old.placements if old else {})
+    if old and dataclasses.replace(old, placements={}) == now and ctx.state(settled) == inputs:
+        return Guide(path, data, document, old) if file.is_settled(path, now.stamp) else None
+    catalog = load_catalog(ctx)
+    matched = match(document, catalog, old.placements if old else {})
     present = set(matched.values())
     lost = {
-        text for card, texts in deck.wordings.items() if card not in present for text in texts if _is_live(deck, card)
+        text
+        for card, texts in catalog.wordings.items()
+        if card not in present
+        for text in texts
+        if _is_live(catalog, card)
     }
-    dated = len(matched) < len(document.bullets) or not present.isdisjoint(deck.taken_out)
+    dated = len(matched) < len(document.bullets) or not present.isdisjoint(catalog.taken_out)
     facts = history.gather(ctx.checkout, str(path), document, old or Baseline(), now, lost, dated)
     if history.position(ctx.checkout) != position or history.underway(ctx.checkout):
         raise NotNowError("git is changing the checkout, so AGENTS.md is left alone; run `learnmd learn` after it.")
     if not file.is_settled(path, now.stamp):
         return None
-    outcome = reconcile(old, now, document, facts, deck)
+    outcome = reconcile(old, now, document, facts, catalog)
     now = dataclasses.replace(now, placements=outcome.placements)
     if now != old or outcome.operations:
         with ctx.store.transaction():
             apply(ctx.store, outcome.operations, HAND_EDIT)
             baseline.save(ctx, now, outcome.published)
     else:
-        ctx.set_mark(settled, inputs)
+        ctx.set_state(settled, inputs)
     if outcome.operations:
         carryover.save(ctx.store)
-    return Snapshot(path, data, document, now)
+    return Guide(path, data, document, now)
 
 
 def _digest_of_inputs(ctx: Context, data: bytes | None, old: Baseline | None) -> str:
@@ -140,10 +144,10 @@ def _digest_of_inputs(ctx: Context, data: bytes | None, old: Baseline | None) ->
     return hashlib.sha256(repr(inputs).encode()).hexdigest()
 
 
-def load_deck(ctx: Context) -> Deck:
+def load_catalog(ctx: Context) -> Catalog:
     cards = queries.select(ctx.store, "workspace = ? AND origin != 'file'", ctx.workspace)
     overriding = "SELECT replaces FROM cards WHERE replaces != '' AND status = 'live' AND checkout = ?"
-    return Deck(
+    return Catalog(
         workspace=ctx.workspace,
         cards={card.id: card for card in cards},
         published=baseline.load_published(ctx),
@@ -155,5 +159,5 @@ def load_deck(ctx: Context) -> Deck:
     )
 
 
-def _is_live(deck: Deck, card: str) -> bool:
-    return card in deck.cards and deck.cards[card].status == "live"
+def _is_live(catalog: Catalog, card: str) -> bool:
+    return card in catalog.cards and catalog.cards[card].status == "live"

@@ -10,7 +10,7 @@ from updater.agents_md.patch import Patch
 from updater.app.curate import runs
 from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import Publication, baseline_after, diff
-from updater.app.curate.sync import load_deck, take_in
+from updater.app.curate.sync import load_catalog, take_in
 from updater.app.transfer.provenance import UNDONE
 from updater.cards import queries
 from updater.cards.operations import HAND_EDIT, Change, apply
@@ -23,7 +23,7 @@ _UNDONE = {"status": "retired", "reason": UNDONE}
 def undo(ctx: Context, expected_run: int | None = None) -> Outcome:
     """Cards and bytes go back to what they were. Whatever people have edited since stays as they left it."""
     with runs.learner_lock(ctx, None), runs.writer_lock(ctx):
-        snapshot = take_in(ctx)
+        guide = take_in(ctx)
         run = last_run(ctx)
         if run is None:
             raise LearnmdError("No run has changed anything in this workspace, so there is nothing to undo.")
@@ -39,18 +39,18 @@ def undo(ctx: Context, expected_run: int | None = None) -> Outcome:
             with ctx.store.transaction():
                 apply(ctx.store, changes, actor)
                 ctx.store.run("UPDATE runs SET undone = 1 WHERE id = ?", run["id"])
-            data = patch.revert(snapshot.document) if patch and snapshot.data is not None else snapshot.data
-            if patch and data != snapshot.data:
-                deck = load_deck(ctx)
+            data = patch.revert(guide.document) if patch and guide.data is not None else guide.data
+            if patch and data != guide.data:
+                catalog = load_catalog(ctx)
                 published = {
-                    card: state or (deck.cards[card].kind, "")
+                    card: state or (catalog.cards[card].kind, "")
                     for card, state in patch.published.items()
-                    if card in deck.cards and card not in edited
+                    if card in catalog.cards and card not in edited
                 }
-                write = file.Write(snapshot.data, data, baseline_after(snapshot, data, deck), published)
-                if not file.replace(ctx, snapshot.path, write):
+                write = file.Write(guide.data, data, baseline_after(guide, data, catalog), published)
+                if not file.replace(ctx, guide.path, write):
                     raise LearnmdError("AGENTS.md was saved during the undo; run `learnmd learn` to finish it.")
-            return outcome_of(ctx, actor, Publication(diff(snapshot.data, data)))
+            return outcome_of(ctx, actor, Publication(diff(guide.data, data)))
 
 
 def last_run(ctx: Context) -> sqlite3.Row | None:

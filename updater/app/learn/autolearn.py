@@ -33,7 +33,7 @@ def state(ctx: Context) -> dict[str, Any]:
         "excluded": autolearn.is_excluded(ctx),
         "warning": switch.warning,
         "in_session": ctx.settings.backend == "agent",
-        "subagent_gate": ctx.mark(autolearn.SUBAGENT_GATE) or "not checked yet",
+        "subagent_gate": ctx.state(autolearn.SUBAGENT_GATE) or "not checked yet",
         "trial": cadence.trial,
         "turns": cadence.turns,
         "turns_left": cadence.turns_left,

@@ -186,8 +186,8 @@ class _Handler:
     def _check_gate(self) -> None:
         self.state.set("subagents", self.event.subagents)
         gate = f"{'open' if self.event.subagents else 'closed'} in {agents.AGENTS[self.agent]}"
-        if self.ctx.mark(autolearn.SUBAGENT_GATE) != gate:
-            self.ctx.set_mark(autolearn.SUBAGENT_GATE, gate)
+        if self.ctx.state(autolearn.SUBAGENT_GATE) != gate:
+            self.ctx.set_state(autolearn.SUBAGENT_GATE, gate)
         if self.ctx.settings.backend == "agent" and not self.event.subagents and autolearn.is_on(self.ctx):
             warning = "This session has no subagent tool, so only /learn works; add one, or choose another backend."
             notices.post_once(self.ctx, f"warned of no subagents in {self.agent}", warning)

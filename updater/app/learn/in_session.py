@@ -43,7 +43,7 @@ def apply(ctx: Context, lease: int, answer: str, automatic: bool) -> Outcome:
     began = Cadence(ctx)
     with runs.learner_lock(ctx, lambda _: None), runs.recorded(ctx, "auto" if automatic else "learn") as actor:
         if not automatic:
-            ctx.set_mark(INVITED)
+            ctx.set_state(INVITED)
         sync(ctx)
         refusals = leases.apply_answer(ctx, actor, lease, answer)
         written = publish(ctx, actor, automatic=automatic, fill=not automatic)

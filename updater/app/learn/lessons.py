@@ -9,7 +9,7 @@ from updater.app.curate.publish import Publication, publish
 from updater.app.curate.sync import sync
 from updater.app.learn.scan import find_turn
 from updater.cards import queries
-from updater.cards.comparison import Claim
+from updater.cards.comparison import GroundedProposal
 from updater.cards.merge import LIKE_REJECTED, UNQUOTED, Merger
 from updater.cards.model import Card, Proposal
 from updater.cards.operations import Actor, Add, apply
@@ -64,7 +64,7 @@ def _quoted_turn(ctx: Context, proposal: Proposal) -> Excerpt | None:
     return find_turn(ctx, lambda turn: holds_quote(turn, proposal.quote))
 
 
-def _claim(proposal: Proposal, turn: Excerpt | None) -> Claim:
+def _claim(proposal: Proposal, turn: Excerpt | None) -> GroundedProposal:
     if turn is None:  # against its own words, a lesson still has its wording checked and screened
         proposal = dataclasses.replace(proposal, quote="Lesson")
         turn = Excerpt(id="", kind="turn", text=" ".join(("Lesson", proposal.text, *proposal.paths)), at=0)
@@ -74,21 +74,21 @@ def _claim(proposal: Proposal, turn: Excerpt | None) -> Claim:
         raise LearnmdError(f"The lesson was not saved, as {error}; reword it, keeping to what the user said.") from None
 
 
-def _store(ctx: Context, actor: Actor, claim: Claim, quoted: bool) -> tuple[Card, bool]:
+def _store(ctx: Context, actor: Actor, claim: GroundedProposal, quoted: bool) -> tuple[Card, bool]:
     """The card that the claim is about, and whether it is new."""
     # Unlike a mining model, the agent was not shown the cards, so the claim is not `by_model`: conflicts wait.
     merger = Merger(ctx, actor)
-    known, relations = set(merger.kin.cards), merger.kin.relations(claim.proposal)
-    twin = merger.kin.twin(claim.proposal, relations)
+    known, relations = set(merger.known.cards), merger.known.relations(claim.proposal)
+    twin = merger.known.twin(claim.proposal, relations)
     if twin and (twin.status == "rejected" or not quoted):
         return twin, False
-    if any(verdict == "near" and merger.kin.cards[key].status == "rejected" for key, verdict in relations.items()):
+    if any(verdict == "near" and merger.known.cards[key].status == "rejected" for key, verdict in relations.items()):
         claim = dataclasses.replace(claim, hold=claim.hold or LIKE_REJECTED)
     card = merger.merge(claim) if quoted else _suggest(ctx, actor, claim)
     return card, card.id not in known
 
 
-def _suggest(ctx: Context, actor: Actor, claim: Claim) -> Card:
+def _suggest(ctx: Context, actor: Actor, claim: GroundedProposal) -> Card:
     """A candidate without evidence. Only a review, or the user's stating it, ends a wait for this reason."""
     fields = {name: getattr(claim.proposal, name) for name in ("text", "kind", "always", "private", "paths", "cues")}
     card = Card(workspace=ctx.workspace, status="candidate", reason=claim.hold or UNQUOTED, confidence=0, **fields)

@@ -23,15 +23,15 @@ def move_over(ctx: Context, opt_out: bool = True) -> list[str]:
     warnings = []
     for tool in _tools(ctx):
         done = _MOVED + tool.name
-        if (os.path.isfile(tool.config) or os.path.isfile(tool.index)) and not ctx.mark(done):
+        if (os.path.isfile(tool.config) or os.path.isfile(tool.index)) and not ctx.state(done):
             warnings += (_keep_opt_out(ctx, tool) if opt_out else []) + _skip_indexed(ctx, tool)
-            ctx.set_mark(done)
+            ctx.set_state(done)
     return warnings + [f"{conflict(tool)}; {tool.removal}." for tool in active_tools(ctx)]
 
 
 def will_opt_out(ctx: Context) -> bool:
     """Whether the first run here is going to switch automatic learning off."""
-    return any(_has_opt_out(ctx, tool) and not ctx.mark(_MOVED + tool.name) for tool in _tools(ctx))
+    return any(_has_opt_out(ctx, tool) and not ctx.state(_MOVED + tool.name) for tool in _tools(ctx))
 
 
 def active_tools(ctx: Context) -> list[Predecessor]:

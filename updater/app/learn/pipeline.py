@@ -77,7 +77,7 @@ def _run(
     backend, began = options.mining.backend or ctx.settings.backend, cadence.Cadence(ctx)
     with runs.recorded(ctx, "auto" if automatic else "learn") as actor:
         if not automatic and backend != "none":
-            ctx.set_mark(INVITED)
+            ctx.set_state(INVITED)
         take_in_siblings(ctx)
         synced = sync(ctx)
         moved = [] if automatic else move_over(ctx, opt_out=not dry_run)  # the worker has done it already

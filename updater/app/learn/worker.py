@@ -122,6 +122,6 @@ def _failure(ctx: Context, error: str) -> str:
 
 def _unheard(ctx: Context, notes: list[str]) -> list[str]:
     """The notes that the last automatic run did not already give."""
-    heard = (ctx.mark("notes of the last automatic run") or "").split("\n")
-    ctx.set_mark("notes of the last automatic run", "\n".join(notes))
+    heard = (ctx.state("notes of the last automatic run") or "").split("\n")
+    ctx.set_state("notes of the last automatic run", "\n".join(notes))
     return [note for note in notes if note not in heard]

@@ -72,7 +72,7 @@ def _store(store: Store) -> Check:
     try:
         backups.check(store.db)
         with store.transaction():
-            store.run("DELETE FROM marks WHERE 0")  # fails on a store that is read-only
+            store.run("DELETE FROM workspace_state WHERE 0")  # fails on a store that is read-only
     except sqlite3.Error as error:
         return _unusable_store(error)
     return Check("Store", True, store.path)

@@ -15,7 +15,7 @@ from updater.store.database import Store
 from updater.workspace.context import Context
 
 
-class Sitting:
+class ImportJob:
     def __init__(self, ctx: Context, paths: Sequence[str]) -> None:
         """Scans, and neither stores nor sends."""
         if dump := next(filter(None, map(named_dump, paths)), None):

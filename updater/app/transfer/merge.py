@@ -74,7 +74,7 @@ def pending(ctx: Context, scan: Scan) -> list[Divergence]:
     return [
         each
         for each in scan.divergences
-        if ctx.mark(MERGED + each.id) is None and not any(rule.id in known for rule in each.variants)
+        if ctx.state(MERGED + each.id) is None and not any(rule.id in known for rule in each.variants)
         if all(relation(each.variants[0].text, rule.text) != "replaces" for rule in each.variants)
     ]
 
@@ -96,7 +96,7 @@ def merge(ctx: Context, scan: Scan, backend: str, progress: Callable[[int, int],
     try:
         for batch in _batches(waiting):
             for each, text in zip(batch, _ask(gateway, batch), strict=True):
-                ctx.set_mark(MERGED + each.id, text)
+                ctx.set_state(MERGED + each.id, text)
                 texts.append(text)
             if progress:
                 progress(len(texts), len(waiting))

@@ -55,7 +55,7 @@ def stage(ctx: Context, scan: Scan, dry_run: bool = False) -> Staging:
     staging = stage_drafts(ctx, wanted, "import", dry_run)
     if not dry_run:
         answered = [(ctx.workspace, MERGED + each.id) for each in scan.divergences]
-        ctx.store.run_many("DELETE FROM marks WHERE workspace = ? AND name = ?", answered)
+        ctx.store.run_many("DELETE FROM workspace_state WHERE workspace = ? AND name = ?", answered)
     return dataclasses.replace(staging, duplicates=staging.duplicates + len(drafts) - len(wanted))
 
 
@@ -78,7 +78,7 @@ def stage_drafts(ctx: Context, drafts: Sequence[Draft], command: str, dry_run: b
 def _drafts(ctx: Context, scan: Scan) -> list[Draft]:
     standing: dict[str, Draft] = {}
     for each in scan.divergences:
-        if text := ctx.mark(MERGED + each.id):
+        if text := ctx.state(MERGED + each.id):
             cues = tuple(dict.fromkeys(cue for rule in each.variants for cue in rule.cues))
             merged = dataclasses.replace(each.variants[0], text=text, cues=cues)
             draft = Draft(merged, "", [f"a model merged {len(each.variants)} diverged copies"])

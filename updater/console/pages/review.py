@@ -35,7 +35,7 @@ def show(visit: Visit) -> Response:
         question=question,
         story=lookup.explain(ctx, question.card),
         rival=decisions.rival_of(ctx, question.card) if question.card.status == "candidate" else None,
-        seal=decisions.seal(ctx, question.card),
+        version=decisions.version_of(ctx, question.card),
         answers=ANSWERS[question.topic],
         effects=decisions.effects(ctx, question),
         undoable=undoable,
@@ -45,7 +45,7 @@ def show(visit: Visit) -> Response:
 def answer(visit: Visit) -> Response:
     topic = visit.choice("topic", ANSWERS)
     choice = visit.choice("choice", ANSWERS[topic])
-    outcome = decisions.answer(visit.ctx, visit.text("card"), visit.text("seal"), topic, choice)
+    outcome = decisions.answer(visit.ctx, visit.text("card"), visit.text("version"), topic, choice)
     label = ANSWERS[topic][choice]
     headline = _DONE[choice] if label == choice or choice == "both" else f"You chose to {label}."
     return visit.changed(headline, outcome, visit.link("review", group=visit.text("group"), at=visit.number("at", 0)))

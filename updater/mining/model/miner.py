@@ -20,7 +20,7 @@ NEW_FOR = 4 * DAY
 
 
 @dataclass
-class Outcome:
+class MiningResult:
     mined: int = 0
     refused: list[str] = field(default_factory=list)
     unreachable: set[Source] = field(default_factory=set)
@@ -36,9 +36,9 @@ def next_slice(ctx: Context, sources: Collection[Source], automatic: bool) -> tu
     return (found, automatic) if found else None
 
 
-def mine(ctx: Context, actor: Actor, gateways: Mapping[Gateway, Collection[Source]], automatic: bool) -> Outcome:
+def mine(ctx: Context, actor: Actor, gateways: Mapping[Gateway, Collection[Source]], automatic: bool) -> MiningResult:
     """The caller holds the workspace's lock, so these batches need no lease, and a kill leaves none behind."""
-    outcome, gateways = Outcome(), dict(gateways)
+    outcome, gateways = MiningResult(), dict(gateways)
     unanswered: set[str] = set()
     bad_in_a_row, last_bad = 0, ""
     while bad_in_a_row < MAX_ATTEMPTS:

@@ -1,0 +1,3 @@
+ALTER TABLE marks RENAME TO workspace_state;
+ALTER TABLE shelves RENAME TO collections;
+ALTER TABLE postings RENAME COLUMN shelf TO collection;
