@@ -10,6 +10,7 @@ from updater.transcripts.index import Entry, Reading
 from updater.transcripts.membership import Membership, Place, folder_line
 from updater.transcripts.protocol import Reader, Scene
 from updater.transcripts.queue import Excerpt, enqueue
+from updater.transcripts.walk import Walk
 from updater.workspace.context import Context
 
 _WRITES_A_TRANSACTION = 500  # a few milliseconds, since hooks wait for the same database
@@ -85,29 +86,27 @@ class Scanner:
             passed_over = index.with_folder(passed_over, scene.cwd, scene.origin)
             return None
 
-        excerpter = None
-        try:
-            for page in self.readers[agent].read(transcript, reading.cursor):
-                if page.fresh:
-                    passed_over = ""
-                if page.fresh or excerpter is None:
-                    notes = b"" if page.fresh else reading.notes
-                    excerpter = Excerpter(agent, transcript, notes, place_of, self.named, self.observe)
-                excerpter.follow(page.events)
-                page.events.clear()  # before the next are read, as one may take megabytes
-                reading = Reading(
-                    done=page.done,
-                    broken=excerpter.notes.broken,
-                    recognised=excerpter.notes.recognised,
-                    passed_over=passed_over,
-                    cursor=page.cursor,
-                    notes=excerpter.saved_notes(),
-                )
-                self._gather(excerpter, folders, reading)
-                yield page.done
-        except OSError as error:
-            if not isinstance(error, FileNotFoundError):
-                self.batch.warnings.append(index.unreadable(name, error))
+        walk, excerpter = Walk(self.readers[agent], transcript, reading.cursor), None
+        for page in walk.pages():
+            if page.fresh:
+                passed_over = ""
+            if page.fresh or excerpter is None:
+                notes = b"" if page.fresh else reading.notes
+                excerpter = Excerpter(agent, transcript, notes, place_of, self.named, self.observe)
+            excerpter.follow(page.events)
+            reading = Reading(
+                done=page.done,
+                broken=excerpter.notes.broken,
+                recognised=excerpter.notes.recognised,
+                passed_over=passed_over,
+                cursor=page.cursor,
+                notes=excerpter.saved_notes(),
+            )
+            self._gather(excerpter, folders, reading)
+            yield page.done
+        if walk.error:
+            if not isinstance(walk.error, FileNotFoundError):
+                self.batch.warnings.append(index.unreadable(name, walk.error))
             return
         self.batch.transcripts += 1
         self.batch.readings[name] = folders, reading._replace(stamp=transcript.stamp)

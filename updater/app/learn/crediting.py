@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from updater.cards import feedback, reuse
 from updater.cards.reuse import Phrase
 from updater.transcripts.protocol import Reader, Reply, Scene, Transcript, Turn
+from updater.transcripts.walk import Walk
 from updater.workspace.context import Context
 
 _OWN_BLOCK = re.compile(r"<learnmd[ >].*?(?:</learnmd>|\Z)", re.S)
@@ -49,25 +50,20 @@ class Crediting:
             if given.any_delivered:
                 self.ctx.store.run("INSERT OR IGNORE INTO session_transcripts VALUES (?, ?)", session, transcript.name)
             if given.echoed:
-                for card, at in _reused(reader, transcript, session, given):
+                for card, at in _reused(Walk(reader, transcript), session, given):
                     feedback.credit(self.ctx, card, session, at)
 
 
-def _reused(reader: Reader, transcript: Transcript, session: str, given: _Uncredited) -> Iterator[tuple[str, float]]:
+def _reused(walk: Walk, session: str, given: _Uncredited) -> Iterator[tuple[str, float]]:
     """Each card that a reply repeated after it was delivered, with the time of the turn that the reply answers."""
     untyped: set[Phrase] = set(given.phrases)
-    waiting, scene, turn_at = dict(given.cards), Scene(), 0.0
-    try:
-        for event in (event for page in reader.read(transcript, b"") for event in page.events):
-            if type(event) is Scene:
-                scene = event
-            elif type(event) is Turn and event.text:
-                turn_at = event.at or transcript.mtime
-                untyped -= reuse.anywhere(_OWN_BLOCK.sub("", event.text), untyped)
-            elif type(event) is Reply and scene.session == session and (echoes := reuse.in_prose(event.text, untyped)):
-                for card, (delivered_at, phrases) in list(waiting.items()):
-                    if turn_at >= delivered_at - feedback.SAME_PROMPT_SECONDS and not phrases.isdisjoint(echoes):
-                        del waiting[card]
-                        yield card, turn_at
-    except OSError:  # gone since the scan read it, which costs one weak signal at most
-        return
+    waiting, turn_at = dict(given.cards), 0.0
+    for scene, event in walk.events():  # an error costs one weak signal at most
+        if type(event) is Turn and event.text:
+            turn_at = event.at or walk.transcript.mtime
+            untyped -= reuse.anywhere(_OWN_BLOCK.sub("", event.text), untyped)
+        elif type(event) is Reply and scene.session == session and (echoes := reuse.in_prose(event.text, untyped)):
+            for card, (delivered_at, phrases) in list(waiting.items()):
+                if turn_at >= delivered_at - feedback.SAME_PROMPT_SECONDS and not phrases.isdisjoint(echoes):
+                    del waiting[card]
+                    yield card, turn_at

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -87,18 +87,18 @@ def _discover(ctx: Context, members: Membership, warnings: list[str]) -> list[En
 
 def _turns(entry: Entry, members: Membership) -> Iterator[Excerpt]:
     from updater.transcripts.excerpts import Excerpter
+    from updater.transcripts.walk import Walk
 
     def place_of(scene: Scene, home: str) -> Place | None:
         return members.place(scene.cwd, home) if members.holds(scene.cwd, scene.origin, home) else None
 
     excerpter = Excerpter(entry.agent, entry.transcript, b"", place_of)
-    with suppress(OSError):  # the next scan reports it
-        for page in agents.readers()[entry.agent].read(entry.transcript, b""):
-            excerpter.follow(page.events)
-            for excerpt in excerpter.excerpts:
-                if excerpt.kind == "turn":
-                    yield replace(excerpt, provider=excerpt.provider or excerpter.notes.scene.provider)
-            excerpter.excerpts = []
+    for page in Walk(agents.readers()[entry.agent], entry.transcript).pages():  # the next scan reports an error
+        excerpter.follow(page.events)
+        for excerpt in excerpter.excerpts:
+            if excerpt.kind == "turn":
+                yield replace(excerpt, provider=excerpt.provider or excerpter.notes.scene.provider)
+        excerpter.excerpts = []
 
 
 def _claim(path: str) -> list[Entry]:

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from filelock import FileLock, Timeout
@@ -21,7 +21,8 @@ from updater.store.home import ensure_home, is_within, stamp
 from updater.transcripts import index
 from updater.transcripts.index import Entry
 from updater.transcripts.membership import Membership
-from updater.transcripts.protocol import Event, Reply, Scene, Turn
+from updater.transcripts.protocol import Reply, Turn
+from updater.transcripts.walk import Walk
 from updater.units import DAY
 from updater.workspace import autolearn, cadence
 from updater.workspace.context import Context
@@ -62,27 +63,19 @@ class TurnCounter:
         tail, turns = self._tails.setdefault(entry.transcript.name, _Tail()), 0
         if tail.stamp == entry.transcript.stamp:
             return 0
-        try:
-            for page in self.readers[entry.agent].read(entry.transcript, tail.cursor):
-                turns += self._answered(entry.agent, tail, page.events)
-                tail.cursor = page.cursor
-            tail.stamp = entry.transcript.stamp
-        except OSError:  # the next scan reports it
-            pass
-        return 0 if ctx.store.value("SELECT 1 FROM sessions WHERE id = ?", tail.session) else turns
-
-    def _answered(self, agent: str, tail: _Tail, events: Iterable[Event]) -> int:
-        turns = 0
-        for event in events:
-            if isinstance(event, Scene):
-                tail.session = event.session or tail.session
-            elif isinstance(event, Reply):
+        walk = Walk(self.readers[entry.agent], entry.transcript, tail.cursor)
+        for scene, event in walk.events():
+            tail.session = scene.session or tail.session
+            if isinstance(event, Reply):
                 turns += tail.unanswered
                 tail.unanswered = False
-            elif isinstance(event, Turn) and event.text and (agent, event.id) not in self._seen:
-                self._seen.add((agent, event.id))
+            elif isinstance(event, Turn) and event.text and (entry.agent, event.id) not in self._seen:
+                self._seen.add((entry.agent, event.id))
                 tail.unanswered = not (0 < event.at < self._horizon or is_machine_written(event.text))
-        return turns
+        tail.cursor = walk.cursor
+        if not walk.error:  # which the next scan reports
+            tail.stamp = entry.transcript.stamp
+        return 0 if ctx.store.value("SELECT 1 FROM sessions WHERE id = ?", tail.session) else turns
 
 
 class _Bell(FileSystemEventHandler):
