@@ -4,7 +4,7 @@ An agent's `reader.py` holds one object, `READER`, that satisfies `Reader`.
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Protocol
 
@@ -95,6 +95,9 @@ class Page(Struct):
 
 
 class Reader(Protocol):
+    def roots(self) -> Iterable[str]:
+        """The folders to watch for new transcripts. With none, they are found by the next timed look."""
+
     def find(self, checkouts: Sequence[str]) -> Iterator[Transcript]:
         """All of the agent's transcripts, cheaply. The known checkouts help an agent that records no cwd."""
 

@@ -72,6 +72,9 @@ class Message(Model, gc=False):
 
 
 class OpenCodeReader:
+    def roots(self) -> list[str]:
+        return []
+
     def find(self, checkouts: Sequence[str]) -> Iterator[Transcript]:
         for path in database.paths():
             try:

@@ -120,7 +120,7 @@ def _watch(ctx: Context, tell: Callable[[str], None], stop: threading.Event) -> 
     for warning in move_over(ctx):
         tell(warning)
     counter, bell, looked = TurnCounter(ctx), _Bell(), 0.0
-    roots = {os.path.realpath(root) for reader in counter.readers.values() for root in getattr(reader, "roots", list)()}
+    roots = {os.path.realpath(root) for reader in counter.readers.values() for root in reader.roots()}
     off = "" if autolearn.is_on(ctx) else " Automatic learning is off here, so turns are only counted."
     tell(f"Watching the transcripts of {ctx.checkout.root}. Press Ctrl+C to stop.{off}")
     bell.observer.start()
