@@ -59,6 +59,17 @@ def enqueue(store: Store, workspace: int, excerpts: Iterable[Excerpt], again: bo
     )
 
 
+def name_providers(store: Store, workspace: int, served: Iterable[tuple[str, str]]) -> None:
+    """Pairs of a provider and the id of an excerpt that was made before its transcript named one."""
+    update = "UPDATE excerpts SET provider = ? WHERE workspace = ? AND id = ? AND provider = ''"
+    store.run_many(update, ((provider, workspace, excerpt) for provider, excerpt in served))
+
+
+def mark_named(store: Store, workspace: int, excerpts: Iterable[Excerpt]) -> None:
+    update = "UPDATE excerpts SET named = 1 WHERE workspace = ? AND id = ? AND NOT named"
+    store.run_many(update, ((workspace, excerpt.id) for excerpt in excerpts))
+
+
 def from_row(row: sqlite3.Row) -> Excerpt:
     values = {name: row[name] for name in _FIELDS}
     values.update(files=tuple(filter(None, row["files"].split("\n"))), named=bool(row["named"]))

@@ -9,7 +9,7 @@ from updater.transcripts.excerpts import Excerpter, ReplyObserver
 from updater.transcripts.index import Entry, Reading
 from updater.transcripts.membership import Membership, Place, folder_line
 from updater.transcripts.protocol import Reader, Scene
-from updater.transcripts.queue import Excerpt, enqueue
+from updater.transcripts.queue import Excerpt, enqueue, mark_named, name_providers
 from updater.transcripts.walk import Walk
 from updater.workspace.context import Context
 
@@ -43,15 +43,9 @@ class Batch(msgspec.Struct):
             return 0
         with store.transaction():
             queued = 0 if mode.discard else enqueue(store, workspace, self.excerpts, mode.again)
-            store.run_many(
-                "UPDATE excerpts SET provider = ? WHERE workspace = ? AND id = ? AND provider = ''",
-                ((provider, workspace, excerpt) for provider, excerpt in self.served),
-            )
+            name_providers(store, workspace, self.served)
             if mode.named:
-                store.run_many(
-                    "UPDATE excerpts SET named = 1 WHERE workspace = ? AND id = ? AND NOT named",
-                    ((workspace, excerpt.id) for excerpt in self.excerpts),
-                )
+                mark_named(store, workspace, self.excerpts)
             else:
                 for name, (folders, reading) in self.readings.items():
                     index.save(store, workspace, name, folders, reading)
