@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import http.client
 import ipaddress
 import json
 import math
 import os
-import threading
 import time
 from _sqlite3 import OperationalError
 from array import array
-from urllib.parse import urlsplit
 
 from updater.errors import LearnmdError
 from updater.recall.ranking import EVERY
 from updater.recall.scope import placeholders
+from updater.safety.endpoint import OLLAMA_PORT, Endpoint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,9 +27,8 @@ HOOK_DEADLINE = 0.1
 # After this many misses in a row the hook leaves the server alone for a while.
 _MAX_MISSES, _PAUSE = 3, 300
 _BREAKER = "embedding misses"
-_OLLAMA = "http://127.0.0.1:11434"
+_OLLAMA = f"http://127.0.0.1:{OLLAMA_PORT}"
 _KEEP_ALIVE = "30m"
-_MAX_ANSWER = 32 * 1024 * 1024
 # Small models read about this many characters, and the request is most often at the end.
 _MAX_PROMPT = 1000
 # Cards whose vectors are compared in full: the nearest by their signs, and a sample to find the median.
@@ -41,66 +38,52 @@ _NEAREST, _SAMPLE = 100, 50
 class Server:
     def __init__(self, settings: Settings) -> None:
         self.api, self.model, self.key_file = settings.embed_api, settings.embed_model, settings.embed_key_file
-        self.address = (settings.embed_url or _OLLAMA).rstrip("/")
         try:
-            self.url = urlsplit(self.address if "://" in self.address else f"http://{self.address}")
-            self.host, self.port = self.url.hostname or "", self.url.port
+            self.endpoint = Endpoint(settings.embed_url or _OLLAMA)
         except ValueError:
-            self.host = ""
-        if not self.host or self.url.scheme not in ("http", "https"):
-            raise LearnmdError(f"embed_url is not an HTTP address; set it to one such as {_OLLAMA}.")
+            raise LearnmdError(f"embed_url is not an HTTP address; set it to one such as {_OLLAMA}.") from None
 
     @property
     def is_local(self) -> bool:
         try:
-            return ipaddress.ip_address(self.host).is_loopback
+            return ipaddress.ip_address(self.endpoint.host).is_loopback
         except ValueError:
-            return self.host == "localhost"
+            return self.endpoint.host == "localhost"
 
     def embed(self, texts: list[str], deadline: float) -> list[array[float]]:
         """A vector of length one for each text, within `deadline` seconds in all."""
-        results: list[bytes | str] = []
-        # A socket's timeout starts again with every byte, and does not cover looking up the name.
-        thread = threading.Thread(target=lambda: results.append(self._post(texts, deadline)), daemon=True)
-        thread.start()
-        thread.join(deadline)
-        answer = results[0] if results else f"did not answer within {deadline:g} s"
-        if isinstance(answer, bytes):
-            try:
+        body: dict[str, object] = {"model": self.model, "input": texts}
+        if self.api == "ollama":
+            path, body["keep_alive"] = self.endpoint.ollama_path("embed"), _KEEP_ALIVE
+        else:
+            path = f"{self.endpoint.path or '/v1'}/embeddings"
+        try:
+            status, answer = self.endpoint.post(path, body, deadline, self._authorization)
+            if status == 200:
                 return self._vectors(json.loads(answer), len(texts))
-            except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
-                answer = "did not answer with embeddings"
-        raise LearnmdError(f"The embedding server at {self.host} {answer}; check it and the embed_ settings.")
+            problem = f"answered {status}"
+        except TimeoutError:
+            problem = f"did not answer within {deadline:g} s"
+        except ConnectionError:
+            problem = "cannot be reached"
+        except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
+            problem = "did not answer with embeddings"
+        raise self._failure(problem)
 
     def embed_prompt(self, text: str, deadline: float) -> array[float]:
         return self.embed([text[-_MAX_PROMPT:]], deadline)[0]
 
-    def _post(self, texts: list[str], timeout: float) -> bytes | str:
-        """The answer's body, or what went wrong. No proxy or redirect is followed, so text goes nowhere else."""
-        body: dict[str, object] = {"model": self.model, "input": texts}
-        path = self.url.path
-        if self.api == "ollama":
-            path, body["keep_alive"] = f"{path.removesuffix('/v1')}/api/embed", _KEEP_ALIVE
-        else:
-            path = f"{path or '/v1'}/embeddings"
-        headers = {"Content-Type": "application/json"}
-        if self.key_file:
-            try:
-                with open(os.path.expanduser(self.key_file), encoding="utf-8-sig") as file:
-                    headers["Authorization"] = f"Bearer {file.read().strip()}"
-            except (OSError, ValueError):
-                return "was not asked, as embed_key_file cannot be read"
-        connect = http.client.HTTPSConnection if self.url.scheme == "https" else http.client.HTTPConnection
+    def _authorization(self) -> dict[str, str]:
+        if not self.key_file:
+            return {}
         try:
-            connection = connect(self.host, self.port, timeout=timeout)
-            try:
-                connection.request("POST", path, json.dumps(body).encode(), headers)
-                response = connection.getresponse()
-                return response.read(_MAX_ANSWER) if response.status == 200 else f"answered {response.status}"
-            finally:
-                connection.close()
-        except (OSError, ValueError, http.client.HTTPException):
-            return "cannot be reached"
+            with open(os.path.expanduser(self.key_file), encoding="utf-8-sig") as file:
+                return {"Authorization": f"Bearer {file.read().strip()}"}
+        except (OSError, ValueError):
+            raise self._failure("was not asked, as embed_key_file cannot be read") from None
+
+    def _failure(self, what: str) -> LearnmdError:
+        return LearnmdError(f"The embedding server at {self.endpoint.host} {what}; check it and the embed_ settings.")
 
     def _vectors(self, answer: Any, count: int) -> list[array[float]]:
         if self.api == "ollama":

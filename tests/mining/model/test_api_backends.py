@@ -6,7 +6,6 @@ from tests.support.mock_model import Fail, Hang, Say, answer, lesson
 from tests.support.queued import backlog, cards, enqueue, run_mining
 from updater.app.learn.mine import failed, spend
 from updater.errors import LearnmdError
-from updater.mining.model.api.ollama import server_url
 
 RULE = "we keep SQL out of the handlers"
 LEARNED = answer(lesson(RULE, "Keep SQL out of the handlers."))
@@ -119,11 +118,3 @@ def test_a_key_that_the_server_echoes_is_redacted(model, ctx):
 def test_an_unknown_backend_is_refused(ctx):
     with pytest.raises(LearnmdError, match="one of auto, local, anthropic"):
         run_mining(ctx, "antropic")
-
-
-@pytest.mark.parametrize(
-    ("address", "url"),
-    [("box", "http://box:11434"), ("box:80", "http://box:80"), ("https://box.example/v1/", "https://box.example")],
-)
-def test_ollama_addresses(address, url):
-    assert server_url(address) == url

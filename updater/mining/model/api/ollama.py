@@ -3,7 +3,6 @@
 import json
 import os
 from functools import partial
-from urllib.parse import urlsplit
 
 from updater.mining.model.backend import (
     CUT_OFF,
@@ -21,7 +20,6 @@ from updater.mining.model.backend import (
 
 NAME = "ollama"
 CHEAP_MODEL = "qwen3:8b"
-_PORT = 11434
 # Ollama silently drops the start of a prompt that does not fit, and reloads the model when this changes.
 _CONTEXT_TOKENS = 32_768
 
@@ -31,17 +29,8 @@ def connect(choice: Choice) -> Backend:
     return Backend(name=NAME, model=model, metered=False, complete=partial(_complete, choice, model))
 
 
-def server_url(address: str) -> str:
-    """As Ollama reads OLLAMA_HOST: the scheme and the port may be left out."""
-    if "://" not in address:
-        address = f"http://{address}" if urlsplit(f"//{address}").port else f"http://{address}:{_PORT}"
-    return address.rstrip("/").removesuffix("/v1")
-
-
 def _complete(choice: Choice, model: str, prompt: Prompt) -> Reply:
-    import http.client
-    import urllib.error
-    import urllib.request
+    from updater.safety.endpoint import OLLAMA_PORT, Endpoint  # http and ssl are slow to import
 
     body = {
         "model": model,
@@ -55,21 +44,17 @@ def _complete(choice: Choice, model: str, prompt: Prompt) -> Reply:
         "options": {"temperature": 0, "num_ctx": _CONTEXT_TOKENS, "num_predict": MAX_OUTPUT_TOKENS},
     }
     address = choice.base_url or os.environ.get("OLLAMA_HOST") or "127.0.0.1"
-    # People choose a local model to keep text local, so no proxy in the environment gets to see it.
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
-        url = f"{server_url(address)}/api/chat"
-        request = urllib.request.Request(url, json.dumps(body).encode(), {"Content-Type": "application/json"})
-        with opener.open(request, timeout=choice.timeout) as response:
-            raw = response.read()
-    except urllib.error.HTTPError as error:
-        if error.code == 404:
-            raise NotServed(f"{NAME} has no model {model}; run `ollama pull {model}`, or set model.") from None
-        raise failure(NAME, error.code, error.read().decode(errors="replace"), "run `ollama signin`") from None
+        server = Endpoint(address, OLLAMA_PORT)
+        status, raw = server.post(server.ollama_path("chat"), body, choice.timeout)
     except TimeoutError:
         raise TimedOut(NAME, choice.timeout) from None
-    except (OSError, ValueError, http.client.HTTPException):
+    except (ConnectionError, ValueError):
         raise unreachable(NAME, address) from None
+    if status == 404:
+        raise NotServed(f"{NAME} has no model {model}; run `ollama pull {model}`, or set model.")
+    if status >= 300:
+        raise failure(NAME, status, raw.decode(errors="replace"), "run `ollama signin`")
     try:
         answer = json.loads(raw)
         return Reply(
