@@ -96,7 +96,10 @@ class Scanner:
                 cursor=page.cursor,
                 notes=excerpter.saved_notes(),
             )
-            self._gather(excerpter, folders, reading)
+            self.batch.excerpts += excerpter.excerpts
+            self.batch.served += excerpter.served
+            self.batch.readings[name] = folders, reading
+            excerpter.excerpts, excerpter.served = [], []
             yield page.done
         if walk.error:
             if not isinstance(walk.error, FileNotFoundError):
@@ -111,12 +114,6 @@ class Scanner:
         if self.named:
             return not self.members.excludes(folder_line(scene.cwd, scene.origin))
         return self.members.holds(scene.cwd, scene.origin, home)
-
-    def _gather(self, excerpter: Excerpter, folders: str, reading: Reading) -> None:
-        self.batch.excerpts += excerpter.excerpts
-        self.batch.served += excerpter.served
-        excerpter.excerpts, excerpter.served = [], []
-        self.batch.readings[excerpter.transcript.name] = folders, reading
 
     def _report(self, excerpter: Excerpter, passed_over: bool) -> None:
         name = excerpter.transcript.name
