@@ -127,15 +127,14 @@ def _read(
     progress: Progress | None,
     **options: bool,
 ) -> None:
-    from updater.app.learn.reading import Job, read
+    from updater.app.learn.reading import read
     from updater.transcripts.scanner import Mode
 
     # Oldest first, so that copied history is credited to the original.
-    job = Job(sorted(due, key=lambda each: each[0].transcript.mtime), Mode(**options))
-    total = sum(job.sizes())
-    with closing(read(ctx, members, job, lambda done: progress(done, total) if progress else None)) as batches:
+    due, mode = sorted(due, key=lambda each: each[0].transcript.mtime), Mode(**options)
+    with closing(read(ctx, members, due, mode, progress or (lambda done, total: None))) as batches:
         for batch in batches:
-            report.queued += batch.save(ctx, job.mode)
+            report.queued += batch.save(ctx, mode)
             report.transcripts += batch.transcripts
             report.broken_lines += batch.broken_lines
             report.warnings += batch.warnings
