@@ -1,15 +1,19 @@
-"""JSON through the C functions behind the json package, which itself costs more to import than a hook may take."""
+"""Every use of Python's private modules. The public ones in front of them cost more to import than a hook may take."""
 
 from __future__ import annotations
 
+import sys
 from _json import encode_basestring_ascii, make_scanner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+    from re import Pattern
+    from types import ModuleType
     from typing import Any
 
 
-class _Options:
+class _JsonOptions:
     strict = True
     object_hook = object_pairs_hook = array_hook = None
     parse_float = parse_constant = float
@@ -20,7 +24,7 @@ def load_object(data: bytes) -> dict[str, Any] | None:
     """None unless the bytes are one JSON object."""
     text = data.decode("utf-8-sig" if data.startswith(b"\xef") else "utf-8", "replace").strip()
     try:
-        value, end = make_scanner(_Options)(text, 0)  # type: ignore[arg-type]
+        value, end = make_scanner(_JsonOptions)(text, 0)  # type: ignore[arg-type]
     # Some versions raise SystemError in place of the error class of the package that was not imported.
     except (ValueError, StopIteration, RecursionError, SystemError):
         return None
@@ -28,7 +32,40 @@ def load_object(data: bytes) -> dict[str, Any] | None:
 
 
 def dump(value: object) -> str:
-    """Objects, text, whole numbers and booleans, in ASCII."""
+    """As one line of JSON, in ASCII."""
+    if isinstance(value, str):
+        return encode_basestring_ascii(value)
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{dump(name)}: {dump(item)}" for name, item in value.items()) + "}"
-    return encode_basestring_ascii(value) if isinstance(value, str) else str(value).lower()
+        return "{" + ", ".join([f"{dump(name)}: {dump(item)}" for name, item in value.items()]) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(dump, value)) + "]"
+    return "null" if value is None else str(value).lower()
+
+
+def sqlite() -> ModuleType:
+    """What the sqlite3 package re-exports, without the datetime and collections.abc that it imports first."""
+    import _sqlite3
+
+    return _sqlite3
+
+
+def compile_pattern(source: str) -> str:
+    """A regular expression without capturing groups, as numbers that this very version of Python can run."""
+    from re import _compiler, _parser  # type: ignore[attr-defined]
+
+    return " ".join(str(int(code)) for code in _compiler._code(_parser.parse(source), 0))
+
+
+def load_pattern(compiled: str) -> Pattern[str]:
+    import _sre  # type: ignore[import-not-found,unused-ignore]
+
+    return _sre.compile("", 0, list(map(int, compiled.split())), 0, {}, ())  # type: ignore[no-any-return,unused-ignore]
+
+
+def call_after(seconds: int, action: Callable[..., None]) -> None:
+    """Interrupt the process to call it, in place of any earlier action. Windows has no such timer."""
+    import _signal  # type: ignore[import-not-found]
+
+    if sys.platform != "win32":
+        _signal.signal(_signal.SIGALRM, action)
+        _signal.alarm(seconds)

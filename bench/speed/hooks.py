@@ -5,7 +5,6 @@ import uuid
 
 from bench.speed.table import Row
 from updater.workspace import cadence
-from updater.workspace.cadence import Cadence
 
 _USUAL_CARDS = 500
 
@@ -27,11 +26,11 @@ def start(space):
 def stop(space):
     def turns():
         with space.context() as ctx:
-            return Cadence(ctx).turns
+            return cadence.of(ctx).turns
 
     def work():
         with space.context() as ctx:  # or the turns would add up, and start a worker beside the next rounds
-            cadence.succeeded(ctx, Cadence(ctx))
+            cadence.succeeded(ctx, cadence.of(ctx))
         timing = space.hook("Stop", session, prompt_id=str(uuid.uuid4()))
         if turns() != 1:
             sys.exit("The stop hook did not count the turn.")

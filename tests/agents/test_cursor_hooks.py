@@ -9,7 +9,7 @@ from tests.support.hooks import fire, settle
 from tests.support.repo import Repo
 from tests.support.transcripts import append, texts
 from updater.store.log import last_error
-from updater.workspace.cadence import Cadence
+from updater.workspace import cadence
 
 RULE = "Always use pnpm, never npm."
 
@@ -46,7 +46,7 @@ def test_only_completed_turns_of_the_user_count_and_each_once(repo, ctx):
     send(repo, "stop", generation_id="g2", status="aborted", loop_count=0)
     send(repo, "stop", generation_id="g3", status="completed", loop_count=1)
     send(repo, "stop", generation_id="g4", status="completed", workspace_roots=[])
-    assert Cadence(ctx).total == 1
+    assert cadence.of(ctx).total == 1
 
 
 def test_a_command_is_answered_without_a_model_turn(repo):

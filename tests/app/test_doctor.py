@@ -1,10 +1,11 @@
 import json
 import sys
+import time
 
 import pytest
 
 from updater.store import log
-from updater.workspace.sessions import SessionState
+from updater.workspace.sessions import note_seen
 
 
 @pytest.fixture(autouse=True)
@@ -25,7 +26,7 @@ def failing(repo):
 def test_a_fresh_set_up_is_healthy_and_shows_the_last_hook(repo, ctx):
     repo.run("cards", "add", "Name migrations after rivers.")
     assert findings(repo, 0)["Claude Code hooks"]["detail"] == "none has run yet"
-    SessionState(ctx.store, "claude", "s", "stop")
+    note_seen(ctx.store, "claude", "s", time.time(), "stop")
     assert "last ran 0 min ago (stop)" in repo.run("doctor").stdout
 
 

@@ -95,7 +95,7 @@ def test_it_stays_out_of_a_team_repository(ctx, repo):
     repo.commit(email="colleague@example.com")
     repo.say(RULE)
     assert save(ctx).card.status == "live" and not repo.agents_md.exists()
-    assert "other people commit here" in notices.take(ctx)
+    assert "other people commit here" in notices.take(ctx.checkout.alias)[0]
 
 
 def test_undo_takes_a_lesson_back(ctx, repo):

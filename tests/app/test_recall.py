@@ -3,9 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.recall import ASKING, MIGRATIONS, MONEY, WEBHOOKS, add
+from tests.support.recall import ASKING, MIGRATIONS, MONEY, WEBHOOKS, add, prompt_block, session
 from updater.app.report.recall import preview, search
-from updater.recall import deliver
 
 LABELLED = sorted((Path(__file__).parents[1] / "fixtures/recall").glob("*.json"))
 
@@ -74,7 +73,7 @@ def test_a_preview_is_what_the_hook_gives(repo, ctx):
     repo.run("cards", "add", MIGRATIONS)
     add(ctx, "A goose migration for a column needs a down step.")
     seen = preview(ctx, ASKING)
-    assert seen.text == deliver.for_prompt(ctx, deliver.Session("s", "pi", True, 9999), ASKING) != ""
+    assert seen.text == prompt_block(ctx, ASKING, session()) != ""
     assert {hit.text: hit.withheld for hit in seen.hits}[MIGRATIONS] == "already in AGENTS.md"
 
 

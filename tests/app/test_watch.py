@@ -1,5 +1,6 @@
 import queue
 import threading
+import time
 from datetime import UTC, datetime
 
 import pytest
@@ -8,7 +9,7 @@ from tests.support.repo import Repo
 from tests.support.transcripts import Session
 from updater.app.learn import watch
 from updater.errors import LearnmdError
-from updater.workspace.sessions import SessionState
+from updater.workspace.sessions import note_seen
 
 
 def asked(session, text="Please look at the build."):
@@ -35,7 +36,7 @@ def test_only_new_answered_turns_of_this_workspace_count(repo, ctx, home):
 
 def test_turns_that_a_hook_counts_are_not_counted_again(repo, ctx):
     counter = watch.TurnCounter(ctx)
-    SessionState(ctx.store, "claude", "hooked", "start")
+    note_seen(ctx.store, "claude", "hooked", time.time(), "start")
     talk(Session(repo.root, "hooked"))
     talk(Session(repo.root, "bare"))
     assert counter.new_turns(ctx) == 1

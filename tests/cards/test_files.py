@@ -1,8 +1,7 @@
 import pytest
 
-from tests.support.recall import session
+from tests.support.recall import session, start_block
 from tests.support.repo import Repo
-from updater.recall import deliver
 
 CARD = "---\ncues: [add a price, rounding bug]\nAlways: True\nkind: preference\nscope: [lang:Go, 'path:pay/**']\ntriggers:\n  keywords: [money]\nkey: money\n---\n\nMoney is\nin cents.\n"  # noqa: E501
 
@@ -27,7 +26,7 @@ def test_a_list_or_code_block_keeps_its_lines(repo, saved):
     repo.run("sync")
     assert list(repo.cards("live")) == [STEPS]
     assert len(repo.run("cards", "list").stdout.splitlines()) == len(STEPS.splitlines())
-    assert "- " + STEPS.replace("\n", "\n  ") in deliver.at_start(repo.context(), session(), False)
+    assert "- " + STEPS.replace("\n", "\n  ") in start_block(repo.context(), session())
 
 
 def test_lines_survive_an_import_and_an_export(repo, home):

@@ -11,7 +11,7 @@ from tests.e2e.test_sessions import BULLET, RULES, TAUGHT, chat, install, no_err
 from tests.support.hooks import settle
 from tests.support.mock_model import Fail, Say
 from updater import agents
-from updater.workspace.cadence import Cadence
+from updater.workspace import cadence
 
 CARD = "Refunds go through the ledger service, which rounds half to even."
 ASKING = "Why is the refund rounding wrong in the ledger?"
@@ -73,7 +73,7 @@ def test_a_subagent_neither_counts_nor_teaches(program, repo, ctx):
         Say(tool="complete_task", arguments={"result": {"response": "Found."}}) if program.name == "gemini" else "."
     )
     requests = chat(program, repo, "Delegate a file listing.", replies=(call, finish, "Done."))
-    assert (len(requests), Cadence(ctx).total) == (3, 1)
+    assert (len(requests), cadence.of(ctx).total) == (3, 1)
     assert [each["text"] for each in repo.json("excerpts")] == ["Delegate a file listing."]
 
 
@@ -81,7 +81,7 @@ def test_a_failed_turn_does_not_count(program, repo, ctx):
     install(repo, program)
     with pytest.raises(AssertionError, match="Refused"):
         chat(program, repo, TAUGHT, replies=(Fail(400),))
-    assert Cadence(ctx).total == 0
+    assert cadence.of(ctx).total == 0
 
 
 def test_the_commands(program, repo, ctx):
@@ -94,7 +94,7 @@ def test_the_commands(program, repo, ctx):
     requests += program.command(repo.root, "learn")
     settle()
     assert sorted(repo.bullets()) == sorted(RULES)
-    assert (len(requests), Cadence(ctx).total) == (3 if type(program) is OpenCode1 else 0, 0)
+    assert (len(requests), cadence.of(ctx).total) == (3 if type(program) is OpenCode1 else 0, 0)
     assert repo.json("excerpts") == []
 
 
@@ -103,7 +103,7 @@ def test_bullets_arrive_once_whether_or_not_the_agent_reads_the_file(program, re
     folder = repo.write("src/main.py", "").parent
 
     def check():
-        predicted = not agents.part(program.name, "instructions").why_not_loaded(str(folder), str(repo.root))
+        predicted = not agents.instructions(program.name).why_not_loaded(str(folder), str(repo.root))
         (request,) = program.chat(folder, "Rename the cart module.")
         assert ("## Learned Workspace Facts" in request.text) == predicted
         return request.text.count(BULLET)
@@ -159,7 +159,7 @@ def test_the_agent_backend_sends_gemini_one_follow_up(model, repo, ctx, agent_ba
     install(repo, program)
     _, follow_up = chat(program, repo, TAUGHT, replies=["Done.", "Not now."])
     assert "Trigger: auto (cadence)." in follow_up.text
-    assert (Cadence(ctx).total, [each["text"] for each in repo.json("excerpts")]) == (1, [TAUGHT])
+    assert (cadence.of(ctx).total, [each["text"] for each in repo.json("excerpts")]) == (1, [TAUGHT])
 
 
 @pytest.mark.parametrize("name", OPENCODE)

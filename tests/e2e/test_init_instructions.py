@@ -69,5 +69,5 @@ def test_the_prediction_matches_the_request(repo, model, agent, files, folder, a
     requests = program.chat(repo.root / folder, "Say hello.")
 
     assert any(BULLET in request.text for request in requests) == arrives
-    reason = agents.part(agent, "instructions").why_not_loaded(str(repo.root / folder), str(repo.root))
+    reason = agents.instructions(agent).why_not_loaded(str(repo.root / folder), str(repo.root))
     assert (reason == "") == arrives, reason

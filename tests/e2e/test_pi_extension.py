@@ -12,7 +12,7 @@ from tests.e2e.programs import BIN, Pi
 from tests.support.hooks import settle
 from tests.support.mock_model import Fail
 from updater.agents import FALLBACK_POINTER
-from updater.workspace.cadence import Cadence
+from updater.workspace import cadence
 
 REPOSITORY = Path(updater.__file__).parent.parent
 
@@ -46,7 +46,7 @@ def test_pi_install_without_learnmd_says_how_to_get_it(pi, repo, model):
 def test_two_copies_count_a_turn_once(installed, repo, ctx):
     installed.run(repo.root, "install", str(REPOSITORY))
     installed.chat(repo.root, "Look at the cart.")
-    assert Cadence(ctx).total == 1
+    assert cadence.of(ctx).total == 1
 
 
 def test_only_typed_words_teach(installed, repo):
@@ -69,7 +69,7 @@ def test_only_typed_words_teach(installed, repo):
 def test_a_failed_turn_does_not_count(installed, repo, ctx):
     installed.model.script += [Fail(400), "Done."]
     installed.run(repo.root, "-p", "Look at the cart.", "Look again.")
-    assert (len(installed.model.requests), Cadence(ctx).total) == (2, 1)
+    assert (len(installed.model.requests), cadence.of(ctx).total) == (2, 1)
 
 
 def test_stock_pi_gets_no_automatic_follow_up(installed, repo):

@@ -9,7 +9,7 @@ from tests.e2e.programs import PROGRAMS
 from tests.support.hooks import settle
 from tests.support.mock_model import Say, answer, lesson
 from updater.store.log import last_error
-from updater.workspace.cadence import Cadence
+from updater.workspace import cadence
 
 RULES = "Always use pnpm, never npm.", "Never edit the files in `vendor/`."
 TAUGHT = "Deploys happen on Tuesdays around here, as you will have noticed."
@@ -66,9 +66,9 @@ def test_the_cadence_mines_with_the_sessions_own_agent(program, model, repo, ctx
     monkeypatch.setenv("CONTINUAL_LEARNING_MIN_TURNS", "2")
     install(repo, program)
     chat(program, repo, TAUGHT)
-    assert (len(model.requests), Cadence(ctx).turns, repo.bullets()) == (1, 1, [])
+    assert (len(model.requests), cadence.of(ctx).turns, repo.bullets()) == (1, 1, [])
     chat(program, repo, "ok", replies=("Done.", LESSON))
-    assert (len(model.requests), Cadence(ctx).turns, repo.bullets()) == (3, 0, [BULLET])
+    assert (len(model.requests), cadence.of(ctx).turns, repo.bullets()) == (3, 0, [BULLET])
 
 
 def test_the_commands_need_no_model_turn(program, model, repo, ctx):
@@ -80,7 +80,7 @@ def test_the_commands_need_no_model_turn(program, model, repo, ctx):
     repo.say(RULES[0])
     chat(program, repo, command(program, "learn"), replies=())
     assert sorted(repo.bullets()) == sorted(RULES)
-    assert (model.requests, Cadence(ctx).total) == ([], 0)
+    assert (model.requests, cadence.of(ctx).total) == ([], 0)
 
 
 def shell(program, line):
@@ -120,7 +120,7 @@ def test_the_agent_backend_learns_in_one_follow_up(program, repo, ctx, monkeypat
     assert len(requests) == 4
     assert "Trigger: auto (cadence)." in requests[1].text
     assert repo.bullets() == [BULLET]
-    assert (Cadence(ctx).total, Cadence(ctx).turns, repo.json("excerpts")) == (1, 0, [])
+    assert (cadence.of(ctx).total, cadence.of(ctx).turns, repo.json("excerpts")) == (1, 0, [])
 
 
 def test_learn_runs_in_the_session_with_the_agent_backend(program, repo, ctx, monkeypatch):
@@ -130,7 +130,7 @@ def test_learn_runs_in_the_session_with_the_agent_backend(program, repo, ctx, mo
     replies = obeying_the_skill(program)
     requests = chat(program, repo, command(program, "learn"), replies=replies, flags=SHELL_ALLOWED[program.name])
     assert "Trigger: /learn." in requests[0].text
-    assert (repo.bullets(), Cadence(ctx).total) == ([BULLET], 0)
+    assert (repo.bullets(), cadence.of(ctx).total) == ([BULLET], 0)
 
 
 def test_a_created_agents_md_does_not_hide_codexs_fallback_file(model, repo):

@@ -13,8 +13,8 @@ from tests.support.repo import Repo
 from updater.agents.launch import hook_argv
 from updater.app.curate import runs
 from updater.app.learn import worker
+from updater.store import markers
 from updater.workspace import cadence
-from updater.workspace.cadence import Cadence
 
 RULE = "Always use pnpm, never npm."
 
@@ -31,13 +31,13 @@ def clock(monkeypatch):
 
 
 def test_the_tenth_turn_starts_a_worker_and_the_user_hears_once(chat, repo, ctx):
-    cadence.count_turn(ctx, 8)
+    cadence.count_turns(ctx, 8)
     chat.turn(RULE)
     settle()
     assert repo.bullets() == []
     chat.turn()
     settle()
-    assert (repo.bullets(), Cadence(ctx).turns) == ([RULE], 0)
+    assert (repo.bullets(), cadence.of(ctx).turns) == ([RULE], 0)
     assert "systemMessage" not in Chat(repo, CLAUDE_CODE_SESSION_ATTENDED="0").prompt("Next thing")
     assert chat.prompt("Next thing")["systemMessage"] == "learnmd: Cards changed: 1 in AGENTS.md."
     assert chat.prompt("Next thing") == {}
@@ -51,9 +51,9 @@ def test_which_turns_count(chat, ctx):
     chat.fire("Stop")
     chat.fire("Stop")
     chat.prompt("This one is aborted.")
-    assert Cadence(ctx).total == 1
+    assert cadence.of(ctx).total == 1
     chat.turn()
-    assert Cadence(ctx).total == 2
+    assert cadence.of(ctx).total == 2
 
 
 def test_32_hooks_at_once_lose_no_count_and_start_one_run(repo, home):
@@ -66,59 +66,59 @@ def test_32_hooks_at_once_lose_no_count_and_start_one_run(repo, home):
     assert [hook.wait() for hook in hooks] == [0] * 32
     settle()
     ctx = repo.context()
-    assert (Cadence(ctx).total, ctx.store.column("SELECT trigger FROM runs")) == (32, ["auto"])
+    assert (cadence.of(ctx).total, ctx.store.column("SELECT trigger FROM runs")) == (32, ["auto"])
 
 
 def test_a_second_run_waits_for_two_hours_and_a_newer_transcript(repo, ctx, clock):
     transcript = repo.say(RULE)
-    cadence.count_turn(ctx, 10)
+    cadence.count_turns(ctx, 10)
     assert worker.run_if_due(ctx)
-    cadence.count_turn(ctx, 10)
+    cadence.count_turns(ctx, 10)
     clock(119)
-    assert not Cadence(ctx).due
+    assert not cadence.of(ctx).due
     clock(2)
-    assert (worker.run_if_due(ctx), Cadence(ctx).due) == ("", True)
+    assert (worker.run_if_due(ctx), cadence.of(ctx).due) == ("", True)
     os.utime(transcript, (time.time(),) * 2)
     worker.run_if_due(ctx)
-    assert Cadence(ctx).turns == 0
+    assert cadence.of(ctx).turns == 0
 
 
 def test_a_failure_keeps_the_count_and_backs_off(repo, ctx, clock, monkeypatch):
     monkeypatch.setenv("LEARNMD_BACKEND", "anthropic")  # and no key
     repo.say(RULE)
-    cadence.count_turn(ctx, 10)
+    cadence.count_turns(ctx, 10)
     assert "Automatic learning failed" in worker.run_if_due(ctx)
-    assert (Cadence(ctx).turns, Cadence(ctx).due) == (10, False)
+    assert (cadence.of(ctx).turns, cadence.of(ctx).due) == (10, False)
     clock(16)
     assert "failed" not in worker.run_if_due(ctx)
     clock(16)
-    assert not Cadence(ctx).due
+    assert not cadence.of(ctx).due
     clock(15)
     monkeypatch.setenv("LEARNMD_BACKEND", "local")
     worker.run_if_due(ctx)
-    assert (Cadence(ctx).turns, Cadence(ctx).attempts, repo.bullets()) == (0, 0, [RULE])
+    assert (cadence.of(ctx).turns, cadence.of(ctx).attempts, repo.bullets()) == (0, 0, [RULE])
 
 
 def test_turns_during_a_run_count_toward_the_next(ctx):
-    cadence.count_turn(ctx, 10)
-    began = Cadence(ctx)
-    cadence.count_turn(ctx, 2)
+    cadence.count_turns(ctx, 10)
+    began = cadence.of(ctx)
+    cadence.count_turns(ctx, 2)
     cadence.succeeded(ctx, began)
-    assert Cadence(ctx).turns == 2
+    assert cadence.of(ctx).turns == 2
 
 
 def test_a_clock_set_back_holds_nothing_up(ctx, clock):
-    cadence.succeeded(ctx, Cadence(ctx))
-    cadence.count_turn(ctx, 10)
+    cadence.succeeded(ctx, cadence.of(ctx))
+    cadence.count_turns(ctx, 10)
     clock(-100_000)
-    assert Cadence(ctx).due
+    assert cadence.of(ctx).due
 
 
 @pytest.mark.parametrize(("arguments", "left"), [((), 0), (("--dry-run",), 3), (("--backend", "none"), 3)])
 def test_learning_by_hand_resets_the_count(repo, ctx, arguments, left):
-    cadence.count_turn(ctx, 3)
+    cadence.count_turns(ctx, 3)
     repo.run("learn", *arguments)
-    assert Cadence(ctx).turns == left
+    assert cadence.of(ctx).turns == left
 
 
 @pytest.mark.parametrize(
@@ -135,28 +135,28 @@ def test_learning_by_hand_resets_the_count(repo, ctx, arguments, left):
 def test_variables(ctx, monkeypatch, variables, limits):
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
-    assert (Cadence(ctx).min_turns, Cadence(ctx).min_minutes) == limits
+    assert (cadence.of(ctx).min_turns, cadence.of(ctx).min_minutes) == limits
 
 
 def test_a_trial_ends_a_day_after_its_first_turn(ctx, clock, monkeypatch):
-    cadence.count_turn(ctx)
+    cadence.count_turns(ctx)
     clock(5000)
     monkeypatch.setenv("CONTINUAL_LEARNING_TRIAL_MODE", "1")
-    cadence.count_turn(ctx)
+    cadence.count_turns(ctx)
     clock(24 * 60 - 1)
-    cadence.count_turn(ctx)
-    assert Cadence(ctx).due
+    cadence.count_turns(ctx)
+    assert cadence.of(ctx).due
     clock(2)
-    assert not Cadence(ctx).due
+    assert not cadence.of(ctx).due
 
 
 def test_off_counts_turns_and_learns_nothing(chat, repo, ctx):
     repo.run("autolearn", "off")
-    cadence.count_turn(ctx, 10)
+    cadence.count_turns(ctx, 10)
     chat.turn(RULE)
     chat.end()
     settle()
-    assert (Cadence(ctx).turns, repo.cards()) == (11, {})
+    assert (cadence.of(ctx).turns, repo.cards()) == (11, {})
 
 
 def test_an_opt_out_in_another_tool_is_kept(chat, repo, ctx, home):
@@ -175,7 +175,7 @@ def test_a_rating_turn_is_asked_for_once_and_not_counted(chat, repo, ctx, monkey
     repo.run("cards", "add", "--private", "Reply in French.")
     assert "rate_cards" in chat.turn()["reason"]
     assert chat.fire("Stop", stop_hook_active=True) == {}
-    assert Cadence(ctx).total == 1
+    assert cadence.of(ctx).total == 1
 
 
 @pytest.mark.parametrize("checkout", ["api", "github.com/acme/api", None])
@@ -186,7 +186,7 @@ def test_a_folder_that_holds_checkouts_gets_no_agents_md(home, checkout):
         Repo.create(parent.root / checkout)
     parent.say(RULE)
     with closing((ctx := parent.context()).store):
-        cadence.count_turn(ctx, 10)
+        cadence.count_turns(ctx, 10)
         assert ("every project below" in worker.run_if_due(ctx)) == bool(checkout)
     assert parent.bullets() == ([] if checkout else [RULE])
 
@@ -194,11 +194,11 @@ def test_a_folder_that_holds_checkouts_gets_no_agents_md(home, checkout):
 @pytest.mark.parametrize("quick", [True, False])
 def test_a_due_run_waits_for_a_quick_pass_and_for_no_other(repo, ctx, monkeypatch, quick):
     repo.say(RULE)
-    cadence.count_turn(ctx, 10)
+    cadence.count_turns(ctx, 10)
     if quick:
-        cadence.claim_reading(ctx)
+        markers.claim(cadence.reading_marker(ctx.checkout), 60)
     with ExitStack() as other:
         other.enter_context(runs.learner_lock(ctx, None))
         monkeypatch.setattr(time, "sleep", lambda _: other.close())  # it ends once it has been waited for
         worker.run_if_due(ctx)
-    assert (repo.bullets(), Cadence(ctx).due) == (([RULE], False) if quick else ([], True))
+    assert (repo.bullets(), cadence.of(ctx).due) == (([RULE], False) if quick else ([], True))

@@ -11,7 +11,6 @@ from tests.support.mock_model import answer, lesson
 from updater.agents.pi.hooks import starts_subagents
 from updater.app.learn import worker
 from updater.workspace import cadence, notices
-from updater.workspace.cadence import Cadence
 
 RULE = "Always use pnpm, never npm."
 
@@ -107,16 +106,16 @@ def test_an_automatic_follow_up_is_only_for_that_agents_turns(repo, ctx, monkeyp
     monkeypatch.setenv("LEARNMD_BACKEND", "agent")
     repo.say("Deploys happen on Tuesdays around here.")
     assert repo.json("prompt", "--auto", "codex") is None
-    cadence.count_turn(ctx, 10)
+    cadence.count_turns(ctx, 10)
     assert "Trigger: auto (cadence)." in worker.offer_claimed(ctx, "claude")
-    assert Cadence(ctx).turns == 10
+    assert cadence.of(ctx).turns == 10
     assert worker.offer_claimed(ctx, "codex") == ""
 
 
 def test_without_a_subagent_tool_only_learn_works(repo, ctx, monkeypatch):
     monkeypatch.setenv("LEARNMD_BACKEND", "agent")
     repo.say("Deploys happen on Tuesdays around here.")
-    cadence.count_turn(ctx, 10)
+    cadence.count_turns(ctx, 10)
 
     def send(kind, **fields):
         return fire("pi", {"kind": kind, "session": "s", "cwd": str(repo.root)} | fields)
@@ -127,7 +126,7 @@ def test_without_a_subagent_tool_only_learn_works(repo, ctx, monkeypatch):
     reply = send("prompt", command="learn")
     assert "Trigger: /learn." in reply["follow_up"] and "no subagent tool" in reply["notice"]
     assert "follow_up" not in send("stop")
-    assert Cadence(ctx).total == 11
+    assert cadence.of(ctx).total == 11
 
 
 @pytest.mark.parametrize(

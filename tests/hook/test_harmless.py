@@ -14,7 +14,7 @@ from tests.support.hooks import Chat, context_of, fire, settle
 from updater import internals
 from updater.agents.launch import hook_argv
 from updater.store import log
-from updater.workspace.cadence import Cadence
+from updater.workspace import cadence
 from updater.workspace.sessions import last_hooks
 
 EVENTS = "SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"
@@ -88,7 +88,7 @@ def test_whose_events_are_ignored(chat, repo, ctx):
     chat.fire("SubagentStop")
     repo.run("config", "set", "exclude", repo.root)
     chat.fire("Stop")
-    assert (Cadence(ctx).total, last_hooks(ctx.store), log.last_error()) == (0, {}, None)
+    assert (cadence.of(ctx).total, last_hooks(ctx.store), log.last_error()) == (0, {}, None)
 
 
 def test_what_the_installed_hook_imports(chat, repo):

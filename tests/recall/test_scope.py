@@ -4,7 +4,7 @@ from tests.support.recall import ASKING, MIGRATIONS, add, at_start, given, sessi
 from tests.support.repo import Repo
 from updater.recall.query import Query
 from updater.recall.ranking import rank
-from updater.recall.scope import Scope
+from updater.recall.scope import Search
 from updater.workspace.context import Context
 
 
@@ -39,7 +39,7 @@ def test_better_matches_out_of_scope_take_no_place(ctx):
     for number in range(40):
         add(ctx, f"Goose {number}.", branch="release/*")
     add(ctx, MIGRATIONS)
-    assert [hit.text for hit in rank(Scope(ctx, Query("goose")), limit=3)] == [MIGRATIONS]
+    assert [hit.text for hit in rank(Search(ctx, Query("goose")), limit=3)] == [MIGRATIONS]
 
 
 def test_a_branch_card_follows_the_branch(repo, ctx):

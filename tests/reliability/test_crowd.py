@@ -16,7 +16,7 @@ from tests.support.hooks import Chat, settle
 from tests.support.repo import Repo
 from updater.agents_md import history
 from updater.app.setup import backups
-from updater.workspace.cadence import Cadence
+from updater.workspace import cadence
 
 HOOKS = 32
 
@@ -52,7 +52,7 @@ def test_32_hooks_two_learners_and_an_editor(repo, ctx, home):
         assert sorted(each.bullets()) == sorted(RULES)
     assert repo.agents_md.read_text().endswith("".join(notes))
     assert [(card["status"], len(card["evidence"])) for card in repo.json("cards", "list")] == [("live", 1)] * 3
-    assert Cadence(ctx).total == HOOKS
+    assert cadence.of(ctx).total == HOOKS
     backups.check(ctx.store.db)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.repo import Repo
-from updater.store.database import FILE_NAME
+from updater.store.home import FILE_NAME
 
 STORES = Path(__file__).parent.parent / "fixtures/stores"
 

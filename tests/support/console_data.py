@@ -10,7 +10,8 @@ from updater.app.curate.sync import sync
 from updater.cards import feedback
 from updater.cards.model import Card, Evidence
 from updater.cards.operations import Actor, Add, apply
-from updater.recall.deliver import record
+from updater.recall.exposures import record
+from updater.recall.hit import tokens_in
 
 DAY = 86400
 AGENTS = ("claude", "codex", "pi")
@@ -74,7 +75,9 @@ def deliver(ctx, cards, sessions):
     with ctx.store.transaction():
         for n in range(sessions):
             session = f"{chance.getrandbits(64):016x}"
-            record(ctx, session, AGENTS[n % 3], chance.choice(("start", "prompt")), chance.sample(cards, 1 + n % 4))
+            source = chance.choice(("start", "prompt"))
+            given = [(card.id, tokens_in(card.text)) for card in chance.sample(cards, 1 + n % 4)]
+            record(ctx.store, ctx.workspace, session, AGENTS[n % 3], source, given)
             at = time.time() - chance.random() * 14 * DAY
             ctx.store.run("UPDATE exposures SET at = ? WHERE session = ?", at, session)
 

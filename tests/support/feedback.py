@@ -4,7 +4,8 @@ import time
 
 from updater.cards.model import Card
 from updater.cards.operations import Actor, Add, apply
-from updater.recall.deliver import record
+from updater.recall.exposures import record
+from updater.recall.hit import tokens_in
 
 DAY = 86400
 MONEY = "Store every amount of money as integer cents, never as floats."
@@ -17,7 +18,7 @@ def card(ctx, text=MONEY, evidence=(), **fields):
 
 
 def give(ctx, session, *cards, ago=0, source="prompt"):
-    record(ctx, session, "claude", source, cards)
+    record(ctx.store, ctx.workspace, session, "claude", source, [(each.id, tokens_in(each.text)) for each in cards])
     for each in cards:
         ctx.store.run("UPDATE exposures SET at = ? WHERE session = ? AND card = ?", time.time() - ago, session, each.id)
 

@@ -1,10 +1,12 @@
 """Putting cards in a store, and seeing which of them a session is given."""
 
-import uuid
-
+from updater.agents.hook_protocol import Event
+from updater.app.learn.prompt_search import cards_for_prompt
 from updater.cards.model import Card
 from updater.cards.operations import CARD_FILE, Add, Change, apply
-from updater.recall import deliver
+from updater.recall import deliver, snapshots
+from updater.recall.snapshot import Snapshot
+from updater.store import log
 
 MIGRATIONS = "Write database migrations with goose, and never edit one that has shipped."
 WEBHOOKS = "Verify a webhook signature over the raw body."
@@ -22,8 +24,30 @@ def change(ctx, card, **fields):
     apply(ctx.store, [Change(card, fields, "updated")], CARD_FILE)
 
 
-def session(id=None, loads_agents_md=True, max_characters=10_000):
-    return deliver.Session(id or str(uuid.uuid4()), "claude", loads_agents_md, max_characters)
+def session(loads_agents_md=True, max_characters=10_000):
+    made = deliver.Session(set(), set(), max_characters)
+    made.loads_agents_md = loads_agents_md
+    return made
+
+
+def _snapshot(ctx, to):
+    snapshots.write(ctx)
+    snapshot = Snapshot.read(ctx.checkout.root)
+    to.loaded = set(snapshot.bullets * to.loads_agents_md)
+    return snapshot
+
+
+def prompt_block(ctx, prompt, to):
+    snapshot = _snapshot(ctx, to)
+    event = Event("prompt", "s", ctx.cwd)
+    event.prompt = prompt
+    block = cards_for_prompt("claude", event, snapshot, to)
+    assert log.last_error() is None
+    return block
+
+
+def start_block(ctx, to):
+    return deliver.always_cards(_snapshot(ctx, to), ctx.cwd, to, at_start=True)
 
 
 def lines(block):
@@ -31,8 +55,11 @@ def lines(block):
 
 
 def given(ctx, prompt, to=None):
-    return lines(deliver.for_prompt(ctx, to or session(), prompt))
+    return lines(prompt_block(ctx, prompt, to or session()))
 
 
 def at_start(ctx, to=None, compacted=False):
-    return lines(deliver.at_start(ctx, to or session(), compacted))
+    to = to or session()
+    if compacted:
+        to.given.clear()
+    return lines(start_block(ctx, to))

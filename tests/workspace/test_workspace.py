@@ -6,7 +6,7 @@ import pytest
 from tests.support.repo import Repo
 from updater.store.database import Store
 from updater.workspace.checkout import locate, workspace_of
-from updater.workspace.identity import canonical_origin
+from updater.workspace.origin import canonical_origin
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
-"""The coding agents. Each is a package of parts (reader, backend, hooks, install) and one row in this table."""
+"""The coding agents. Each is a package of the adapters in adapters.py, and one row in this table."""
 
 from __future__ import annotations
+
+from updater.agents.adapters import Guidance, Hooks, Install, Instructions, ProgramBackend
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,21 +24,42 @@ FALLBACK_FILE = "CLAUDE.md"
 FALLBACK_POINTER = f"Also read and follow [{FALLBACK_FILE}]({FALLBACK_FILE})."
 
 
-def part(agent: str, name: str) -> Any:
-    """One module of an agent's package, imported on use; None if the agent lacks that part."""
+def hooks(agent: str) -> Hooks | None:
+    found: Hooks | None = _adapter(agent, "hooks")
+    return found
+
+
+def instructions(agent: str) -> Instructions:
+    found: Instructions | None = _adapter(agent, "instructions")
+    return found or Instructions()
+
+
+def readers() -> dict[str, Reader]:
+    return _adapters("reader")
+
+
+def installs() -> dict[str, Install]:
+    return _adapters("install")
+
+
+def backends() -> dict[str, ProgramBackend]:
+    return _adapters("backend")
+
+
+def guidance() -> dict[str, Guidance]:
+    return _adapters("guidance")
+
+
+def _adapters(name: str) -> dict[str, Any]:
+    return {agent: found for agent in AGENTS if (found := _adapter(agent, name))}
+
+
+def _adapter(agent: str, name: str) -> Any:
+    """The object in one module of an agent's package, imported on use; None if the agent lacks that module."""
     module = f"{__name__}.{agent}.{name}"
     try:
-        return __import__(module, fromlist=["_"])
+        return vars(__import__(module, fromlist=["_"]))[name.upper()] if agent in AGENTS else None
     except ModuleNotFoundError as error:
         if error.name != module:
             raise
         return None
-
-
-def parts(name: str) -> dict[str, Any]:
-    """That part of every agent that has it."""
-    return {agent: module for agent in AGENTS if (module := part(agent, name))}
-
-
-def readers() -> dict[str, Reader]:
-    return {agent: module.READER for agent, module in parts("reader").items()}

@@ -7,26 +7,10 @@ import os
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
-    from typing import Any, Literal, Protocol
+    from typing import Any, Literal
 
     Kind = Literal["start", "prompt", "stop", "end"]
     Payload = dict[str, Any]
-
-    class Hooks(Protocol):
-        """An `agents/NAME/hooks.py`.
-
-        If the agent also runs other agents' hooks, the module adds `is_host(payload) -> bool`, and is then given the
-        payloads that those agents' `parse` refuses.
-        """
-
-        MAX_CHARACTERS: int  # the most injected text that reaches the model whole
-
-        def parse(self, payload: Payload) -> Event | None:
-            """None for what is of no interest, such as a subagent's events."""
-
-        def render(self, event: Event, reply: Reply) -> Payload:
-            """What to print. Nothing is printed for an empty object."""
-
 
 COMMANDS = ("learn", "autolearn")
 _MAX_COMMAND_FILE = 100_000

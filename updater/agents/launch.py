@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
-import time
 
-from updater.store.home import ensure_home
+from updater.store import markers
+from updater.store.home import checksum
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 # While a store cannot be recovered, as on a full disk, hooks must not start a worker each.
 _RECOVERY_PAUSE = 60
+# A worker that has not released its marker by then is taken for dead.
+STARTING_SECONDS = 20
 
 # Not a script file: Python exits 2 when its script has been uninstalled, and to an agent 2 means "refuse the prompt".
 HOOK_CODE = (
@@ -44,12 +46,24 @@ def start_worker(cwd: str, job: str, agent: str = "") -> None:
     _spawn(cwd, job, agent, piped=False)
 
 
+def start_once(marker: str, seconds: float, cwd: str, job: str, agent: str = "") -> bool:
+    """`start_worker`, unless another hook has set this marker within that time. The worker releases it."""
+    if claimed := markers.claim(marker, seconds):
+        start_worker(cwd, job, agent)
+    return claimed
+
+
 def start_recovery(cwd: str) -> None:
-    """Have a worker replace the damaged store, unless one has just been asked to."""
-    asked = os.path.join(ensure_home("locks"), "recovery asked")
-    if not os.path.exists(asked) or abs(time.time() - os.path.getmtime(asked)) > _RECOVERY_PAUSE:
-        open(asked, "wb").close()
-        start_worker(cwd, "recover")
+    start_once("recovery", _RECOVERY_PAUSE, cwd, "recover")
+
+
+def sync_marker(root: str) -> str:
+    return f"{checksum(root)} sync"
+
+
+def start_sync(cwd: str, root: str) -> bool:
+    """Have a worker take in the journals and a checkout's files, and write its snapshot."""
+    return start_once(sync_marker(root), STARTING_SECONDS, cwd, "sync")
 
 
 def ask_worker(cwd: str, job: str, agent: str, patience: float, text: str = "") -> str | None:

@@ -1,11 +1,4 @@
-"""What the agents' `instructions.py` share. They run in the prompt hook, so this imports only `os`.
-
-Each has `why_not_loaded(cwd, root)`: empty if a session in `cwd` will load every learned bullet of the AGENTS.md in
-`root`, else the reason. In doubt it gives a reason, since the bullets are then injected. Its `REMEDY` is for `doctor`.
-
-An agent that reads another file only while there is no AGENTS.md adds `hidden_file(cwd, root)`, which names the one
-that learnmd's AGENTS.md hides. The hook injects it, unless `SHIM_RESTORES` says that the agent's shim sees to that.
-"""
+"""What the agents' `instructions.py` share. They run in the prompt hook, so this imports only `os`."""
 
 import os
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 from updater.cards.model import Kind
 from updater.cards.operations import HAND_EDIT
+from updater.recall import snapshots
 from updater.store.database import Store
 from updater.workspace.context import Context
 
@@ -73,6 +74,7 @@ def save(ctx: Context, baseline: Baseline, published: Published) -> None:
                 ON CONFLICT DO UPDATE SET kind = ?2, text = ?3, since = iif((text = '') != (?3 = ''), ?4, since)""",
             [(card, kind, text, time.time()) for card, (kind, text) in published.items()],
         )
+        snapshots.refresh(store, ctx.workspace)
 
 
 def outdate_all(store: Store) -> None:
@@ -115,3 +117,4 @@ def release(ctx: Context, card: str) -> None:
     where = "checkout = ? AND card = ? AND held"
     ctx.store.run(f"DELETE FROM placements WHERE {where} AND place = 'absent'", ctx.checkout.root, card)
     ctx.store.run(f"UPDATE placements SET held = 0 WHERE {where}", ctx.checkout.root, card)
+    snapshots.refresh(ctx.store, ctx.workspace)

@@ -16,6 +16,7 @@ from updater.agents_md.baseline import Baseline, Placement, Published
 from updater.agents_md.document import MAX_BYTES
 from updater.errors import LearnmdError
 from updater.store.home import is_within, stamp
+from updater.workspace import freshness
 from updater.workspace.checkout import Checkout
 from updater.workspace.context import Context
 
@@ -65,7 +66,7 @@ def digest(data: bytes | None) -> str:
 
 def replace(ctx: Context, path: Path, write: Write) -> bool:
     """False, with nothing written, if somebody has saved the file since it was read."""
-    draft = _draft(path)
+    draft, written = _draft(path), None
     try:
         if write.before is not None and not os.access(path, os.W_OK):
             raise PermissionError(0, "it is read-only")
@@ -78,6 +79,7 @@ def replace(ctx: Context, path: Path, write: Write) -> bool:
             _keep_owner(path, draft)
             shutil.copymode(path, draft)
         _journal(ctx, write)
+        future = "" if write.after is None else stamp(str(draft))  # a rename keeps it
         if read(path) != write.before:
             return False
         if write.after is None:
@@ -85,13 +87,17 @@ def replace(ctx: Context, path: Path, write: Write) -> bool:
             draft.unlink()
         else:
             draft.replace(path)
+        written = future
         return True
     except OSError as error:
         raise LearnmdError(
             f"Cannot write {path} ({error.strerror}); the cards are kept, so fix that and rerun."
         ) from None
     finally:
-        recover(ctx, path)
+        with ctx.store.transaction():
+            if written is not None:
+                freshness.record_own_write(ctx, written)
+            recover(ctx, path)
         discard_draft(path)
 
 

@@ -11,7 +11,7 @@ from updater.cards import queries
 from updater.cards.model import Card, Evidence
 from updater.cards.wording import fingerprint
 from updater.errors import LearnmdError
-from updater.recall import index
+from updater.recall import index, snapshots
 from updater.safety.hygiene import defect
 from updater.safety.redaction import redact
 from updater.store.database import Store
@@ -72,10 +72,18 @@ def apply(store: Store, operations: Iterable[Operation], actor: Actor) -> None:
                 case Sight(card, evidence):
                     if _attach(store, card, evidence):
                         _log(store, card, actor, "seen again", {}, {})
+                        refresh_snapshots(store, queries.get(store, card))
                 case Erase(card):
+                    refresh_snapshots(store, queries.get(store, card))
                     store.run("UPDATE cards SET replaces = '' WHERE replaces = ?", card)
                     index.remove(store, card)
                     store.run("DELETE FROM cards WHERE id = ?", card)
+
+
+def refresh_snapshots(store: Store, *cards: Card) -> None:
+    """Of the workspaces in which these cards apply."""
+    for workspace in {None if card.scope == "global" else card.workspace for card in cards}:
+        snapshots.refresh(store, workspace)
 
 
 def _add(store: Store, operation: Add, actor: Actor) -> None:
@@ -86,6 +94,7 @@ def _add(store: Store, operation: Add, actor: Actor) -> None:
     )
     _keep_wording(store, card)
     index.add(store, card)
+    refresh_snapshots(store, card)
     for evidence in operation.evidence:
         _attach(store, card.id, evidence)
     action = "adopted" if card.origin == "adopted" else "added"
@@ -104,6 +113,7 @@ def _change(store: Store, change: Change, actor: Actor) -> None:
     store.run(f"UPDATE cards SET {assignments}revision = revision + 1 WHERE id = ?", *_columns(new, names), old.id)
     _keep_wording(store, new)
     index.update(store, old, new)
+    refresh_snapshots(store, old, new)
     if names != ["said_at"]:  # the new evidence is already in the log
         before, after = ({name: getattr(card, name) for name in names} for card in (old, new))
         _log(store, old.id, actor, change.action, before, after)

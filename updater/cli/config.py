@@ -5,6 +5,7 @@ import json
 import click
 
 from updater.cli.output import here, json_option, note, print_json, say
+from updater.workspace.context import Context
 
 workspace_option = click.option("--workspace", is_flag=True, help="For this workspace only.")
 
@@ -21,7 +22,8 @@ def config(command: click.Context, as_json: bool) -> None:
         return
     from updater.app.setup.config import current
 
-    settings = current(here())
+    settings = current(ctx := here())
+    _name_problem(ctx)
     if as_json:
         print_json({each["name"]: each["value"] for each in settings})
         return
@@ -69,9 +71,15 @@ def path() -> None:
 
 def _save(name: str, text: str | None, workspace: bool) -> None:
     from updater.app.setup.config import current, save
-    from updater.workspace.config_file import find_setting
+    from updater.workspace.config_file import plain_name
 
-    ctx, name = here(), find_setting(name).name
+    ctx = here()
     save(ctx, {name: text}, workspace)
-    now = next(each for each in current(ctx) if each["name"] == name)
-    note(f"{name} is {json.dumps(now['value'], ensure_ascii=False)} here, from {now['from']}.")
+    for now in (each for each in current(ctx) if each["name"] == plain_name(name)):
+        note(f"{now['name']} is {json.dumps(now['value'], ensure_ascii=False)} here, from {now['from']}.")
+    _name_problem(ctx)
+
+
+def _name_problem(ctx: Context) -> None:
+    if ctx.settings.problem:
+        note(f"Learning is paused. {ctx.settings.problem}")

@@ -145,10 +145,8 @@ def sync(as_json: bool) -> None:
     from updater.app.curate import sync as use_case
     from updater.app.curate.lookup import describe_event
     from updater.app.learn import embeddings
-    from updater.workspace import freshness
 
     ctx = here()
-    freshness.record(ctx)
     report = use_case.sync(ctx)
     report.notes.extend(embeddings.refresh(ctx))
     if as_json:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from updater.store.database import is_damage
+from updater.workspace import journal
 from updater.workspace.context import Context
 
 if TYPE_CHECKING:
@@ -39,6 +40,10 @@ def here() -> Context:
             note(done)
         ctx = Context.here()
     click.get_current_context().call_on_close(ctx.store.close)
+    if journal.files():
+        from updater.app.learn import hook_journal
+
+        hook_journal.take_in(ctx.store, wait=False)
     return ctx
 
 

@@ -12,7 +12,7 @@ from updater.cli.output import field, here, json_option, note, print_json, say
 from updater.units import counted
 
 if TYPE_CHECKING:
-    from updater.recall.ranking import Hit
+    from updater.recall.hit import Hit
 
 
 @click.command()

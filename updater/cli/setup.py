@@ -49,7 +49,7 @@ def init(named: Sequence[str], ratings: bool | None, yes: bool, dry_run: bool) -
     changing = [plan for plan in plans if plan.changes]
     if changing:
         say(f"\nThe hooks and the server run learnmd with {module_argv()[0]}.")
-        say(f"\n{install.terms(ctx)}\n")
+        say(f"\n{install.terms()}\n")
     if dry_run:
         return
     if changing and not yes:

@@ -54,7 +54,7 @@ def _print(report: dict[str, Any]) -> None:
     field("Backlog", f"{counted(backlog['waiting'], 'excerpt')} waiting{failed}")
     field("Backend", report["backend"])
     field("Autolearn", headline(report["autolearn"]))
-    if warning := report["autolearn"]["warning"]:
+    for warning in filter(None, [report["autolearn"]["warning"], report["autolearn"]["paused"]]):
         field("Warning", warning)
     field(
         "Last 24 h",

@@ -11,8 +11,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from updater.app.curate.catch_up import catch_up, note_caught_up
 from updater.app.curate.outcome import Outcome
+from updater.app.curate.sync import catch_up
+from updater.app.learn import hook_journal
 from updater.app.report.status import status
 from updater.app.report.workspaces import used_workspaces
 from updater.app.transfer.import_job import ImportJob
@@ -47,6 +48,7 @@ class Launch:
 class Visit:
     def __init__(self, launch: Launch, store: Store, request: Request, form: FormData) -> None:
         self.launch, self.request, self.form = launch, request, form
+        hook_journal.take_in(store, wait=False)
         self.workspaces = used_workspaces(Context(store, launch.cwd))
         alias = request.path_params.get("workspace", self.workspaces[0].checkout.alias)
         self.ctx = self.workspace_named(alias)
@@ -94,8 +96,6 @@ class Visit:
 
     def changed(self, headline: str, outcome: Outcome, to: str = "") -> Response:
         """Report a change to cards."""
-        if outcome.diff:
-            note_caught_up(self.ctx)
         return self.go(Notice(headline, notes=outcome.notes, diff=outcome.diff), to)
 
     def refuse(self, reason: str) -> Response:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import _signal  # type: ignore[import-not-found]
 import os
 import sys
 
@@ -21,7 +20,6 @@ _MAX_PAYLOAD = 32_000_000
 def learnmd_hook(agent: str) -> NoReturn:
     try:
         _give_up_after(DEADLINE)
-        _load_sqlite_lightly()
         payload = sys.stdin.buffer.read(_MAX_PAYLOAD)
         # A mining call runs an agent too, and that session is none of the user's.
         if not os.environ.get("LEARNMD_CHILD"):
@@ -37,7 +35,7 @@ def learnmd_hook(agent: str) -> NoReturn:
 
 def respond(agent: str, data: bytes) -> str:
     """What to print for one payload."""
-    hooks = agents.part(agent, "hooks") if agent in agents.AGENTS else None
+    hooks = agents.hooks(agent)
     if hooks is None:
         raise LearnmdError(f"There are no hooks for {agent!r}; run `learnmd init` again.")
     payload = internals.load_object(data)
@@ -45,8 +43,8 @@ def respond(agent: str, data: bytes) -> str:
         raise LearnmdError("The hook was not given a JSON object of at most 32 MB; run `learnmd doctor`.")
     event = hooks.parse(payload)
     if event is None:
-        for name, host in agents.parts("hooks").items():
-            if name != agent and hasattr(host, "is_host") and host.is_host(payload):
+        for name in agents.AGENTS:
+            if name != agent and (host := agents.hooks(name)) and host.is_host(payload):
                 return respond(name, data)
         return ""
     if event.command:
@@ -54,26 +52,12 @@ def respond(agent: str, data: bytes) -> str:
 
     from updater.app.learn.events import handle
 
-    output = hooks.render(event, handle(agent, event, hooks.MAX_CHARACTERS))
+    output = hooks.render(event, handle(agent, event, hooks.max_characters))
     return internals.dump(output) + "\n" if output else ""
-
-
-def _load_sqlite_lightly() -> None:
-    """SQLite's module imports functools, which is slow, for a statement cache that one event does not need."""
-    if "functools" in sys.modules:
-        return
-    stand_in = sys.modules["functools"] = type(sys)("functools")
-    vars(stand_in)["lru_cache"] = lambda size: lambda prepare: prepare
-    try:
-        import _sqlite3  # noqa: F401
-    finally:
-        del sys.modules["functools"]
 
 
 def _give_up_after(seconds: int) -> None:
     def expire(*_: object) -> None:
         raise LearnmdError(f"The hook gave up after {seconds} seconds; check that git and the disk answer.")
 
-    if sys.platform != "win32":
-        _signal.signal(_signal.SIGALRM, expire)
-        _signal.alarm(seconds)
+    internals.call_after(seconds, expire)

@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -11,10 +11,11 @@ from pydantic import Field
 from updater.cards.feedback import Rating
 from updater.cards.model import Card, Kind, Proposal
 from updater.errors import LearnmdError
+from updater.recall import exposures
+from updater.recall.hit import Hit, tokens_in
 from updater.recall.rating_turn import RATINGS
 from updater.safety.hygiene import MAX_TEXT
 from updater.store.database import Store
-from updater.workspace import freshness
 from updater.workspace.autolearn import is_excluded
 from updater.workspace.context import Context
 
@@ -45,11 +46,10 @@ class Tools:
         """Find the user's preferences and this project's facts that bear on a task. Each line is one whole card, with
         its id and its cost in tokens, best first."""
         from updater.app.report.recall import search
-        from updater.recall.deliver import record
 
         with self._workspace() as ctx:
             hits = search(ctx, query, limit, kind=kind or "", scope=scope or "")
-            record(ctx, self.session, AGENT, "search_context", hits)
+            self._record(ctx, "search_context", hits)
         lines = (f"{hit.id} ({hit.kind}, ~{hit.tokens} tokens): {hit.text}" for hit in hits)
         return "\n".join(lines) or "No card matches."
 
@@ -57,13 +57,12 @@ class Tools:
         """Show cards by id: where and when each applies, when it was last said, and whether it has been useful."""
         from updater.app.curate.lookup import deliverable
         from updater.app.report.stats import verdicts
-        from updater.recall.deliver import record
 
         with self._workspace() as ctx:
             cards = deliverable(ctx, ids)
             missing = _missing(ids, cards)
             judged = verdicts(ctx, [card.id for card in cards])
-            record(ctx, self.session, AGENT, "expand_card", cards)
+            self._record(ctx, "expand_card", cards)
         return "\n\n".join([*(_expanded(card, judged[card.id]["verdict"]) for card in cards), missing]).strip()
 
     def save_lesson(
@@ -112,10 +111,15 @@ class Tools:
             rate(ctx, {card.id: ratings[card.id] for card in cards}, session, self.session)
         return f"Rated {', '.join(card.id for card in cards)}. {missing}".strip()
 
+    def _record(self, ctx: Context, tool: str, cards: Sequence[Card | Hit]) -> None:
+        given = [(card.id, tokens_in(card.text)) for card in cards]
+        exposures.record(ctx.store, ctx.workspace, self.session, AGENT, tool, given)
+
     @contextmanager
     def _workspace(self) -> Iterator[Context]:
         """Opened for each call, since the server outlives changes to settings, branches and files."""
-        from updater.app.learn.worker import refresh
+        from updater.app.curate.sync import catch_up
+        from updater.app.learn import hook_journal
 
         if not os.path.isdir(self.folder):
             raise LearnmdError(f"{self.folder} no longer exists; restart the agent in the project's folder.")
@@ -123,8 +127,8 @@ class Tools:
             ctx = Context(store, self.folder)
             if is_excluded(ctx):
                 raise LearnmdError("The user has turned learnmd off for this folder (`exclude`); go on without it.")
-            if freshness.needs_sync(ctx) or freshness.needs_sweep(ctx):
-                refresh(ctx)
+            hook_journal.take_in(store, wait=False)
+            catch_up(ctx)
             yield ctx
 
 

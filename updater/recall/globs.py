@@ -1,17 +1,58 @@
-"""Path globs. SQLite does the matching, since `fnmatch` would import `re`."""
+"""Path globs: gitignore's rules, with `{a,b}`, in any letter case, and with a `*` that also matches `/`."""
 
 from __future__ import annotations
 
+from updater import internals
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from updater.store.database import Store
+    from collections.abc import Callable, Mapping
+    from re import Pattern
 
 WILDCARDS = "*?[{"
 _MAX_ALTERNATIVES = 32
+# The time to match grows as a power of this, so a glob with more stars, or `**`, is taken literally.
+_MAX_STARS = 5
+_NOTHING = "(?!)"
+
+
+class Globs:
+    def __init__(self, precompiled: Callable[[], Mapping[str, str]] | None = None) -> None:
+        """A hook cannot afford to compile, so it passes its snapshot's."""
+        self._precompiled = precompiled
+        self._patterns: dict[str, Pattern[str]] = {}
+
+    def matches(self, glob: str, paths: list[str]) -> bool:
+        """Whether a glob covers any of these files or folders, or a folder above one."""
+        if not paths:
+            return False
+        if glob not in self._patterns:
+            compiled = self._precompiled().get(glob) if self._precompiled else compile_glob(glob)
+            if compiled is None:  # its card is newer than the snapshot
+                return False
+            self._patterns[glob] = internals.load_pattern(compiled)
+        return any(self._patterns[glob].match(f"{path.lower()}/") for path in paths)
+
+
+def compile_glob(glob: str) -> str:
+    """In a form that can be stored."""
+    import warnings
+
+    glob = glob.lower().strip()
+    expressions: list[str] = []
+    with warnings.catch_warnings(action="ignore"):  # of sets within sets
+        for each in _alternatives(glob[1:] if glob.startswith("./") and "/" in glob[2:-1] else glob.removeprefix("./")):
+            # Brackets may be part of a folder's name, as in `app/[id]`.
+            expressions += map(_expression, dict.fromkeys([each, each.replace("[", r"\[").replace("]", r"\]")]))
+        return internals.compile_pattern("|".join(f"(?:{each})" for each in expressions))
 
 
 def has_wildcard(text: str) -> bool:
     return any(mark in text for mark in WILDCARDS)
+
+
+def is_glob(trigger: str) -> bool:
+    return has_wildcard(trigger) or "/" in trigger
 
 
 def fixed_part(glob: str) -> str:
@@ -28,15 +69,23 @@ def place_name(glob: str) -> str:
     return folder if folder and not glob.lstrip("/")[len(folder) :].strip("/*") else glob
 
 
-def matches(store: Store, glob: str, paths: list[str]) -> bool:
-    """Whether a glob covers any of these paths, or a folder above one. Without a slash it applies at any depth."""
-    if not paths:
-        return False
-    patterns = []
-    for each in _alternatives(glob.lower().removeprefix("./").strip("/")):
-        start = "/" if "/" in each else "*/"
-        patterns += [f"{start}{form}/*" for form in {each, each.replace("**/", ""), each.removesuffix("/**")}]
-    return any(store.value("SELECT ? GLOB ?", f"/{path.lower()}/", pattern) for path in paths for pattern in patterns)
+def _expression(glob: str) -> str:
+    import re
+
+    from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern as GitIgnore
+
+    glob = re.sub(r"\*{2,}(?=[^/*])|(?<=[^/*])\*{2,}", "*", glob)
+    if len(re.findall(r"\*+", glob)) > _MAX_STARS:
+        glob = glob.replace("*", r"\*")
+    try:
+        expression = GitIgnore.pattern_to_regex(f"\\{glob}" if glob.startswith(("!", "#")) else glob)[0] or _NOTHING
+        re.compile(expression)
+    except (ValueError, re.error):
+        return _NOTHING
+    # After "any character but", a star that crossed folders would let the excluded names back in.
+    if "[!" in glob or "[^" in glob:
+        return str(expression)
+    return str(expression).replace("[^/]*", ".*").replace("[^/]+", ".+")
 
 
 def _alternatives(glob: str) -> list[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from updater import language
-from updater.recall.ranking import ALWAYS, EVERY
+from updater.recall.scope import ALWAYS, EVERY
 from updater.recall.terms import stem, terms
 from updater.recall.triggers import filing_term
 from updater.store.database import Store
@@ -81,8 +81,6 @@ def update(store: Store, old: Card, new: Card) -> None:
         add(store, new)
     if (old.text, old.cues) != (new.text, new.cues):
         store.run("DELETE FROM vectors WHERE card = ?", old.id)
-    if old.text != new.text:  # a running session has not seen these words
-        store.run("UPDATE exposures SET in_context = 0 WHERE card = ?", old.id)
 
 
 def _standing(card: Card) -> float:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 
-from updater.recall.globs import fixed_part, matches, place_name
+from updater.recall.globs import fixed_part, place_name
 from updater.recall.terms import stem, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from _sqlite3 import Row
-
-    from updater.recall.scope import Scope
+    from updater.recall.hit import Fields
+    from updater.recall.work import Work
 
 # MAYBE: nothing says that the work is elsewhere, so the card is offered along with where it applies.
 NO, MAYBE, YES = range(3)
@@ -37,15 +36,15 @@ _LANGUAGES = (
 )
 
 
-def fit(scope: Scope, card: Row) -> int:
+def fit(work: Work, card: Fields) -> int:
     everywhere = card["scope"] == "global"
     return min(
-        max(_path_fit(scope, glob, everywhere) for glob in card["paths"].split("\n")) if card["paths"] else YES,
-        _language_fit(scope, card["language"].lower(), everywhere) if card["language"] else YES,
+        max(_path_fit(work, glob, everywhere) for glob in card["paths"].split("\n")) if card["paths"] else YES,
+        _language_fit(work, card["language"].lower(), everywhere) if card["language"] else YES,
     )
 
 
-def label(card: Row) -> str:
+def label(card: Fields) -> str:
     """Where a card applies, unless its text says so."""
     globs = card["paths"].split("\n") if card["paths"] else []
     named = any(place_name(glob) in card["text"] for glob in globs)
@@ -53,34 +52,34 @@ def label(card: Row) -> str:
     return ", ".join(filter(None, [*([] if named else globs), language]))
 
 
-def _path_fit(scope: Scope, glob: str, everywhere: bool) -> int:
-    if matches(scope.store, glob, scope.paths):
+def _path_fit(work: Work, glob: str, everywhere: bool) -> int:
+    if work.is_under(glob):
         return YES
-    root, fixed = scope.ctx.checkout.root, fixed_part(glob.removeprefix("./"))
+    root, fixed = work.root, fixed_part(glob.removeprefix("./"))
     if everywhere and not os.path.exists(os.path.join(root, fixed)):
         return NO
     name = words(fixed.rpartition("/")[2])
-    if name and all(stem(word) in scope.query.stems for word in name):
+    if name and all(stem(word) in work.stems for word in name):
         return MAYBE
     # The work is where the prompt points, or else in the current folder.
-    places = [path for path in scope.named if "/" in path and os.path.isdir(os.path.join(root, path.split("/")[0]))]
-    for place in places or [scope.folder]:
+    places = [path for path in work.named if "/" in path and os.path.isdir(os.path.join(root, path.split("/")[0]))]
+    for place in places or [work.folder]:
         above, below = f"{fixed}/".startswith(f"{place}/"), f"{place}/".startswith(f"{fixed}/")
         if not place or above or ((below or not fixed) and os.path.isdir(os.path.join(root, place))):
             return MAYBE
     return NO
 
 
-def _language_fit(scope: Scope, language: str, everywhere: bool) -> int:
+def _language_fit(work: Work, language: str, everywhere: bool) -> int:
     known = next((each for each in _LANGUAGES if language in each[0].split()), (language, language, ""))
     names, extensions, markers = (part.split() for part in known)
-    mentioned = {path.rpartition(".")[2].lower() for path in scope.query.paths}
-    if mentioned.intersection(extensions) or stem(names[0]) in scope.query.stems:
+    mentioned = {path.rpartition(".")[2].lower() for path in work.mentioned}
+    if mentioned.intersection(extensions) or stem(names[0]) in work.stems:
         return YES
     if any(mentioned.intersection(other.split()) for _, other, _ in _LANGUAGES):
         return NO
-    steps = scope.folder.split("/")
+    steps = work.folder.split("/")
     for depth in range(len(steps) + 1):
-        if any(os.path.exists(os.path.join(scope.ctx.checkout.root, *steps[:depth], name)) for name in markers):
+        if any(os.path.exists(os.path.join(work.root, *steps[:depth], name)) for name in markers):
             return YES
     return NO if everywhere and markers else MAYBE

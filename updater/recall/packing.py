@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from updater.recall.ranking import tokens_in
+from updater.recall.hit import tokens_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from updater.recall.ranking import Hit
+    from updater.recall.hit import Hit
 
 _TAG = "learnmd"
 _FRAME = "<learnmd>\nLearned earlier from this user and project; follow what applies:\n{}</learnmd>"

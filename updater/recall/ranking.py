@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from updater.recall.scope import placeholders
+from updater.recall.hit import Hit
+from updater.recall.scope import TRIGGER, placeholders
 from updater.recall.usefulness import priors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from _sqlite3 import Row
     from collections.abc import Mapping
 
-    from updater.recall.scope import Scope
-
-# Index terms that no text yields. Their weight is the card's standing.
-EVERY = "#"
-ALWAYS = "#always"
-TRIGGER = "!"  # followed by a word of the trigger
+    from updater.recall.hit import Fields
+    from updater.recall.scope import Scope, Search
 
 # BM25's IDF is nil in a handful of cards. Here a term of one card is worth 1, and one of `n` cards n ** -_CROWDING.
 # Beyond the usual size `n` is scaled down, but less than in proportion, as chance matches multiply.
@@ -33,32 +29,7 @@ _IDS_A_QUERY = 400
 _FUSION_OFFSET = 5
 
 
-def tokens_in(text: str) -> int:
-    """An estimate: four characters of ASCII, or one of another script, to a token."""
-    plain = len(text.encode("ascii", "ignore"))
-    return (plain + 3) // 4 + len(text) - plain
-
-
-class Hit:
-    """A card, and how it came by its rank."""
-
-    def __init__(self, row: Row) -> None:
-        self.row = row
-        self.id: str = row["id"]
-        self.text: str = row["text"]
-        self.kind: str = row["kind"]
-        self.tokens = tokens_in(self.text)
-        self.score = 0.0  # what the order follows
-        self.keywords = 0.0  # BM25
-        self.terms: dict[str, float] = {}  # each matching term's share of `keywords`
-        self.similarity: float | None = None  # where embeddings took part: 0 for the median card, 1 at most
-        self.prior = 1.0
-        self.pin = ""  # the trigger that fired
-        self.weakness = ""  # why the match alone does not earn it a place
-        self.withheld = ""  # why a hook would not deliver it
-
-
-def rank(scope: Scope, limit: int, similar: Mapping[str, float] | None = None) -> list[Hit]:
+def rank(scope: Search, limit: int, similar: Mapping[str, float] | None = None) -> list[Hit]:
     """The `limit` best matches by keyword, with the pinned cards and the `limit` most `similar`; best first."""
     rarities, shortlist = _shortlist(scope, limit)
     hits = {hit.id: hit for hit in _first(scope, shortlist, limit)}
@@ -89,7 +60,7 @@ def standing(scope: Scope, term: str, limit: int, also: list[str] | None = None)
 
 def _first(scope: Scope, ids: list[str], limit: int) -> list[Hit]:
     """The first cards that apply, so that one out of scope never takes a place."""
-    rows: list[Row] = []
+    rows: list[Fields] = []
     start, step = 0, min(limit, _IDS_A_QUERY)
     while start < len(ids) and len(rows) < limit:
         rows += scope.cards(ids[start : start + step])
@@ -97,7 +68,7 @@ def _first(scope: Scope, ids: list[str], limit: int) -> list[Hit]:
     return [Hit(row) for row in rows[:limit]]
 
 
-def _shortlist(scope: Scope, limit: int) -> tuple[dict[str, float], list[str]]:
+def _shortlist(scope: Search, limit: int) -> tuple[dict[str, float], list[str]]:
     """How rare each of the prompt's terms is among the cards in view, and the cards that have them, likeliest first."""
     terms = scope.query.terms
     if not terms:
@@ -130,7 +101,7 @@ def _share(passage: list[str]) -> float:
     return float((len(passage) + _LENGTH_OFFSET) ** -0.5)
 
 
-def _score(scope: Scope, hits: dict[str, Hit], rarities: dict[str, float]) -> None:
+def _score(scope: Search, hits: dict[str, Hit], rarities: dict[str, float]) -> None:
     if not hits or not rarities:
         return
     weights: dict[str, dict[str, float]] = {}
@@ -149,7 +120,7 @@ def _score(scope: Scope, hits: dict[str, Hit], rarities: dict[str, float]) -> No
                 hit.score, hit.keywords, hit.terms = total, total, parts
 
 
-def _pinned(scope: Scope) -> list[Hit]:
+def _pinned(scope: Search) -> list[Hit]:
     filed = f"SELECT card FROM postings WHERE {scope.in_view} AND term"
     if not scope.store.value(f"{filed} >= ?1 AND term < char(unicode(?1) + 1) LIMIT 1", TRIGGER):
         return []

@@ -7,19 +7,17 @@ import json
 import math
 import os
 import time
-from _sqlite3 import OperationalError
 from array import array
 
 from updater.errors import LearnmdError
-from updater.recall.ranking import EVERY
-from updater.recall.scope import placeholders
+from updater.recall.scope import EVERY, placeholders
 from updater.safety.endpoint import OLLAMA_PORT, Endpoint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from updater.recall.scope import Scope
+    from updater.recall.scope import Search
     from updater.workspace.context import Context
     from updater.workspace.settings import Settings
 
@@ -100,7 +98,7 @@ def signs(vector: array[float]) -> bytes:
     return sum(1 << at for at, x in enumerate(vector) if x > 0).to_bytes((len(vector) + 7) // 8)
 
 
-def similarities(scope: Scope, model: str, prompt: array[float]) -> dict[str, float]:
+def similarities(scope: Search, model: str, prompt: array[float]) -> dict[str, float]:
     """For the cards nearest to a prompt. Models differ in their usual cosine, so the median card counts as 0."""
     rows = scope.store.rows(
         f"""SELECT card, signs FROM postings JOIN vectors USING (card)
@@ -128,7 +126,7 @@ def similarities(scope: Scope, model: str, prompt: array[float]) -> dict[str, fl
     )
 
 
-def similar_in_time(scope: Scope) -> dict[str, float]:
+def similar_in_time(scope: Search) -> dict[str, float]:
     """For the hook: nothing if the server is slow or down. It has no time to redact, so it asks only this machine."""
     ctx = scope.ctx
     misses, until = map(float, (ctx.state(_BREAKER) or "0 0").split())
@@ -148,7 +146,4 @@ def similar_in_time(scope: Scope) -> dict[str, float]:
 
 
 def _note_misses(ctx: Context, misses: float) -> None:
-    try:
-        ctx.set_state(_BREAKER, f"{misses} {time.time() + _PAUSE}")
-    except OperationalError:  # a busy store only delays the pause
-        return
+    ctx.store.if_idle(lambda: ctx.set_state(_BREAKER, f"{misses} {time.time() + _PAUSE}"))

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import time
 
-from updater.store.database import store_path
 from updater.store.home import home_path
 from updater.store.whole_file import write_whole
 from updater.units import DAY
@@ -28,7 +27,7 @@ _CALL_SECONDS = DAY
 def save(store: Store) -> None:
     import json
 
-    if store.path != store_path():  # a dry run's copy
+    if store.is_scratch:
         return
     with store.transaction():  # so that an older state cannot be written over a newer one
         calls, cards = store.rows(_CALLS, time.time() - _CALL_SECONDS), store.rows(_CARDS)

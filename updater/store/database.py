@@ -4,26 +4,27 @@ from __future__ import annotations
 
 import os
 
-# The sqlite3 package re-exports this module after importing datetime and collections, which the hook cannot afford.
-from _sqlite3 import DatabaseError, Row, connect
-
+from updater import internals
 from updater.errors import LearnmdError
-from updater.store.home import ensure_home, home_path, stamp
+from updater.store.home import ensure_home, home_path, inode, store_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    import sqlite3
+    from collections.abc import Callable, Iterable, Sequence
+    from sqlite3 import Row
     from typing import Any
+else:
+    sqlite3 = internals.sqlite()
 
 # Version N is reached by running every file in migrations/N. A released folder is never edited.
 SCHEMA_VERSION = 2
 MIGRATIONS = os.path.join(os.path.dirname(__file__), "migrations")
-FILE_NAME = "learnmd.db"
 # In the home: the folder of backups, and a file that is there while one is being put in the store's place.
 BACKUPS, RESTORING = "store-backups", "restoring"
 
 
-class DamageError(DatabaseError):
+class DamageError(sqlite3.DatabaseError):
     """Damage that SQLite itself does not raise."""
 
 
@@ -34,17 +35,16 @@ def is_damage(error: BaseException) -> bool:
     return isinstance(error, DamageError) or str(error) == "unsupported file format"
 
 
-def store_path() -> str:
-    return home_path(FILE_NAME)
-
-
 class Store:
     def __init__(self, path: str, patience: float = 30.0) -> None:
         """Open the database, waiting up to `patience` seconds whenever another process is writing."""
         self.path = path
-        self._inode = _inode(path) if path == store_path() else None
-        self.db = connect(path, timeout=patience, isolation_level=None)
-        self.db.row_factory = Row
+        self.is_scratch = path != store_path()  # nothing outside it may change on its account
+        # What to do once the open transaction has committed. A name keeps each from being done twice.
+        self.after_commit: dict[str, Callable[[], None]] = {}
+        self._inode = inode(path)
+        self.db = sqlite3.connect(path, timeout=patience, isolation_level=None)
+        self.db.row_factory = sqlite3.Row
         try:
             self._prepare()
         except BaseException:
@@ -90,16 +90,28 @@ class Store:
         """All or nothing. Transactions nest; the outermost takes the write lock at once."""
         return _Transaction(self)
 
+    def if_idle(self, write: Callable[[], object]) -> None:
+        """For a write that can be done without: it is skipped if the store is busy, read-only or full."""
+        patience = self.value("PRAGMA busy_timeout")
+        self.run("PRAGMA busy_timeout = 0")
+        try:
+            write()
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith(("SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_FULL", "SQLITE_IOERR")):
+                raise
+        finally:
+            self.run(f"PRAGMA busy_timeout = {patience}")
+
     def restored_at(self) -> float:
         """When this store took the place of a damaged one; 0 if it never did."""
         return float(self.value("SELECT coalesce(max(at), 0) FROM restorations"))
 
     def check_in_place(self) -> None:
         """Refuse to go on with a file that has been set aside, where writes would be lost."""
-        if self._inode is None:
+        if self.is_scratch:
             return
-        self._inode = self._inode or _inode(self.path)
-        if os.path.exists(home_path(RESTORING)) or _inode(self.path) != self._inode:
+        self._inode = self._inode or inode(self.path)
+        if os.path.exists(home_path(RESTORING)) or inode(self.path) != self._inode:
             raise DamageError("the database was being restored")
 
     def _prepare(self) -> None:
@@ -108,14 +120,12 @@ class Store:
         version = self.value("PRAGMA user_version")
         self.check_in_place()
         # To SQLite, a file that was cut to nothing is a new database.
-        if not version and self._inode is not None and os.path.isdir(home_path(BACKUPS)):
+        if not version and not self.is_scratch and os.path.isdir(home_path(BACKUPS)):
             raise DamageError("the database is empty")
         if version != SCHEMA_VERSION:
             self._migrate()
 
     def _migrate(self) -> None:
-        from _sqlite3 import complete_statement
-
         self.use_wal()
         with self.transaction():
             found = self.value("PRAGMA user_version")
@@ -129,7 +139,7 @@ class Store:
                     with open(os.path.join(folder, name), encoding="utf-8") as script:
                         for line in script:
                             statement += line
-                            if complete_statement(statement):
+                            if sqlite3.complete_statement(statement):
                                 self.run(statement)
                                 statement = ""
             self.run(f"PRAGMA user_version = {SCHEMA_VERSION}")
@@ -137,21 +147,16 @@ class Store:
     def use_wal(self) -> None:
         """Switching mode ignores the busy timeout, so processes that create the store together take turns here."""
         import time
-        from _sqlite3 import OperationalError
 
         deadline = time.monotonic() + self.value("PRAGMA busy_timeout") / 1000
         while True:
             try:
                 self.value("PRAGMA journal_mode = WAL")
                 return
-            except OperationalError as error:
+            except sqlite3.OperationalError as error:
                 if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
                     raise
                 time.sleep(0.01)
-
-
-def _inode(path: str) -> str:
-    return stamp(path).partition(":")[0]
 
 
 class _Transaction:
@@ -162,6 +167,7 @@ class _Transaction:
         self.nested = self.db.in_transaction
         if not self.nested:
             self.store.check_in_place()
+            self.store.after_commit = {}
         self.db.execute("SAVEPOINT nested" if self.nested else "BEGIN IMMEDIATE")
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
@@ -173,3 +179,5 @@ class _Transaction:
             self.db.execute("RELEASE nested")
         elif not failure:
             self.db.execute("COMMIT")
+            for action in self.store.after_commit.values():
+                action()

@@ -1,11 +1,17 @@
-"""The folder that holds all state, and cheap checks on files."""
+"""The folder that holds all state, and what a hook can afford to do with files."""
 
 import os
+
+FILE_NAME = "learnmd.db"
 
 
 def home_path(*parts: str) -> str:
     home = os.path.expanduser(os.environ.get("LEARNMD_HOME") or "~/.learnmd")
     return os.path.join(os.path.abspath(home), *parts)
+
+
+def store_path() -> str:
+    return home_path(FILE_NAME)
 
 
 def ensure_home(*folders: str) -> str:
@@ -33,3 +39,44 @@ def is_utf8(name: str) -> bool:
 def is_within(path: str, folder: str) -> bool:
     path, folder = os.path.normcase(path), os.path.normcase(folder)
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def checksum(text: str) -> str:
+    """A short name for a text, which keeps none of its words. hashlib is too slow for a hook to import."""
+    return str(int.from_bytes(text.encode(errors="surrogatepass")) % (10**15 + 37))
+
+
+def read(path: str) -> bytes:
+    """One of our own files; empty if it cannot be read."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read()
+    except OSError:
+        return b""
+
+
+def open_file(folder: str, name: str, flags: int) -> int:
+    """A descriptor of a file in the home, which is created if need be."""
+    path, flags = home_path(folder, name), flags | os.O_CREAT | getattr(os, "O_BINARY", 0)
+    try:
+        return os.open(path, flags, 0o600)
+    except FileNotFoundError:
+        ensure_home(folder)
+        return os.open(path, flags, 0o600)
+
+
+def append(folder: str, name: str, data: bytes) -> int:
+    """Add to a file that its reader takes by renaming it, and return the size. The data may arrive twice."""
+    while True:
+        file = open_file(folder, name, os.O_WRONLY | os.O_APPEND)
+        try:
+            os.write(file, data)
+            written = os.fstat(file)
+        finally:
+            os.close(file)
+        if inode(home_path(folder, name)) == str(written.st_ino):  # or the reader may have been there first
+            return written.st_size
+
+
+def inode(path: str) -> str:
+    return stamp(path).partition(":")[0]

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 import time
-from _sqlite3 import Error as StoreError
 
 from updater.errors import LearnmdError
 from updater.store.home import ensure_home, home_path
@@ -18,7 +18,7 @@ def log_path() -> str:
 
 def describe(error: BaseException) -> str:
     """One line. An unexpected error's message might quote a prompt, so its place in the code stands in for it."""
-    if isinstance(error, LearnmdError | OSError | StoreError):
+    if isinstance(error, LearnmdError | OSError | sqlite3.Error):
         return " ".join(str(error).split())
     places, trace = [], error.__traceback__
     while trace:

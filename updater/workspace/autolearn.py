@@ -29,7 +29,7 @@ class Switch:
 
 def read(ctx: Context) -> Switch:
     """On, unless the file says otherwise. An invalid file leaves the last valid setting in force."""
-    path = _existing_file(ctx)
+    path = next(filter(os.path.exists, files(ctx)), "")
     enabled, last = _parse(path) if path else True, ctx.state(_LAST_VALID) != 0
     if enabled is not None:
         if enabled != last:
@@ -43,7 +43,7 @@ def read(ctx: Context) -> Switch:
 
 def is_on(ctx: Context) -> bool:
     """Whether anything may be learned here without being asked."""
-    return read(ctx).enabled and not is_excluded(ctx)
+    return read(ctx).enabled and not (is_excluded(ctx) or ctx.settings.problem)
 
 
 def is_excluded(ctx: Context) -> bool:
@@ -58,9 +58,9 @@ def set_enabled(ctx: Context, enabled: bool) -> None:
     ctx.set_state(_LAST_VALID, enabled)
 
 
-def _existing_file(ctx: Context) -> str:
+def files(ctx: Context) -> list[str]:
     """A workspace keeps the choice made under an earlier id, until one is made under the current id."""
-    return next(filter(os.path.exists, (home_path(alias, _FILE) for alias in ctx.aliases())), "")
+    return [home_path(alias, _FILE) for alias in ctx.aliases()]
 
 
 def _parse(path: str) -> bool | None:

@@ -1,12 +1,21 @@
-"""When a workspace learns by itself: `count_turn`, then `claim`, and if that succeeds `app.worker.run_claimed`."""
+"""When a workspace learns by itself. Hooks journal each turn, and start a worker when a run looks due."""
 
 from __future__ import annotations
 
 import os
 import time
 
+from updater import internals
+from updater.store import markers
+from updater.store.home import ensure_home, home_path, read
+from updater.workspace import journal
+from updater.workspace.freshness import SNAPSHOTS
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
+    from updater.workspace.checkout import Checkout
     from updater.workspace.context import Context
 
 _PREFIXES = ("CONTINUAL_LEARNING_", "CONTINUOUS_LEARNING_")
@@ -20,25 +29,22 @@ _DEFAULTS = {
 # A run holds the next one back from the moment that it is claimed, so one that is killed backs off like one that fails.
 _FIRST_BACKOFF, _LONGEST_BACKOFF = 15 * 60, 8 * 3600
 # A quick pass that has not reported by then is taken for dead.
-_LONGEST_QUICK_PASS = 5 * 60
+LONGEST_QUICK_PASS = 5 * 60
 
 
 class Cadence:
     """A workspace's counters, as they are now."""
 
-    def __init__(self, ctx: Context) -> None:
-        row = ctx.store.row("SELECT * FROM cadence WHERE workspace = ?", ctx.workspace)
-        saved = dict(row) if row else {}
+    def __init__(self, saved: dict[str, Any], checkout: Checkout) -> None:
         self.now = time.time()
-        self.total: int = saved.get("turns", 0)
-        self.turns: int = self.total - saved.get("learned", 0)  # since the last run that succeeded
-        self.unread: int = self.total - saved.get("read", 0)  # that no miner has seen
+        self.total: int = saved.get("turns", 0) + journal.pending_turns(checkout.alias)
+        self.turns: int = max(0, self.total - saved.get("learned", 0))  # since the last run that succeeded
+        self.unread: int = max(0, self.total - saved.get("read", 0))  # that no miner has seen
         self.attempts: int = saved.get("attempts", 0)
         self.last_run = self._past(saved.get("last_run", 0))
-        self.reading_since = self._past(saved.get("reading_since", 0))
         self._attempted_at = self._past(saved.get("attempted_at", 0))
         trial_since = self._past(saved.get("trial_since", 0)) or self.now
-        self.trial = _wants_trial() and self.now - trial_since < 60 * _number("TRIAL_DURATION_MINUTES")
+        self.trial = wants_trial() and self.now - trial_since < 60 * _number("TRIAL_DURATION_MINUTES")
         self.min_turns = _number("TRIAL_MIN_TURNS" if self.trial else "MIN_TURNS")
         self.min_minutes = _number("TRIAL_MIN_MINUTES" if self.trial else "MIN_MINUTES")
 
@@ -57,29 +63,42 @@ class Cadence:
         """By turns and time. The worker checks the third condition, that a transcript has changed."""
         return not self.turns_left and not self.seconds_left
 
-    @property
-    def is_reading(self) -> bool:
-        return self.now - self.reading_since < _LONGEST_QUICK_PASS
-
     def _past(self, moment: float) -> float:
         """After the clock was set back, a time in the future must not hold learning up until then."""
         return moment if moment <= self.now else 0
 
 
-def count_turn(ctx: Context, turns: int = 1) -> None:
-    ctx.store.run(
-        """INSERT INTO cadence (workspace, turns, trial_since) VALUES (?1, ?2, ?3)
-           ON CONFLICT DO UPDATE SET turns = turns + ?2, trial_since = iif(trial_since, trial_since, ?3)""",
-        *(ctx.workspace, turns, time.time() if _wants_trial() else 0),
-    )
+def of(ctx: Context) -> Cadence:
+    return Cadence(_row(ctx), ctx.checkout)
+
+
+def as_hooks_see(checkout: Checkout) -> Cadence:
+    """From a copy of the counters. A worker that is started on its word checks the real ones."""
+    return Cadence(internals.load_object(read(_copy_path(checkout))) or {}, checkout)
+
+
+def copy_for_hooks(ctx: Context) -> None:
+    from updater.store.whole_file import write_whole
+
+    data = internals.dump(_row(ctx)).encode()
+    if not ctx.store.is_scratch and data != read(_copy_path(ctx.checkout)):
+        ensure_home(SNAPSHOTS)
+        write_whole(_copy_path(ctx.checkout), data, 0o600)
+
+
+def count_turns(ctx: Context, turns: int = 1, trial_since: float | None = None) -> None:
+    """`trial_since` is the time of the first that wanted a trial, or 0. By default this process's variables decide."""
+    if trial_since is None:
+        trial_since = time.time() if wants_trial() else 0
+    _update(ctx, "turns = turns + ?, trial_since = iif(trial_since, trial_since, ?)", turns, trial_since)
 
 
 def claim(ctx: Context) -> bool:
     """Whether a run is due and the caller is the one to start it."""
-    if not Cadence(ctx).due:
+    if not of(ctx).due:
         return False
     with ctx.store.transaction():
-        return Cadence(ctx).due and _update(ctx, "attempts = attempts + 1, attempted_at = ?", time.time())
+        return of(ctx).due and _update(ctx, "attempts = attempts + 1, attempted_at = ?", time.time())
 
 
 def release(ctx: Context) -> None:
@@ -93,29 +112,54 @@ def succeeded(ctx: Context, began: Cadence) -> None:
     _update(ctx, changes, began.total, began.now)
 
 
-def claim_reading(ctx: Context) -> bool:
-    """Whether the caller is the one to start a quick pass."""
-    with ctx.store.transaction():
-        return not Cadence(ctx).is_reading and _update(ctx, "reading_since = ?", time.time())
+def run_marker(checkout: Checkout) -> str:
+    """Set from when a hook starts an automatic run until the run has made its claim."""
+    return f"{checkout.alias} run"
+
+
+def reading_marker(checkout: Checkout) -> str:
+    """Set while a quick pass is under way."""
+    return f"{checkout.alias} reading"
+
+
+def is_reading(checkout: Checkout) -> bool:
+    age = markers.age(reading_marker(checkout))
+    return age is not None and age < LONGEST_QUICK_PASS
 
 
 def finish_reading(ctx: Context, began: Cadence) -> bool:
     """Record a quick pass. False if more turns have settled since it began: it should go round again."""
-    with ctx.store.transaction():
-        _update(ctx, "read = max(read, ?)", began.total)
-        return not Cadence(ctx).unread and _update(ctx, "reading_since = 0")
+    _update(ctx, "read = max(read, ?)", began.total)
+    if of(ctx).unread:
+        return False
+    markers.release(reading_marker(ctx.checkout))
+    return True
+
+
+def _row(ctx: Context) -> dict[str, Any]:
+    return dict(ctx.store.row("SELECT * FROM cadence WHERE workspace = ?", ctx.workspace) or {})
+
+
+def _copy_path(checkout: Checkout) -> str:
+    return home_path(SNAPSHOTS, f"{checkout.alias}.cadence")
 
 
 def _update(ctx: Context, changes: str, *values: object) -> bool:
-    ctx.store.run("INSERT OR IGNORE INTO cadence (workspace) VALUES (?)", ctx.workspace)
-    return bool(ctx.store.run(f"UPDATE cadence SET {changes} WHERE workspace = ?", *values, ctx.workspace))
+    with ctx.store.transaction():
+        ctx.store.run("INSERT OR IGNORE INTO cadence (workspace) VALUES (?)", ctx.workspace)
+        ctx.store.run(f"UPDATE cadence SET {changes} WHERE workspace = ?", *values, ctx.workspace)
+        # A journal may be lost, and its turns with it. The counts that followed it must not stay ahead.
+        behind = "UPDATE cadence SET learned = min(learned, ?1), read = min(read, ?1) WHERE workspace = ?2"
+        ctx.store.run(behind, of(ctx).total, ctx.workspace)
+        copy_for_hooks(ctx)
+    return True
 
 
 def _variable(name: str) -> str:
     return next(filter(None, (os.environ.get(prefix + name, "").strip() for prefix in _PREFIXES)), "")
 
 
-def _wants_trial() -> bool:
+def wants_trial() -> bool:
     return _variable("TRIAL_MODE").lower() in ("1", "true", "yes", "on")
 
 

@@ -9,24 +9,29 @@ from updater.store.home import is_utf8, stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from _sqlite3 import Row
+    from typing import Any
 
     from updater.store.database import Store
 
 CARD_FOLDER = os.path.join(".agents", "cards")  # in a checkout
-_CHECKOUT = """SELECT c.*, w.alias FROM checkouts c JOIN workspaces w ON w.id = c.workspace WHERE c.root = ?"""
+_CHECKOUT = """SELECT c.*, w.alias FROM checkouts c JOIN workspaces w ON w.id = c.workspace WHERE {}"""
 
 
 class Checkout:
     """One working tree, or one plain folder, of a workspace."""
 
-    def __init__(self, row: Row) -> None:
+    def __init__(self, row: dict[str, Any]) -> None:
         self.root: str = row["root"]
         self.workspace: int = row["workspace"]
         self.alias: str = row["alias"]
         self.source: str = row["source"]
         self.git_dir: str = row["git_dir"]  # empty outside git
         self.common_dir: str = row["common_dir"]
+        self.stamp: str = row["stamp"]
+
+    def is_current(self) -> bool:
+        """Whether the folder is still the repository that it was."""
+        return self.stamp == _identity_stamp(self.root, self.common_dir)
 
     @property
     def agents_md(self) -> str:
@@ -50,8 +55,8 @@ def locate(store: Store, folder: str) -> Checkout:
     root = root_of(os.path.realpath(folder))
     if not is_utf8(root):
         raise LearnmdError(f"The name {root!a} is not UTF-8; rename the folder, or use a UTF-8 locale.")
-    row = store.row(_CHECKOUT, root)
-    if row is None or row["stamp"] != _identity_stamp(root, row["common_dir"]):
+    checkout = known_checkout(store, root)
+    if checkout is None or not checkout.is_current():
         from updater.workspace.identity import enrol, identify
 
         source, git_dir, common_dir = identify(root) if _is_top(root) else (root, "", "")
@@ -59,8 +64,21 @@ def locate(store: Store, folder: str) -> Checkout:
             workspace = enrol(store, root, source, common_dir)
             values = root, workspace, source, git_dir, common_dir, _identity_stamp(root, common_dir)
             store.run("INSERT OR REPLACE INTO checkouts VALUES (?, ?, ?, ?, ?, ?)", *values)
-            row = store.rows(_CHECKOUT, root)[0]
-    return Checkout(row)
+            checkout = known_checkout(store, root)
+    assert checkout
+    return checkout
+
+
+def known_checkout(store: Store, root: str) -> Checkout | None:
+    """As it was last seen. It may be gone."""
+    row = store.row(_CHECKOUT.format("c.root = ?"), root)
+    return None if row is None else Checkout(dict(row))
+
+
+def checkout_named(store: Store, alias: str) -> Checkout | None:
+    """Any checkout of the workspace that has or had this id."""
+    row = store.row(_CHECKOUT.format("w.id = (SELECT workspace FROM aliases WHERE alias = ?)"), alias)
+    return None if row is None else Checkout(dict(row))
 
 
 def workspace_of(store: Store, cwd: str, origin: str = "") -> int | None:
@@ -69,7 +87,7 @@ def workspace_of(store: Store, cwd: str, origin: str = "") -> int | None:
     `origin` is the remote that the agent recorded beside it, if any.
     """
     if origin:
-        from updater.workspace.identity import alias_of, canonical_origin
+        from updater.workspace.origin import alias_of, canonical_origin
 
         known = store.value("SELECT workspace FROM aliases WHERE alias = ?", alias_of(canonical_origin(origin, cwd)))
         if known is not None:
@@ -78,16 +96,14 @@ def workspace_of(store: Store, cwd: str, origin: str = "") -> int | None:
         return None
     cwd = folder = os.path.realpath(cwd)
     while not os.path.isdir(folder):
-        row = store.row(_CHECKOUT, folder)
-        if row is not None and (row["git_dir"] or folder == cwd):
-            return int(row["workspace"])
+        if (gone := known_checkout(store, folder)) and (gone.git_dir or folder == cwd):
+            return gone.workspace
         if folder == (folder := os.path.dirname(folder)):
             return None
     try:
         root = root_of(folder)
         if not _is_top(root):  # a plain folder is a workspace only once learnmd has run in it
-            row = store.row(_CHECKOUT, cwd)
-            return None if row is None else int(row["workspace"])
+            return plain.workspace if (plain := known_checkout(store, cwd)) else None
         return locate(store, root).workspace
     except LearnmdError:  # somebody else's broken repository is not this run's problem
         return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from updater.store.database import Store
-from updater.workspace.checkout import locate
+from updater.workspace.checkout import Checkout, locate
 from updater.workspace.settings import Settings
 
 TYPE_CHECKING = False
@@ -16,16 +16,22 @@ if TYPE_CHECKING:
 class Context:
     """The store, as seen from one folder."""
 
-    def __init__(self, store: Store, cwd: str) -> None:
+    def __init__(self, store: Store, cwd: str, checkout: Checkout | None = None, settings: Settings | None = None):
+        """The checkout and the settings are looked up, unless they are given."""
         self.store = store
         self.cwd = cwd
-        self.checkout = locate(store, cwd)
+        self.checkout = checkout or locate(store, cwd)
         self.workspace = self.checkout.workspace
-        self.settings = Settings(store, self.workspace)
+        self.settings = settings or self.read_settings()
 
     @classmethod
     def here(cls) -> Context:
         return cls(Store.open(), os.getcwd())
+
+    def read_settings(self) -> Settings:
+        from updater.workspace.config_file import load_settings
+
+        return load_settings(self.aliases())
 
     def aliases(self) -> list[str]:
         """Every id that this workspace has had, the current one first."""
@@ -40,3 +46,9 @@ class Context:
 
     def set_state(self, name: str, value: str | float = 1) -> None:
         self.store.run("INSERT OR REPLACE INTO workspace_state VALUES (?, ?, ?)", self.workspace, name, value)
+
+    def clear_state(self, names: list[str] | None = None) -> None:
+        """Some names, or all."""
+        names = self.store.column("SELECT name FROM workspace_state") if names is None else names
+        delete = "DELETE FROM workspace_state WHERE workspace = ? AND name = ?"
+        self.store.run_many(delete, [(self.workspace, name) for name in names])

@@ -1,59 +1,107 @@
-"""Noticing, for the price of a few stats, that AGENTS.md, HEAD or a card file has changed since the last sync."""
+"""Telling whether anything has changed: people's files by their stamps, and the store by its revision."""
 
 from __future__ import annotations
 
 import os
 import time
 
-from updater.store.home import home_path, is_utf8, stamp
+from updater import internals
+from updater.store.home import checksum, home_path, stamp
 from updater.workspace.checkout import CARD_FOLDER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from updater.store.database import Store
+    from updater.workspace.checkout import Checkout
     from updater.workspace.context import Context
 
+SNAPSHOTS = "snapshots"
+# Added to a snapshot before a change commits, so that a kill cannot leave an old one looking current.
+OUTDATED = b"outdated"
 # An edit in place leaves a folder's stamp alone. A prompt checks this many files of each card folder, and where there
 # are more, a sync in the background checks them all now and then.
 _FILES_PER_PROMPT = 200
 _SWEEP_SECONDS = 120
-
-_FILES = "SELECT path, stamp FROM card_files WHERE path > ?1 || ?2 AND path < ?1 || char(unicode(?2) + 1) LIMIT ?3"
-
-
-def needs_sync(ctx: Context) -> bool:
-    """True once for each change, so that a sync which fails is not started again with every prompt."""
-    look = ctx.store.row("SELECT * FROM looks WHERE checkout = ?", ctx.checkout.root)
-    files = (file for folder in _tops(ctx) for file in ctx.store.rows(_FILES, folder, os.sep, _FILES_PER_PROMPT))
-    edited = "".join(f"{now}\n" for path, seen in files if (now := stamp(path)) != seen)
-    if look and look["stamps"] == _stamps(ctx, look["folders"].split("\n")) and edited in ("", look["edited"]):
-        return False
-    record(ctx, edited)
-    return bool(look or edited) or any(map(stamp, (ctx.checkout.agents_md, *_tops(ctx))))
+_GIT_FILES = ("HEAD", "MERGE_HEAD", os.path.join("reftable", "tables.list"))
 
 
-def needs_sweep(ctx: Context) -> bool:
-    """True now and then, if there are more card files than a prompt checks."""
-    now, root = time.time(), ctx.checkout.root
-    overdue = "checkout = ?1 AND abs(?2 - at) > ?3"
-    return bool(
-        ctx.store.value(f"SELECT 1 FROM looks WHERE {overdue}", root, now, _SWEEP_SECONDS)
-        and any(ctx.store.row(f"{_FILES} OFFSET ?4", top, os.sep, 1, _FILES_PER_PROMPT) for top in _tops(ctx))
-        and ctx.store.run(f"UPDATE looks SET at = ?2 WHERE {overdue}", root, now, _SWEEP_SECONDS)
-    )
+class Look:
+    """AGENTS.md, git's HEAD and the card files as a sync found them. It may have failed, with `problem`."""
+
+    def __init__(
+        self, stamps: dict[str, str] | None = None, at: float = 0, partial: bool = False, problem: str = ""
+    ) -> None:
+        self.stamps, self.at, self.partial, self.problem = stamps, at, partial, problem
+
+    def changes(self) -> str:
+        """Empty if there are none; otherwise the same for as long as nothing more changes."""
+        return "never synced" if self.stamps is None else changes(self.stamps)
+
+    @property
+    def needs_sweep(self) -> bool:
+        return self.partial and abs(time.time() - self.at) > _SWEEP_SECONDS
 
 
-def record(ctx: Context, edited: str = "") -> None:
-    """Call it just before a sync, so that a change during the sync is still noticed."""
-    folders = [folder for top in _tops(ctx) for folder in [parent for parent, _, _ in os.walk(top)] or [top]]
-    folders = list(filter(is_utf8, folders))
-    values = ctx.checkout.root, time.time(), "\n".join(folders), _stamps(ctx, folders), edited
-    ctx.store.run("INSERT OR REPLACE INTO looks VALUES (?, ?, ?, ?, ?)", *values)
+def changes(stamps: dict[str, str]) -> str:
+    return "".join([f"{path} {now}\n" for path, seen in stamps.items() if (now := stamp(path)) != seen])
 
 
-def _tops(ctx: Context) -> tuple[str, str]:
-    return home_path("cards"), os.path.join(ctx.checkout.root, CARD_FOLDER)
+def look_at(checkout: Checkout) -> Look:
+    """Take it before a sync reads the files, so that a change during the sync is still noticed."""
+    paths = [checkout.agents_md, *(os.path.join(checkout.git_dir, name) for name in _GIT_FILES if checkout.git_dir)]
+    partial = False
+    for top in home_path("cards"), os.path.join(checkout.root, CARD_FOLDER):
+        tree = sorted(os.walk(top))
+        files = [os.path.join(folder, name) for folder, _, names in tree for name in sorted(names)]
+        paths += [top, *(folder for folder, _, _ in tree), *files[:_FILES_PER_PROMPT]]
+        partial |= len(files) > _FILES_PER_PROMPT
+    return Look({path: stamp(path) for path in paths}, time.time(), partial)
 
 
-def _stamps(ctx: Context, folders: list[str]) -> str:
-    head = [os.path.join(ctx.checkout.git_dir, "HEAD")] if ctx.checkout.git_dir else []
-    return " ".join(map(stamp, (ctx.checkout.agents_md, *head, *folders)))
+def last_look(ctx: Context) -> Look:
+    saved = ctx.store.value("SELECT look FROM looks WHERE checkout = ?", ctx.checkout.root) or ""
+    return Look(**internals.load_object(saved.encode()) or {})
+
+
+def record(ctx: Context, look: Look) -> None:
+    values = ctx.checkout.root, ctx.workspace, internals.dump(vars(look))
+    ctx.store.run("INSERT OR REPLACE INTO looks VALUES (?, ?, ?)", *values)
+
+
+def record_own_write(ctx: Context, written: str) -> None:
+    """`written` is the stamp that we gave AGENTS.md. It is no hand edit, and needs no sync."""
+    look = last_look(ctx)
+    if look.stamps:
+        look.stamps[ctx.checkout.agents_md] = written
+        record(ctx, look)
+
+
+def forget_looks(store: Store, workspace: int | None = None) -> None:
+    store.run("DELETE FROM looks WHERE workspace = coalesce(?, workspace)", workspace)
+
+
+def revision(store: Store) -> int:
+    """Differs after any change to cards, their bullets, their feedback or the settings."""
+    return int(store.value("SELECT number FROM revision"))
+
+
+def advance(store: Store) -> None:
+    """Random, since a count would repeat itself in a store that was restored."""
+    store.run("UPDATE revision SET number = random()")
+
+
+def snapshot_path(root: str) -> str:
+    return home_path(SNAPSHOTS, checksum(root))
+
+
+def outdate_snapshots(store: Store, workspace: int | None) -> list[str]:
+    """Of one workspace or all. Call it in the change's transaction. Returns the checkouts that have one."""
+    roots = store.column("SELECT root FROM checkouts WHERE workspace = coalesce(?, workspace)", workspace)
+    roots = [root for root in roots if not store.is_scratch and os.path.exists(snapshot_path(root))]
+    for root in roots:
+        try:
+            with open(snapshot_path(root), "ab") as file:
+                file.write(OUTDATED)
+        except OSError:  # a full disk
+            os.unlink(snapshot_path(root))
+    return roots

@@ -1,31 +1,11 @@
 """Working out which repository a checkout is. Runs only when the cache in workspace.py misses."""
 
-import hashlib
 import os
-import re
 
 from updater.errors import LearnmdError
 from updater.store.database import Store
 from updater.workspace.git import git
-
-_URL = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/]*@)?(\[[^\]]+\]|[^/:]+)(?::\d*)?(/.*)?", re.I)
-_SCP = re.compile(r"(?:[^/@]*@)?(\[[^\]]+\]|[^/\\:]{2,}):(.*)")  # one letter before the colon is a drive
-
-
-def canonical_origin(url: str, root: str = "") -> str:
-    """`host/path` for any spelling of a remote; the real path for a remote on this machine."""
-    url = url.strip().removeprefix("file://")
-    if match := _URL.fullmatch(url) or _SCP.fullmatch(url):
-        path = (match[2] or "").partition("?")[0].strip("/")
-        return f"{match[1].lower()}/{path.removesuffix('.git')}"
-    path = os.path.realpath(os.path.join(root, url))
-    return os.path.join(path, ".git") if os.path.isdir(os.path.join(path, ".git")) else path
-
-
-def alias_of(source: str) -> str:
-    name = re.split(r"[/\\]", source.removesuffix(".git").rstrip("/\\"))[-1]
-    safe_name = re.sub(r"[^A-Za-z0-9._-]+", "-", name).strip("-.")[:60] or "workspace"
-    return f"{hashlib.sha256(os.fsencode(source)).hexdigest()[:12]}_{safe_name}"
+from updater.workspace.origin import alias_of, canonical_origin
 
 
 def identify(root: str) -> tuple[str, str, str]:

@@ -1,41 +1,83 @@
-"""What hooks remember about a session from one event to the next. Nothing that was said is kept."""
+"""What hooks remember about a session from one event to the next, in a file of its own. Nothing said is kept."""
 
 from __future__ import annotations
 
+import os
+import sys
 import time
+
+from updater import internals
+from updater.store.home import checksum, home_path, open_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from updater.store.database import Store
 
+_FOLDER = "sessions"
 _KEPT_SECONDS = 30 * 86400
+_EVENTS_KEPT = 20
+_MAX_BYTES = 1 << 20
 
 
 class SessionState:
-    """Loading it also records that the agent's hook has run."""
+    """Used in a `with`, which has the hooks of one session take turns, and saves it at the end."""
 
-    def __init__(self, store: Store, agent: str, id: str, event: str) -> None:
-        self._store, self.agent, self.id = store, agent, id
-        row = store.rows(
-            """INSERT INTO sessions (agent, id, seen_at, event) VALUES (?1, ?2, ?3, ?4)
-               ON CONFLICT DO UPDATE SET seen_at = ?3, event = ?4 RETURNING *""",
-            *(agent, id, time.time(), event),
-        )[0]
-        self.owed: str = row["owed"]  # `start` or `compacted` until the session has been given its always-cards
-        self.turn: str = row["turn"]  # who began the turn that is under way: `human`, `machine`, or empty
-        self.subagents: int | None = row["subagents"]  # whether it had a subagent tool at its start; None if unknown
-        self.loaded: str | None = row["loaded"]  # checksums of the bullets that its agent read; None until noted
-        self.edition: str = row["edition"]  # `deliver.edition` when it was last given always-cards
+    owed = "start"  # `start` or `compacted` until the session has been given its always-cards
+    turn = ""  # who began the turn that is under way: `human`, `machine`, or empty
+    subagents: bool | None = None  # whether it had a subagent tool at its start
+    loaded: str | None = None  # checksums of the bullets that its agent read; None until noted
+    given = ""  # checksums of the cards that it holds from us
+    unrated = False  # it was given a card since it was last asked for ratings
+    caught_up = ""  # the snapshot's version and the folder when it was last given always-cards
+    asked = ""  # what it last had a worker sync, so that a sync which fails is not started with every prompt
+    handled = ""  # checksums of the latest events that must take effect once
 
-    def set(self, name: str, value: object) -> None:
-        if getattr(self, name) != value:
-            setattr(self, name, value)
-            self._store.run(f"UPDATE sessions SET {name} = ? WHERE agent = ? AND id = ?", value, self.agent, self.id)
+    def __init__(self, agent: str, id: str) -> None:
+        self._name = f"{agent}-{checksum(id)}"
+        self._file: int | None = None
+        self._saved = b""
+
+    def __enter__(self) -> SessionState:
+        try:
+            self._file = open_file(_FOLDER, self._name, os.O_RDWR)
+            if sys.platform != "win32":
+                os.lockf(self._file, os.F_LOCK, 0)
+        except OSError:  # a full disk, or a file system without locks
+            pass
+        if self._file is not None:
+            self._saved = os.read(self._file, min(os.fstat(self._file).st_size, _MAX_BYTES))
+            vars(self).update(internals.load_object(self._saved) or {})
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._file is None:
+            return
+        fields = {name: value for name, value in vars(self).items() if name[0] != "_"}
+        # Padded and not truncated or renamed, either of which makes some file systems go to the disk.
+        data = internals.dump(fields).encode().ljust(len(self._saved))
+        try:
+            if data != self._saved:
+                os.lseek(self._file, 0, os.SEEK_SET)
+                os.write(self._file, data)
+        except OSError:  # a rule given twice does less harm than a session without it
+            pass
+        finally:
+            os.close(self._file)
+
+    @property
+    def is_kept(self) -> bool:
+        return self._file is not None
 
     def is_first_delivery(self, kind: str, event_id: str) -> bool:
         """An event without an id cannot be told from the next, so it always is."""
-        key = f"{self.agent} {self.id} {kind} {event_id}"
-        return not event_id or bool(self._store.run("INSERT OR IGNORE INTO handled VALUES (?, ?)", key, time.time()))
+        key, handled = checksum(f"{kind} {event_id}"), self.handled.split()
+        if event_id and key not in handled:
+            self.handled = " ".join([*handled[-_EVENTS_KEPT:], key])
+        return not event_id or key not in handled
+
+
+def note_seen(store: Store, agent: str, id: str, at: float, event: str) -> None:
+    store.run("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?)", agent, id, at, event)
 
 
 def last_hooks(store: Store) -> dict[str, tuple[float, str]]:
@@ -46,6 +88,10 @@ def last_hooks(store: Store) -> dict[str, tuple[float, str]]:
 
 def prune(store: Store) -> None:
     long_ago = time.time() - _KEPT_SECONDS
-    store.run("DELETE FROM handled WHERE at < ?", long_ago)
     latest = "SELECT max(seen_at) FROM sessions GROUP BY agent"
-    store.run(f"DELETE FROM sessions WHERE seen_at < ? AND seen_at NOT IN ({latest})", long_ago)
+    gone = f"DELETE FROM sessions WHERE seen_at < ? AND seen_at NOT IN ({latest}) RETURNING agent, id"
+    for agent, id in store.rows(gone, long_ago):
+        try:
+            os.unlink(home_path(_FOLDER, SessionState(agent, id)._name))
+        except FileNotFoundError:
+            pass

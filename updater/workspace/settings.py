@@ -5,13 +5,11 @@ from __future__ import annotations
 import os
 
 from updater.errors import LearnmdError
-from updater.store.home import home_path, is_within, stamp
+from updater.store.home import home_path, is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypeVar
-
-    from updater.store.database import Store
 
     T = TypeVar("T")
 
@@ -32,10 +30,19 @@ class Setting:
         SETTINGS[name] = self
 
     def __get__(self, settings: Settings, owner: type) -> Any:
-        if text := os.environ.get(self.variable):
+        if (text := os.environ.get(self.variable)) and not self.problem():
             return self.parse(text, self.variable)
         text = settings.saved.get(self.name)
         return self.default if text is None else self.parse(text, self.name)
+
+    def problem(self) -> str:
+        """What is wrong with its variable."""
+        try:
+            if text := os.environ.get(self.variable):
+                self.parse(text, self.variable)
+        except LearnmdError as error:
+            return str(error)
+        return ""
 
     def parse(self, text: str, label: str) -> Any:
         """The value that `text` spells, in the type of the default. `label` says where it was found."""
@@ -93,18 +100,19 @@ class Settings:
     ratings = _setting(False, "Ask the agent, in one extra turn, to rate the cards that it was given.")
     exclude: tuple[str, ...] = _setting((), "Folders and repositories whose sessions are never read.")
 
-    def __init__(self, store: Store, workspace: int | None = None) -> None:
-        path = config_path()
-        if (store.value("SELECT value FROM settings WHERE name = ''") or "") != (now := stamp(path)):
-            _cache(store, path, now)
-        # A workspace keeps the settings made under its earlier ids; those under the current one win.
-        rows = store.rows(
-            """SELECT name, value FROM settings
-               WHERE name != '' AND (scope = '' OR scope IN (SELECT alias FROM aliases WHERE workspace = ?1))
-               ORDER BY scope != '', scope = (SELECT alias FROM workspaces WHERE id = ?1)""",
-            workspace,
-        )
-        self.saved: dict[str, str] = {row["name"]: row["value"] for row in rows}
+    def __init__(self, saved: dict[str, str], file_problem: str = "", own: frozenset[str] = frozenset()) -> None:
+        """`saved` has the values in config.toml, as text, and `own` names those in the workspace's table."""
+        self.saved, self.file_problem, self.own = saved, file_problem, own
+
+    @property
+    def problem(self) -> str:
+        """A setting that was not understood. It may have been meant to forbid something, so learning waits."""
+        used = [SETTINGS.get(name[8:].lower()) for name in os.environ if name.startswith("LEARNMD_")]
+        return self.file_problem or next(filter(None, [setting.problem() for setting in used if setting]), "")
+
+    def require_valid(self) -> None:
+        if problem := self.problem:
+            raise LearnmdError(problem)
 
     def is_set(self, name: str) -> bool:
         return name in self.saved or bool(os.environ.get(SETTINGS[name].variable))
@@ -117,10 +125,8 @@ class Settings:
                 if is_within(os.path.realpath(folder), os.path.realpath(path)):
                     return True
             elif source:
-                from updater.workspace.identity import canonical_origin
-
-                prefix = canonical_origin(entry) if ":" in entry else entry.removesuffix(".git")
-                if f"{source}/".lower().startswith(f"{prefix.rstrip('/')}/".lower()):
+                prefix = plain_exclusion(entry).removesuffix(".git").rstrip("/")
+                if f"{source}/".lower().startswith(f"{prefix}/".lower()):
                     return True
         return False
 
@@ -129,10 +135,10 @@ def config_path() -> str:
     return home_path("config.toml")
 
 
-def _cache(store: Store, path: str, file_stamp: str) -> None:
-    from updater.workspace.config_file import read_config
+def plain_exclusion(entry: str) -> str:
+    """An entry of `exclude`, with a URL as `host/path`, which a hook can compare without importing `re`."""
+    if ":" not in entry or os.path.isabs(os.path.expanduser(entry.strip())):
+        return entry
+    from updater.workspace.origin import canonical_origin
 
-    rows = [("", "", file_stamp), *(read_config(path) if file_stamp else [])]
-    with store.transaction():
-        store.run("DELETE FROM settings")
-        store.run_many("INSERT OR REPLACE INTO settings VALUES (?, ?, ?)", rows)
+    return canonical_origin(entry)

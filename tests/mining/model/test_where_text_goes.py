@@ -94,7 +94,7 @@ def test_a_custom_endpoint_is_asked_for_the_model_that_it_serves(ctx, calls, mon
 
 
 def test_every_agents_backend_can_be_named():
-    assert {part.NAME for part in agents.parts("backend").values()} == {b for b in BACKENDS if b.endswith("-cli")}
+    assert {each.name for each in agents.backends().values()} == {b for b in BACKENDS if b.endswith("-cli")}
 
 
 def test_a_providers_secret_is_not_on_the_command_line(ctx, calls, home):

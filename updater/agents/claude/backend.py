@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from updater.agents import settings_files
+from updater.agents.adapters import ProgramBackend
 from updater.agents.claude import home
 from updater.mining.model import process
 from updater.mining.model.backend import CUT_OFF, MAX_OUTPUT_TOKENS, Backend, Choice, Prompt, Reply
@@ -96,3 +97,6 @@ def _complete(model: str, environment: dict[str, str], timeout: float, prompt: P
     if result.get("is_error") and not str(result.get("subtype")).startswith("error_max"):
         raise process.program_failure(PROGRAM, text or done.stderr, result.get("api_error_status"))
     return Reply(text, cost=cost)
+
+
+BACKEND = ProgramBackend(NAME, PROGRAM, connect, place, HOSTED)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from updater.agents.adapters import Hooks
 from updater.agents.claude import home
 from updater.agents.hook_protocol import Event, find_command, parse_command_hook, render_command_hook, skill_or_command
 
@@ -13,9 +14,6 @@ if TYPE_CHECKING:
 
 # Timeouts in seconds. The hook keeps its own, shorter deadlines; only `/learn` comes near a minute.
 EVENTS = {"SessionStart": 15, "UserPromptSubmit": 60, "Stop": 15, "SessionEnd": 3}
-MAX_CHARACTERS = 10_000
-
-render = render_command_hook
 
 
 def parse(payload: Payload) -> Event | None:
@@ -26,3 +24,6 @@ def parse(payload: Payload) -> Event | None:
         folders = home(), os.path.join(os.environ.get("CLAUDE_PROJECT_DIR") or event.cwd, ".claude")
         find_command(event, "/", lambda name: skill_or_command(name, folders))
     return event
+
+
+HOOKS = Hooks(parse, render_command_hook, max_characters=10_000)

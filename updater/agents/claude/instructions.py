@@ -2,10 +2,11 @@
 
 import os
 
+from updater.agents.adapters import Instructions
 from updater.agents.claude import home
 from updater.agents.loading import MISSING, folders_up, peek
 
-REMEDY = "Put the line `@AGENTS.md` in a CLAUDE.md beside AGENTS.md."
+_REMEDY = "Put the line `@AGENTS.md` in a CLAUDE.md beside AGENTS.md."
 _OWN_FILES = ("CLAUDE.md", "CLAUDE.local.md", os.path.join(".claude", "CLAUDE.md"))
 _BOTH, _FALLBACK = b"claude-md-and-agents-md", b"claude-md-or-agents-md"
 _FIRST_VERSION = [2, 1, 277]
@@ -65,3 +66,6 @@ def _prose(path: str) -> list[str]:
         elif not (fenced or commented or line.startswith(("    ", "\t"))):
             words += "`".join(line.split("`")[::2]).split()
     return words
+
+
+INSTRUCTIONS = Instructions(why_not_loaded, _REMEDY)

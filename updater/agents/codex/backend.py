@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from updater.agents import settings_files
+from updater.agents.adapters import ProgramBackend
 from updater.agents.codex import home
 from updater.mining.model import process
 from updater.mining.model.backend import CUT_OFF, Backend, Choice, Prompt, Reply
@@ -108,3 +109,6 @@ def _complete(overrides: dict[str, Any], environment: dict[str, str], timeout: f
                     return Reply("", problem=CUT_OFF)
                 raise process.program_failure(PROGRAM, message)
     raise process.program_failure(PROGRAM, done.stderr.strip().rpartition("\n")[2])
+
+
+BACKEND = ProgramBackend(NAME, PROGRAM, connect, place, HOSTED)

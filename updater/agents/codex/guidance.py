@@ -1,3 +1,5 @@
 """Where Codex keeps what it has been told."""
 
-FILES = {"AGENTS.override.md": "instructions"}
+from updater.agents.adapters import Guidance
+
+GUIDANCE = Guidance({"AGENTS.override.md": "instructions"})

@@ -2,6 +2,7 @@
 
 import os
 
+from updater.agents.adapters import Install
 from updater.agents.codex import home
 from updater.agents.codex.hooks import EVENTS
 from updater.agents.codex.trust import list_hooks
@@ -9,16 +10,15 @@ from updater.agents.wiring import usual
 from updater.agents.wiring.commands import is_our_hook
 from updater.agents.wiring.parts import Part
 
-PROGRAMS = ("codex",)
-NEXT_STEP = "Codex skips new or changed hooks until you trust them: start `codex` and review them when it asks."
-LAST_STEP = "Codex ties trust to a hook's position: if you added hooks after ours, start `codex` and trust them again."
+_NEXT_STEP = "Codex skips new or changed hooks until you trust them: start `codex` and review them when it asks."
+_LAST_STEP = "Codex ties trust to a hook's position: if you added hooks after ours, start `codex` and trust them again."
 
 
 def wanted() -> list[Part]:
     # Skills go in Codex's own folder, since other agents load the shared one too and would have them twice.
     shared = os.path.expanduser("~/.agents/skills/NAME/SKILL.md")
     return [
-        usual.hooks(home("hooks.json"), "codex", EVENTS),
+        *usual.hooks(home("hooks.json"), "codex", EVENTS),
         usual.mcp(home("config.toml"), "mcp_servers"),
         *usual.skills(home("skills"), usual.COMMAND_SKILLS + usual.SESSION_SKILLS, shared),
     ]
@@ -33,3 +33,6 @@ def why_hooks_idle(root: str) -> tuple[str, str] | None:
     if disabled := [hook.event_name for hook in ours if not hook.enabled]:
         return f"switched off: {', '.join(disabled)}", "Switch them on with /hooks in `codex`."
     return None
+
+
+INSTALL = Install(("codex",), home, wanted, next_step=_NEXT_STEP, last_step=_LAST_STEP, why_hooks_idle=why_hooks_idle)

@@ -2,10 +2,11 @@
 
 import os
 
+from updater.agents.adapters import Instructions
 from updater.agents.codex import home
 from updater.agents.loading import folders_up, hidden_by_ours, peek, why_overridden
 
-REMEDY = "Codex needs a trusted project, no AGENTS.override.md, and an AGENTS.md within its `project_doc_max_bytes`."
+_REMEDY = "Codex needs a trusted project, no AGENTS.override.md, and an AGENTS.md within its `project_doc_max_bytes`."
 _DEFAULT_LIMIT = 32 << 10
 
 
@@ -70,3 +71,6 @@ def _limits_in(toml: bytes) -> list[int]:
 def _bullets_end_by(text: bytes, limit: int) -> bool:
     last_section = text.lower().rfind(b"# learned ")
     return last_section >= 0 and 0 <= text.find(b"\n## ", last_section) <= limit
+
+
+INSTRUCTIONS = Instructions(why_not_loaded, _REMEDY, hidden_file)

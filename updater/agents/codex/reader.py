@@ -12,7 +12,7 @@ from updater.agents.codex import home
 from updater.transcripts.jsonl import JsonlReader, Parser
 from updater.transcripts.lines import loose, text_of
 from updater.transcripts.protocol import Call, CallResult, Event, Reply, Touch, Transcript, Turn, seconds
-from updater.workspace.identity import canonical_origin
+from updater.workspace.origin import canonical_origin
 
 _SHELLS = ("exec_command", "shell", "shell_command")
 _EXIT_CODE = re.compile(r'(?:^Process exited with code |^Exit code: |"exit_code":\s?)(-?\d{1,10})', re.M)

@@ -1,8 +1,12 @@
 """Where Cursor keeps what it has been told."""
 
-FILES = {
-    ".cursorrules": "instructions",
-    "*.mdc": "rule",
-    ".cursor/rules/*.md": "rule",
-    ".cursor/agents/*.md": "definition",
-}
+from updater.agents.adapters import Guidance
+
+GUIDANCE = Guidance(
+    {
+        ".cursorrules": "instructions",
+        "*.mdc": "rule",
+        ".cursor/rules/*.md": "rule",
+        ".cursor/agents/*.md": "definition",
+    }
+)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from updater.agents.adapters import Hooks
 from updater.agents.cursor import home, roots
 from updater.agents.hook_protocol import Event, Reply, find_command, skill_or_command, text_at
 
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
 
 # Timeouts in seconds.
 EVENTS = {"sessionStart": 15, "beforeSubmitPrompt": 60, "preCompact": 15, "stop": 15, "sessionEnd": 3}
-MAX_CHARACTERS = 10_000
 
 _KINDS: dict[str, Kind] = {
     "sessionStart": "start",
@@ -59,3 +59,6 @@ def _folders(payload: Payload) -> list[str]:
     listed = payload.get("workspace_roots")
     folders = [folder for folder in listed if isinstance(folder, str)] if isinstance(listed, list) else []
     return [folder.lstrip("/") if os.name == "nt" and folder[2:3] == ":" else folder for folder in folders]
+
+
+HOOKS = Hooks(parse, render, max_characters=10_000, is_host=is_host)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from updater.agents import providers, settings_files
+from updater.agents.adapters import ProgramBackend
 from updater.agents.gemini import home
 from updater.mining.model import process
 from updater.mining.model.backend import Backend, Choice, NoRoute, Prompt, Reply
@@ -93,3 +94,6 @@ def _last_object(output: str) -> dict[str, Any]:
         return dict(json.JSONDecoder().raw_decode(output, f"\n{output}".rindex("\n{"))[0])
     except ValueError:
         return {}
+
+
+BACKEND = ProgramBackend(NAME, PROGRAM, connect, place, HOSTED)

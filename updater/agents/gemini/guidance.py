@@ -1,3 +1,5 @@
 """Where Gemini CLI keeps what it has been told."""
 
-FILES = {"GEMINI.md": "instructions", ".gemini/agents/*.md": "definition"}
+from updater.agents.adapters import Guidance
+
+GUIDANCE = Guidance({"GEMINI.md": "instructions", ".gemini/agents/*.md": "definition"})

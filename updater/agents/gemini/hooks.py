@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from updater.agents.adapters import Hooks
 from updater.agents.gemini import home
 from updater.agents.hook_protocol import (
     COMMANDS,
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 
 # Timeouts in milliseconds.
 EVENTS = {"SessionStart": 15_000, "BeforeAgent": 60_000, "AfterAgent": 15_000, "SessionEnd": 3_000}
-MAX_CHARACTERS = 100_000
 # The hook sees a command only after its expansion, so ours expand to this.
 COMMAND_OPENING, COMMAND_CLOSING = '<learnmd command="{}">', "</learnmd>"
 ATTACHMENTS = "--- Content from referenced files ---"
@@ -71,3 +71,6 @@ def _was_compressed(transcript: str) -> bool:
     snapshot = tail.rfind(b"<state_snapshot>")
     end = tail.find(b'\n{"$patch"', snapshot) if snapshot >= 0 else -1
     return end >= 0 and tail.find(b"<hook_context>", tail.find(b"\n", end + 1)) < 0
+
+
+HOOKS = Hooks(parse, render, max_characters=100_000)

@@ -4,20 +4,19 @@ import json
 from pathlib import Path
 
 from updater.agents import settings_files
+from updater.agents.adapters import Install
 from updater.agents.gemini import home
 from updater.agents.gemini.hooks import COMMAND_CLOSING, COMMAND_OPENING, EVENTS
 from updater.agents.launch import bundled
 from updater.agents.wiring import usual
 from updater.agents.wiring.parts import Default, File, Part
 
-PROGRAMS = ("gemini",)
-
 
 def wanted() -> list[Part]:
     settings = home("settings.json")
     names = ["GEMINI.md", "AGENTS.md"]  # Gemini saves its own memories to the first
     return [
-        usual.hooks(settings, "gemini", EVENTS, comments=True),
+        *usual.hooks(settings, "gemini", EVENTS, comments=True),
         usual.mcp(settings, comments=True),
         Default(settings, "AGENTS.md as a context file", ("context", "fileName"), names, comments=True),
         *map(_command, usual.COMMAND_SKILLS),
@@ -39,3 +38,6 @@ def _command(name: str) -> File:
     prompt = f"{COMMAND_OPENING.format(name)}{{{{args}}}}{COMMAND_CLOSING}\n{body}"
     text = f"description = {json.dumps(description)}\nprompt = '''\n{prompt}'''"
     return File(home("commands", f"{name}.toml"), f"the /{name} command", text, "# {}")
+
+
+INSTALL = Install(("gemini",), home, wanted, why_hooks_idle=why_hooks_idle)

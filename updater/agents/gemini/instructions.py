@@ -2,10 +2,11 @@
 
 import os
 
+from updater.agents.adapters import Instructions
 from updater.agents.gemini import home
 from updater.agents.loading import MISSING, peek
 
-REMEDY = 'Add "AGENTS.md" to `context.fileName` in Gemini CLI\'s settings.'
+_REMEDY = 'Add "AGENTS.md" to `context.fileName` in Gemini CLI\'s settings.'
 
 
 def why_not_loaded(cwd: str, root: str) -> str:
@@ -28,3 +29,6 @@ def _file_names(settings: str) -> bytes:
     lines = (line for line in peek(settings).split(b"\n") if not line.lstrip().startswith(b"//"))
     value = b"".join(lines).partition(b'"fileName"')[2].lstrip(b": \t\r")
     return value.partition(b"]" if value.startswith(b"[") else b",")[0]
+
+
+INSTRUCTIONS = Instructions(why_not_loaded, _REMEDY)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from updater.agents import providers, settings_files
+from updater.agents.adapters import ProgramBackend
 from updater.agents.loading import folders_up
 from updater.agents.opencode import SETTINGS_NAMES, home, server
 from updater.agents.settings_files import value
@@ -111,3 +112,6 @@ def _run_agent(
         cost=sum(step["cost"] for step in steps),
         problem=CUT_OFF if steps[-1].get("reason") == "length" else "",
     )
+
+
+BACKEND = ProgramBackend(NAME, PROGRAM, connect, place, HOSTED)

@@ -1,3 +1,5 @@
 """Where OpenCode keeps what it has been told."""
 
-FILES = {".opencode/agent/*.md": "definition", ".opencode/agents/*.md": "definition"}
+from updater.agents.adapters import Guidance
+
+GUIDANCE = Guidance({".opencode/agent/*.md": "definition", ".opencode/agents/*.md": "definition"})

@@ -1,7 +1,6 @@
 """OpenCode's events, as extension/opencode.js passes them on."""
 
+from updater.agents.adapters import Hooks
 from updater.agents.hook_protocol import parse_shim, render_shim
 
-MAX_CHARACTERS = 100_000
-
-parse, render = parse_shim, render_shim
+HOOKS = Hooks(parse_shim, render_shim, max_characters=100_000)

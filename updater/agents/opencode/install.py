@@ -2,13 +2,13 @@
 
 import os
 
+from updater.agents.adapters import Install
 from updater.agents.opencode import SETTINGS_NAMES, home
 from updater.agents.wiring import usual
 from updater.agents.wiring.commands import mcp_server
 from updater.agents.wiring.parts import Entry, Part
 
-PROGRAMS = ("opencode", "opencode2")
-NEXT_STEP = "Restart OpenCode while you are online: 1.x downloads a package of its own when it first finds a plugin."
+_NEXT_STEP = "Restart OpenCode while you are online: 1.x downloads a package of its own when it first finds a plugin."
 
 
 def wanted() -> list[Part]:
@@ -21,3 +21,6 @@ def wanted() -> list[Part]:
         usual.shim(home("plugins", "learnmd.js"), "the plugin, with /learn and /autolearn", "opencode", "opencode.js"),
         Entry(settings, "the MCP server", ("mcp", "learnmd"), table, comments=True),
     ]
+
+
+INSTALL = Install(("opencode", "opencode2"), home, wanted, next_step=_NEXT_STEP)

@@ -3,11 +3,11 @@
 import os
 
 from updater.agents import FALLBACK_FILE
+from updater.agents.adapters import Instructions
 from updater.agents.loading import MISSING, hidden_by_ours
 
 _SWITCH = "OPENCODE_DISABLE_PROJECT_CONFIG"
-REMEDY = f"Unset {_SWITCH}."
-SHIM_RESTORES = True
+_REMEDY = f"Unset {_SWITCH}."
 
 
 def why_not_loaded(cwd: str, root: str) -> str:
@@ -19,3 +19,6 @@ def why_not_loaded(cwd: str, root: str) -> str:
 def hidden_file(cwd: str, root: str) -> str:
     """From 1.x; 2.x never reads it."""
     return "" if why_not_loaded(cwd, root) else hidden_by_ours(root, [FALLBACK_FILE])
+
+
+INSTRUCTIONS = Instructions(why_not_loaded, _REMEDY, hidden_file, shim_restores=True)

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from updater.agents import providers, settings_files
+from updater.agents.adapters import ProgramBackend
 from updater.agents.pi import home
 from updater.mining.model import process
 from updater.mining.model.backend import CUT_OFF, Backend, Choice, NoRoute, Prompt, Reply
@@ -54,3 +55,6 @@ def _complete(selection: list[str], environment: dict[str, str], timeout: float,
     text = "".join(block["text"] for block in last["content"] if block["type"] == "text")
     cost = sum(reply["usage"]["cost"]["total"] for reply in replies)
     return Reply(text, cost=cost, problem=CUT_OFF if last.get("stopReason") == "length" else "")
+
+
+BACKEND = ProgramBackend(NAME, PROGRAM, connect, place, HOSTED)

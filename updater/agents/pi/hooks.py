@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
+from updater.agents.adapters import Hooks
 from updater.agents.hook_protocol import Event, parse_shim, render_shim, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from updater.agents.hook_protocol import Payload
 
-MAX_CHARACTERS = 100_000
 
 _SUBAGENT_TOOLS = ("subagent", "agent-start", "task")
 _STARTING = ("spawn", "launch", "start", "delegat")
 _DENYING = ("not", "never", "cannot", "t", "without")  # the t of "doesn't"
 # "Delegates a well-defined task to a specialised subagent" has seven words between the two.
 _REACH = 9
-
-render = render_shim
 
 
 def parse(payload: Payload) -> Event | None:
@@ -43,3 +41,6 @@ def _says_so(sentence: str) -> bool:
         and any(after.startswith("subagent") for after in words[at + 1 : at + 1 + _REACH])
         for at, word in enumerate(words)
     )
+
+
+HOOKS = Hooks(parse, render_shim, max_characters=100_000)

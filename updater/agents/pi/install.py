@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
+from updater.agents.adapters import Install
 from updater.agents.pi import home
 from updater.agents.pi.packages import source_of
 from updater.agents.wiring import usual
 from updater.agents.wiring.parts import Part
-
-PROGRAMS = ("pi",)
 
 
 def wanted() -> list[Part]:
@@ -18,3 +17,6 @@ def wanted() -> list[Part]:
     if source_of("learnmd", home()):  # `pi install` has brought them already
         files = [replace(file, text=None) for file in files]
     return [*files, usual.mcp(home("mcp.json"), extra={"exposure": "direct"})]
+
+
+INSTALL = Install(("pi",), home, wanted)

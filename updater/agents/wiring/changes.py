@@ -39,6 +39,10 @@ class Change:
         return taken and not self.removing and isinstance(part, File) and part.text is not None
 
     @property
+    def outlasts_uninstall(self) -> bool:
+        return isinstance(part := self.parts[0], File) and part.outlasts_uninstall
+
+    @property
     def verb(self) -> str:
         return "remove" if self.removing or self.after is None else "add" if self.untouched else "update"
 
@@ -53,7 +57,8 @@ def plan(parts: Sequence[Part], removing: bool = False) -> Change:
     before = _read(first.path)
     if isinstance(first, File):
         ours = before is not None and MARK.encode() in before
-        after = before if before is not None and not ours else None if removing else first.content()
+        stays = (before is not None and not ours) or (removing and first.outlasts_uninstall)
+        after = before if stays else None if removing else first.content()
         change = Change(parts, removing, before, after, not ours)
     else:
         edits = [part for part in parts if isinstance(part, Edit)]

@@ -9,11 +9,26 @@ from updater.agents.launch import hook_argv, module_argv
 from updater.store.home import home_path
 
 _HOOK_IMPORT = "from updater.hook import learnmd_hook"
+# To an agent, a launcher that is gone or fails must not look like a hook that refuses the prompt.
+_COMMAND = "/bin/sh {} ; exit 0"
+
+
+def launcher_path(agent: str) -> str:
+    return home_path("hooks", f"learnmd-{agent}")
+
+
+def launcher(agent: str) -> str:
+    """The script that knows where learnmd is installed, so that the agent's settings need not."""
+    python, *arguments = (_shell_word(word) for word in hook_argv(agent))
+    return (
+        f"[ -x {python} ] && [ -d {arguments[-2]} ] && exec {python} {' '.join(arguments)}\n"
+        f"command -v learnmd >/dev/null && exec learnmd hook {agent}\n"
+        "cat >/dev/null\n"
+    )
 
 
 def hook_command(agent: str) -> str:
-    # Forward slashes suit every shell that an agent uses on Windows.
-    return shlex.join(word.replace(os.sep, "/") for word in hook_argv(agent))
+    return _COMMAND.format(_shell_word(launcher_path(agent)))
 
 
 def is_our_hook(command: str) -> bool:
@@ -24,7 +39,14 @@ def is_our_hook(command: str) -> bool:
         return False
     if len(words) == 3:
         return PurePath(words[0]).stem == "learnmd" and words[1] == "hook"
-    return len(words) > 3 and _HOOK_IMPORT in words[-3]
+    if len(words) > 1 and words == [word.format(words[1]) for word in _COMMAND.split()]:
+        return PurePath(words[1]).match("hooks/learnmd-*")
+    return len(words) > 3 and _HOOK_IMPORT in words[-3]  # `init` replaces the command of 0.1
+
+
+def _shell_word(word: str) -> str:
+    # Forward slashes suit every shell that an agent uses on Windows.
+    return shlex.quote(word.replace(os.sep, "/"))
 
 
 def mcp_server() -> dict[str, Any]:

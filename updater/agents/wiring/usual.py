@@ -7,18 +7,21 @@ from pathlib import Path
 from typing import Any
 
 from updater.agents.launch import bundled, hook_argv
-from updater.agents.wiring.commands import hook_command, mcp_server
-from updater.agents.wiring.parts import Entry, File, Hooks
+from updater.agents.wiring.commands import hook_command, launcher, launcher_path, mcp_server
+from updater.agents.wiring.parts import Entry, File, Hooks, Part
 
 COMMAND_SKILLS = ("learn", "autolearn")
 SESSION_SKILLS = ("continual-learning", "agents-memory-updater")
 
 
-def hooks(path: str, agent: str, timeouts: Mapping[str, int], **options: bool) -> Hooks:
+def hooks(path: str, agent: str, timeouts: Mapping[str, int], **options: bool) -> list[Part]:
     """`timeouts` has each event's, in the agent's own unit."""
     command = hook_command(agent)
     handlers = {event: {"type": "command", "command": command, "timeout": limit} for event, limit in timeouts.items()}
-    return Hooks(path, f"hooks for {', '.join(timeouts)}", handlers, **options)
+    return [
+        File(launcher_path(agent), "the script that starts the hook", launcher(agent), "# {}", outlasts_uninstall=True),
+        Hooks(path, f"hooks for {', '.join(timeouts)}", handlers, **options),
+    ]
 
 
 def mcp(path: str, table: str = "mcpServers", extra: Mapping[str, Any] | None = None, **options: bool) -> Entry:

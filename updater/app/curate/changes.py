@@ -7,14 +7,12 @@ from typing import Any, Literal
 
 from updater.agents_md import baseline
 from updater.app.curate import runs
-from updater.app.curate.catch_up import is_caught_up
 from updater.app.curate.lookup import find_card
 from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import publish
 from updater.app.curate.rehearsal import Rehearsal
-from updater.app.curate.sync import sync
+from updater.app.curate.sync import catch_up
 from updater.cards import queries
-from updater.cards.files import sync_files
 from updater.cards.merge import replacement
 from updater.cards.model import Card, Evidence, Kind, Status
 from updater.cards.operations import Add, Change, Operation, Sight, apply
@@ -182,10 +180,7 @@ def move(ctx: Context, name: str, reach: Reach, revision: int | None = None) -> 
 def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operation]]) -> Outcome:
     """Take in hand edits, ask for the operations, apply them, and write those cards' bullets."""
     with runs.writer_lock(ctx):
-        if is_caught_up(ctx):
-            sync_files(ctx)
-        else:
-            sync(ctx)
+        catch_up(ctx)
         chosen = list(operations())
         touched = {each.card.id if isinstance(each, Add) else each.card for each in chosen}
         with runs.recorded(ctx, command) as actor:

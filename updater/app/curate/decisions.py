@@ -5,23 +5,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from updater.app.curate import changes, review, runs
-from updater.app.curate.catch_up import catch_up
 from updater.app.curate.lookup import find_card
 from updater.app.curate.outcome import Outcome
 from updater.app.curate.rehearsal import rehearsal
 from updater.app.curate.review import ANSWERS, Answer, Question, Topic
+from updater.app.curate.sync import catch_up
 from updater.cards import queries
 from updater.cards.model import Card
 from updater.cards.operations import StaleRevisionError
 from updater.errors import LearnmdError
 from updater.workspace.context import Context
-
-# Moves with whatever `review.questions` reads: cards, evidence, bullets, and the offers that were declined.
-_VERSION = """SELECT count(*), total(revision), (SELECT max(id) FROM events), (SELECT count(*) FROM published),
-                     (SELECT count(*) FROM workspace_state),
-                     (SELECT group_concat(card || place || held) FROM placements)
-              FROM cards"""
-_asked: dict[str, tuple[object, list[Question]]] = {}
 
 
 @dataclass(frozen=True)
@@ -29,15 +22,6 @@ class Effect:
     diff: str  # of AGENTS.md
     notes: list[str]
     injected: bool  # a card would be live outside AGENTS.md
-
-
-def questions(ctx: Context) -> list[Question]:
-    """`review.questions`, which reads every card, asked again only when something has changed."""
-    version = ctx.workspace, ctx.settings.write, *ctx.store.rows(_VERSION)[0]
-    known = _asked.get(ctx.checkout.root)
-    if known is None or known[0] != version:
-        known = _asked[ctx.checkout.root] = version, review.questions(ctx)
-    return known[1]
 
 
 def rival_of(ctx: Context, card: Card) -> Card | None:

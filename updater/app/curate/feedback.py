@@ -8,7 +8,9 @@ from updater.app.curate.lookup import find_card
 from updater.app.report.stats import verdicts
 from updater.cards import feedback
 from updater.cards.feedback import Rating, Vote
+from updater.cards.operations import refresh_snapshots
 from updater.errors import LearnmdError
+from updater.recall import snapshots
 from updater.workspace.context import Context
 
 # A delivery older than this belongs to some other session than the one that is rating it.
@@ -29,6 +31,7 @@ def vote(ctx: Context, names: Sequence[str], direction: Vote) -> list[dict[str, 
             if card.status != "live":
                 raise LearnmdError(f"Card {card.id} is not live but {card.status}; vote on a live card.")
             feedback.vote(ctx, card.id, direction)
+        refresh_snapshots(ctx.store, *cards)
     return list(verdicts(ctx, [card.id for card in cards]).values())
 
 
@@ -38,3 +41,4 @@ def rate(ctx: Context, ratings: Mapping[str, Rating], named_session: str, own_se
         for card, rating in ratings.items():
             values = card, ctx.workspace, named_session, own_session, time.time() - _SESSION_SECONDS
             feedback.rate(ctx, card, ctx.store.value(_RATED_SESSION, *values) or own_session, rating)
+        snapshots.refresh(ctx.store, ctx.workspace)

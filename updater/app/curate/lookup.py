@@ -9,7 +9,7 @@ from updater.cards import queries
 from updater.cards.feedback import SAME_PROMPT_SECONDS
 from updater.cards.model import Card, Evidence
 from updater.errors import LearnmdError
-from updater.recall.scope import IN_VIEW, Scope, placeholders
+from updater.recall.scope import IN_VIEW, Search, placeholders
 from updater.workspace.context import Context
 
 SHORTEST_ID = 3
@@ -67,7 +67,7 @@ def deliverable(ctx: Context, ids: Sequence[str]) -> list[Card]:
     """Of these cards, the live ones that apply here, or that did when some task here was given them."""
     from updater.recall.query import Query
 
-    applying = {card["id"] for card in Scope(ctx, Query("")).cards(list(ids))}
+    applying = {card["id"] for card in Search(ctx, Query("")).cards(list(ids))}
     given = "SELECT 1 FROM exposures WHERE card = ? AND workspace = ?"
     where = f"{IN_VIEW} AND status = 'live' AND id IN ({placeholders(ids)})"
     cards = queries.select(ctx.store, where, ctx.workspace, ctx.checkout.root, *ids)

@@ -53,6 +53,8 @@ def publish(
     """Write the changes that no checkout has yet; with `fill`, all that this one lacks; or `only` some cards'."""
     if ctx.settings.write == "never":
         return Publication()
+    if problem := ctx.settings.problem:
+        return Publication(notes=[f"AGENTS.md is left alone until the settings are mended. {problem}"], postponed=True)
     policy = Policy(fill, ctx.settings.write == "review", only)
     with writer_lock(ctx):
         for _ in range(ATTEMPTS):

@@ -2,8 +2,8 @@
 
 import contextlib
 import dataclasses
-import hashlib
 import os
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,11 +19,15 @@ from updater.cards import queries
 from updater.cards.files import sync_files
 from updater.cards.operations import HAND_EDIT, apply
 from updater.errors import LearnmdError
+from updater.recall import snapshots
 from updater.store import carryover
 from updater.store.home import stamp
+from updater.workspace import freshness, notices
 from updater.workspace.context import Context
 
 _LOOKS = 5
+# Facts go stale and candidates expire while no watched file changes, so `catch_up` also syncs this often.
+_FRESH_SECONDS = 300
 
 
 class NotNowError(LearnmdError):
@@ -47,11 +51,22 @@ class SyncReport:
     error: str  # why AGENTS.md could not be read
 
 
+def catch_up(ctx: Context) -> str:
+    """Sync if there is reason to, and tell the user once of what is wrong. Returns why AGENTS.md cannot be read."""
+    look = freshness.last_look(ctx)
+    if not (look.changes() or look.problem or look.needs_sweep or abs(time.time() - look.at) > _FRESH_SECONDS):
+        return ""
+    report = sync(ctx)
+    problems = " ".join(list(filter(None, [report.error, *report.notes]))[:3])
+    notices.post_once(ctx, "problems found by sync", problems, problems)
+    return report.error
+
+
 def sync(ctx: Context) -> SyncReport:
     last_event = ctx.store.value("SELECT coalesce(max(id), 0) FROM events")
-    error = ""
     clock.follow(ctx.store)
     with writer_lock(ctx):
+        look = freshness.look_at(ctx.checkout)
         notes = sync_files(ctx)
         try:
             take_in(ctx)
@@ -59,14 +74,16 @@ def sync(ctx: Context) -> SyncReport:
         except NotNowError as reason:
             notes.append(str(reason))
         except LearnmdError as failure:
-            error = str(failure)
+            look.problem = str(failure)
+        freshness.record(ctx, look)
     upkeep.expire_candidates(ctx)
+    snapshots.write(ctx)
     if held := len(baseline.held_cards(ctx)):
         notes.append(
             f"Changes to {held} of the bullets in AGENTS.md were rolled back; `learnmd review` asks about them."
         )
     ours = "id > ? AND run IS NULL AND card IN (SELECT id FROM cards WHERE workspace = ? OR scope = 'global')"
-    return SyncReport(queries.events(ctx.store, ours, last_event, ctx.workspace), notes, error)
+    return SyncReport(queries.events(ctx.store, ours, last_event, ctx.workspace), notes, look.problem)
 
 
 def take_in_siblings(ctx: Context) -> None:
@@ -104,7 +121,9 @@ def _look(ctx: Context) -> Guide | None:
             "AGENTS.md holds conflict markers, so it is left alone; resolve them and run `learnmd learn`."
         )
     old = baseline.load(ctx)
-    inputs, settled = _digest_of_inputs(ctx, data, old), f"settled: {ctx.checkout.root}"
+    # Once reconciling has found nothing to do in these, it need not look at them again.
+    inputs = f"{__version__} {file.digest(data)} {freshness.revision(ctx.store)} {ctx.settings.preferences}"
+    settled = f"settled: {ctx.checkout.root}"
     if old and dataclasses.replace(old, placements={}) == now and ctx.state(settled) == inputs:
         return Guide(path, data, document, old) if file.is_settled(path, now.stamp) else None
     catalog = load_catalog(ctx)
@@ -134,14 +153,6 @@ def _look(ctx: Context) -> Guide | None:
     if outcome.operations:
         carryover.save(ctx.store)
     return Guide(path, data, document, now)
-
-
-def _digest_of_inputs(ctx: Context, data: bytes | None, old: Baseline | None) -> str:
-    """Of all that reconciling depends on. Once it has found nothing to do in these, it need not look at them again."""
-    revisions = "SELECT group_concat(id || ' ' || revision) FROM cards WHERE workspace = ?"
-    cards = ctx.store.value(revisions, ctx.workspace)
-    inputs = __version__, data, old, cards, baseline.load_published(ctx), ctx.settings.preferences
-    return hashlib.sha256(repr(inputs).encode()).hexdigest()
 
 
 def load_catalog(ctx: Context) -> Catalog:

@@ -5,11 +5,9 @@ from __future__ import annotations
 from updater.agents import launch
 from updater.agents.hook_protocol import Event, Reply
 from updater.store import log
-from updater.store.database import Store, is_damage
 from updater.workspace.sessions import SessionState
 
 _PATIENCE = 45.0
-_STORE_PATIENCE = 3.0
 _STILL_RUNNING = "learnmd is still working. It will tell you the result when it has finished."
 _NO_SUBAGENT = "learnmd: This session has no subagent tool, so it learns in the conversation itself."
 
@@ -19,24 +17,18 @@ def run_command(agent: str, event: Event) -> Reply:
         return _run(agent, event)
     except Exception as error:  # passing the command on to the model would hide that it failed
         log.record_error(agent, log.describe(error))
-        if is_damage(error):
-            launch.start_recovery(event.cwd)
-            return Reply(answer=f"learnmd is restoring its damaged store; try /{event.command} again in a moment.")
         return Reply(answer=f"learnmd could not run {event.command} ({log.describe(error)}); run `learnmd doctor`.")
 
 
 def _run(agent: str, event: Event) -> Reply:
-    store = Store.open(_STORE_PATIENCE)
-    try:
-        state = SessionState(store, agent, event.session, event.kind)
+    with SessionState(agent, event.session) as state:
         if not state.is_first_delivery("command", event.id):
             return Reply()
-        said = launch.ask_worker(event.cwd, event.command, agent, _PATIENCE, event.prompt)
-        if said is None:
-            return Reply(answer=_STILL_RUNNING)
-        if said.startswith("<learnmd>"):  # with the `agent` backend, the session has the work still to do
-            state.set("turn", "machine")
-            return Reply(follow_up=said, notice=_NO_SUBAGENT if state.subagents == 0 else "")
-        return Reply(answer=said or "learnmd stopped without a result; run `learnmd doctor`.")
-    finally:
-        store.close()
+    said = launch.ask_worker(event.cwd, event.command, agent, _PATIENCE, event.prompt)
+    if said is None:
+        return Reply(answer=_STILL_RUNNING)
+    if said.startswith("<learnmd>"):  # with the `agent` backend, the session has the work still to do
+        with SessionState(agent, event.session) as state:
+            state.turn = "machine"
+        return Reply(follow_up=said, notice=_NO_SUBAGENT if state.subagents is False else "")
+    return Reply(answer=said or "learnmd stopped without a result; run `learnmd doctor`.")

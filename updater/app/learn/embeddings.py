@@ -6,7 +6,7 @@ import time
 from typing import TYPE_CHECKING
 
 from updater.errors import LearnmdError
-from updater.recall.scope import IN_VIEW, Scope
+from updater.recall.scope import IN_VIEW, Search
 from updater.safety.redaction import redact
 from updater.workspace.context import Context
 
@@ -38,7 +38,7 @@ def refresh(ctx: Context, patience: float = 120.0) -> list[str]:
         return [str(error)]
 
 
-def similar(scope: Scope, prompt: str, as_hook: bool) -> tuple[dict[str, float], list[str]]:
+def similar(scope: Search, prompt: str, as_hook: bool) -> tuple[dict[str, float], list[str]]:
     """The cards' similarities to a prompt, and notes. Whatever goes wrong, keywords still work."""
     from updater.recall.semantic import Server, similarities
 

@@ -1,4 +1,7 @@
-"""What each kind of event does, whichever agent sent it. Modules that only some events need are imported on use."""
+"""What each event of a session does, whichever agent sent it. Modules that only some events need are imported on use.
+
+A usual event reads the checkout's snapshot and the session's file, and adds a line to the journal.
+"""
 
 from __future__ import annotations
 
@@ -6,27 +9,20 @@ import os
 import time
 
 from updater import agents
-from updater.agents import launch
 from updater.agents.hook_protocol import Event, Reply
 from updater.errors import LearnmdError
-from updater.store.database import Store, is_damage
-from updater.store.home import is_within
-from updater.workspace import autolearn, cadence, freshness, notices
-from updater.workspace.cadence import Cadence
-from updater.workspace.context import Context
+from updater.recall.snapshot import Snapshot
+from updater.store import markers
+from updater.store.home import checksum
+from updater.workspace import cadence, journal, notices
+from updater.workspace.checkout import root_of
 from updater.workspace.sessions import SessionState
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from updater.recall.deliver import Session
-
-# Seconds to wait for the store's lock. Nobody is waiting for an answer at a stop, and its count must not be lost.
-_STORE_PATIENCE = {"start": 1.0, "prompt": 1.0, "stop": 3.0, "end": 0.5}
-# Seconds to wait for a worker, which usually takes a few tenths.
-_SYNC_PATIENCE, _WORKER_PATIENCE = 2.0, 3.0
-
-_SHORT_LOG_BYTES = 400_000
-_left_open: list[Store] = []
+# Seconds to wait for a worker, which usually takes a few tenths. Without any snapshot a stop could not be counted.
+_SYNC_PATIENCE, _WORKER_PATIENCE, _FIRST_STOP_PATIENCE = 2.0, 3.0, 6.0
+# A session has a sync that failed tried again this often.
+_RETRY_SECONDS = 300
+_NO_SUBAGENTS = "This session has no subagent tool, so only /learn works; add one, or choose another backend."
 
 
 def handle(agent: str, event: Event, max_characters: int) -> Reply:
@@ -34,179 +30,224 @@ def handle(agent: str, event: Event, max_characters: int) -> Reply:
         raise LearnmdError(f"A {event.kind} event named no session or folder; upgrade learnmd.")
     if not os.path.isdir(event.cwd):  # a worktree may be removed from under its session
         return Reply()
+    event.cwd = os.path.realpath(event.cwd)
     if event.command:
         from updater.app.learn.chat_commands import run_command
 
         return run_command(agent, event)
-    try:
-        return _with_store(agent, event, max_characters)
-    except Exception as error:
-        if is_damage(error):
-            launch.start_recovery(event.cwd)
-        raise
-
-
-def _with_store(agent: str, event: Event, max_characters: int) -> Reply:
-    store = Store.open(_STORE_PATIENCE[event.kind])
-    try:
-        ctx = Context(store, event.cwd)
-        if autolearn.is_excluded(ctx):
+    with SessionState(agent, event.session) as state:
+        snapshot, is_current = _snapshot(event, state)
+        if snapshot is None or snapshot.settings.excludes(event.cwd, snapshot.checkout.source):
             return Reply()
-        reply: Reply = getattr(_Handler(ctx, agent, event, max_characters), event.kind)()
-        if event.attended and event.kind != "end":
-            reply.notice = notices.take(ctx)
-        return reply
-    finally:
-        _leave(store)
+        return _Handler(agent, event, state, snapshot, is_current, max_characters).run()
 
 
-def _leave(store: Store) -> None:
-    """Closing waits for the disk, which takes longer than all else that a hook does. So most hooks just exit.
+def _snapshot(event: Event, state: SessionState) -> tuple[Snapshot | None, bool]:
+    """If it is out of date, a worker is given a moment to mend that. Also returns whether that was enough."""
+    root = root_of(event.cwd)
 
-    What they committed is in SQLite's log, which the next process reads back; that is quick while the log is short.
-    """
-    log = f"{store.path}-wal"
-    if os.path.exists(log) and os.path.getsize(log) < _SHORT_LOG_BYTES:
-        _left_open.append(store)
-    else:
-        store.close()
+    def changes(snapshot: Snapshot | None) -> str:
+        if snapshot is None:
+            return "missing"
+        return snapshot.changes() + (snapshot.look.changes() if event.kind in ("start", "prompt") else "")
+
+    snapshot, deadline = Snapshot.read(root), 0.0
+    while changed := changes(snapshot):
+        from updater.agents import launch
+
+        if (asking := checksum(f"{root} {changed} {time.time() // _RETRY_SECONDS}")) == state.asked:
+            break
+        patience = _FIRST_STOP_PATIENCE if snapshot is None and event.kind == "stop" else _SYNC_PATIENCE
+        deadline = deadline or time.monotonic() + patience
+        if launch.start_sync(event.cwd, root):  # another's may have begun before the change
+            state.asked = asking
+        if time.monotonic() > deadline or not markers.await_release(launch.sync_marker(root), patience):
+            return Snapshot.read(root), False
+        snapshot = Snapshot.read(root)
+    return snapshot, True
 
 
 class _Handler:
-    def __init__(self, ctx: Context, agent: str, event: Event, max_characters: int) -> None:
-        self.ctx, self.agent, self.event, self.max_characters = ctx, agent, event, max_characters
-        self.state = SessionState(ctx.store, agent, event.session, event.kind)
+    def __init__(
+        self, agent: str, event: Event, state: SessionState, snapshot: Snapshot, is_current: bool, room: int
+    ) -> None:
+        self.agent, self.event, self.state, self.room = agent, event, state, room
+        self.snapshot, self.is_current = snapshot, is_current
+        self.checkout, self.settings = snapshot.checkout, snapshot.settings
+        self.entry: dict[str, object] = {"agent": agent, "session": event.session, "event": event.kind}
 
-    def start(self) -> Reply:
+    def run(self) -> Reply:
+        event = self.event
+        reply = {"start": self._start, "prompt": self._prompt, "stop": self._stop, "end": self._end}[event.kind]()
+        lines = notices.take(self.checkout.alias) if event.attended and event.kind != "end" else []
+        problem = self.settings.problem if event.injects and event.kind in ("start", "prompt") else ""
+        if problem and self.state.is_kept and self.state.is_first_delivery("problem", problem):
+            paused = f"Learning is paused. {problem}"
+            if event.attended:
+                lines.append(paused)
+            else:  # only the model can pass it on
+                reply.context = f"{reply.context}\n<learnmd>\n{paused}\n</learnmd>".lstrip()
+        reply.notice = "\n".join([f"learnmd: {line}" for line in lines])
+        return reply
+
+    def _start(self) -> Reply:
         state, event = self.state, self.event
-        state.set("owed", "compacted" if event.compacted or state.owed == "compacted" else "start")
+        state.owed = "compacted" if event.compacted or state.owed == "compacted" else "start"
         if state.subagents is None or not event.compacted:
-            self._check_gate()
-        self._start_quick_pass(Cadence(self.ctx).unread > 0)
-        session = self._session()  # now, even if its cards must wait: AGENTS.md may change before the first prompt
-        return Reply(context=self._context(session) if event.injects else "")
+            self._check_subagents()
+        self._start_quick_pass(open_turn=False)
+        # Now, even if its cards must wait: AGENTS.md may change before the first prompt.
+        return self._deliver(self._note_bullets())
 
-    def prompt(self) -> Reply:
+    def _prompt(self) -> Reply:
         from updater.language.prompts import is_machine_written
 
-        if self.event.compacted:  # for an agent that has no event for it
-            self.state.set("owed", "compacted")
-        if not (self.event.machine or is_machine_written(self.event.prompt)):
-            self.state.set("turn", "human")
-        elif not self.state.turn:
-            self.state.set("turn", "machine")
-        return Reply(context=self._context(self._session()) if self.event.injects else "")
+        state, event = self.state, self.event
+        if event.compacted:  # for an agent that has no event for it
+            state.owed = "compacted"
+        if not (event.machine or is_machine_written(event.prompt)):
+            state.turn = "human"
+        elif not state.turn:
+            state.turn = "machine"
+        return self._deliver(self._note_bullets() if state.loaded is None else state.loaded)
 
-    def stop(self) -> Reply:
-        ctx, state, event = self.ctx, self.state, self.event
-        with ctx.store.transaction():
-            # An aborted turn stays open, so that the end of the session still looks at what was said in it.
-            if not event.completed or not (event.machine or state.is_first_delivery("stop", event.id)):
-                return Reply()
-            by_human = not event.machine and state.turn != "machine"
-            state.set("turn", "")
-            if not by_human:
-                return Reply()
-            cadence.count_turn(ctx)
-        if freshness.needs_sweep(ctx):
-            launch.start_worker(ctx.cwd, "sync")
+    def _stop(self) -> Reply:
+        state, event, by_human = self.state, self.event, False
+        # An aborted turn stays open, so that the end of the session still looks at what was said in it.
+        if event.completed and (event.machine or state.is_first_delivery("stop", event.id)):
+            by_human, state.turn = not event.machine and state.turn != "machine", ""
+        self._journal({"turn": True, "trial": cadence.wants_trial()} if by_human else {})
+        if not by_human:
+            return Reply()
+        if self.snapshot.look.needs_sweep:
+            self._start_sync()
         follow_up = self._learn_if_due() or self._rating_request()
         if follow_up:
-            state.set("turn", "machine")
+            state.turn = "machine"
         return Reply(follow_up=follow_up)
 
-    def end(self) -> Reply:
-        self._start_quick_pass(self.state.turn == "human" or Cadence(self.ctx).unread > 0)
-        self.state.set("turn", "")
+    def _end(self) -> Reply:
+        self._journal({})
+        self._start_quick_pass(open_turn=self.state.turn == "human")
+        self.state.turn = ""
         return Reply()
 
-    def _session(self) -> Session:
-        """With what its agent has of AGENTS.md, which is the file as it was at the start."""
-        from updater.recall import deliver
+    def _note_bullets(self) -> str:
+        """What its agent has of AGENTS.md, which is the file as it was at the start."""
+        state, instructions = self.state, agents.instructions(self.agent)
+        bullets = self.snapshot.bullets
+        if bullets and instructions.why_not_loaded(self.event.cwd, self.checkout.root):
+            bullets = []
+        if self.event.compacted and state.loaded is not None:  # only some agents read the file again
+            bullets = [each for each in bullets if each in state.loaded]
+        state.loaded = " ".join(bullets) if self.is_current else None
+        return " ".join(bullets)
 
-        ctx, event, loaded = self.ctx, self.event, self.state.loaded
-        late = freshness.needs_sync(ctx) and launch.ask_worker(ctx.cwd, "sync", self.agent, _SYNC_PATIENCE) is None
-        if loaded is None or event.kind == "start":
-            instructions = agents.part(self.agent, "instructions")
-            missed = instructions and instructions.why_not_loaded(ctx.cwd, ctx.checkout.root)
-            now = [] if missed else deliver.bullet_checksums(ctx)
-            if event.compacted and loaded is not None:  # only some agents read the file again
-                now = [each for each in now if each in loaded]
-            loaded = " ".join(now)
-            self.state.set("loaded", None if late else loaded)
-        return deliver.Session(event.session, self.agent, bool(loaded), self.max_characters, loaded.split())
-
-    def _context(self, session: Session) -> str:
+    def _deliver(self, loaded: str) -> Reply:
         """The always-cards that the session lacks, and the cards for this prompt."""
-        from updater.recall import deliver
+        from updater.recall.deliver import Session, always_cards
 
-        ctx, owed, parts = self.ctx, self.state.owed, []
+        state, event, owed = self.state, self.event, self.state.owed
+        # Where nothing can be remembered, every prompt would repeat what the start gave.
+        if not event.injects or not (state.is_kept or event.kind == "start"):
+            self._journal({})
+            return Reply()
         complete = not owed or self._await_quick_pass()
-        edition = deliver.edition(ctx)
+        snapshot, parts = self.snapshot, []
+        session = Session(set(loaded.split()), set() if owed == "compacted" else set(state.given.split()), self.room)
+        if state.caught_up != (caught_up := checksum(f"{snapshot.version} {event.cwd}")) or owed:
+            parts.append(always_cards(snapshot, event.cwd, session, at_start=bool(owed)))
+        state.owed, state.caught_up = "" if complete else "start", caught_up
+        standing = len(session.delivered)
         if owed:
-            parts.append(deliver.at_start(ctx, session, owed == "compacted"))
-            self.state.set("owed", "" if complete else "start")
-        elif edition != self.state.edition:
-            parts.append(deliver.since_start(ctx, session))
-        self.state.set("edition", edition)
-        session.max_characters -= sum(len(part) + 1 for part in parts)
-        if owed:
-            parts.append(self._hidden_instructions(owed == "compacted", session.max_characters))
-        if self.event.prompt and not self.event.machine:
-            parts.append(deliver.for_prompt(ctx, session, self.event.prompt))
-        return "\n".join(filter(None, parts))
+            parts.append(self._hidden_instructions(owed == "compacted", session.room))
+        if event.prompt and not event.machine and not session.holds_everything(snapshot):
+            from updater.app.learn.prompt_search import cards_for_prompt
+
+            parts.append(cards_for_prompt(self.agent, event, snapshot, session))
+        state.given, state.unrated = " ".join(sorted(session.given)), state.unrated or bool(session.delivered)
+        given = [[hit.id, hit.tokens] for hit in session.delivered]
+        self._journal({"start": given[:standing], "prompt": given[standing:]} if given else {})
+        return Reply(context="\n".join(filter(None, parts)))
 
     def _hidden_instructions(self, compacted: bool, room: int) -> str:
         """The file that the agent would read if learnmd had not created AGENTS.md."""
-        root, instructions = self.ctx.checkout.root, agents.part(self.agent, "instructions")
-        if not hasattr(instructions, "hidden_file") or hasattr(instructions, "SHIM_RESTORES"):
-            return ""
-        name = instructions.hidden_file(self.ctx.cwd, root)
+        root, instructions = self.checkout.root, agents.instructions(self.agent)
+        name = "" if instructions.shim_restores else instructions.hidden_file(self.event.cwd, root)
         if not name or not (self.state.is_first_delivery("instructions", name) or compacted):
             return ""
         from updater.agents.loading import text_of
         from updater.recall.packing import instructions_block
+        from updater.store.home import is_within
 
         path = os.path.realpath(os.path.join(root, name))
         return instructions_block(name, text_of(path) if is_within(path, root) else "", room)
 
-    def _start_quick_pass(self, unread: bool) -> None:
-        ctx = self.ctx
-        if autolearn.is_on(ctx) and unread and ctx.settings.backend != "none" and cadence.claim_reading(ctx):
-            launch.start_worker(ctx.cwd, "quick", self.agent)
+    def _journal(self, more: dict[str, object]) -> None:
+        try:
+            if journal.add(self.checkout.alias, self.entry | more):
+                self._start_sync()
+        except OSError as error:  # the cards matter more than the record of them
+            from updater.store import log
+
+            log.record_error(self.agent, log.describe(error))
+
+    def _start_sync(self) -> None:
+        from updater.agents import launch
+
+        launch.start_sync(self.event.cwd, self.checkout.root)
+
+    @property
+    def _may_learn(self) -> bool:
+        return self.snapshot.autolearn and not self.settings.problem
+
+    def _start_quick_pass(self, open_turn: bool) -> None:
+        if (
+            self._may_learn
+            and self.settings.backend != "none"
+            and (open_turn or cadence.as_hooks_see(self.checkout).unread)
+        ):
+            from updater.agents import launch
+
+            launch.start_once(
+                cadence.reading_marker(self.checkout), cadence.LONGEST_QUICK_PASS, self.event.cwd, "quick", self.agent
+            )
 
     def _await_quick_pass(self) -> bool:
-        """False if one is still under way. The wait runs from its start, so a slow one holds a session up once."""
-        while (now := Cadence(self.ctx)).is_reading:
-            if now.now - now.reading_since > _WORKER_PATIENCE:
-                return False
-            time.sleep(0.02)
-        return True
+        """False if one is still under way."""
+        if not cadence.is_reading(self.checkout):
+            return True
+        finished = markers.await_release(cadence.reading_marker(self.checkout), _WORKER_PATIENCE)
+        self.snapshot = Snapshot.read(self.checkout.root) or self.snapshot
+        return finished
 
-    def _check_gate(self) -> None:
-        self.state.set("subagents", self.event.subagents)
-        gate = f"{'open' if self.event.subagents else 'closed'} in {agents.AGENTS[self.agent]}"
-        if self.ctx.state(autolearn.SUBAGENT_GATE) != gate:
-            self.ctx.set_state(autolearn.SUBAGENT_GATE, gate)
-        if self.ctx.settings.backend == "agent" and not self.event.subagents and autolearn.is_on(self.ctx):
-            warning = "This session has no subagent tool, so only /learn works; add one, or choose another backend."
-            notices.post_once(self.ctx, f"warned of no subagents in {self.agent}", warning)
+    def _check_subagents(self) -> None:
+        self.state.subagents = self.entry["subagents"] = self.event.subagents
+        stuck = self.settings.backend == "agent" and not self.event.subagents and self._may_learn
+        if stuck and markers.claim(f"{self.checkout.alias} warned of {self.agent}", float("inf")):
+            notices.post(self.checkout, _NO_SUBAGENTS)
 
     def _learn_if_due(self) -> str:
         """Start a worker; or with the `agent` backend, return the follow-up that has the session learn."""
-        ctx, in_session = self.ctx, self.ctx.settings.backend == "agent"
+        in_session = self.settings.backend == "agent"
         if in_session and not (self.state.subagents and self.event.continues):
             return ""
-        if not (Cadence(ctx).due and autolearn.is_on(ctx) and cadence.claim(ctx)):
+        if not (self._may_learn and cadence.as_hooks_see(self.checkout).due):
             return ""
+        from updater.agents import launch
+
         if in_session:
-            return launch.ask_worker(ctx.cwd, "offer", self.agent, _WORKER_PATIENCE) or ""
-        launch.start_worker(ctx.cwd, "auto", self.agent)
+            return launch.ask_worker(self.event.cwd, "offer", self.agent, _WORKER_PATIENCE) or ""
+        launch.start_once(
+            cadence.run_marker(self.checkout), launch.STARTING_SECONDS, self.event.cwd, "auto", self.agent
+        )
         return ""
 
     def _rating_request(self) -> str:
-        if not (self.event.continues and self.ctx.settings.ratings):
+        if not (self.event.continues and self.settings.ratings and self.state.unrated):
             return ""
-        from updater.recall.rating_turn import rating_request
+        from updater.agents import launch
 
-        return rating_request(self.ctx, self.event.session)
+        request = launch.ask_worker(self.event.cwd, "rate", self.agent, _WORKER_PATIENCE, self.event.session)
+        self.state.unrated = request is None
+        return request or ""

@@ -7,7 +7,7 @@ from updater.agents import launch
 from updater.app.curate import runs
 from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import INVITED, publish
-from updater.app.curate.sync import sync
+from updater.app.curate.sync import catch_up
 from updater.app.learn.mine import MineOptions
 from updater.app.learn.pipeline import LearnOptions, learn
 from updater.app.learn.scan import scan
@@ -15,13 +15,12 @@ from updater.errors import LearnmdError
 from updater.mining.model import batches, leases
 from updater.mining.model.leases import Lease
 from updater.workspace import cadence
-from updater.workspace.cadence import Cadence
 from updater.workspace.context import Context
 
 
 def begin(ctx: Context, agent: str, automatic: bool) -> tuple[Outcome, str]:
     """Do all that needs no model. Returns its outcome, and the follow-up if turns are left for the session to mine."""
-    began = Cadence(ctx)
+    began = cadence.of(ctx)
     report = learn(ctx, LearnOptions(mining=MineOptions("agent", agent, automatic)), lambda _: None)
     if report.error:
         raise LearnmdError(report.error)
@@ -33,18 +32,18 @@ def begin(ctx: Context, agent: str, automatic: bool) -> tuple[Outcome, str]:
 
 def next_prompt(ctx: Context, agent: str, automatic: bool) -> Lease | None:
     with runs.learner_lock(ctx, lambda _: None):
-        sync(ctx)
+        catch_up(ctx)
         scan(ctx)
         return leases.lease_next(ctx, _whose(agent, automatic), automatic)
 
 
 def apply(ctx: Context, lease: int, answer: str, automatic: bool) -> Outcome:
     """The answer is grounded and limited like any model's."""
-    began = Cadence(ctx)
+    began = cadence.of(ctx)
     with runs.learner_lock(ctx, lambda _: None), runs.recorded(ctx, "auto" if automatic else "learn") as actor:
         if not automatic:
             ctx.set_state(INVITED)
-        sync(ctx)
+        catch_up(ctx)
         refusals = leases.apply_answer(ctx, actor, lease, answer)
         written = publish(ctx, actor, automatic=automatic, fill=not automatic)
         cadence.succeeded(ctx, began)

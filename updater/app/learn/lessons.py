@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from updater.app.curate import runs
 from updater.app.curate.outcome import outcome_of
 from updater.app.curate.publish import Publication, publish
-from updater.app.curate.sync import sync
+from updater.app.curate.sync import catch_up
 from updater.app.learn.scan import find_turn
 from updater.cards import queries
 from updater.cards.comparison import GroundedProposal
@@ -40,7 +40,7 @@ def save_lesson(ctx: Context, proposal: Proposal) -> Saved:
     turn = _quoted_turn(ctx, proposal)
     claim = _claim(proposal, turn)
     with runs.writer_lock(ctx):
-        sync(ctx)  # a bullet that was just deleted by hand is a rejection
+        catch_up(ctx)  # a bullet that was just deleted by hand is a rejection
         with runs.recorded(ctx, "save_lesson") as user:
             actor, written = dataclasses.replace(user, name=ACTOR), Publication()
             with ctx.store.transaction():
@@ -53,7 +53,7 @@ def save_lesson(ctx: Context, proposal: Proposal) -> Saved:
                 written = Publication(notes=[str(failure)])
         outcome = outcome_of(ctx, actor, written)
     # The notes name commands that only the user should choose to run, so the agent does not get them.
-    notices.post(ctx, " ".join(filter(None, [outcome.summary(), *outcome.notes])))
+    notices.post(ctx.checkout, " ".join(filter(None, [outcome.summary(), *outcome.notes])))
     return Saved(card, new, turn is not None, card.id in outcome.written)
 
 

@@ -8,7 +8,7 @@ from updater.app.curate import changes, runs
 from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import INVITED, Publication, publish
 from updater.app.curate.sync import sync, take_in_siblings
-from updater.app.learn import embeddings
+from updater.app.learn import embeddings, hook_journal
 from updater.app.learn.mine import MineOptions, MineReport, mine
 from updater.app.learn.moving_over import move_over
 from updater.app.learn.scan import Progress, ScanReport, scan
@@ -46,6 +46,7 @@ def learn(
     ctx: Context, options: LearnOptions, announce: Callable[[str], None], progress: Progress | None = None
 ) -> LearnReport:
     _refuse_if_excluded(ctx)
+    hook_journal.take_in(ctx.store)
     with runs.learner_lock(ctx, None if options.mining.automatic else announce):
         if not options.mining.dry_run:
             report = _run(ctx, options, announce, progress)
@@ -74,7 +75,7 @@ def _run(
     ctx: Context, options: LearnOptions, announce: Callable[[str], None], progress: Progress | None
 ) -> LearnReport:
     automatic, dry_run = options.mining.automatic, options.mining.dry_run
-    backend, began = options.mining.backend or ctx.settings.backend, cadence.Cadence(ctx)
+    backend, began = options.mining.backend or ctx.settings.backend, cadence.of(ctx)
     with runs.recorded(ctx, "auto" if automatic else "learn") as actor:
         if not automatic and backend != "none":
             ctx.set_state(INVITED)

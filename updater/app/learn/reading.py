@@ -14,7 +14,6 @@ import msgspec
 
 from updater import agents
 from updater.app.learn.crediting import Crediting
-from updater.store.database import store_path
 from updater.store.home import home_path
 from updater.transcripts.index import Entry
 from updater.transcripts.membership import Membership
@@ -37,7 +36,7 @@ def read(
 ) -> Generator[Batch, None, None]:
     """The batches, in the order of `due`. `progress` hears the bytes done and their total."""
     # Another process cannot see the scratch store of a dry run.
-    shared = _cores() > 1 and ctx.store.path == store_path()
+    shared = _cores() > 1 and not ctx.store.is_scratch
     ends, start, helper = [0, *accumulate(_sizes(due))], 0, None
 
     def here(first: int, last: int) -> Iterator[Batch]:

@@ -3,7 +3,6 @@
 import dataclasses
 import shutil
 from dataclasses import dataclass
-from typing import Any
 
 from updater import agents
 from updater.mining.model.api import anthropic, ollama, openai
@@ -11,7 +10,7 @@ from updater.mining.model.audience import Audience, Source
 from updater.mining.model.backend import Backend, Choice
 from updater.workspace.context import Context
 
-_APIS = {module.NAME: module for module in (anthropic, openai, ollama)}
+_APIS = {anthropic.NAME: anthropic.connect, openai.NAME: openai.connect, ollama.NAME: ollama.connect}
 
 
 @dataclass(frozen=True)
@@ -40,21 +39,20 @@ def find_routes(ctx: Context, name: str, sources: list[Source], session_agent: s
 def named_backend(ctx: Context, name: str, session_agent: str = "") -> Backend:
     """`session_agent` is the agent from whose session this process was started, if any."""
     choice = _choice(ctx, name)
-    clis = {module.NAME: (agent, module) for agent, module in agents.parts("backend").items()}
-    agent, module = clis[name] if name in clis else (None, _APIS[name])
-    backend: Backend = module.connect(dataclasses.replace(choice, in_session=agent == session_agent))
-    return backend
+    for agent, own in agents.backends().items():
+        if own.name == name:
+            backend = own.connect(dataclasses.replace(choice, in_session=agent == session_agent))
+            assert backend, "only a choice of provider can be out of reach"
+            return backend
+    return _APIS[name](choice)
 
 
 def _own_backend(ctx: Context, source: Source, session_agent: str) -> Backend | None:
-    module = _module(source.agent)
-    if module is None or not shutil.which(module.PROGRAM):
+    own = agents.backends().get(source.agent)
+    if own is None or not shutil.which(own.program):
         return None
-    choice = _choice(ctx, "auto")
-    backend: Backend | None = module.connect(
-        dataclasses.replace(choice, provider=source.provider, in_session=source.agent == session_agent)
-    )
-    return backend
+    in_session = source.agent == session_agent
+    return own.connect(dataclasses.replace(_choice(ctx, "auto"), provider=source.provider, in_session=in_session))
 
 
 def _choice(ctx: Context, name: str) -> Choice:
@@ -71,14 +69,10 @@ def _audience(ctx: Context, served: Source) -> Audience:
     rows = ctx.store.rows("SELECT agent, provider FROM evidence UNION SELECT agent, provider FROM excerpts")
     own, hosted = set(), set()
     for source in (Source(*row) for row in rows):
-        if module := _module(source.agent):
-            place = module.place(source.provider)
-            if source.agent == served.agent and place == module.place(served.provider):
+        if backend := agents.backends().get(source.agent):
+            place = backend.place(source.provider)
+            if source.agent == served.agent and place == backend.place(served.provider):
                 own.add(source)
-            if place in module.HOSTED:
+            if place in backend.hosted:
                 hosted.add(source)
     return Audience(own=frozenset(own), hosted=frozenset(hosted))
-
-
-def _module(agent: str) -> Any:
-    return agents.part(agent, "backend") if agent in agents.AGENTS else None

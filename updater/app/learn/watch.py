@@ -13,11 +13,11 @@ from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
 from updater import agents
-from updater.app.learn import worker
+from updater.app.learn import hook_journal, worker
 from updater.app.learn.moving_over import move_over
 from updater.errors import LearnmdError
 from updater.language.prompts import is_machine_written
-from updater.store.home import ensure_home, is_within, stamp
+from updater.store.home import ensure_home, inode, is_within
 from updater.transcripts import index
 from updater.transcripts.index import Entry
 from updater.transcripts.membership import Membership
@@ -93,7 +93,7 @@ class _Bell(FileSystemEventHandler):
     def follow(self, folders: set[str]) -> None:
         """Those that exist by now. One that was deleted and made again needs a new watch, so the inode counts."""
         tops = (each for each in folders if not any(is_within(each, other) for other in folders - {each}))
-        wanted = {(folder, stamp(folder).partition(":")[0]) for folder in tops if os.path.isdir(folder)}
+        wanted = {(folder, inode(folder)) for folder in tops if os.path.isdir(folder)}
         for key in self._watches.keys() - wanted:
             if old := self._watches.pop(key):
                 self.observer.unschedule(old)
@@ -140,9 +140,10 @@ def _watch(ctx: Context, tell: Callable[[str], None], stop: threading.Event) -> 
 
 
 def _look(ctx: Context, counter: TurnCounter, tell: Callable[[str], None]) -> None:
+    hook_journal.take_in(ctx.store)  # to know which sessions are left to their hooks
     if turns := counter.new_turns(ctx):
-        cadence.count_turn(ctx, turns)
-        now = cadence.Cadence(ctx)
+        cadence.count_turns(ctx, turns)
+        now = cadence.of(ctx)
         tell(f"Turns since the last run: {now.turns} (a run needs {now.min_turns}).")
     if news := worker.run_if_due(ctx):
         tell(news)

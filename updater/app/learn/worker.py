@@ -4,13 +4,14 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from updater.agents import launch
 from updater.app.curate import runs
-from updater.app.curate.sync import sync
+from updater.app.curate.sync import catch_up
+from updater.app.learn import hook_journal
 from updater.errors import LearnmdError
+from updater.recall import snapshots
 from updater.safety.redaction import redact
-from updater.workspace import autolearn, cadence, freshness, notices, sessions
-from updater.workspace.cadence import Cadence
+from updater.store import markers
+from updater.workspace import autolearn, cadence, notices, sessions
 from updater.workspace.context import Context
 
 _Result = TypeVar("_Result")
@@ -18,18 +19,29 @@ _RETRY_SECONDS = 0.5
 
 
 def refresh(ctx: Context) -> None:
-    """Take in hand edits and card files, and tell the user once of what is wrong with them."""
-    freshness.record(ctx)
-    report = sync(ctx)
-    problems = " ".join(list(filter(None, [report.error, *report.notes]))[:3])
-    notices.post_once(ctx, "problems found by sync", problems, problems)
-    if ctx.settings.semantic == "hook":
-        launch.start_worker(ctx.cwd, "embed")  # a prompt may be waiting for this one
+    """Bring the store and this checkout's snapshot up to date, for a hook that may be waiting."""
+    snapshots.write_provisional(ctx)
+    hook_journal.take_in(ctx.store)
+    if not autolearn.is_excluded(ctx):
+        catch_up(ctx)
+    snapshots.write(ctx)
+    sessions.prune(ctx.store)
+
+
+def claim(ctx: Context) -> bool:
+    """Whether learning is on, the cadence allows a run, and the caller is the one to make it."""
+    try:
+        hook_journal.take_in(ctx.store)
+        if autolearn.is_on(ctx) and cadence.claim(ctx):
+            return True
+        cadence.copy_for_hooks(ctx)  # theirs may have misled them
+        return False
+    finally:
+        markers.release(cadence.run_marker(ctx.checkout))
 
 
 def run_if_due(ctx: Context, agent: str = "") -> str:
-    """`run_claimed`, if learning is on and the cadence allows."""
-    return run_claimed(ctx, agent) if autolearn.is_on(ctx) and cadence.claim(ctx) else ""
+    return run_claimed(ctx, agent) if claim(ctx) else ""
 
 
 def run_claimed(ctx: Context, agent: str = "") -> str:
@@ -47,20 +59,19 @@ def run_claimed(ctx: Context, agent: str = "") -> str:
         return _failure(ctx, str(error))
     if report is None:
         return ""
-    refresh(ctx)  # or our own write would make the next prompt wait for a sync
     failure = _failure(ctx, report.error)
     return " ".join(filter(None, [report.outcome.summary(), failure, *_unheard(ctx, report.outcome.notes)]))
 
 
-def offer_claimed(ctx: Context, agent: str) -> str:
+def offer_if_due(ctx: Context, agent: str) -> str:
     """With the `agent` backend: the follow-up that starts an automatic run in the session, if there is work."""
     from updater.app.learn import in_session
 
-    begun = _use_claim(ctx, lambda: in_session.begin(ctx, agent, automatic=True))
+    begun = _use_claim(ctx, lambda: in_session.begin(ctx, agent, automatic=True)) if claim(ctx) else None
     if begun is None:
         return ""
     outcome, follow_up = begun
-    notices.post(ctx, " ".join(filter(None, [outcome.summary(), *_unheard(ctx, outcome.notes)])))
+    notices.post(ctx.checkout, " ".join(filter(None, [outcome.summary(), *_unheard(ctx, outcome.notes)])))
     return follow_up
 
 
@@ -68,11 +79,10 @@ def quick_pass(ctx: Context) -> None:
     """Take plainly stated rules into cards: no model, no change to AGENTS.md, and the excerpts stay queued."""
     finished = False
     while not finished:
-        began = Cadence(ctx)
+        began = cadence.of(ctx)
         if _may_learn(ctx):
             _read_locally(ctx)
         finished = cadence.finish_reading(ctx, began)
-    sessions.prune(ctx.store)
 
 
 def _read_locally(ctx: Context) -> None:
@@ -86,7 +96,7 @@ def _read_locally(ctx: Context) -> None:
         warnings = scan(ctx).warnings
         mine_locally(ctx, actor, finished=False)
         summary = outcome_of(ctx, actor, Publication()).summary()
-    notices.post(ctx, " ".join(filter(None, [summary, *_unheard(ctx, warnings)])))
+    notices.post(ctx.checkout, " ".join(filter(None, [summary, *_unheard(ctx, warnings)])))
 
 
 def _may_learn(ctx: Context) -> bool:
@@ -102,13 +112,13 @@ def _use_claim(ctx: Context, run: Callable[[], _Result]) -> _Result | None:
     """None, with the claim given back, if there is nothing to do or another full run is doing it."""
     from updater.app.learn.scan import transcript_times
 
-    while _may_learn(ctx) and max(transcript_times(ctx).values(), default=0) > Cadence(ctx).last_run:
-        was_reading = Cadence(ctx).is_reading
+    while _may_learn(ctx) and max(transcript_times(ctx).values(), default=0) > cadence.of(ctx).last_run:
+        was_reading = cadence.is_reading(ctx.checkout)
         try:
             return run()
         except runs.BusyError:
             # A session that ends straight after its last turn starts a quick pass, which is no stand-in for this run.
-            if not (was_reading or Cadence(ctx).is_reading):
+            if not (was_reading or cadence.is_reading(ctx.checkout)):
                 break
         time.sleep(_RETRY_SECONDS)
     cadence.release(ctx)
@@ -117,7 +127,7 @@ def _use_claim(ctx: Context, run: Callable[[], _Result]) -> _Result | None:
 
 def _failure(ctx: Context, error: str) -> str:
     """Only the first of a series of failures interrupts the user; `status` and `doctor` show the latest."""
-    return f"Automatic learning failed: {redact(error)}" if error and Cadence(ctx).attempts <= 1 else ""
+    return f"Automatic learning failed: {redact(error)}" if error and cadence.of(ctx).attempts <= 1 else ""
 
 
 def _unheard(ctx: Context, notes: list[str]) -> list[str]:

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from updater.errors import LearnmdError
+from updater.recall import snapshots
 from updater.store.home import ensure_home, stamp
 from updater.store.whole_file import write_whole
-from updater.workspace.config_file import find_setting
+from updater.workspace.config_file import find_setting, load_settings, parse_config, plain_name
 from updater.workspace.context import Context
-from updater.workspace.settings import SETTINGS, Setting, Settings, config_path
+from updater.workspace.settings import SETTINGS, config_path
 
 # None of these chooses where text is sent, which program runs or what is read from disk.
 SAFE = (
@@ -21,18 +22,12 @@ SAFE = (
 
 def current(ctx: Context, everywhere: bool = False) -> list[dict[str, Any]]:
     """Every setting as it applies here, or `everywhere` that has none of its own, and where its value comes from."""
-    workspace = None if everywhere else ctx.workspace
-    settings = Settings(ctx.store, workspace)
-    here = set(
-        ctx.store.column(
-            "SELECT name FROM settings WHERE scope IN (SELECT alias FROM aliases WHERE workspace = ?)", workspace
-        )
-    )
+    settings = load_settings() if everywhere else ctx.read_settings()
 
     def origin(name: str) -> str:
         if os.environ.get(SETTINGS[name].variable):
             return SETTINGS[name].variable
-        return "this workspace" if name in here else "config.toml" if name in settings.saved else "default"
+        return "this workspace" if name in settings.own else "config.toml" if name in settings.saved else "default"
 
     return [
         {"name": name, "value": getattr(settings, name), "from": origin(name), "about": setting.about}
@@ -65,6 +60,8 @@ def save(ctx: Context, values: Mapping[str, str | None], workspace_only: bool, s
     with FileLock(os.path.join(ensure_home("locks"), "config")):
         if seen not in (None, revision()):
             raise LearnmdError("config.toml changed after you opened it, so nothing was saved; look at it again first.")
+        if path.exists():
+            parse_config(str(path))  # or what cannot be read would be lost
         document = tomlkit.parse(path.read_bytes().decode("utf-8-sig") if path.exists() else "")
         tables: list[Any] = [document]
         if workspace_only:
@@ -73,19 +70,21 @@ def save(ctx: Context, values: Mapping[str, str | None], workspace_only: bool, s
             tables = [workspaces.setdefault(alias, tomlkit.table())]
             tables += [workspaces[each] for each in earlier if each in workspaces]
         for name, text in values.items():
-            setting = find_setting(name)
             if text is None:
-                for table in tables:
-                    for key in _spellings(table, setting):
-                        del table[key]
+                keys = [(table, key) for table in tables for key in _spellings(table, name)]
+                if not keys:  # one that is there may go whatever it is, since it may be a typo
+                    find_setting(name)
+                for table, key in keys:
+                    del table[key]
             else:
+                setting = find_setting(name)
                 value = setting.parse(text, setting.name)
-                for key in _spellings(tables[0], setting) or [setting.name]:
+                for key in _spellings(tables[0], name) or [setting.name]:
                     tables[0][key] = list(value) if isinstance(value, tuple) else value
         write_whole(path, tomlkit.dumps(document).encode())
-    ctx.settings = Settings(ctx.store, ctx.workspace)
+    ctx.settings = ctx.read_settings()
+    snapshots.refresh(ctx.store, None)
 
 
-def _spellings(table: Mapping[str, object], setting: Setting) -> list[str]:
-    """The keys under which a table holds a setting: a person may have written `Confirm-At`."""
-    return [key for key in table if key != "workspace" and find_setting(key) is setting]
+def _spellings(table: Mapping[str, object], name: str) -> list[str]:
+    return [key for key in table if key != "workspace" and plain_name(key) == plain_name(name)]

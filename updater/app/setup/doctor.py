@@ -9,19 +9,18 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from updater import agents
-from updater.app.learn import mine, moving_over
+from updater.app.learn import hook_journal, mine, moving_over
 from updater.app.report.status import status
 from updater.app.setup import backups, install, repair
 from updater.errors import LearnmdError
 from updater.mining.model.api.keys import api_key, how_to_log_in
 from updater.store import log
-from updater.store.database import FILE_NAME, Store, is_damage
-from updater.store.home import home_path
+from updater.store.database import SCHEMA_VERSION, Store, is_damage
+from updater.store.home import FILE_NAME, home_path
 from updater.units import DAY
 from updater.workspace import autolearn, sessions
 from updater.workspace.checkout import root_of
 from updater.workspace.context import Context
-from updater.workspace.settings import Settings
 
 _LOCK_PATIENCE = 5.0
 _KEY_VARIABLES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
@@ -39,9 +38,19 @@ def checks(ctx: Context) -> list[Check]:
     store = _store(ctx.store)
     if not store.ok:
         return [store, *_agents(ctx.cwd, None)]
+    hook_journal.take_in(ctx.store)
     hooks = sessions.last_hooks(ctx.store)
     latest = max((at for at, _ in hooks.values()), default=0)
-    return [store, *_agents(ctx.cwd, hooks), _errors(latest), _backend(ctx), *_learning(ctx), *_other_tools(ctx)]
+    settings = [_failed("Settings", ctx.settings.problem)] if ctx.settings.problem else []
+    return [
+        store,
+        *settings,
+        *_agents(ctx.cwd, hooks),
+        _errors(latest),
+        _backend(ctx),
+        *_learning(ctx),
+        *_other_tools(ctx),
+    ]
 
 
 def checks_here() -> list[Check]:
@@ -49,8 +58,6 @@ def checks_here() -> list[Check]:
     cwd, stage = os.getcwd(), "Store"
     try:
         with closing(Store.open(_LOCK_PATIENCE)) as store:
-            stage = "Settings"
-            Settings(store)
             stage = "Workspace"
             return checks(Context(store, cwd))
     except LearnmdError as error:
@@ -72,7 +79,7 @@ def _store(store: Store) -> Check:
     try:
         backups.check(store.db)
         with store.transaction():
-            store.run("DELETE FROM workspace_state WHERE 0")  # fails on a store that is read-only
+            store.run(f"PRAGMA user_version = {SCHEMA_VERSION}")  # fails on a store that is read-only
     except sqlite3.Error as error:
         return _unusable_store(error)
     return Check("Store", True, store.path)
@@ -119,9 +126,9 @@ def _wiring(plan: install.Plan, optional: bool) -> Check:
 
 
 def _hooks(plan: install.Plan, root: str, last_hooks: dict[str, tuple[float, str]] | None) -> Check:
-    name, why_idle = f"{plan.title} hooks", getattr(agents.part(plan.agent, "install"), "why_hooks_idle", None)
+    name = f"{plan.title} hooks"
     try:
-        if why_idle and (idle := why_idle(root)):
+        if idle := agents.installs()[plan.agent].why_hooks_idle(root):
             return Check(name, False, *idle)
     except LearnmdError as error:
         return Check(name, True, f"not checked: {error}", plan.next_step)
@@ -134,15 +141,15 @@ def _hooks(plan: install.Plan, root: str, last_hooks: dict[str, tuple[float, str
 
 
 def _loading(plan: install.Plan, cwd: str, root: str, injecting: bool) -> Iterator[Check]:
-    name, instructions = f"{plan.title} and AGENTS.md", agents.part(plan.agent, "instructions")
-    if instructions is None or not os.path.isfile(os.path.join(root, "AGENTS.md")):
+    name, instructions = f"{plan.title} and AGENTS.md", agents.instructions(plan.agent)
+    if not os.path.isfile(os.path.join(root, "AGENTS.md")):
         return
     if reason := instructions.why_not_loaded(cwd, root):
         result = "the hooks inject the bullets instead" if injecting else "the bullets do not reach it"
-        yield Check(name, injecting, f"{reason}, so {result}", getattr(instructions, "REMEDY", ""))
+        yield Check(name, injecting, f"{reason}, so {result}", instructions.remedy)
     else:
         yield Check(name, True, "loaded")
-    if hidden := hasattr(instructions, "hidden_file") and instructions.hidden_file(cwd, root):
+    if hidden := instructions.hidden_file(cwd, root):
         result = "learnmd passes it on, but teammates without learnmd miss it" if injecting else "it is not read"
         fix = f"Move the text of {hidden} into AGENTS.md, and leave `@AGENTS.md` in its place."
         yield Check(f"{plan.title} and {hidden}", injecting, f"AGENTS.md hides {hidden}; {result}", fix)
@@ -160,7 +167,7 @@ def _errors(last_hook: float) -> Check:
 def _backend(ctx: Context) -> Check:
     try:
         name = ctx.settings.backend
-        programs = {module.NAME: module.PROGRAM for module in agents.parts("backend").values()}
+        programs = {backend.name: backend.program for backend in agents.backends().values()}
         if name in programs and not shutil.which(programs[name]):
             raise LearnmdError(f"`{programs[name]}` is not on PATH; install it or choose another backend.")
         variable = _KEY_VARIABLES.get(name)

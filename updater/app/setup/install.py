@@ -13,8 +13,7 @@ from updater.agents.wiring.changes import Change
 from updater.agents.wiring.parts import Default, Part
 from updater.errors import LearnmdError
 from updater.store.home import ensure_home
-from updater.workspace.context import Context
-from updater.workspace.settings import Settings
+from updater.workspace.config_file import load_settings
 
 _OFFLINE = ("local", "none")
 
@@ -35,23 +34,23 @@ class Plan:
 
     @property
     def next_step(self) -> str:
-        return getattr(agents.part(self.agent, "install"), "NEXT_STEP", "")
+        return agents.installs()[self.agent].next_step
 
     @property
     def last_step(self) -> str:
-        return getattr(agents.part(self.agent, "install"), "LAST_STEP", "")
+        return agents.installs()[self.agent].last_step
 
 
 def supported() -> list[str]:
-    return list(agents.parts("install"))
+    return list(agents.installs())
 
 
 def detected() -> list[str]:
     """The agents that have a program on PATH or a folder of settings."""
     return [
         agent
-        for agent, install in agents.parts("install").items()
-        if any(map(shutil.which, install.PROGRAMS)) or os.path.isdir(install.home())
+        for agent, install in agents.installs().items()
+        if any(map(shutil.which, install.programs)) or os.path.isdir(install.home())
     ]
 
 
@@ -59,13 +58,13 @@ def plan(agent: str, removing: bool = False) -> Plan:
     if agent not in supported():
         raise LearnmdError(f"{agents.AGENTS[agent]} cannot be set up; run `learnmd watch` to learn from its sessions.")
     result = Plan(agent)
-    for parts in changes.by_file(agents.part(agent, "install").wanted()):
+    for parts in changes.by_file(agents.installs()[agent].wanted()):
         try:
             change = changes.plan(parts if removing else [part for part in parts if not _is_settled(part)], removing)
         except LearnmdError as error:
             result.problems.append(str(error))
             continue
-        result.wired |= not change.untouched
+        result.wired |= not (change.untouched or change.outlasts_uninstall)
         if change.needed:
             result.changes.append(change)
         elif change.declined:
@@ -96,9 +95,9 @@ def carry_out(plans: Sequence[Plan]) -> None:
                 changes.apply(change)
 
 
-def terms(ctx: Context) -> str:
+def terms() -> str:
     """What automatic learning will send and spend, for the user to read before agreeing."""
-    settings = Settings(ctx.store)  # the hooks run in every workspace
+    settings = load_settings()  # the hooks run in every workspace
     # A variable that keeps this shell from calling a model need not be set where the agents run.
     backend = settings.saved.get("backend", "auto").lower() if settings.backend in _OFFLINE else settings.backend
     if backend in _OFFLINE:

@@ -14,8 +14,9 @@ from updater.app.setup import backups
 from updater.cards.operations import Actor, Change, apply
 from updater.errors import LearnmdError
 from updater.store import carryover
-from updater.store.database import FILE_NAME, RESTORING, Store, is_damage, store_path
-from updater.store.home import ensure_home, home_path
+from updater.store.database import RESTORING, Store, is_damage
+from updater.store.home import FILE_NAME, ensure_home, home_path, store_path
+from updater.workspace import freshness
 
 RECOVERY = Actor("recovery")
 
@@ -93,8 +94,7 @@ def _bring_up_to_date(store: Store) -> None:
                 fields = {"status": status, "reason": reason, "said_at": said_at, "private": bool(private)}
                 apply(store, [Change(card, fields, "carried over")], RECOVERY)
         baseline.outdate_all(store)
-        for table in "notices", "looks":  # old news, and what would spare the next hook a sync
-            store.run(f"DELETE FROM {table}")
+        freshness.forget_looks(store)
 
 
 def _swap_in(draft: Path) -> str:
@@ -111,6 +111,7 @@ def _swap_in(draft: Path) -> str:
     for suffix in "-wal", "-shm", "-journal":
         with suppress(FileNotFoundError):
             os.replace(path + suffix, os.path.join(aside, FILE_NAME + suffix))
+    shutil.rmtree(home_path(freshness.SNAPSHOTS), ignore_errors=True)
     draft.replace(path)
     marker.unlink()
     return aside

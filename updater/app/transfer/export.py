@@ -8,7 +8,7 @@ from pathlib import Path
 
 from updater.app.curate import runs
 from updater.app.curate.lookup import find_card
-from updater.app.curate.sync import sync
+from updater.app.curate.sync import catch_up
 from updater.cards import file_format, files, queries
 from updater.cards.model import Card
 from updater.errors import LearnmdError
@@ -36,7 +36,7 @@ def export(ctx: Context, names: Sequence[str] = (), dry_run: bool = False) -> Ex
         raise LearnmdError(f"{folder} is reached through a symlink; replace the link with a folder.")
     result = Export()
     with runs.writer_lock(ctx):
-        sync(ctx)
+        catch_up(ctx)
         shown = queries.in_agents_md(ctx)
         existing = {files.exported_id(path): Path(path) for path in files.walk(str(folder))}
         named = [find_card(ctx, name) for name in names]

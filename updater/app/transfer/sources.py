@@ -72,8 +72,8 @@ class _Finder:
         self.notes: list[str] = []
         self.folders = 0
         self.identities: dict[str, str] = {}
-        self.agents = list(agents.parts("guidance").values())
-        self.forms = _COMMON_FILES | {glob: form for agent in self.agents for glob, form in agent.FILES.items()}
+        self.agents = list(agents.guidance().values())
+        self.forms = _COMMON_FILES | {glob: form for agent in self.agents for glob, form in agent.files.items()}
 
     def form_of(self, path: str) -> Form | None:
         spelled = Path(path).as_posix().lower()
@@ -127,7 +127,7 @@ class _Finder:
 
     def _add_memories(self, project: str) -> None:
         for agent in self.agents:
-            if hasattr(agent, "memory_folder"):
+            if agent.memory_folder:
                 for path in sorted(Path(agent.memory_folder(project)).glob("*.md")):
                     self.add(str(path), "memory", project=project)
 
@@ -165,10 +165,8 @@ class _Finder:
         folders = [
             os.path.realpath(each) for each in map(os.path.expanduser, self.settings.exclude) if os.path.isabs(each)
         ]
-        keepers = [agent for agent in self.agents if hasattr(agent, "memory_folder")]
-        return tuple(
-            os.path.realpath(os.path.dirname(agent.memory_folder(each))) for agent in keepers for each in folders
-        )
+        keepers = [agent.memory_folder for agent in self.agents if agent.memory_folder]
+        return tuple(os.path.realpath(os.path.dirname(folder_of(each))) for folder_of in keepers for each in folders)
 
     def _identity(self, root: str) -> str:
         if root not in self.identities:

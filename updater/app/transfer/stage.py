@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import get_args
 
 from updater.app.curate import runs
-from updater.app.curate.sync import sync
+from updater.app.curate.sync import catch_up
 from updater.app.transfer.merge import MERGED
 from updater.app.transfer.provenance import EVERYWHERE, PREFIX, UNDONE, imported_rules, reason_to_offer, turn
 from updater.app.transfer.rules import Rule, digest
@@ -63,7 +63,7 @@ def stage_drafts(ctx: Context, drafts: Sequence[Draft], command: str, dry_run: b
     """One run, which `undo` takes back. AGENTS.md is not written."""
     with runs.writer_lock(ctx):
         if not dry_run:
-            sync(ctx)
+            catch_up(ctx)
         stager = _Stager(ctx)
         for draft in drafts:
             stager.take(draft)

@@ -54,6 +54,7 @@ class Budget:
         return Spend(max(0, int(calls)), max(0.0, cost))
 
     def reserve(self, backend: str, model: str, cost: float, history: bool) -> int:
+        self.settings.require_valid()
         with self.store.transaction():
             if self.capped:
                 self._check(cost, history_only=False)

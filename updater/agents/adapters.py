@@ -1,0 +1,86 @@
+"""What an agent's package may provide, besides its reader. Each is one object, in the module of that name."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection, Mapping, Sequence
+    from typing import Literal
+
+    from updater.agents.hook_protocol import Event, Payload, Reply
+    from updater.agents.wiring.parts import Part
+    from updater.mining.model.backend import Backend, Choice
+
+    Form = Literal["instructions", "rule", "definition", "memory"]
+
+
+class Hooks:
+    """`HOOKS`, in hooks.py."""
+
+    def __init__(
+        self,
+        parse: Callable[[Payload], Event | None],  # None for what is of no interest, such as a subagent's events
+        render: Callable[[Event, Reply], Payload],  # nothing is printed for an empty object
+        max_characters: int,  # the most injected text that reaches the model whole
+        # For an agent that also runs other agents' hooks. It is asked about the payloads that those refuse.
+        is_host: Callable[[Payload], bool] = lambda payload: False,
+    ) -> None:
+        self.parse, self.render, self.max_characters, self.is_host = parse, render, max_characters, is_host
+
+
+class Instructions:
+    """`INSTRUCTIONS`, in instructions.py. Its functions take a session's folder and the checkout's root."""
+
+    def __init__(
+        self,
+        # Empty if the session will load every learned bullet. In doubt it gives a reason, and they are injected.
+        why_not_loaded: Callable[[str, str], str] = lambda cwd, root: "",
+        remedy: str = "",  # for `doctor`
+        # A file that the agent reads only while there is no AGENTS.md, and that learnmd's hides. The hook injects it.
+        hidden_file: Callable[[str, str], str] = lambda cwd, root: "",
+        shim_restores: bool = False,  # the agent's shim passes that file on itself
+    ) -> None:
+        self.why_not_loaded, self.remedy = why_not_loaded, remedy
+        self.hidden_file, self.shim_restores = hidden_file, shim_restores
+
+
+class Install:
+    """`INSTALL`, in install.py. It only declares; wiring/changes.py shows, makes and takes back the changes."""
+
+    def __init__(
+        self,
+        programs: Sequence[str],  # any of them on PATH shows that the agent is installed
+        home: Callable[[], str],  # and so does this folder
+        wanted: Callable[[], list[Part]],  # wiring/usual.py builds the common ones
+        next_step: str = "",  # what the user must still do after `init`
+        last_step: str = "",  # and after `uninstall`
+        # Given a checkout's root: the reason and the fix, if the agent will not run hooks that are in place.
+        why_hooks_idle: Callable[[str], tuple[str, str] | None] = lambda root: None,
+    ) -> None:
+        self.programs, self.home, self.wanted = programs, home, wanted
+        self.next_step, self.last_step, self.why_hooks_idle = next_step, last_step, why_hooks_idle
+
+
+class ProgramBackend:
+    """`BACKEND`, in backend.py: the agent's own program, run once as a model."""
+
+    def __init__(
+        self,
+        name: str,
+        program: str,
+        connect: Callable[[Choice], Backend | None],  # None if it cannot reach the chosen provider
+        place: Callable[[str], str],  # where the text of a session with that recorded provider went
+        hosted: Collection[str],  # the places that are large vendors
+    ) -> None:
+        self.name, self.program, self.connect, self.place, self.hosted = name, program, connect, place, hosted
+
+
+class Guidance:
+    """`GUIDANCE`, in guidance.py: where the agent keeps what it has been told, for `import`."""
+
+    def __init__(
+        self,
+        files: Mapping[str, Form],  # by glob
+        memory_folder: Callable[[str], str] | None = None,  # for a checkout's root
+    ) -> None:
+        self.files, self.memory_folder = files, memory_folder

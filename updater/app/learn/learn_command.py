@@ -1,0 +1,43 @@
+"""What `/learn` does, in the worker that the hook waits for."""
+
+import re
+
+from updater.app.curate.outcome import Outcome
+from updater.app.learn import in_session, pipeline
+from updater.app.learn.mine import MineOptions
+from updater.safety.redaction import redact
+from updater.workspace.context import Context
+
+_USAGE = """Nothing was saved. `/learn` learns from recent sessions now, and `/learn RULE` saves a rule.
+`/autolearn status`, `on` or `off` shows or switches automatic learning. For more, run `learnmd --help`."""
+
+
+def learn_command(ctx: Context, agent: str, text: str) -> tuple[str, str]:
+    """The result in full, and in one line in case the hook has stopped waiting."""
+    if _is_no_rule(text):
+        return _USAGE, ""
+    if text:
+        outcome = pipeline.save_rule(ctx, text)
+        return _in_full(outcome) or "That rule is already known.", outcome.summary()
+    if ctx.settings.backend == "agent":
+        outcome, follow_up = in_session.begin(ctx, agent, automatic=False)
+        verdict = "" if outcome.diff or outcome.cards else pipeline.NOTHING_NEW
+        said = follow_up or f"{verdict}\n{_in_full(outcome)}".strip()
+        return said, "The transcripts are read now; run /learn again."
+    report = pipeline.learn(ctx, pipeline.LearnOptions(mining=MineOptions(agent=agent)), lambda _: None)
+    verdict = redact(report.error) or (
+        pipeline.NOTHING_NEW if report.found_nothing and not report.outcome.cards else ""
+    )
+    return f"{verdict}\n{_in_full(report.outcome)}".strip(), verdict or report.outcome.summary()
+
+
+def _is_no_rule(text: str) -> bool:
+    """A lone word is meant as a subcommand, and so are options with their values. Some scripts have no spaces."""
+    return bool(re.fullmatch(r"[\w?-]+|--?[a-z][\w=-]*(\s+\S+)?(\s+--?[a-z][\w=-]*(\s+[^-\s]\S*)?)*", text, re.A))
+
+
+def _in_full(outcome: Outcome) -> str:
+    """A chat has no room for a diff's context, so only the changed bullets are shown."""
+    changed = [line for line in outcome.diff.split("\n")[2:] if line.startswith(("+", "-")) and line[1:].strip()]
+    elsewhere = [f"{card.status}: {card.text}" for card in outcome.cards if card.text not in outcome.diff]
+    return "\n".join(filter(None, [outcome.summary(), *changed, *elsewhere, *outcome.notes]))

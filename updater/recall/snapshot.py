@@ -1,0 +1,60 @@
+"""Reading a checkout's snapshot: all that a usual hook event needs, without SQLite. snapshots.py writes it.
+
+It is three lines of JSON. Every event parses the first, and only some the cards or the globs.
+"""
+
+from __future__ import annotations
+
+import sys
+
+from updater import __version__, internals
+from updater.store.home import inode, read, store_path
+from updater.workspace import freshness
+from updater.workspace.checkout import Checkout
+from updater.workspace.settings import Settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# Compiled globs suit one version of Python only.
+FORMAT = f"1 {__version__} {sys.hexversion}"
+
+
+class Snapshot:
+    def __init__(self, head: dict[str, Any], standing: bytes, globs: bytes, is_outdated: bool) -> None:
+        self._head, self._standing, self._globs, self._is_outdated = head, standing, globs, is_outdated
+        self._compiled: dict[str, str] | None = None
+        self.checkout = Checkout(head["checkout"])
+        self.settings = Settings(head["settings"], head["problem"])
+        self.look = freshness.Look(**head["look"])
+        self.autolearn: bool = head["autolearn"]
+        self.version: str = head["version"]  # differs whenever other cards may apply
+        self.bullets: list[str] = head["bullets"]  # checksums of what AGENTS.md says
+        # Each card's checksum as a bullet and as a card; None if there are more than a session could be given.
+        self.every_card: list[list[str]] | None = head["every_card"]
+
+    @classmethod
+    def read(cls, root: str) -> Snapshot | None:
+        """None if there is none, or if it is damaged, of another version or of another store."""
+        lines = read(freshness.snapshot_path(root)).split(b"\n")
+        head = internals.load_object(lines[0]) if len(lines) == 4 else None
+        if not head or head.get("of") != [FORMAT, root, inode(store_path())]:
+            return None
+        return cls(head, lines[1], lines[2], bool(lines[3]))
+
+    def changes(self) -> str:
+        """Why it must be written again; empty if it need not be. `look` tells of AGENTS.md and card files."""
+        if self._is_outdated or not self.checkout.is_current():
+            return f"outdated {self.version}"
+        return freshness.changes(self._head["stamps"])
+
+    def standing(self) -> dict[str, Any]:
+        """The `cards` that need no prompt, best first, their `rivals`, and the `outdated` bullets of AGENTS.md."""
+        return internals.load_object(self._standing) or {"cards": [], "rivals": [], "outdated": []}
+
+    def globs(self) -> dict[str, str]:
+        """Those of every live card, compiled."""
+        if self._compiled is None:
+            self._compiled = internals.load_object(self._globs) or {}
+        return self._compiled

@@ -1,0 +1,121 @@
+"""Writing the snapshots that hooks read. Each can be lost, since it is made from the store and the settings."""
+
+import json
+import os
+import sqlite3
+from contextlib import suppress
+from typing import Any
+
+from updater.errors import LearnmdError
+from updater.recall.globs import compile_glob, is_glob
+from updater.recall.ranking import standing
+from updater.recall.scope import ALWAYS, EVERY, IN_VIEW, Scope
+from updater.recall.snapshot import FORMAT, Snapshot
+from updater.store.database import Store
+from updater.store.home import checksum, ensure_home, inode, stamp, store_path
+from updater.store.whole_file import write_whole
+from updater.workspace import autolearn, cadence, freshness
+from updater.workspace.checkout import known_checkout
+from updater.workspace.context import Context
+from updater.workspace.settings import config_path, plain_exclusion
+
+# More than fill the budget at session start.
+_CONSIDERED_AT_START = 100
+# With more cards than this, a session is taken never to hold them all.
+_MOST_LISTED = 200
+
+# Bullets that the user has since spoken against. One that was retired as a duplicate is still true.
+_OUTDATED = """
+    SELECT placements.text, iif(reason LIKE 'replaced%', 'replaced', 'rejected') AS fate,
+        (SELECT id FROM cards s WHERE s.replaces = cards.id AND s.replaces != '' AND s.status = 'live') AS successor
+    FROM placements JOIN cards ON id = card
+    WHERE placements.checkout = ? AND place IN ('preference', 'fact')
+        AND (status = 'rejected' OR (status = 'retired' AND (reason LIKE 'replaced%' OR reason = 'withdrawn')))
+    ORDER BY position"""
+_NARROWED = f"""SELECT id, always, paths, triggers, paths || language != '' AS narrowed FROM cards
+                WHERE {IN_VIEW} AND status = 'live' AND paths || language || triggers != ''"""
+
+
+def refresh(store: Store, workspace: int | None) -> None:
+    """Call it with any change to what the hooks of a workspace, or of all, should deliver."""
+    with store.transaction():
+        freshness.advance(store)
+        if (key := f"snapshots of {workspace}") not in store.after_commit:
+            roots = freshness.outdate_snapshots(store, workspace)
+            store.after_commit[key] = lambda: _rewrite(store, roots)
+
+
+def write(ctx: Context) -> None:
+    """This checkout's. Under the write lock, so that an older state cannot be written over a newer one."""
+    if not ctx.store.is_scratch:
+        with suppress(OSError), ctx.store.transaction():
+            _write(ctx.store, ctx.checkout.root)
+
+
+def write_provisional(ctx: Context) -> None:
+    """For a checkout that has none, without waiting for the lock: something to deliver while the store is busy."""
+    if Snapshot.read(ctx.checkout.root) is None:
+        _write(ctx.store, ctx.checkout.root, freshness.OUTDATED)
+
+
+def _rewrite(store: Store, roots: list[str]) -> None:
+    for root in roots:
+        try:
+            with store.transaction():
+                _write(store, root)
+        except (OSError, LearnmdError, sqlite3.OperationalError):  # it must not keep a forgotten card's text
+            with suppress(OSError):
+                os.unlink(freshness.snapshot_path(root))
+
+
+def _write(store: Store, root: str, ending: bytes = b"") -> None:
+    checkout = known_checkout(store, root)
+    if checkout is None or not os.path.isdir(root):
+        raise FileNotFoundError(root)
+    stamps = {config_path(): stamp(config_path())}  # before the files are read
+    ctx = Context(store, root, checkout)
+    stamps |= {path: stamp(path) for path in autolearn.files(ctx)}
+    scope, saved = Scope(ctx), dict(ctx.settings.saved)
+    if "exclude" in saved:
+        saved["exclude"] = "\n".join(map(plain_exclusion, saved["exclude"].split("\n")))
+    placed = store.rows("SELECT card, text FROM placements WHERE checkout = ? AND place != 'absent'", root)
+    head = {
+        "of": [FORMAT, root, inode(store_path())],
+        "version": f"{freshness.revision(store)} {scope.view[2]}",
+        "checkout": vars(checkout),
+        "stamps": stamps,
+        "look": vars(freshness.last_look(ctx)),
+        "settings": saved,
+        "problem": ctx.settings.file_problem,
+        "autolearn": autolearn.read(ctx).enabled,
+        "bullets": [checksum(text) for _, text in placed],
+        "every_card": _every_card(scope),
+    }
+    narrowed = store.rows(_NARROWED, ctx.workspace, root)
+    lines = head, _standing(scope, [card for card, _ in placed], narrowed), _globs(root, narrowed)
+    ensure_home(freshness.SNAPSHOTS)
+    data = "".join(f"{json.dumps(line)}\n" for line in lines).encode()
+    write_whole(freshness.snapshot_path(root), data + ending, 0o600)
+    cadence.copy_for_hooks(ctx)
+
+
+def _every_card(scope: Scope) -> list[tuple[str, str]] | None:
+    if scope.size > _MOST_LISTED:
+        return None
+    return [(checksum(hit.text), hit.checksum) for hit in standing(scope, EVERY, _MOST_LISTED)]
+
+
+def _standing(scope: Scope, placed: list[str], narrowed: list[sqlite3.Row]) -> dict[str, Any]:
+    """Which narrowed cards apply depends on the session's folder, so all of them go in."""
+    outdated = scope.store.rows(_OUTDATED, scope.ctx.checkout.root)
+    local = [card["id"] for card in narrowed if card["always"] and card["narrowed"]]
+    also = [*local, *placed, *(row["successor"] for row in outdated if row["successor"])]
+    cards = [hit.row for hit in standing(scope, ALWAYS, _CONSIDERED_AT_START + len(local), also)]
+    return {"cards": cards, "rivals": scope.rivals(cards), "outdated": list(map(list, outdated))}
+
+
+def _globs(root: str, cards: list[sqlite3.Row]) -> dict[str, str]:
+    globs = {glob for card in cards for glob in card["paths"].split("\n") if glob}
+    globs |= {trigger for card in cards for trigger in card["triggers"].split("\n") if is_glob(trigger)}
+    compiled = old.globs() if globs and (old := Snapshot.read(root)) else {}
+    return {glob: compiled.get(glob) or compile_glob(glob) for glob in globs}
