@@ -12,7 +12,7 @@ from unittest import mock
 
 from bench.speed.prose import Prose
 from tests.support.console_data import AGENTS, deliver, learned
-from updater.app.curate import runs
+from updater.cards import runs
 from updater.store.database import Store
 from updater.workspace.context import Context
 

@@ -72,7 +72,7 @@ def test_init_keeps_the_users_hooks_and_uninstall_restores_them(repo, home):
 
     settings = json.loads(path.read_text())
     theirs, ours = settings["hooks"]["stop"]
-    assert (settings["version"], theirs, ours["command"].split()[-1]) == (1, {"command": "./notify.sh"}, "cursor")
+    assert (settings["version"], theirs, "learnmd-cursor" in ours["command"]) == (1, {"command": "./notify.sh"}, True)
     assert "learnmd" in json.loads((home / ".cursor/mcp.json").read_text())["mcpServers"]
     repo.run("uninstall", "--yes")
     assert [(file, file.read_bytes()) for file in path.parent.rglob("*") if file.is_file()] == [(path, original)]

@@ -32,7 +32,7 @@ def test_a_fresh_set_up_is_healthy_and_shows_the_last_hook(repo, ctx):
 
 def test_missing_and_stale_wiring(repo, home, monkeypatch):
     monkeypatch.setattr(sys, "executable", str(home / "moved/python"))
-    assert "settings.json" in failing(repo)["Claude Code set-up"]
+    assert "hooks/learnmd-claude" in failing(repo)["Claude Code set-up"]
     repo.run("uninstall", "--yes")
     (home / ".claude").mkdir()
     assert "learnmd init --agent claude" in failing(repo)["Claude Code set-up"]

@@ -8,7 +8,7 @@ import pytest
 from tests.support.files import PUSH, RULES, TABS, VERIFY, edit, learn_automatically, teach, topics
 from tests.support.repo import Repo
 from updater.agents_md import file
-from updater.app.curate import runs
+from updater.store import locks
 
 NOTHING = "No high-signal memory updates.\n"
 WORDS = "alder birch cedar dogwood elm fir ginkgo hazel ivy juniper kapok larch maple".split()  # noqa: SIM905
@@ -137,7 +137,7 @@ updater.cli.main(["learn"])
 
 
 def test_one_learner_per_workspace(repo, ctx):
-    with runs.learner_lock(ctx, None), pytest.raises(runs.BusyError):
+    with locks.learner_lock(ctx.workspace, None), pytest.raises(locks.BusyError):
         learn_automatically(repo)
 
 

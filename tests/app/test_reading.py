@@ -11,7 +11,6 @@ import pytest
 from tests.support import processes
 from tests.support.transcripts import Session, queued
 from updater.app.learn import reading
-from updater.app.learn.mine import MineOptions
 from updater.app.learn.pipeline import LearnOptions, learn
 from updater.app.learn.scan import scan
 
@@ -123,5 +122,5 @@ def test_no_process_outlives_a_killed_scan(repo, home, sessions):
 
 
 def test_a_dry_run_keeps_to_its_scratch_store(ctx, sessions, read_here):
-    assert learn(ctx, LearnOptions(mining=MineOptions("none", dry_run=True)), print).scan.queued == 7
+    assert learn(ctx, LearnOptions("none", dry_run=True), print).scan.queued == 7
     assert len(read_here) == 6

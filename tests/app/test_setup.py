@@ -92,9 +92,8 @@ def test_a_moved_interpreter_is_mended_in_place(repo, home, monkeypatch):
     monkeypatch.setattr(sys, "executable", moved)
     repo.run("init", *ALL, "--yes")
 
-    first, ours, last = json.loads(path.read_text())["hooks"]["Stop"]
-    assert first == last == THEIRS
-    assert shlex.split(ours["hooks"][0]["command"])[0] == moved
+    assert json.loads(path.read_text()) == data  # or Codex would ask for trust again
+    assert moved in shlex.split((home / ".learnmd/hooks/learnmd-codex").read_text(), comments=True)
     server = tomllib.loads((home / ".codex/config.toml").read_text())["mcp_servers"]["learnmd"]
     assert (server["command"], server["startup_timeout_sec"]) == (moved, 9)
     assert moved in (home / ".pi/agent/extensions/learnmd.ts").read_text()
@@ -182,7 +181,7 @@ def test_the_cost_is_told_first_and_nothing_changes_without_a_yes(repo, home, op
 )
 def test_ratings_are_on_only_when_asked_for(repo, ctx, options, answers, ratings):
     repo.run("init", "--agent", "claude", *options, input=answers)
-    assert type(ctx.settings)(ctx.store).ratings is ratings
+    assert ctx.read_settings().ratings is ratings
 
 
 def test_agents_are_found_where_their_variables_put_them(repo, home, monkeypatch):

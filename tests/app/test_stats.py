@@ -9,7 +9,7 @@ from tests.support.feedback import DAY, card, give
 from tests.support.repo import Repo
 from updater.app.report import stats
 from updater.cards import feedback
-from updater.recall.ranking import tokens_in
+from updater.recall.hit import tokens_in
 
 STATUSLINE = [sys.executable, "-m", "updater", "statusline"]
 

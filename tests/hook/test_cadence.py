@@ -11,9 +11,8 @@ import pytest
 from tests.support.hooks import Chat, settle
 from tests.support.repo import Repo
 from updater.agents.launch import hook_argv
-from updater.app.curate import runs
 from updater.app.learn import worker
-from updater.store import markers
+from updater.store import locks, markers
 from updater.workspace import cadence
 
 RULE = "Always use pnpm, never npm."
@@ -198,7 +197,7 @@ def test_a_due_run_waits_for_a_quick_pass_and_for_no_other(repo, ctx, monkeypatc
     if quick:
         markers.claim(cadence.reading_marker(ctx.checkout), 60)
     with ExitStack() as other:
-        other.enter_context(runs.learner_lock(ctx, None))
+        other.enter_context(locks.learner_lock(ctx.workspace, None))
         monkeypatch.setattr(time, "sleep", lambda _: other.close())  # it ends once it has been waited for
         worker.run_if_due(ctx)
     assert (repo.bullets(), cadence.of(ctx).due) == (([RULE], False) if quick else ([], True))

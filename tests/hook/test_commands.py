@@ -35,9 +35,9 @@ def test_an_invalid_file_keeps_the_last_setting_with_one_warning(repo, ctx, conf
     repo.run("autolearn", last)
     config.write_text(text)
     assert repo.json("autolearn")["enabled"] == (last == "on")
-    assert f"stays {last}" in notices.take(ctx)
+    assert f"stays {last}" in notices.take(ctx.checkout.alias)[0]
     assert f"stays {last}" in repo.run("status").stdout
-    assert notices.take(ctx) == ""
+    assert notices.take(ctx.checkout.alias) == []
     config.unlink()
     assert repo.json("autolearn")["enabled"]
 
@@ -81,7 +81,7 @@ def test_a_result_that_comes_late_becomes_a_notice(repo, ctx):
     code = "from updater.agents import launch; launch.ask_worker('.', 'learn', 'claude', 0.02, 'Use tabs.')"
     subprocess.run([sys.executable, "-c", code], cwd=repo.root, check=True)
     settle()
-    assert notices.take(ctx) == "learnmd: Cards changed: 1 in AGENTS.md."
+    assert notices.take(ctx.checkout.alias) == ["Cards changed: 1 in AGENTS.md."]
 
 
 def test_other_commands_are_left_alone(chat, repo):
@@ -107,9 +107,10 @@ def test_an_automatic_follow_up_is_only_for_that_agents_turns(repo, ctx, monkeyp
     repo.say("Deploys happen on Tuesdays around here.")
     assert repo.json("prompt", "--auto", "codex") is None
     cadence.count_turns(ctx, 10)
-    assert "Trigger: auto (cadence)." in worker.offer_claimed(ctx, "claude")
+    assert "Trigger: auto (cadence)." in worker.offer_if_due(ctx, "claude")
     assert cadence.of(ctx).turns == 10
-    assert worker.offer_claimed(ctx, "codex") == ""
+    cadence.release(ctx)
+    assert worker.offer_if_due(ctx, "codex") == ""
 
 
 def test_without_a_subagent_tool_only_learn_works(repo, ctx, monkeypatch):

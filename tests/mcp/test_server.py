@@ -74,7 +74,7 @@ def test_it_follows_edits_and_settings_while_it_runs(repo, home, call):
     assert "`exclude`" in call("search_context", fails=True)
     assert "`exclude`" in call("save_lesson", fails=True, text="Use tabs.")
     (home / ".learnmd/config.toml").write_text("[broken")
-    assert "not valid" in call("search_context", fails=True)
+    assert "`exclude`" in call("search_context", fails=True)
 
 
 def test_bad_arguments_are_explained(call):

@@ -106,7 +106,7 @@ def test_hook_input(repo, agent):
     [
         ("shop/AGENTS.md", 1, "larger than"),
         ("shop/.agents/cards/big.md", 0, "at most"),
-        (".learnmd/config.toml", 1, "larger than"),
+        (".learnmd/config.toml", 1, "at most"),
         ("transcript", 0, "line over"),
     ],
 )

@@ -159,7 +159,10 @@ def test_a_hook_has_the_worker_restore_it(repo, state, how):
     repo.run("cards", "add", "--private", FRENCH)
     repo.run("learn")
     damage(state, how)
-    assert Chat(repo).start() == {}
+    unattended = Chat(repo, CLAUDE_CODE_SESSION_ATTENDED="0")
+    assert FRENCH in context_of(unattended.start())
+    repo.write("AGENTS.md", "# Shop\n")
+    unattended.prompt("Rename it.")
     settle()
     reply = Chat(repo).start()
     assert FRENCH in context_of(reply) and "restored from the backup" in reply["systemMessage"]
@@ -168,6 +171,7 @@ def test_a_hook_has_the_worker_restore_it(repo, state, how):
 def test_a_worker_that_meets_the_damage_restores_it(repo, state):
     teach(repo, TABS)
     damage(state, "page", "baselines")
+    repo.write(".agents/cards/new.md", "A reason to sync.")
     ask_worker(str(repo.root), "sync", "claude", 60)
     assert "restored from the backup" in Chat(repo).start()["systemMessage"]
 

@@ -4,10 +4,9 @@ import random
 import time
 
 from tests.support.repo import Repo
-from updater.app.curate import runs
 from updater.app.curate.publish import publish
 from updater.app.curate.sync import sync
-from updater.cards import feedback
+from updater.cards import feedback, runs
 from updater.cards.model import Card, Evidence
 from updater.cards.operations import Actor, Add, apply
 from updater.recall.exposures import record

@@ -20,10 +20,9 @@ def teach(repo, *rules, ago=3600):
 
 
 def learn_automatically(repo):
-    from updater.app.learn.mine import MineOptions
     from updater.app.learn.pipeline import LearnOptions, learn
 
-    return learn(repo.context(), LearnOptions(mining=MineOptions(automatic=True, agent="claude")), print)
+    return learn(repo.context(), LearnOptions(automatic=True, agent="claude"), print)
 
 
 def topics(repo):

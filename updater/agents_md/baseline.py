@@ -77,6 +77,18 @@ def save(ctx: Context, baseline: Baseline, published: Published) -> None:
         snapshots.refresh(store, ctx.workspace)
 
 
+def set_journal(ctx: Context, entry: str | None) -> None:
+    ctx.store.run("UPDATE baselines SET journal = ? WHERE checkout = ?", entry, ctx.checkout.root)
+
+
+def restore_published(store: Store, card: str, kind: Kind, text: str, since: float) -> None:
+    store.run("INSERT INTO published VALUES (?, ?, ?, ?)", card, kind, text, since)
+
+
+def forget(store: Store, workspace: int) -> None:
+    store.run("DELETE FROM baselines WHERE workspace = ?", workspace)
+
+
 def outdate_all(store: Store) -> None:
     store.run("UPDATE baselines SET stamp = ?, journal = NULL", OUTDATED)
 

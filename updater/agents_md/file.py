@@ -14,6 +14,7 @@ from pathlib import Path
 from updater.agents_md import baseline
 from updater.agents_md.baseline import Baseline, Placement, Published
 from updater.agents_md.document import MAX_BYTES
+from updater.cards import runs
 from updater.errors import LearnmdError
 from updater.store.home import is_within, stamp
 from updater.workspace import freshness
@@ -103,17 +104,16 @@ def replace(ctx: Context, path: Path, write: Write) -> bool:
 
 def recover(ctx: Context, path: Path) -> None:
     """Settle the journal. The rename consumes the draft, so a draft that is still there never reached the file."""
-    root = ctx.checkout.root
-    text = ctx.store.value("SELECT journal FROM baselines WHERE checkout = ?", root)
+    text = ctx.store.value("SELECT journal FROM baselines WHERE checkout = ?", ctx.checkout.root)
     if text is None:
         return
     entry, now = json.loads(text), digest(read(path))
     with ctx.store.transaction():
-        ctx.store.run("UPDATE baselines SET journal = NULL WHERE checkout = ?", root)
+        baseline.set_journal(ctx, None)
         if now == entry["after"] or (now != entry["before"] and not _draft(path).exists()):
             placements = {card: Placement(**fields) for card, fields in entry["baseline"]["placements"].items()}
             baseline.save(ctx, Baseline(**entry["baseline"] | {"placements": placements}), entry["published"])
-            ctx.store.run("UPDATE runs SET patch = ? WHERE id = ?", entry["patch"], entry["run"])
+            runs.set_patch(ctx.store, entry["run"], entry["patch"])
 
 
 def discard_draft(path: Path) -> None:
@@ -133,7 +133,7 @@ def _journal(ctx: Context, write: Write) -> None:
     ctx.store.check_in_place()
     # The journal must be on disk before the rename is, even if the power fails.
     ctx.store.run("PRAGMA synchronous = FULL")
-    ctx.store.run("UPDATE baselines SET journal = ? WHERE checkout = ?", json.dumps(entry), ctx.checkout.root)
+    baseline.set_journal(ctx, json.dumps(entry))
     ctx.store.run("PRAGMA synchronous = NORMAL")
 
 

@@ -13,6 +13,7 @@ from updater.cards.wording import fingerprint
 from updater.errors import LearnmdError
 from updater.safety.redaction import redact
 from updater.safety.screen import hazard
+from updater.store.database import Store
 from updater.store.home import home_path, is_utf8, stamp
 from updater.workspace.checkout import CARD_FOLDER
 from updater.workspace.context import Context
@@ -45,6 +46,10 @@ def sync_files(ctx: Context) -> list[str]:
 def broken_files(ctx: Context) -> list[str]:
     sql = "SELECT path, problem FROM card_files WHERE checkout IN ('', ?) AND problem != '' ORDER BY path"
     return [f"Skipped {path}: {problem}" for path, problem in ctx.store.rows(sql, ctx.checkout.root)]
+
+
+def forget(store: Store, workspace: int) -> None:
+    store.run("DELETE FROM card_files WHERE checkout IN (SELECT root FROM checkouts WHERE workspace = ?)", workspace)
 
 
 def walk(folder: str) -> Iterator[str]:

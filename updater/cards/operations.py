@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,13 +19,14 @@ from updater.store.database import Store
 
 @dataclass(frozen=True)
 class Actor:
-    name: str  # a backend, "user", or one of the two below
+    name: str  # a backend, "user", or one of those below
     run: int | None = None
 
 
 # These report what people wrote in their own files, so our limits on wording do not apply.
 HAND_EDIT = Actor("hand edit")
 CARD_FILE = Actor("card file")
+UPKEEP = Actor("upkeep")  # learnmd itself, unasked
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,18 @@ class Add:
 
 
 @dataclass(frozen=True)
+class Restore(Add):
+    """A card from another store. A person's hand edit may have taken its text past our limits on wording."""
+
+    history: Sequence[queries.Event] = ()
+    wordings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class Change:
     card: str
     fields: Mapping[str, Any]
-    action: str  # a past participle for the log: "reworded", "rejected"
+    action: str  # a past participle for the log: "reworded", "rejected". Without one, it is not logged.
     revision: int | None = None  # if given, refuse when the card has changed since
 
 
@@ -49,11 +58,17 @@ class Sight:
 
 
 @dataclass(frozen=True)
+class EraseQuote:
+    card: str
+    turn: str
+
+
+@dataclass(frozen=True)
 class Erase:
     card: str
 
 
-Operation = Add | Change | Sight | Erase
+Operation = Add | Change | Sight | EraseQuote | Erase
 
 
 class StaleRevisionError(LearnmdError):
@@ -73,6 +88,8 @@ def apply(store: Store, operations: Iterable[Operation], actor: Actor) -> None:
                     if _attach(store, card, evidence):
                         _log(store, card, actor, "seen again", {}, {})
                         refresh_snapshots(store, queries.get(store, card))
+                case EraseQuote(card, turn):
+                    store.run("DELETE FROM evidence WHERE card = ? AND turn = ?", card, turn)
                 case Erase(card):
                     refresh_snapshots(store, queries.get(store, card))
                     store.run("UPDATE cards SET replaces = '' WHERE replaces = ?", card)
@@ -87,7 +104,7 @@ def refresh_snapshots(store: Store, *cards: Card) -> None:
 
 
 def _add(store: Store, operation: Add, actor: Actor) -> None:
-    card = _checked(store, operation.card, None, actor)
+    card = _checked(store, operation.card, None, actor, as_written=isinstance(operation, Restore))
     placeholders = ", ".join("?" * len(queries.FIELDS))
     store.run(
         f"INSERT INTO cards ({', '.join(queries.FIELDS)}) VALUES ({placeholders})", *_columns(card, queries.FIELDS)
@@ -98,6 +115,13 @@ def _add(store: Store, operation: Add, actor: Actor) -> None:
     for evidence in operation.evidence:
         _attach(store, card.id, evidence)
     action = "adopted" if card.origin == "adopted" else "added"
+    if isinstance(operation, Restore):
+        action = "imported"
+        store.run_many("INSERT OR IGNORE INTO wordings VALUES (?, ?)", [(each, card.id) for each in operation.wordings])
+        for past in operation.history:
+            # Workspaces are numbered differently here.
+            before, after = ({n: each[n] for n in each if n != "workspace"} for each in (past.before, past.after))
+            _log(store, card.id, Actor(past.actor), past.action, before, after, past.at)
     _log(store, card.id, actor, action, {}, {"text": card.text, "status": card.status})
 
 
@@ -114,18 +138,18 @@ def _change(store: Store, change: Change, actor: Actor) -> None:
     _keep_wording(store, new)
     index.update(store, old, new)
     refresh_snapshots(store, old, new)
-    if names != ["said_at"]:  # the new evidence is already in the log
+    if change.action and names != ["said_at"]:  # the new evidence is already in the log
         before, after = ({name: getattr(card, name) for name in names} for card in (old, new))
         _log(store, old.id, actor, change.action, before, after)
 
 
-def _checked(store: Store, card: Card, old: Card | None, actor: Actor) -> Card:
+def _checked(store: Store, card: Card, old: Card | None, actor: Actor, as_written: bool = False) -> Card:
     if card.checkout and card.scope == "global":
         raise LearnmdError(f"Card {card.id} belongs to one checkout; use `learnmd cards add --global` for your own.")
     if old is None or card.text != old.text:
         if card.origin == "file" and actor != CARD_FILE:
             raise LearnmdError(f"Card {card.id} comes from {card.source}; edit that file instead.")
-        theirs = actor in (HAND_EDIT, CARD_FILE) or card.origin in ("adopted", "imported")
+        theirs = as_written or actor in (HAND_EDIT, CARD_FILE) or card.origin in ("adopted", "imported")
         # Going back to an earlier wording is always allowed: it may have been a person's.
         earlier = "SELECT 1 FROM events WHERE card = ? AND json_extract(after, '$.text') = ?"
         if not theirs and (problem := defect(card.text)) and not store.value(earlier, card.id, card.text):
@@ -154,9 +178,11 @@ def _attach(store: Store, card: str, evidence: Evidence) -> bool:
     return bool(store.run(sql, *values.values()))
 
 
-def _log(store: Store, card: str, actor: Actor, action: str, before: dict[str, Any], after: dict[str, Any]) -> None:
+def _log(
+    store: Store, card: str, actor: Actor, action: str, before: dict[str, Any], after: dict[str, Any], at: float = 0
+) -> None:
     store.run(
         "INSERT INTO events (card, run, at, actor, action, before, after) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        *(card, actor.run, time.time(), actor.name, action),
+        *(card, actor.run, at or time.time(), actor.name, action),
         *(json.dumps(fields, ensure_ascii=False) for fields in (before, after)),
     )

@@ -84,6 +84,12 @@ class Commands(click.Group):
             raise click.ClickException(explain(error)) from None
         except OSError as error:
             raise click.ClickException(_explain_system(error)) from None
+        except (click.ClickException, click.Abort, click.exceptions.Exit, EOFError):
+            raise
+        except Exception as error:
+            from updater.cli.crash import report
+
+            raise report(error, ctx.invoked_subcommand or "") from None
 
 
 def _explain_system(error: OSError) -> str:

@@ -54,13 +54,13 @@ def learn(
 
     if dry_run and (retry_failed or clear_failed):
         raise click.UsageError("--dry-run changes nothing, so it cannot retry or clear; drop one of the options.")
-    ctx = here()
+    ctx = here(dry_run)
     if failed or clear_failed:
         _failed_work(ctx, clear_failed, as_json)
         return
     if retry_failed:
         note(f"Queued {counted(mine.retry_failed(ctx), 'excerpt')} again.")
-    options = use_case.LearnOptions(transcripts, reread, mine.MineOptions(backend, dry_run=dry_run, no_cap=no_cap))
+    options = use_case.LearnOptions(backend, no_cap=no_cap, transcripts=transcripts, reread=reread)
     with scan_progress() as progress:
         report = use_case.learn(ctx, options, note, progress)
     outcome = report.outcome
@@ -108,12 +108,12 @@ def excerpts(transcripts: tuple[str, ...], as_json: bool) -> None:
     Scans first, and sends nothing.
     """
     from updater.app.curate.lookup import iso
-    from updater.app.curate.runs import learner_lock
     from updater.app.learn.scan import scan
+    from updater.store.locks import learner_lock
     from updater.transcripts.queue import waiting
 
     ctx = here()
-    with learner_lock(ctx, note), scan_progress() as progress:
+    with learner_lock(ctx.workspace, note), scan_progress() as progress:
         warnings = scan(ctx, transcripts, False, progress).warnings
     shown = 0
     for shown, excerpt in enumerate((each for page in waiting(ctx.store, ctx.workspace) for each in page), 1):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sqlite3
 import sys
 from collections.abc import Callable, Iterator
@@ -12,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from updater.store.database import is_damage
-from updater.workspace import journal
+from updater.app.curate.opening import open_context
+from updater.store.database import Store, is_damage
 from updater.workspace.context import Context
 
 if TYPE_CHECKING:
@@ -28,9 +29,18 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], "\ufffd")
 
 
-def here() -> Context:
+def here(dry_run: bool = False) -> Context:
+    ctx = _open_or_recover()
+    if not dry_run:
+        return ctx
+    from updater.app.curate.dry_run import dry_run as on_a_copy
+
+    return click.get_current_context().with_resource(on_a_copy(ctx))
+
+
+def _open_or_recover() -> Context:
     try:
-        ctx = Context.here()
+        return _open()
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise
@@ -38,13 +48,13 @@ def here() -> Context:
 
         if done := recover():  # the command has not begun, so it can go on
             note(done)
-        ctx = Context.here()
-    click.get_current_context().call_on_close(ctx.store.close)
-    if journal.files():
-        from updater.app.learn import hook_journal
+        return _open()
 
-        hook_journal.take_in(ctx.store, wait=False)
-    return ctx
+
+def _open() -> Context:
+    store = Store.open()
+    click.get_current_context().call_on_close(store.close)
+    return open_context(store, os.getcwd())
 
 
 def print_json(value: object) -> None:

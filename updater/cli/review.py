@@ -13,7 +13,7 @@ from updater.units import counted
 from updater.workspace.context import Context
 
 if TYPE_CHECKING:
-    from updater.app.curate.review import Answer, Question
+    from updater.app.curate.questions import Answer, Question
 
 
 @click.command()
@@ -29,7 +29,7 @@ def review(
 
     Asks about each, best first, and takes one key for an answer. Off a terminal, it lists them instead.
     """
-    from updater.app.curate.review import questions
+    from updater.app.curate.questions import questions
     from updater.app.curate.sync import sync
     from updater.app.report.workspaces import used_workspaces
 
@@ -75,7 +75,7 @@ def _answer_by_name(contexts: list[Context], names: dict[Answer, tuple[str, ...]
 
 def _describe(ctx: Context, question: Question) -> dict[str, Any]:
     from updater.app.curate.lookup import describe
-    from updater.app.curate.review import ANSWERS
+    from updater.app.curate.questions import ANSWERS
     from updater.cards.queries import evidence_of
 
     card, rival = question.card, question.rival
@@ -107,7 +107,8 @@ def _ask(ctx: Context, question: Question) -> bool:
     import dataclasses
 
     from updater.app.curate import changes
-    from updater.app.curate.review import ANSWERS, answer
+    from updater.app.curate.questions import ANSWERS
+    from updater.app.curate.review import answer
 
     answers = {choice[0]: choice for choice in ANSWERS[question.topic]}
     labels = [f"[{choice[0]}] {label}" for choice, label in ANSWERS[question.topic].items()]

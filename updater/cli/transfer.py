@@ -42,11 +42,11 @@ def import_(
     from updater.app.transfer.scan import scan
     from updater.app.transfer.stage import stage
 
-    ctx = here()
+    ctx = here(dry_run)
     if dump := next(filter(None, map(named_dump, paths)), None):
         if len(paths) > 1:
             raise LearnmdError(f"{dump.path} is a dump of a store; import it by itself.")
-        _restore(ctx, dump, restore, this_is, dry_run, as_json)
+        _restore(ctx, dump, restore, this_is, as_json)
         return
     if restore or this_is:
         raise LearnmdError("--restore and --this-is are for a dump; name the file that `export --all` wrote.")
@@ -55,8 +55,8 @@ def import_(
         note(text)
     if not found.rules:
         raise LearnmdError("No guidance was found there; name a repository, or a file such as CLAUDE.md.")
-    _merge(ctx, found, backend, yes, dry_run)
-    staging = stage(ctx, found, dry_run)
+    _merge(ctx, found, backend, yes)
+    staging = stage(ctx, found)
     if as_json:
         copies = [dataclasses.asdict(each) for each in found.copies]
         print_json(
@@ -71,7 +71,7 @@ def import_(
     _print_staging(staging, dry_run, listed=dry_run)
 
 
-def _merge(ctx: Context, found: Scan, named: str, yes: bool, dry_run: bool) -> None:
+def _merge(ctx: Context, found: Scan, named: str, yes: bool) -> None:
     from updater.app.transfer import merge
     from updater.mining.model.prices import expected_cost
     from updater.workspace.settings import SETTINGS
@@ -86,7 +86,7 @@ def _merge(ctx: Context, found: Scan, named: str, yes: bool, dry_run: bool) -> N
     cost = merge.estimate(ctx, found, backend)
     price = expected_cost(cost.dollars)
     note(f"Merging {counted(cost.rules, 'diverged rule')} with {cost.model}: {counted(cost.calls, 'call')}, {price}.")
-    if dry_run:
+    if ctx.is_dry_run:
         return
     if not (yes or _agrees("Send them?")):
         if named and not sys.stdin.isatty():
@@ -103,13 +103,13 @@ def _merge(ctx: Context, found: Scan, named: str, yes: bool, dry_run: bool) -> N
     note(f"Merged {report.merged} and left {report.apart} side by side.")
 
 
-def _restore(ctx: Context, file: DumpFile, confirmed: bool, this_is: str, dry_run: bool, as_json: bool) -> None:
+def _restore(ctx: Context, file: DumpFile, confirmed: bool, this_is: str, as_json: bool) -> None:
     from updater.app.transfer import restore
     from updater.app.transfer.dump import read_dump
 
     dump = read_dump(file.path)
     holds = f"{file.path} holds {restore.describe(dump)}"
-    if dry_run:
+    if ctx.is_dry_run:
         print_json({"dump": holds, "dry_run": True}) if as_json else say(f"{holds}.")
         return
     if file.needs_consent and not (confirmed or _agrees(f"{holds}, which agents will follow. Is it your own?")):
@@ -150,7 +150,7 @@ def export(cards: tuple[str, ...], folder: str | None, dry_run: bool, as_json: b
         print_json(dataclasses.asdict(dumped)) if as_json else say(summary)
         note("It holds private cards and quotes, so keep it to yourself. `learnmd import` restores it.")
         return
-    result = use_case.export(here(), cards, dry_run)
+    result = use_case.export(here(dry_run), cards)
     if as_json:
         print_json(dataclasses.asdict(result) | {"dry_run": dry_run})
         return
@@ -174,7 +174,7 @@ def suggest(dry_run: bool, as_json: bool) -> None:
     """
     from updater.app.transfer import suggest as use_case
 
-    staging = use_case.suggest(here(), dry_run)
+    staging = use_case.suggest(here(dry_run))
     if as_json:
         print_json(_staging_json(staging, dry_run))
     elif staging.cards:

@@ -11,9 +11,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from updater.app.curate.opening import open_context
 from updater.app.curate.outcome import Outcome
 from updater.app.curate.sync import catch_up
-from updater.app.learn import hook_journal
 from updater.app.report.status import status
 from updater.app.report.workspaces import used_workspaces
 from updater.app.transfer.import_job import ImportJob
@@ -48,8 +48,7 @@ class Launch:
 class Visit:
     def __init__(self, launch: Launch, store: Store, request: Request, form: FormData) -> None:
         self.launch, self.request, self.form = launch, request, form
-        hook_journal.take_in(store, wait=False)
-        self.workspaces = used_workspaces(Context(store, launch.cwd))
+        self.workspaces = used_workspaces(open_context(store, launch.cwd))
         alias = request.path_params.get("workspace", self.workspaces[0].checkout.alias)
         self.ctx = self.workspace_named(alias)
         self.warning = catch_up(self.ctx) if request.method == "GET" else ""

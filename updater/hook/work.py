@@ -6,12 +6,13 @@ from contextlib import closing
 
 from updater.agents import launch
 from updater.agents.hook_protocol import COMMANDS
+from updater.app.curate.opening import open_context
 from updater.app.learn import autolearn, hook_journal, worker
 from updater.errors import LearnmdError
 from updater.recall.rating_turn import rating_request
 from updater.safety.redaction import redact
 from updater.store import log, markers
-from updater.store.database import is_damage
+from updater.store.database import Store, is_damage
 from updater.workspace import cadence, notices
 from updater.workspace.checkout import root_of
 from updater.workspace.context import Context
@@ -22,9 +23,8 @@ def main(job: str, agent: str) -> None:
         if job == "recover":
             _recover()
             return
-        ctx = Context.here()
-        with closing(ctx.store):
-            _run(ctx, job, agent)
+        with closing(Store.open()) as store:
+            _run(open_context(store, os.getcwd()), job, agent)
     except Exception as error:
         message = redact(log.describe(error))
         log.record_error("worker", message)
@@ -51,8 +51,6 @@ def _recover() -> None:
 def _run(ctx: Context, job: str, agent: str) -> None:
     if job == "sync":
         worker.refresh(ctx)
-        if ctx.settings.semantic == "hook":
-            launch.start_worker(ctx.cwd, "embed")  # a prompt may be waiting for this one
     elif job == "embed":
         from updater.app.learn import embeddings
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
+from updater.app.curate.opening import open_context
 from updater.cards.feedback import Rating
 from updater.cards.model import Card, Kind, Proposal
 from updater.errors import LearnmdError
@@ -119,15 +120,13 @@ class Tools:
     def _workspace(self) -> Iterator[Context]:
         """Opened for each call, since the server outlives changes to settings, branches and files."""
         from updater.app.curate.sync import catch_up
-        from updater.app.learn import hook_journal
 
         if not os.path.isdir(self.folder):
             raise LearnmdError(f"{self.folder} no longer exists; restart the agent in the project's folder.")
         with closing(Store.open()) as store:
-            ctx = Context(store, self.folder)
+            ctx = open_context(store, self.folder)
             if is_excluded(ctx):
                 raise LearnmdError("The user has turned learnmd off for this folder (`exclude`); go on without it.")
-            hook_journal.take_in(store, wait=False)
             catch_up(ctx)
             yield ctx
 

@@ -83,6 +83,12 @@ def update(store: Store, old: Card, new: Card) -> None:
         store.run("DELETE FROM vectors WHERE card = ?", old.id)
 
 
+def save_vector(store: Store, card: str, revision: int, model: str, signs: bytes, vector: bytes) -> None:
+    """Unless the card has changed, or been forgotten, while the server was at work."""
+    save = "INSERT OR REPLACE INTO vectors SELECT id, ?, ?, ? FROM cards WHERE id = ? AND revision = ?"
+    store.run(save, model, signs, vector, card, revision)
+
+
 def _standing(card: Card) -> float:
     """Its place when no prompt decides: the user's own before a checkout's, vouched for, a preference, the newest."""
     return (

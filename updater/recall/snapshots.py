@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sqlite3
 from contextlib import suppress
 from typing import Any
@@ -12,7 +13,7 @@ from updater.recall.ranking import standing
 from updater.recall.scope import ALWAYS, EVERY, IN_VIEW, Scope
 from updater.recall.snapshot import FORMAT, Snapshot
 from updater.store.database import Store
-from updater.store.home import checksum, ensure_home, inode, stamp, store_path
+from updater.store.home import checksum, ensure_home, home_path, inode, stamp, store_path
 from updater.store.whole_file import write_whole
 from updater.workspace import autolearn, cadence, freshness
 from updater.workspace.checkout import known_checkout
@@ -47,7 +48,7 @@ def refresh(store: Store, workspace: int | None) -> None:
 
 def write(ctx: Context) -> None:
     """This checkout's. Under the write lock, so that an older state cannot be written over a newer one."""
-    if not ctx.store.is_scratch:
+    if not ctx.is_dry_run:
         with suppress(OSError), ctx.store.transaction():
             _write(ctx.store, ctx.checkout.root)
 
@@ -56,6 +57,11 @@ def write_provisional(ctx: Context) -> None:
     """For a checkout that has none, without waiting for the lock: something to deliver while the store is busy."""
     if Snapshot.read(ctx.checkout.root) is None:
         _write(ctx.store, ctx.checkout.root, freshness.OUTDATED)
+
+
+def discard_all() -> None:
+    """Each is written again when a hook next needs it."""
+    shutil.rmtree(home_path(freshness.SNAPSHOTS), ignore_errors=True)
 
 
 def _rewrite(store: Store, roots: list[str]) -> None:

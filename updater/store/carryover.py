@@ -40,6 +40,14 @@ def save(store: Store) -> None:
             pass
 
 
+def note_restoration(store: Store) -> None:
+    store.run("INSERT INTO restorations VALUES (?)", time.time())
+
+
+def redate(store: Store, now: float) -> None:
+    store.run("UPDATE restorations SET at = ?1 WHERE at > ?1", now)
+
+
 def load() -> dict[str, list[Any]]:
     """The rows of `calls` and `cards` that were last saved."""
     import json

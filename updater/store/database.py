@@ -56,12 +56,6 @@ class Store:
         ensure_home()
         return cls(store_path(), patience)
 
-    def scratch_copy(self) -> Store:
-        """A copy whose changes are thrown away, for dry runs and previews."""
-        copy = Store("")
-        self.db.backup(copy.db)
-        return copy
-
     def close(self) -> None:
         self.db.close()
 
@@ -101,6 +95,13 @@ class Store:
                 raise
         finally:
             self.run(f"PRAGMA busy_timeout = {patience}")
+
+    def redirect(self, parent: str, old: int, new: int) -> None:
+        """Point every foreign key to one row at another, as ON UPDATE CASCADE would if two rows could become one."""
+        references = """SELECT t.name, k."from" FROM sqlite_schema t JOIN pragma_foreign_key_list(t.name) k
+                        WHERE t.type = 'table' AND k."table" = ?"""
+        for table, column in self.rows(references, parent):
+            self.run(f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?", new, old)
 
     def restored_at(self) -> float:
         """When this store took the place of a damaged one; 0 if it never did."""

@@ -56,6 +56,12 @@ class Notes(msgspec.Struct, omit_defaults=True):
     broken: int = 0
 
 
+def without_context(saved: bytes) -> bytes:
+    """Stored notes, with nothing left of what was said or run."""
+    notes = msgspec.structs.replace(msgspec.msgpack.decode(saved, type=Notes), before="", calls={}, failures=[])
+    return msgspec.msgpack.encode(notes)
+
+
 class Excerpter:
     """Follows one transcript. `place_of(scene, home)` is None where the turns are not this workspace's."""
 

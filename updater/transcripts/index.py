@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from updater import __version__
@@ -140,6 +140,12 @@ def save(store: Store, workspace: int, name: str, folders: str, reading: Reading
     """Call it in the transaction that queues what was read."""
     if store.run("UPDATE transcripts SET folders = ? WHERE name = ?", folders, name):
         store.run(f"INSERT OR REPLACE INTO readings VALUES (?, ?{', ?' * len(reading)})", workspace, name, *reading)
+
+
+def rewrite_notes(store: Store, names: Iterable[str], rewrite: Callable[[bytes], bytes]) -> None:
+    for name in names:
+        for row, notes in store.rows("SELECT rowid, notes FROM readings WHERE name = ? AND length(notes)", name):
+            store.run("UPDATE readings SET notes = ? WHERE rowid = ?", rewrite(notes), row)
 
 
 def summary(store: Store, workspace: int) -> dict[str, Any]:

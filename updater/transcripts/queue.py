@@ -1,15 +1,18 @@
 """Excerpts, and the queue in which they wait to be mined."""
 
 import dataclasses
+import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Literal
 
 from updater.store.database import Store
 
+MAX_ATTEMPTS = 3
 _PAGE = 500
+_THESE = "workspace = ? AND state = 'waiting' AND id IN (SELECT value FROM json_each(?))"
 # An excerpt that leaves the queue loses its text. Its row stays, so that a fork's copy of the turn is not queued again.
 _DONE = "state = 'done', text = '', before = '', files = '', failure = '', leased_until = 0"
 
@@ -109,3 +112,38 @@ def backlog(store: Store, workspace: int) -> dict[str, int]:
     """How many excerpts are waiting, and how many have failed."""
     count = "SELECT count(*) FROM excerpts WHERE workspace = ? AND state = ?"
     return {state: store.value(count, workspace, state) for state in ("waiting", "failed")}
+
+
+def lease(store: Store, workspace: int, ids: Sequence[str], until: float) -> None:
+    store.run(f"UPDATE excerpts SET leased_until = ? WHERE {_THESE}", until, workspace, json.dumps(ids))
+
+
+def end_leases(store: Store, now: float) -> None:
+    store.run("UPDATE excerpts SET leased_until = ?1 WHERE leased_until > ?1", now)
+
+
+def still_waiting(store: Store, workspace: int, ids: Sequence[str]) -> list[Excerpt]:
+    """Oldest first."""
+    rows = store.rows(f"SELECT * FROM excerpts WHERE {_THESE} ORDER BY at, rowid", workspace, json.dumps(ids))
+    return [from_row(row) for row in rows]
+
+
+def record_failure(store: Store, workspace: int, ids: Sequence[str], reason: str) -> None:
+    """Count a try. After the last, an excerpt is kept as failed."""
+    store.run(
+        f"""UPDATE excerpts SET attempts = attempts + 1, failure = ?,
+            state = iif(attempts + 1 >= {MAX_ATTEMPTS}, 'failed', state) WHERE {_THESE}""",
+        *(reason, workspace, json.dumps(ids)),
+    )
+
+
+def retry_failed(store: Store, workspace: int) -> int:
+    retry = (
+        "UPDATE excerpts SET state = 'waiting', attempts = 0, leased_until = 0 WHERE workspace = ? AND state = 'failed'"
+    )
+    return store.run(retry, workspace)
+
+
+def drop_context(store: Store, transcripts: Sequence[str]) -> None:
+    sql = "UPDATE excerpts SET before = '' WHERE transcript IN (SELECT value FROM json_each(?))"
+    store.run(sql, json.dumps(transcripts))

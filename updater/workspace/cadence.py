@@ -81,7 +81,7 @@ def copy_for_hooks(ctx: Context) -> None:
     from updater.store.whole_file import write_whole
 
     data = internals.dump(_row(ctx)).encode()
-    if not ctx.store.is_scratch and data != read(_copy_path(ctx.checkout)):
+    if not ctx.is_dry_run and data != read(_copy_path(ctx.checkout)):
         ensure_home(SNAPSHOTS)
         write_whole(_copy_path(ctx.checkout), data, 0o600)
 

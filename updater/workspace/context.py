@@ -10,11 +10,14 @@ from updater.workspace.settings import Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
     from typing import Any
 
 
 class Context:
     """The store, as seen from one folder."""
+
+    about: Collection[str] | None = None  # in a dry run that changes only some cards: their ids
 
     def __init__(self, store: Store, cwd: str, checkout: Checkout | None = None, settings: Settings | None = None):
         """The checkout and the settings are looked up, unless they are given."""
@@ -27,6 +30,10 @@ class Context:
     @classmethod
     def here(cls) -> Context:
         return cls(Store.open(), os.getcwd())
+
+    @property
+    def is_dry_run(self) -> bool:
+        return self.store.is_scratch
 
     def read_settings(self) -> Settings:
         from updater.workspace.config_file import load_settings
@@ -47,8 +54,9 @@ class Context:
     def set_state(self, name: str, value: str | float = 1) -> None:
         self.store.run("INSERT OR REPLACE INTO workspace_state VALUES (?, ?, ?)", self.workspace, name, value)
 
-    def clear_state(self, names: list[str] | None = None) -> None:
-        """Some names, or all."""
-        names = self.store.column("SELECT name FROM workspace_state") if names is None else names
-        delete = "DELETE FROM workspace_state WHERE workspace = ? AND name = ?"
-        self.store.run_many(delete, [(self.workspace, name) for name in names])
+    def clear_state(self, name: str) -> None:
+        self.store.run("DELETE FROM workspace_state WHERE workspace = ? AND name = ?", self.workspace, name)
+
+
+def forget_state(store: Store, workspace: int) -> None:
+    store.run("DELETE FROM workspace_state WHERE workspace = ?", workspace)

@@ -1,6 +1,7 @@
 """Working out which repository a checkout is. Runs only when the cache in workspace.py misses."""
 
 import os
+from collections.abc import Sequence
 
 from updater.errors import LearnmdError
 from updater.store.database import Store
@@ -27,12 +28,27 @@ def enrol(store: Store, root: str, source: str, common_dir: str) -> int:
             workspace = earlier
             store.run("UPDATE workspaces SET alias = ?, source = ? WHERE id = ?", alias, source, workspace)
         elif earlier != workspace:
-            _merge(store, earlier, workspace)
+            merge = "UPDATE workspaces SET merged_into = iif(id = ?1, ?2, NULL) WHERE id IN (?1, ?2)"
+            store.run(merge, earlier, workspace)  # its cards follow before any use case runs
     if workspace is None:
-        workspace = int(store.value("INSERT INTO workspaces (alias, source) VALUES (?, ?) RETURNING id", alias, source))
+        workspace = workspace_named(store, alias, source)
     store.run("INSERT OR REPLACE INTO aliases VALUES (?, ?)", alias, workspace)
-    store.run("DELETE FROM baselines WHERE checkout = ? AND workspace != ?", root, workspace)
     return workspace
+
+
+def workspace_named(store: Store, alias: str, source: str, earlier: Sequence[str] = ()) -> int:
+    """Made if need be, so that any clone of its remote will find it."""
+    found = store.value("SELECT workspace FROM aliases WHERE alias = ?", alias)
+    if found is None:
+        found = store.value("INSERT INTO workspaces (alias, source) VALUES (?, ?) RETURNING id", alias, source)
+        store.run_many("INSERT OR IGNORE INTO aliases VALUES (?, ?)", [(each, found) for each in (alias, *earlier)])
+    return int(found)
+
+
+def dissolve(store: Store, old: int, new: int) -> None:
+    """Once its cards have moved."""
+    store.redirect("workspaces", old, new)
+    store.run("DELETE FROM workspaces WHERE id = ?", old)
 
 
 def _earlier_workspaces(store: Store, root: str, source: str, common_dir: str) -> set[int]:
@@ -54,12 +70,3 @@ def _earlier_workspaces(store: Store, root: str, source: str, common_dir: str) -
         if continues:
             earlier.add(seen["workspace"])
     return earlier
-
-
-def _merge(store: Store, old: int, new: int) -> None:
-    for table in store.column(
-        """SELECT t.name FROM sqlite_schema t JOIN pragma_table_info(t.name) c
-           WHERE t.type = 'table' AND c.name = 'workspace'"""
-    ):
-        store.run(f"UPDATE OR IGNORE {table} SET workspace = ? WHERE workspace = ?", new, old)
-    store.run("DELETE FROM workspaces WHERE id = ?", old)

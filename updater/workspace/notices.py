@@ -23,7 +23,7 @@ def post(checkout: Checkout, text: str) -> None:
 
 def post_once(ctx: Context, topic: str, text: str, state: str = "") -> None:
     """Say it only if `state` differs from the last time that this topic came up."""
-    if ctx.state(topic) != state and not ctx.store.is_scratch:
+    if ctx.state(topic) != state and not ctx.is_dry_run:
         with ctx.store.transaction():
             if ctx.state(topic) != state:
                 ctx.set_state(topic, state)

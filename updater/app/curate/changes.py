@@ -6,13 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
 
 from updater.agents_md import baseline
-from updater.app.curate import runs
 from updater.app.curate.lookup import find_card
 from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import publish
-from updater.app.curate.rehearsal import Rehearsal
 from updater.app.curate.sync import catch_up
-from updater.cards import queries
+from updater.cards import queries, runs
 from updater.cards.merge import replacement
 from updater.cards.model import Card, Evidence, Kind, Status
 from updater.cards.operations import Add, Change, Operation, Sight, apply
@@ -22,6 +20,7 @@ from updater.language.similarity import relation
 from updater.safety.hygiene import tidy
 from updater.safety.redaction import redact
 from updater.safety.screen import is_personal
+from updater.store import locks
 from updater.workspace.context import Context
 
 Reach = Literal["share", "private", "global"]
@@ -179,7 +178,7 @@ def move(ctx: Context, name: str, reach: Reach, revision: int | None = None) -> 
 
 def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operation]]) -> Outcome:
     """Take in hand edits, ask for the operations, apply them, and write those cards' bullets."""
-    with runs.writer_lock(ctx):
+    with locks.writer_lock(ctx.workspace):
         catch_up(ctx)
         chosen = list(operations())
         touched = {each.card.id if isinstance(each, Add) else each.card for each in chosen}
@@ -190,7 +189,7 @@ def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operati
                 touched |= {queries.get(ctx.store, card).replaces for card in touched} & baseline.held_cards(ctx)
                 for card in touched:
                     baseline.release(ctx, card)
-            return outcome_of(ctx, actor, publish(ctx, actor, only=touched, dry_run=isinstance(ctx, Rehearsal)))
+            return outcome_of(ctx, actor, publish(ctx, actor, only=touched))
 
 
 def _worded(card: Card, text: str) -> dict[str, Any]:

@@ -4,16 +4,17 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from updater.app.curate import changes, review, runs
+from updater.app.curate import changes, review
+from updater.app.curate.dry_run import dry_run
 from updater.app.curate.lookup import find_card
 from updater.app.curate.outcome import Outcome
-from updater.app.curate.rehearsal import rehearsal
-from updater.app.curate.review import ANSWERS, Answer, Question, Topic
+from updater.app.curate.questions import ANSWERS, Answer, Question, Topic
 from updater.app.curate.sync import catch_up
 from updater.cards import queries
 from updater.cards.model import Card
 from updater.cards.operations import StaleRevisionError
 from updater.errors import LearnmdError
+from updater.store import locks
 from updater.workspace.context import Context
 
 
@@ -57,7 +58,7 @@ def answer_all(ctx: Context, versions: Mapping[str, str], approve: bool) -> Outc
 
 
 def _effect(ctx: Context, cards: list[str], change: Callable[[Context], Outcome]) -> Effect:
-    with rehearsal(ctx, cards) as copy:
+    with dry_run(ctx, cards) as copy:
         try:
             outcome = change(copy)
         except LearnmdError as error:
@@ -70,7 +71,7 @@ def _effect(ctx: Context, cards: list[str], change: Callable[[Context], Outcome]
 
 @contextmanager
 def _unchanged(ctx: Context, versions: Mapping[str, str]) -> Iterator[None]:
-    with runs.writer_lock(ctx):
+    with locks.writer_lock(ctx.workspace):
         catch_up(ctx)
         for card, seen in versions.items():
             if version_of(ctx, find_card(ctx, card)) != seen:

@@ -16,7 +16,6 @@ from updater.agents_md.patch import make_patch
 from updater.agents_md.plan import Planner, Policy
 from updater.agents_md.reconcile import DELETED
 from updater.agents_md.splice import splice
-from updater.app.curate.runs import writer_lock
 from updater.app.curate.sync import Guide, NotNowError, load_catalog, take_in
 from updater.cards import queries
 from updater.cards.model import Card
@@ -25,6 +24,7 @@ from updater.cards.wording import fingerprint
 from updater.errors import LearnmdError
 from updater.safety.redaction import redact
 from updater.store.home import is_within
+from updater.store.locks import writer_lock
 from updater.workspace.context import Context
 
 # Set once the user has run `learn` in the workspace.
@@ -48,7 +48,6 @@ def publish(
     automatic: bool = False,
     fill: bool = False,
     only: Collection[str] | None = None,
-    dry_run: bool = False,
 ) -> Publication:
     """Write the changes that no checkout has yet; with `fill`, all that this one lacks; or `only` some cards'."""
     if ctx.settings.write == "never":
@@ -56,26 +55,24 @@ def publish(
     if problem := ctx.settings.problem:
         return Publication(notes=[f"AGENTS.md is left alone until the settings are mended. {problem}"], postponed=True)
     policy = Policy(fill, ctx.settings.write == "review", only)
-    with writer_lock(ctx):
+    with writer_lock(ctx.workspace):
         for _ in range(ATTEMPTS):
             try:
                 guide = take_in(ctx)
             except NotNowError as reason:
                 return Publication(notes=[str(reason)], postponed=True)
-            if publication := _attempt(ctx, actor, guide, policy, automatic, dry_run):
+            if publication := _attempt(ctx, actor, guide, policy, automatic):
                 return publication
     raise LearnmdError("AGENTS.md kept changing while learnmd tried to write it; the cards are kept, so rerun.")
 
 
-def _attempt(
-    ctx: Context, actor: Actor, guide: Guide, policy: Policy, automatic: bool, dry_run: bool
-) -> Publication | None:
+def _attempt(ctx: Context, actor: Actor, guide: Guide, policy: Policy, automatic: bool) -> Publication | None:
     catalog = load_catalog(ctx)
     matched = match(guide.document, catalog, guide.baseline.placements)
     sessions = queries.session_counts(ctx.store, ctx.workspace)
     changes = Planner(guide.document, matched, guide.baseline.held, catalog, sessions, policy).plan()
     if not changes.edits:
-        if not dry_run:
+        if not ctx.is_dry_run:
             file.discard_draft(guide.path)
         if news := {card: state for card, state in changes.published.items() if catalog.published.get(card) != state}:
             baseline.save(ctx, guide.baseline, news)
@@ -88,7 +85,7 @@ def _attempt(
     if automatic and (reason := _reason_to_stay_out(ctx, guide, hides_fallback)):
         return Publication(notes=_once(ctx, reason))
     after = splice(parse(f"{FALLBACK_POINTER}\n".encode()) if hides_fallback else guide.document, changes.edits)
-    if not dry_run:
+    if not ctx.is_dry_run:
         patch = make_patch(guide.data, after, changes, catalog.published).dumps()
         written = baseline_after(guide, after, catalog)
         write = file.Write(guide.data, after, written, changes.published, actor.run, patch)

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import json
 import os
 import time
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from updater.agents_md.document import Document, parse
 from updater.agents_md.matching import Catalog, match
 from updater.agents_md.reconcile import reconcile
 from updater.app.curate import clock, upkeep
-from updater.app.curate.runs import writer_lock
+from updater.app.curate.opening import finish_merges
 from updater.cards import queries
 from updater.cards.files import sync_files
 from updater.cards.operations import HAND_EDIT, apply
@@ -22,12 +23,18 @@ from updater.errors import LearnmdError
 from updater.recall import snapshots
 from updater.store import carryover
 from updater.store.home import stamp
+from updater.store.locks import writer_lock
 from updater.workspace import freshness, notices
 from updater.workspace.context import Context
 
 _LOOKS = 5
 # Facts go stale and candidates expire while no watched file changes, so `catch_up` also syncs this often.
 _FRESH_SECONDS = 300
+# A change to some cards writes only their bullets. Besides those, it looks at the cards that are or were in a file, and
+# at whichever cards replace, or are replaced by, any of them.
+_NEAR = "(SELECT value FROM json_each(?2) UNION SELECT card FROM placements UNION SELECT card FROM published)"
+_CONCERNED = f"""(?2 IS NULL OR id IN {_NEAR} OR replaces IN {_NEAR}
+                  OR id IN (SELECT replaces FROM cards WHERE id IN {_NEAR}))"""
 
 
 class NotNowError(LearnmdError):
@@ -65,7 +72,7 @@ def catch_up(ctx: Context) -> str:
 def sync(ctx: Context) -> SyncReport:
     last_event = ctx.store.value("SELECT coalesce(max(id), 0) FROM events")
     clock.follow(ctx.store)
-    with writer_lock(ctx):
+    with writer_lock(ctx.workspace):
         look = freshness.look_at(ctx.checkout)
         notes = sync_files(ctx)
         try:
@@ -89,7 +96,7 @@ def sync(ctx: Context) -> SyncReport:
 def take_in_siblings(ctx: Context) -> None:
     """A bullet deleted in another checkout must not be copied into this one. Their problems are reported there."""
     sql = "SELECT checkout, stamp FROM baselines WHERE workspace = ? AND checkout != ?"
-    with writer_lock(ctx):
+    with writer_lock(ctx.workspace):
         for root, seen in ctx.store.rows(sql, ctx.workspace, ctx.checkout.root):
             if stamp(os.path.join(root, "AGENTS.md")) not in ("", seen):
                 with contextlib.suppress(LearnmdError, OSError):
@@ -100,6 +107,7 @@ def take_in_siblings(ctx: Context) -> None:
 
 def take_in(ctx: Context) -> Guide:
     """Reconcile the file with its baseline. The caller holds the writer's lock."""
+    finish_merges(ctx.store)
     for _ in range(_LOOKS):
         if guide := _look(ctx):
             return guide
@@ -156,7 +164,8 @@ def _look(ctx: Context) -> Guide | None:
 
 
 def load_catalog(ctx: Context) -> Catalog:
-    cards = queries.select(ctx.store, "workspace = ? AND origin != 'file'", ctx.workspace)
+    about = None if ctx.about is None else json.dumps(list(ctx.about))
+    cards = queries.select(ctx.store, f"workspace = ?1 AND origin != 'file' AND {_CONCERNED}", ctx.workspace, about)
     overriding = "SELECT replaces FROM cards WHERE replaces != '' AND status = 'live' AND checkout = ?"
     return Catalog(
         workspace=ctx.workspace,

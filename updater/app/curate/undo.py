@@ -7,14 +7,14 @@ from collections.abc import Iterator
 
 from updater.agents_md import file
 from updater.agents_md.patch import Patch
-from updater.app.curate import runs
 from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import Publication, baseline_after, diff
 from updater.app.curate.sync import load_catalog, take_in
 from updater.app.transfer.provenance import UNDONE
-from updater.cards import queries
+from updater.cards import queries, runs
 from updater.cards.operations import HAND_EDIT, Change, apply
 from updater.errors import LearnmdError
+from updater.store import locks
 from updater.workspace.context import Context
 
 _UNDONE = {"status": "retired", "reason": UNDONE}
@@ -22,7 +22,7 @@ _UNDONE = {"status": "retired", "reason": UNDONE}
 
 def undo(ctx: Context, expected_run: int | None = None) -> Outcome:
     """Cards and bytes go back to what they were. Whatever people have edited since stays as they left it."""
-    with runs.learner_lock(ctx, None), runs.writer_lock(ctx):
+    with locks.learner_lock(ctx.workspace, None), locks.writer_lock(ctx.workspace):
         guide = take_in(ctx)
         run = last_run(ctx)
         if run is None:
@@ -38,7 +38,7 @@ def undo(ctx: Context, expected_run: int | None = None) -> Outcome:
             # Cards first: if we die before the write, the next run brings the file into line with them.
             with ctx.store.transaction():
                 apply(ctx.store, changes, actor)
-                ctx.store.run("UPDATE runs SET undone = 1 WHERE id = ?", run["id"])
+                runs.mark_undone(ctx.store, run["id"])
             data = patch.revert(guide.document) if patch and guide.data is not None else guide.data
             if patch and data != guide.data:
                 catalog = load_catalog(ctx)

@@ -5,12 +5,11 @@ import time
 from updater.agents_md.references import References
 from updater.cards import queries
 from updater.cards.merge import EXPIRED
-from updater.cards.operations import Actor, Change, apply
+from updater.cards.operations import UPKEEP, Change, apply
 from updater.safety.hygiene import defect
 from updater.units import DAY
 from updater.workspace.context import Context
 
-UPKEEP = Actor("upkeep")
 CANDIDATE_LIFE = 30 * DAY
 
 

@@ -22,8 +22,6 @@ _SEARCH_PATIENCE = 10.0
 _WITHOUT_VECTOR = f"""
     SELECT id, text, cues, revision FROM cards WHERE {IN_VIEW} AND status = 'live' AND (?4 OR NOT private)
     AND NOT EXISTS (SELECT 1 FROM vectors WHERE card = id AND model = ?3)"""
-# The card may have changed, or been forgotten, while the server was at work.
-_SAVE = "INSERT OR REPLACE INTO vectors SELECT id, ?, ?, ? FROM cards WHERE id = ? AND revision = ?"
 
 
 def refresh(ctx: Context, patience: float = 120.0) -> list[str]:
@@ -56,6 +54,7 @@ def similar(scope: Search, prompt: str, as_hook: bool) -> tuple[dict[str, float]
 
 
 def _refresh(ctx: Context, server: Server, patience: float) -> list[str]:
+    from updater.recall import index
     from updater.recall.semantic import signs
 
     cards = ctx.store.rows(_WITHOUT_VECTOR, ctx.workspace, ctx.checkout.root, server.model, server.is_local)
@@ -67,5 +66,5 @@ def _refresh(ctx: Context, server: Server, patience: float) -> list[str]:
         vectors = server.embed([f"{card['text']}\n{card['cues']}".strip() for card in batch], _DEADLINE)
         with ctx.store.transaction():
             for card, vector in zip(batch, vectors, strict=True):
-                ctx.store.run(_SAVE, server.model, signs(vector), bytes(vector), card["id"], card["revision"])
+                index.save_vector(ctx.store, card["id"], card["revision"], server.model, signs(vector), bytes(vector))
     return []

@@ -8,12 +8,9 @@ from updater.workspace.checkout import checkout_named
 from updater.workspace.context import Context
 
 
-def take_in(store: Store, wait: bool = True) -> None:
-    """Of every workspace. Without `wait`, a store that is busy or cannot be written leaves them for later."""
+def take_in(store: Store) -> None:
+    """Of every workspace."""
     if store.is_scratch or not journal.files():
-        return
-    if not wait:
-        store.if_idle(lambda: take_in(store))
         return
     with store.transaction():
         for alias, entries in journal.take(store):

@@ -4,16 +4,16 @@ import shlex
 from pathlib import Path
 
 from updater.agents import launch
-from updater.app.curate import runs
 from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import INVITED, publish
 from updater.app.curate.sync import catch_up
-from updater.app.learn.mine import MineOptions
 from updater.app.learn.pipeline import LearnOptions, learn
 from updater.app.learn.scan import scan
+from updater.cards import runs
 from updater.errors import LearnmdError
 from updater.mining.model import batches, leases
 from updater.mining.model.leases import Lease
+from updater.store import locks
 from updater.workspace import cadence
 from updater.workspace.context import Context
 
@@ -21,7 +21,7 @@ from updater.workspace.context import Context
 def begin(ctx: Context, agent: str, automatic: bool) -> tuple[Outcome, str]:
     """Do all that needs no model. Returns its outcome, and the follow-up if turns are left for the session to mine."""
     began = cadence.of(ctx)
-    report = learn(ctx, LearnOptions(mining=MineOptions("agent", agent, automatic)), lambda _: None)
+    report = learn(ctx, LearnOptions("agent", agent, automatic), lambda _: None)
     if report.error:
         raise LearnmdError(report.error)
     if any(_whose(agent, automatic) in ("", source.agent) for source in batches.waiting_sources(ctx)):
@@ -31,7 +31,7 @@ def begin(ctx: Context, agent: str, automatic: bool) -> tuple[Outcome, str]:
 
 
 def next_prompt(ctx: Context, agent: str, automatic: bool) -> Lease | None:
-    with runs.learner_lock(ctx, lambda _: None):
+    with locks.learner_lock(ctx.workspace, lambda _: None):
         catch_up(ctx)
         scan(ctx)
         return leases.lease_next(ctx, _whose(agent, automatic), automatic)
@@ -40,7 +40,10 @@ def next_prompt(ctx: Context, agent: str, automatic: bool) -> Lease | None:
 def apply(ctx: Context, lease: int, answer: str, automatic: bool) -> Outcome:
     """The answer is grounded and limited like any model's."""
     began = cadence.of(ctx)
-    with runs.learner_lock(ctx, lambda _: None), runs.recorded(ctx, "auto" if automatic else "learn") as actor:
+    with (
+        locks.learner_lock(ctx.workspace, lambda _: None),
+        runs.recorded(ctx, "auto" if automatic else "learn") as actor,
+    ):
         if not automatic:
             ctx.set_state(INVITED)
         catch_up(ctx)

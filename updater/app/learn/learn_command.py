@@ -4,7 +4,6 @@ import re
 
 from updater.app.curate.outcome import Outcome
 from updater.app.learn import in_session, pipeline
-from updater.app.learn.mine import MineOptions
 from updater.safety.redaction import redact
 from updater.workspace.context import Context
 
@@ -24,7 +23,7 @@ def learn_command(ctx: Context, agent: str, text: str) -> tuple[str, str]:
         verdict = "" if outcome.diff or outcome.cards else pipeline.NOTHING_NEW
         said = follow_up or f"{verdict}\n{_in_full(outcome)}".strip()
         return said, "The transcripts are read now; run /learn again."
-    report = pipeline.learn(ctx, pipeline.LearnOptions(mining=MineOptions(agent=agent)), lambda _: None)
+    report = pipeline.learn(ctx, pipeline.LearnOptions(agent=agent), lambda _: None)
     verdict = redact(report.error) or (
         pipeline.NOTHING_NEW if report.found_nothing and not report.outcome.cards else ""
     )

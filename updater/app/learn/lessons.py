@@ -3,12 +3,11 @@
 import dataclasses
 from dataclasses import dataclass
 
-from updater.app.curate import runs
 from updater.app.curate.outcome import outcome_of
 from updater.app.curate.publish import Publication, publish
 from updater.app.curate.sync import catch_up
 from updater.app.learn.scan import find_turn
-from updater.cards import queries
+from updater.cards import queries, runs
 from updater.cards.comparison import GroundedProposal
 from updater.cards.merge import LIKE_REJECTED, UNQUOTED, Merger
 from updater.cards.model import Card, Proposal
@@ -17,6 +16,7 @@ from updater.errors import LearnmdError
 from updater.language.words import terms
 from updater.mining.grounding import UngroundedError, ground, holds_quote
 from updater.safety.redaction import redact
+from updater.store import locks
 from updater.transcripts.queue import Excerpt
 from updater.workspace import notices
 from updater.workspace.context import Context
@@ -36,10 +36,11 @@ class Saved:
 
 def save_lesson(ctx: Context, proposal: Proposal) -> Saved:
     """`proposal.excerpt` is not read: the turn is found by its quote."""
+    ctx.settings.require_valid()
     proposal = dataclasses.replace(proposal, quote=redact(proposal.quote).strip(_QUOTE_EDGES))
     turn = _quoted_turn(ctx, proposal)
     claim = _claim(proposal, turn)
-    with runs.writer_lock(ctx):
+    with locks.writer_lock(ctx.workspace):
         catch_up(ctx)  # a bullet that was just deleted by hand is a rejection
         with runs.recorded(ctx, "save_lesson") as user:
             actor, written = dataclasses.replace(user, name=ACTOR), Publication()

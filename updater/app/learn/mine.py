@@ -12,7 +12,6 @@ from updater.mining.model import ledger
 from updater.transcripts import queue
 from updater.units import counted
 from updater.workspace.context import Context
-from updater.workspace.settings import SETTINGS
 
 if TYPE_CHECKING:
     from updater.cards.operations import Actor
@@ -24,7 +23,6 @@ class MineOptions:
     backend: str = ""  # empty: the setting
     agent: str = ""  # the agent whose session started this run, and whose environment it has
     automatic: bool = False
-    dry_run: bool = False
     no_cap: bool = False
 
 
@@ -39,7 +37,7 @@ class MineReport:
 
 def mine(ctx: Context, actor: Actor, options: MineOptions, announce: Callable[[str], None]) -> MineReport:
     """`announce` is told what a manual run will cost, before its first call."""
-    name = SETTINGS["backend"].parse(options.backend, "--backend") if options.backend else ctx.settings.backend
+    name = options.backend or ctx.settings.backend
     if name == "none":
         return MineReport()
     if name in ("local", "agent"):
@@ -78,7 +76,7 @@ def _mine_with_models(
     budget = ledger.Budget(ctx.store, ctx.settings, capped=not options.no_cap)
     gateways = {Gateway(route.backend, route.audience, budget): route.sources for route in routes}
     plan = estimate(ctx, gateways, budget)
-    if options.dry_run:
+    if ctx.is_dry_run:
         report = mine_locally(ctx, actor, finished=True)
         report.notes += [f"This preview used no model. A real run would mine {plan}"] if plan else []
         return report
@@ -114,8 +112,7 @@ def failed(ctx: Context) -> list[dict[str, Any]]:
 
 
 def retry_failed(ctx: Context) -> int:
-    retry = f"UPDATE excerpts SET state = 'waiting', attempts = 0, leased_until = 0 WHERE {_FAILED}"
-    return ctx.store.run(retry, ctx.workspace)
+    return queue.retry_failed(ctx.store, ctx.workspace)
 
 
 def clear_failed(ctx: Context) -> int:

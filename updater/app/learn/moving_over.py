@@ -18,13 +18,13 @@ _MOVED = "moved over from "
 _FILE_STAMP = re.compile(r"\d+:\d+:(\d+)")
 
 
-def move_over(ctx: Context, opt_out: bool = True) -> list[str]:
+def move_over(ctx: Context) -> list[str]:
     """Import each tool's opt-out and index, once, and return warnings. The opt-out is a file, so a dry run skips it."""
     warnings = []
     for tool in _tools(ctx):
         done = _MOVED + tool.name
         if (os.path.isfile(tool.config) or os.path.isfile(tool.index)) and not ctx.state(done):
-            warnings += (_keep_opt_out(ctx, tool) if opt_out else []) + _skip_indexed(ctx, tool)
+            warnings += ([] if ctx.is_dry_run else _keep_opt_out(ctx, tool)) + _skip_indexed(ctx, tool)
             ctx.set_state(done)
     return warnings + [f"{conflict(tool)}; {tool.removal}." for tool in active_tools(ctx)]
 

@@ -1,32 +1,35 @@
 """The main job: transcripts in, a well-kept AGENTS.md out."""
 
 from collections.abc import Callable, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
-from updater.app.curate import changes, runs
+from updater.agents_md.baseline import held_cards
+from updater.app.curate import changes
 from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import INVITED, Publication, publish
+from updater.app.curate.questions import questions
 from updater.app.curate.sync import sync, take_in_siblings
 from updater.app.learn import embeddings, hook_journal
 from updater.app.learn.mine import MineOptions, MineReport, mine
 from updater.app.learn.moving_over import move_over
 from updater.app.learn.scan import Progress, ScanReport, scan
-from updater.app.report.status import to_review
 from updater.app.setup import backups
+from updater.cards import runs
+from updater.cards.operations import Actor
 from updater.errors import LearnmdError
+from updater.store import locks
 from updater.transcripts.queue import backlog
 from updater.workspace import autolearn, cadence
 from updater.workspace.context import Context
+from updater.workspace.settings import SETTINGS
 
 NOTHING_NEW = "No high-signal memory updates."
 
 
 @dataclass(frozen=True)
-class LearnOptions:
+class LearnOptions(MineOptions):
     transcripts: Sequence[str] = ()  # empty: find the workspace's
     reread: bool = False
-    mining: MineOptions = field(default_factory=MineOptions)
 
 
 @dataclass(frozen=True)
@@ -45,15 +48,16 @@ class LearnReport:
 def learn(
     ctx: Context, options: LearnOptions, announce: Callable[[str], None], progress: Progress | None = None
 ) -> LearnReport:
-    _refuse_if_excluded(ctx)
+    require_learning(ctx)
+    backend = SETTINGS["backend"].parse(options.backend, "--backend") if options.backend else ctx.settings.backend
     hook_journal.take_in(ctx.store)
-    with runs.learner_lock(ctx, None if options.mining.automatic else announce):
-        if not options.mining.dry_run:
-            report = _run(ctx, options, announce, progress)
-            report.outcome.notes.extend(filter(None, [backups.take_if_due(ctx.store)]))
-            return report
-        with closing(ctx.store.scratch_copy()) as scratch:
-            return _run(Context(scratch, ctx.cwd), options, announce, progress)
+    with locks.learner_lock(ctx.workspace, None if options.automatic else announce):
+        report = _run(ctx, replace(options, backend=backend), announce, progress)
+        if not ctx.is_dry_run:
+            report.outcome.notes.extend(filter(None, [*embeddings.refresh(ctx), backups.take_if_due(ctx.store)]))
+    if not options.automatic:
+        report.outcome.notes.extend(_what_is_left(ctx, backend, options.agent, report.outcome))
+    return report
 
 
 def save_rule(ctx: Context, text: str) -> Outcome:
@@ -61,12 +65,13 @@ def save_rule(ctx: Context, text: str) -> Outcome:
     from updater.mining.local.reading import statements
     from updater.mining.local.wording import without_lead_in
 
-    _refuse_if_excluded(ctx)
+    require_learning(ctx)
     kinds = {statement.kind for statement in statements(text)}
     return changes.add(ctx, without_lead_in(text), kind="fact" if kinds == {"fact"} else "preference")
 
 
-def _refuse_if_excluded(ctx: Context) -> None:
+def require_learning(ctx: Context) -> None:
+    ctx.settings.require_valid()
     if autolearn.is_excluded(ctx):
         raise LearnmdError("This folder is excluded, so nothing is learned here; take it out of the `exclude` setting.")
 
@@ -74,34 +79,54 @@ def _refuse_if_excluded(ctx: Context) -> None:
 def _run(
     ctx: Context, options: LearnOptions, announce: Callable[[str], None], progress: Progress | None
 ) -> LearnReport:
-    automatic, dry_run = options.mining.automatic, options.mining.dry_run
-    backend, began = options.mining.backend or ctx.settings.backend, cadence.of(ctx)
-    with runs.recorded(ctx, "auto" if automatic else "learn") as actor:
-        if not automatic and backend != "none":
-            ctx.set_state(INVITED)
-        take_in_siblings(ctx)
-        synced = sync(ctx)
-        moved = [] if automatic else move_over(ctx, opt_out=not dry_run)  # the worker has done it already
+    began = cadence.of(ctx)
+    with runs.recorded(ctx, "auto" if options.automatic else "learn") as actor:
+        edit_notes, unreadable = _take_in_edits(ctx, options)
         scanned = scan(ctx, options.transcripts, options.reread, progress)
-        mined = mine(ctx, actor, options.mining, announce)
-        written, error = Publication(), mined.error
-        try:
-            if backend != "none":
-                written = publish(ctx, actor, automatic=automatic, fill=not automatic, dry_run=dry_run)
-        except LearnmdError as failure:  # what was mined is stored, and should still be reported
-            error = f"{error} {failure}".strip()
-        runs.record_error(ctx, actor, error)
-        # With the `agent` backend the session's answer is still to come, and a scan by hand has learned nothing.
-        if not (error or options.transcripts or backend == "agent" or (backend == "none" and not automatic)):
+        mined = mine(ctx, actor, options, announce)
+        written, unwritten = _publish(ctx, actor, options)
+
+        if error := f"{mined.error} {unwritten}".strip():
+            runs.record_error(ctx, actor, error)
+        elif _covers_the_cadence(options):
             cadence.succeeded(ctx, began)
-        notes = [*synced.notes, *moved, *scanned.warnings, *mined.notes]
-        notes += [synced.error] if synced.error and not error else []
-        notes += [] if dry_run else embeddings.refresh(ctx)
-        in_terminal = not (automatic or options.mining.agent)
-        if backend == "agent" and in_terminal and backlog(ctx.store, ctx.workspace)["waiting"]:
-            notes.append("With the `agent` backend, the waiting turns are mined by /learn inside an agent.")
-        outcome = outcome_of(ctx, actor, written, notes)
-        mentioned = any("learnmd review" in text for text in (outcome.summary(), *outcome.notes))
-        if not (automatic or mentioned) and (waiting := to_review(ctx)):
-            outcome.notes.append(f"Cards waiting for `learnmd review`: {waiting}.")
+        notes = [*edit_notes, *scanned.warnings, *mined.notes, "" if error else unreadable]
+        outcome = outcome_of(ctx, actor, written, filter(None, notes))
         return LearnReport(scanned, mined, outcome, written.postponed, error)
+
+
+def _take_in_edits(ctx: Context, options: LearnOptions) -> tuple[list[str], str]:
+    """Returns notes, and why AGENTS.md cannot be read."""
+    take_in_siblings(ctx)
+    synced = sync(ctx)
+    moved = [] if options.automatic else move_over(ctx)  # the worker has done it already
+    return [*synced.notes, *moved], synced.error
+
+
+def _publish(ctx: Context, actor: Actor, options: LearnOptions) -> tuple[Publication, str]:
+    """A failure is returned, since what was mined is stored and should still be reported."""
+    if options.backend == "none":
+        return Publication(), ""
+    if not options.automatic:
+        ctx.set_state(INVITED)
+    try:
+        return publish(ctx, actor, automatic=options.automatic, fill=not options.automatic), ""
+    except LearnmdError as failure:
+        return Publication(), str(failure)
+
+
+def _covers_the_cadence(options: LearnOptions) -> bool:
+    """With the `agent` backend the session's answer is still to come, and a scan by hand has learned nothing."""
+    only_scanned = options.backend == "none" and not options.automatic
+    return not (options.transcripts or options.backend == "agent" or only_scanned)
+
+
+def _what_is_left(ctx: Context, backend: str, agent: str, outcome: Outcome) -> list[str]:
+    notes = []
+    if backend == "agent" and not agent and backlog(ctx.store, ctx.workspace)["waiting"]:
+        notes.append("With the `agent` backend, the waiting turns are mined by /learn inside an agent.")
+    # The summary points to review if it counts a candidate, and the sync if a bullet is held.
+    pointed = any(card.status == "candidate" for card in outcome.cards) or held_cards(ctx)
+    if not pointed and (waiting := len(questions(ctx))):
+        notes.append(f"Cards waiting for `learnmd review`: {waiting}.")
+    return notes

@@ -36,7 +36,7 @@ def read(
 ) -> Generator[Batch, None, None]:
     """The batches, in the order of `due`. `progress` hears the bytes done and their total."""
     # Another process cannot see the scratch store of a dry run.
-    shared = _cores() > 1 and not ctx.store.is_scratch
+    shared = _cores() > 1 and not ctx.is_dry_run
     ends, start, helper = [0, *accumulate(_sizes(due))], 0, None
 
     def here(first: int, last: int) -> Iterator[Batch]:

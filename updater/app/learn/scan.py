@@ -40,6 +40,7 @@ def scan(ctx: Context, paths: Sequence[str] = (), reread: bool = False, progress
 
     `progress` hears the bytes done and their total.
     """
+    ctx.settings.require_valid()
     members, report = Membership(ctx), ScanReport()
     if paths:
         due = [(entry, 0) for path in paths for entry in _claim(path)]

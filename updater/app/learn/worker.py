@@ -4,13 +4,14 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from updater.app.curate import runs
+from updater.agents import launch
 from updater.app.curate.sync import catch_up
 from updater.app.learn import hook_journal
+from updater.cards import runs
 from updater.errors import LearnmdError
 from updater.recall import snapshots
 from updater.safety.redaction import redact
-from updater.store import markers
+from updater.store import locks, markers
 from updater.workspace import autolearn, cadence, notices, sessions
 from updater.workspace.context import Context
 
@@ -26,6 +27,8 @@ def refresh(ctx: Context) -> None:
         catch_up(ctx)
     snapshots.write(ctx)
     sessions.prune(ctx.store)
+    if ctx.settings.semantic == "hook":
+        launch.start_worker(ctx.cwd, "embed")  # a prompt may be waiting for this one
 
 
 def claim(ctx: Context) -> bool:
@@ -49,10 +52,9 @@ def run_claimed(ctx: Context, agent: str = "") -> str:
 
     `agent` is given only if the environment is that of one of its sessions.
     """
-    from updater.app.learn.mine import MineOptions
     from updater.app.learn.pipeline import LearnOptions, learn
 
-    options = LearnOptions(mining=MineOptions(agent=agent, automatic=True))
+    options = LearnOptions(agent=agent, automatic=True)
     try:
         report = _use_claim(ctx, lambda: learn(ctx, options, lambda _: None))
     except LearnmdError as error:
@@ -91,7 +93,7 @@ def _read_locally(ctx: Context) -> None:
     from updater.app.learn.mine import mine_locally
     from updater.app.learn.scan import scan
 
-    with runs.learner_lock(ctx, lambda _: None), runs.recorded(ctx, "quick") as actor:
+    with locks.learner_lock(ctx.workspace, lambda _: None), runs.recorded(ctx, "quick") as actor:
         refresh(ctx)
         warnings = scan(ctx).warnings
         mine_locally(ctx, actor, finished=False)
@@ -116,7 +118,7 @@ def _use_claim(ctx: Context, run: Callable[[], _Result]) -> _Result | None:
         was_reading = cadence.is_reading(ctx.checkout)
         try:
             return run()
-        except runs.BusyError:
+        except locks.BusyError:
             # A session that ends straight after its last turn starts a quick pass, which is no stand-in for this run.
             if not (was_reading or cadence.is_reading(ctx.checkout)):
                 break

@@ -3,6 +3,7 @@
 from typing import Any
 
 from updater.app.curate.lookup import iso, repeats
+from updater.app.curate.questions import questions
 from updater.app.learn import autolearn
 from updater.app.learn.mine import spend
 from updater.app.learn.scan import index_summary
@@ -32,7 +33,7 @@ def status(ctx: Context) -> dict[str, Any]:
         "autolearn": autolearn.state(ctx),
         "cards": {name: cards.get(name, 0) for name in STATUSES},
         "bullets": {kind: bullets.get(kind, 0) for kind in KINDS},
-        "to_review": to_review(ctx),
+        "to_review": len(questions(ctx)),
         "not_working": [
             {"id": card, "text": queries.get(store, card).text, "repeated": count}
             for card, count in repeats(ctx).items()
@@ -48,9 +49,3 @@ def status(ctx: Context) -> dict[str, Any]:
             "error": last["error"],
         },
     }
-
-
-def to_review(ctx: Context) -> int:
-    waiting = f"""SELECT count(*) FROM cards WHERE {IN_VIEW} AND (status = 'candidate'
-        OR (status = 'live' AND flag != '') OR id IN (SELECT card FROM placements WHERE checkout = ?2 AND held))"""
-    return int(ctx.store.value(waiting, ctx.workspace, ctx.checkout.root))

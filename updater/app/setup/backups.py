@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from updater.app.curate import runs
+from updater.store import locks
 from updater.store.database import BACKUPS, DamageError, Store, is_damage
 from updater.store.home import ensure_home, home_path
 from updater.units import DAY
@@ -29,14 +29,14 @@ def take_if_due(store: Store) -> str:
     if not _is_due():
         return ""
     try:
-        with runs.store_lock():
+        with locks.store_lock():
             if _is_due():
                 with _checked_copy(store) as copy:
                     newest, older = (copy.with_name(name) for name in _NAMES)
                     if newest.exists():
                         newest.replace(older)
                     copy.replace(newest)
-    except (OSError, sqlite3.Error, runs.BusyError) as error:
+    except (OSError, sqlite3.Error, locks.BusyError) as error:
         if is_damage(error):
             raise
         return f"The store could not be backed up ({error}); check the disk's free space."
@@ -45,7 +45,7 @@ def take_if_due(store: Store) -> str:
 
 def start_over(store: Store) -> None:
     """Replace every backup and set-aside store with one copy of the store as it is now."""
-    with runs.store_lock():
+    with locks.store_lock():
         try:
             with _checked_copy(store) as copy:
                 _purge()

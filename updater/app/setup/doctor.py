@@ -88,7 +88,7 @@ def _store(store: Store) -> Check:
 def _unusable_store(error: Exception) -> Check:
     if isinstance(error, sqlite3.Error) and is_damage(error):
         return Check("Store", False, repair.explain(error), "If this happens again, check the disk.")
-    if "locked" in str(error):
+    if isinstance(error, sqlite3.OperationalError) and error.sqlite_errorname.startswith("SQLITE_BUSY"):
         fix = "Wait for the learnmd process that holds it, or end that process."
     else:
         fix = f"Make {home_path()} and its files writable, and check the disk's free space."

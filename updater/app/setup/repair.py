@@ -9,11 +9,12 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from updater.agents_md import baseline
-from updater.app.curate import runs
 from updater.app.setup import backups
 from updater.cards.operations import Actor, Change, apply
 from updater.errors import LearnmdError
-from updater.store import carryover
+from updater.mining.model import ledger
+from updater.recall import snapshots
+from updater.store import carryover, locks
 from updater.store.database import RESTORING, Store, is_damage
 from updater.store.home import FILE_NAME, ensure_home, home_path, store_path
 from updater.workspace import freshness
@@ -34,7 +35,7 @@ def explain(error: sqlite3.Error) -> str:
 def recover() -> str:
     """Returns what was done, which is nothing if the store is sound, as when another process got here first."""
     try:
-        with runs.store_lock():
+        with locks.store_lock():
             if _is_sound():
                 return ""
             with backups.draft(home_path()) as draft:
@@ -86,8 +87,8 @@ def _bring_up_to_date(store: Store) -> None:
     store.use_wal()
     carried = carryover.load()
     with store.transaction():
-        store.run("INSERT INTO restorations VALUES (?)", time.time())
-        store.run_many("REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?)", carried["calls"])
+        carryover.note_restoration(store)
+        ledger.carry_over(store, carried["calls"])
         known = set(store.column("SELECT id FROM cards"))
         for card, status, reason, said_at, private in carried["cards"]:
             if card in known:
@@ -111,7 +112,7 @@ def _swap_in(draft: Path) -> str:
     for suffix in "-wal", "-shm", "-journal":
         with suppress(FileNotFoundError):
             os.replace(path + suffix, os.path.join(aside, FILE_NAME + suffix))
-    shutil.rmtree(home_path(freshness.SNAPSHOTS), ignore_errors=True)
+    snapshots.discard_all()
     draft.replace(path)
     marker.unlink()
     return aside

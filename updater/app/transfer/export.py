@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from updater.app.curate import runs
 from updater.app.curate.lookup import find_card
 from updater.app.curate.sync import catch_up
 from updater.cards import file_format, files, queries
@@ -14,6 +13,7 @@ from updater.cards.model import Card
 from updater.errors import LearnmdError
 from updater.safety.redaction import PLACEHOLDER
 from updater.safety.screen import is_personal
+from updater.store import locks
 from updater.store.whole_file import write_whole
 from updater.workspace.checkout import CARD_FOLDER
 from updater.workspace.context import Context
@@ -29,13 +29,13 @@ class Export:
     notes: list[str] = field(default_factory=list)
 
 
-def export(ctx: Context, names: Sequence[str] = (), dry_run: bool = False) -> Export:
+def export(ctx: Context, names: Sequence[str] = ()) -> Export:
     """The named cards, or all that may be shared and are not in AGENTS.md."""
     folder = Path(ctx.checkout.root, CARD_FOLDER)
     if folder.resolve() != folder:
         raise LearnmdError(f"{folder} is reached through a symlink; replace the link with a folder.")
     result = Export()
-    with runs.writer_lock(ctx):
+    with locks.writer_lock(ctx.workspace):
         catch_up(ctx)
         shown = queries.in_agents_md(ctx)
         existing = {files.exported_id(path): Path(path) for path in files.walk(str(folder))}
@@ -45,10 +45,10 @@ def export(ctx: Context, names: Sequence[str] = (), dry_run: bool = False) -> Ex
                 raise LearnmdError(f"Card {card.id} is not for export, as it {objection}.")
         for card in named or queries.all_cards(ctx):
             if not _objection(ctx, card, shown):
-                _write(card, existing.get(card.id) or folder / _file_name(card), result, dry_run)
+                _write(card, existing.get(card.id) or folder / _file_name(card), result, ctx.is_dry_run)
             elif path := existing.get(card.id):
-                _remove(path, result, dry_run)
-        if not dry_run:
+                _remove(path, result, ctx.is_dry_run)
+        if not ctx.is_dry_run:
             result.notes.extend(files.sync_files(ctx))
     return result
 

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import closing
 
+from updater.app.curate.dry_run import dry_run
 from updater.app.transfer import merge
 from updater.app.transfer.dump import named_dump
 from updater.app.transfer.merge import Estimate, MergeReport
@@ -22,7 +23,7 @@ class ImportJob:
             raise LearnmdError(f"{dump.path} is a dump of a store; restore it with `learnmd import`.")
         self.id = secrets.token_hex(4)
         self.scan = scan(paths, ctx.settings)
-        self.outlook = stage(ctx, self.scan, dry_run=True)
+        self.outlook = self._outlook(ctx)
         self.offer: tuple[str, Estimate] | None = None  # a backend, and the cost that was shown for it
         self.progress = (0, 0)  # rules answered, of how many
         self.report: MergeReport | None = None
@@ -53,6 +54,10 @@ class ImportJob:
             raise LearnmdError("The merge is still running; stage when it has finished.")
         return stage(ctx, self.scan)
 
+    def _outlook(self, ctx: Context) -> Staging:
+        with dry_run(ctx) as trial:
+            return stage(trial, self.scan)
+
     def _merge(self, cwd: str, backend: str) -> None:
         def advance(done: int, total: int) -> None:
             self.progress = done, total
@@ -62,7 +67,7 @@ class ImportJob:
                 ctx = Context(store, cwd)
                 self.report = merge.merge(ctx, self.scan, backend, advance)
                 self.error = self.report.error
-                self.outlook = stage(ctx, self.scan, dry_run=True)
+                self.outlook = self._outlook(ctx)
         except Exception as error:  # no caller is left to report it
             self.error = str(error) or type(error).__name__
         finally:

@@ -1,23 +1,23 @@
 """Taking a dump into this store. What is already here stays as it is."""
 
 import dataclasses
-import json
 import os
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from updater.app.curate import runs
+from updater.agents_md import baseline
 from updater.app.transfer.dump import Dump, Entry, Workspace, first_commits
 from updater.app.transfer.provenance import UNDONE
-from updater.cards import files, queries
+from updater.cards import files, queries, runs
 from updater.cards.model import Card
-from updater.cards.operations import Actor, Add, Change, Sight, apply
+from updater.cards.operations import Actor, Change, Restore, Sight, apply
 from updater.cards.wording import fingerprint
 from updater.errors import LearnmdError
-from updater.safety.hygiene import defect
+from updater.store import locks
 from updater.store.home import ensure_home
 from updater.store.whole_file import write_whole
+from updater.workspace import identity
 from updater.workspace.context import Context
 
 
@@ -42,8 +42,10 @@ def restore(ctx: Context, dump: Dump, this_is: str = "") -> Restored:
         known = ", ".join(workspace.alias for workspace in dump.workspaces) or "none"
         raise LearnmdError(f"The dump has no workspace {this_is}; name one of its own ({known}).")
     store = ctx.store
-    with runs.writer_lock(ctx), runs.recorded(ctx, "import") as actor, store.transaction():
-        named = {each.id: _named(ctx, each) for each in dump.workspaces}
+    with locks.writer_lock(ctx.workspace), runs.recorded(ctx, "import") as actor, store.transaction():
+        named = {
+            each.id: identity.workspace_named(store, each.alias, each.source, each.aliases) for each in dump.workspaces
+        }
         places = {each.id: _place(ctx, each, named[each.id], this_is) for each in dump.workspaces}
         here = {card.id: card for card in queries.select(store, "origin != 'file'")}
         twins = {_identity(card): card for card in here.values() if card.reason != UNDONE}
@@ -58,8 +60,6 @@ def restore(ctx: Context, dump: Dump, this_is: str = "") -> Restored:
             else:
                 _add(ctx, card, entry, actor)
                 restored += 1
-        # A card's history is read in the order of its ids, and this run comes after all of it.
-        store.run("UPDATE events SET id = id + ? WHERE run = ?", store.value("SELECT max(id) FROM events"), actor.run)
         written = sum(_write_home_file(name, data) for name, data in dump.home_files.items())
         files.sync_files(ctx)
     seen = set(store.column("SELECT workspace FROM checkouts"))
@@ -69,18 +69,6 @@ def restore(ctx: Context, dump: Dump, this_is: str = "") -> Restored:
 
 def _is_path(source: str) -> bool:
     return source.startswith(("/", "\\")) or source[1:2] == ":"
-
-
-def _named(ctx: Context, workspace: Workspace) -> int:
-    """The workspace of that id, made if need be, so that any clone of its remote will find it."""
-    store = ctx.store
-    found = store.value("SELECT workspace FROM aliases WHERE alias = ?", workspace.alias)
-    if found is None:
-        insert = "INSERT INTO workspaces (alias, source) VALUES (?, ?) RETURNING id"
-        found = store.value(insert, workspace.alias, workspace.source)
-        aliases = [(alias, found) for alias in (workspace.alias, *workspace.aliases)]
-        store.run_many("INSERT OR IGNORE INTO aliases VALUES (?, ?)", aliases)
-    return int(found)
 
 
 def _place(ctx: Context, workspace: Workspace, named: int, this_is: str) -> int:
@@ -112,22 +100,9 @@ def _bring_back(ctx: Context, existing: Card, card: Card, named: int | None, act
 
 
 def _add(ctx: Context, card: Card, entry: Entry, actor: Actor) -> None:
-    store = ctx.store
-    # A person's hand edit may have taken the text past our limits on wording, which imported text is free of.
-    arriving = dataclasses.replace(card, origin="imported") if defect(card.text) else card
-    apply(store, [Add(arriving, tuple(entry.evidence)), Change(card.id, {"origin": card.origin}, "restored")], actor)
-    store.run("UPDATE events SET action = 'imported' WHERE card = ?", card.id)
-    for event in entry.history:
-        # Workspaces are numbered differently here.
-        changes = ({name: each[name] for name in each if name != "workspace"} for each in (event.before, event.after))
-        store.run(
-            "INSERT INTO events (card, at, actor, action, before, after) VALUES (?, ?, ?, ?, ?, ?)",
-            *(card.id, event.at, event.actor, event.action),
-            *(json.dumps(fields, ensure_ascii=False) for fields in changes),
-        )
-    store.run_many("INSERT OR IGNORE INTO wordings VALUES (?, ?)", [(each, card.id) for each in entry.wordings])
+    apply(ctx.store, [Restore(card, tuple(entry.evidence), entry.history, entry.wordings)], actor)
     if entry.published:
-        store.run("INSERT INTO published VALUES (?, ?, ?, ?)", card.id, *entry.published)
+        baseline.restore_published(ctx.store, card.id, *entry.published)
 
 
 def _write_home_file(name: str, data: bytes) -> bool:

@@ -7,19 +7,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
-from updater.app.curate import runs
 from updater.app.curate.sync import catch_up
 from updater.app.transfer.merge import MERGED
 from updater.app.transfer.provenance import EVERYWHERE, PREFIX, UNDONE, imported_rules, reason_to_offer, turn
 from updater.app.transfer.rules import Rule, digest
 from updater.app.transfer.scan import Scan
-from updater.cards import queries
+from updater.cards import queries, runs
 from updater.cards.model import Card, Evidence
 from updater.cards.operations import Add, Operation, Sight, apply
 from updater.cards.wording import fingerprint, sentences
 from updater.language.similarity import Relation, Shortlist, likeness, relation
 from updater.safety.redaction import PLACEHOLDER
 from updater.safety.screen import hazard
+from updater.store import locks
 from updater.workspace.context import Context
 
 _CARD_FIELDS = ("text", "kind", "always", "private", "branch", "language", "paths", "cues", "triggers", "key")
@@ -46,29 +46,27 @@ class Staging:
     offered_global: list[str]  # ids among `cards`
 
 
-def stage(ctx: Context, scan: Scan, dry_run: bool = False) -> Staging:
-    """Uses the merges that a model has made. With `dry_run`, only says what would be staged."""
+def stage(ctx: Context, scan: Scan) -> Staging:
+    """Uses the merges that a model has made."""
     drafts = _drafts(ctx, scan)
     own_file = os.path.realpath(ctx.checkout.agents_md)
     # Agents here already read what only this checkout's AGENTS.md says.
     wanted = [each for each in drafts if any(os.path.realpath(seen.transcript) != own_file for seen in each.evidence)]
-    staging = stage_drafts(ctx, wanted, "import", dry_run)
-    if not dry_run:
-        answered = [(ctx.workspace, MERGED + each.id) for each in scan.divergences]
-        ctx.store.run_many("DELETE FROM workspace_state WHERE workspace = ? AND name = ?", answered)
+    staging = stage_drafts(ctx, wanted, "import")
+    for each in scan.divergences:
+        ctx.clear_state(MERGED + each.id)
     return dataclasses.replace(staging, duplicates=staging.duplicates + len(drafts) - len(wanted))
 
 
-def stage_drafts(ctx: Context, drafts: Sequence[Draft], command: str, dry_run: bool) -> Staging:
+def stage_drafts(ctx: Context, drafts: Sequence[Draft], command: str) -> Staging:
     """One run, which `undo` takes back. AGENTS.md is not written."""
-    with runs.writer_lock(ctx):
-        if not dry_run:
-            catch_up(ctx)
+    with locks.writer_lock(ctx.workspace):
+        catch_up(ctx)
         stager = _Stager(ctx)
         for draft in drafts:
             stager.take(draft)
         added = stager.additions()
-        if not dry_run and (added or stager.sightings):
+        if added or stager.sightings:
             with runs.recorded(ctx, command) as actor:
                 apply(ctx.store, [*added, *stager.sightings], actor)
     offered = [each.card.id for each in added if _offer(each.evidence)]

@@ -28,7 +28,7 @@ _GUIDE = re.compile(
 )
 
 
-def suggest(ctx: Context, dry_run: bool = False) -> Staging:
+def suggest(ctx: Context) -> Staging:
     """Stages each habit once: one that was approved, edited or rejected is not suggested again."""
     root = ctx.checkout.root
     if not ctx.checkout.git_dir:
@@ -44,7 +44,7 @@ def suggest(ctx: Context, dry_run: bool = False) -> Staging:
         for habit in habits(history)
         if digest(habit.id) not in known and not (habit.documented and re.search(habit.documented, visible, re.I))
     ]
-    return stage_drafts(ctx, drafts, "suggest", dry_run)
+    return stage_drafts(ctx, drafts, "suggest")
 
 
 def _without_excluded(ctx: Context, history: History) -> History:

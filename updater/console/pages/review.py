@@ -4,8 +4,8 @@ from collections import Counter
 
 from starlette.responses import Response
 
-from updater.app.curate import decisions, lookup, review
-from updater.app.curate.review import ANSWERS, Question
+from updater.app.curate import decisions, lookup
+from updater.app.curate.questions import ANSWERS, Question, questions
 from updater.app.report import activity
 from updater.console.visit import Visit
 
@@ -14,7 +14,7 @@ _DONE = {"approve": "Approved.", "both": "Kept both.", "reject": "Rejected."}
 
 
 def show(visit: Visit) -> Response:
-    ctx, everything = visit.ctx, review.questions(visit.ctx)
+    ctx, everything = visit.ctx, questions(visit.ctx)
     groups = Counter(map(_group, everything))
     group = visit.text("group") if visit.text("group") in groups else ""
     queue = [each for each in everything if group in ("", _group(each))]

@@ -10,7 +10,7 @@ from updater.cards.model import Action, Kind, Proposal
 from updater.cards.operations import Actor, Change
 from updater.mining import grounding
 from updater.mining.model.backend import BadReply
-from updater.mining.model.batches import Batch, still_waiting
+from updater.mining.model.batches import Batch
 from updater.transcripts import queue
 from updater.workspace.context import Context
 
@@ -95,7 +95,7 @@ def parse_as(shape: type[Shape], text: str) -> Shape:
 def apply(ctx: Context, actor: Actor, batch: Batch, answer: Answer) -> list[str]:
     """Store what the answer teaches and take the batch off the queue, all or nothing. Returns the refusals' reasons."""
     with ctx.store.transaction():
-        excerpts = still_waiting(ctx, list(batch.turns.values()))
+        excerpts = queue.still_waiting(ctx.store, ctx.workspace, list(batch.turns.values()))
         proposals, refused = _proposals(batch, answer)
         refused += grounding.absorb(ctx, actor, excerpts, proposals)
         operations.apply(ctx.store, _card_changes(ctx, batch, answer), actor)

@@ -1,21 +1,17 @@
-"""Cutting the queue into batches, newest first, and keeping count of the tries."""
+"""Cutting the queue into batches, newest first."""
 
-import json
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from updater.mining.model.audience import Source
-from updater.transcripts import queue
-from updater.transcripts.queue import Excerpt
 from updater.workspace.context import Context
 
 # With the instructions, the cards and the reply, a batch fits a local model's 32,000 tokens.
 BATCH_CHARACTERS = 30_000
 # The JSON around each turn. It also holds a batch of very short turns to 150.
 _TURN_OVERHEAD = 200
-MAX_ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
@@ -66,25 +62,3 @@ def slices(ctx: Context, sources: Collection[Source], since: float = float("-inf
         characters, weight = characters + row["size"], weight + cost
     if ids:
         yield Slice(ids, characters, newest)
-
-
-_THESE = "workspace = ? AND state = 'waiting' AND id IN (SELECT value FROM json_each(?))"
-
-
-def still_waiting(ctx: Context, ids: Sequence[str]) -> list[Excerpt]:
-    """Oldest first."""
-    rows = ctx.store.rows(f"SELECT * FROM excerpts WHERE {_THESE} ORDER BY at, rowid", ctx.workspace, json.dumps(ids))
-    return [queue.from_row(row) for row in rows]
-
-
-def lease(ctx: Context, ids: Sequence[str], until: float) -> None:
-    ctx.store.run(f"UPDATE excerpts SET leased_until = ? WHERE {_THESE}", until, ctx.workspace, json.dumps(ids))
-
-
-def record_failure(ctx: Context, ids: Sequence[str], reason: str) -> None:
-    """Count a try. After the last, an excerpt is kept as failed."""
-    ctx.store.run(
-        f"""UPDATE excerpts SET attempts = attempts + 1, failure = ?,
-            state = iif(attempts + 1 >= {MAX_ATTEMPTS}, 'failed', state) WHERE {_THESE}""",
-        *(reason, ctx.workspace, json.dumps(ids)),
-    )

@@ -14,6 +14,8 @@ from updater.mining.model.batches import Batch
 from updater.mining.model.ledger import Budget
 from updater.mining.model.miner import next_slice
 from updater.mining.model.request import prepare
+from updater.store.database import Store
+from updater.transcripts import queue
 from updater.workspace.context import Context
 
 # If no answer has come by then, the turns are offered again.
@@ -37,11 +39,11 @@ def lease_next(ctx: Context, agent: str = "", automatic: bool = False, capped: b
             return None
         chosen, history = max(ready, key=lambda found: found[0].newest)
         audience = Audience(named=True)
-        batch, request = prepare(ctx, batches.still_waiting(ctx, chosen.ids), audience, history)
+        batch, request = prepare(ctx, queue.still_waiting(ctx.store, ctx.workspace, chosen.ids), audience, history)
         prompt = gateway.hand_over(request, audience, Budget(ctx.store, ctx.settings, capped))
         until = time.time() + LEASE_SECONDS
         ctx.store.run("DELETE FROM leases WHERE workspace = ? AND until < ?", ctx.workspace, time.time())
-        batches.lease(ctx, chosen.ids, until)
+        queue.lease(ctx.store, ctx.workspace, chosen.ids, until)
         insert = "INSERT INTO leases (workspace, until, batch) VALUES (?, ?, ?) RETURNING id"
         lease = ctx.store.value(insert, ctx.workspace, until, json.dumps(dataclasses.asdict(batch)))
     return Lease(lease, len(chosen.ids), prompt)
@@ -56,13 +58,18 @@ def apply_answer(ctx: Context, actor: Actor, lease: int, text: str) -> list[str]
             ctx.store.run("DELETE FROM leases WHERE id = ?", lease)
             return refused
     except BadReply as problem:
-        batches.record_failure(ctx, list(batch.turns.values()), str(problem))
+        queue.record_failure(ctx.store, ctx.workspace, list(batch.turns.values()), str(problem))
         raise LearnmdError(f"Nothing was stored ({problem}); answer with JSON that fits the schema.") from None
+
+
+def end_all(store: Store, now: float) -> None:
+    store.run("UPDATE leases SET until = ?1 WHERE until > ?1", now)
+    queue.end_leases(store, now)
 
 
 def _leased(ctx: Context, lease: int) -> Batch:
     if saved := ctx.store.value("SELECT batch FROM leases WHERE id = ? AND workspace = ?", lease, ctx.workspace):
         batch = Batch(**json.loads(saved))
-        if batches.still_waiting(ctx, list(batch.turns.values())):
+        if queue.still_waiting(ctx.store, ctx.workspace, list(batch.turns.values())):
             return batch
     raise LearnmdError(f"Batch {lease} is not waiting for an answer here; ask for a new prompt.")

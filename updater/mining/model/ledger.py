@@ -110,3 +110,12 @@ def end_backoff(store: Store, backend: str) -> None:
 def backoffs(store: Store) -> dict[str, str]:
     """The backends that automatic runs are leaving alone, each with the error that caused it."""
     return {row[0]: row[1] for row in store.rows("SELECT backend, reason FROM backoffs WHERE until > ?", time.time())}
+
+
+def redate(store: Store, now: float) -> None:
+    store.run("UPDATE calls SET at = ?1 WHERE at > ?1", now)
+    store.run("UPDATE backoffs SET until = ?1 WHERE until > ?1", now)
+
+
+def carry_over(store: Store, calls: list[list[object]]) -> None:
+    store.run_many("REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?)", calls)

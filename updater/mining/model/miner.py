@@ -8,10 +8,11 @@ from updater.cards.operations import Actor
 from updater.mining.model import answer, batches
 from updater.mining.model.audience import Source
 from updater.mining.model.backend import BackendError, BadReply, NoRoute, TimedOut
-from updater.mining.model.batches import MAX_ATTEMPTS, Slice
+from updater.mining.model.batches import Slice
 from updater.mining.model.gateway import Gateway
 from updater.mining.model.ledger import CapReached
 from updater.mining.model.request import prepare
+from updater.transcripts import queue
 from updater.units import DAY
 from updater.workspace.context import Context
 
@@ -41,7 +42,7 @@ def mine(ctx: Context, actor: Actor, gateways: Mapping[Gateway, Collection[Sourc
     outcome, gateways = MiningResult(), dict(gateways)
     unanswered: set[str] = set()
     bad_in_a_row, last_bad = 0, ""
-    while bad_in_a_row < MAX_ATTEMPTS:
+    while bad_in_a_row < queue.MAX_ATTEMPTS:
         ready = {gate: found for gate, sources in gateways.items() if (found := next_slice(ctx, sources, automatic))}
         if not ready:
             break
@@ -49,7 +50,7 @@ def mine(ctx: Context, actor: Actor, gateways: Mapping[Gateway, Collection[Sourc
         try:
             outcome.refused += _mine_batch(ctx, actor, gateway, chosen.ids, history)
         except BadReply as problem:
-            batches.record_failure(ctx, chosen.ids, str(problem))
+            queue.record_failure(ctx.store, ctx.workspace, chosen.ids, str(problem))
             unanswered.update(chosen.ids)
             bad_in_a_row, last_bad = bad_in_a_row + 1, f"{gateway.label} gave no usable answer ({problem})"
         except CapReached as cap:
@@ -57,7 +58,7 @@ def mine(ctx: Context, actor: Actor, gateways: Mapping[Gateway, Collection[Sourc
             break
         except BackendError as error:
             if isinstance(error, TimedOut):  # a smaller batch may be answered in time
-                batches.record_failure(ctx, chosen.ids, str(error))
+                queue.record_failure(ctx.store, ctx.workspace, chosen.ids, str(error))
             sources = gateways.pop(gateway)
             if isinstance(error, NoRoute) and not gateway.audience.named:
                 outcome.unreachable.update(sources)
@@ -70,13 +71,13 @@ def mine(ctx: Context, actor: Actor, gateways: Mapping[Gateway, Collection[Sourc
             unanswered.difference_update(chosen.ids)
             bad_in_a_row = 0
     if unanswered and not outcome.error:
-        waiting = batches.still_waiting(ctx, list(unanswered))
+        waiting = queue.still_waiting(ctx.store, ctx.workspace, list(unanswered))
         fix = "run `learnmd learn` again" if waiting else "see `learnmd learn --failed`, then use `--retry-failed`"
         outcome.error = f"{last_bad}, and the turns are kept; {fix}."
     return outcome
 
 
 def _mine_batch(ctx: Context, actor: Actor, gateway: Gateway, ids: list[str], history: bool) -> list[str]:
-    batch, request = prepare(ctx, batches.still_waiting(ctx, ids), gateway.audience, history)
+    batch, request = prepare(ctx, queue.still_waiting(ctx.store, ctx.workspace, ids), gateway.audience, history)
     reply = answer.parse(gateway.ask(request))
     return answer.apply(ctx, replace(actor, name=gateway.backend.name), batch, reply)

@@ -1,18 +1,13 @@
-"""Runs, which group changes for `log` and `undo`, and the locks that keep them apart."""
+"""The locks that keep runs apart."""
 
 import os
-import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from filelock import FileLock, Timeout
 
-from updater.cards.operations import Actor
 from updater.errors import LearnmdError
-from updater.safety.redaction import redact
-from updater.store import carryover
 from updater.store.home import ensure_home
-from updater.workspace.context import Context
 
 # A learner may be waiting for a model; a writer holds its lock for a fraction of a second.
 LEARNER_PATIENCE, WRITER_PATIENCE = 900, 60
@@ -23,9 +18,9 @@ class BusyError(LearnmdError):
 
 
 @contextmanager
-def learner_lock(ctx: Context, on_wait: Callable[[str], None] | None) -> Iterator[None]:
+def learner_lock(workspace: int, on_wait: Callable[[str], None] | None) -> Iterator[None]:
     """One learner per workspace. Without `on_wait`, give up at once."""
-    lock = _lock(f"{ctx.workspace}.learner")
+    lock = _lock(f"{workspace}.learner")
     if not _acquire(lock, 0):
         if on_wait:
             on_wait("Waiting for another learnmd run in this workspace to finish.")
@@ -37,35 +32,14 @@ def learner_lock(ctx: Context, on_wait: Callable[[str], None] | None) -> Iterato
         lock.release()
 
 
-def writer_lock(ctx: Context) -> AbstractContextManager[None]:
+def writer_lock(workspace: int) -> AbstractContextManager[None]:
     """Held while AGENTS.md is compared with its baseline or written. It may be taken again by its holder."""
-    return _holding(_lock(f"{ctx.workspace}.writer", reentrant=True), "writing AGENTS.md")
+    return _holding(_lock(f"{workspace}.writer", reentrant=True), "writing AGENTS.md")
 
 
 def store_lock() -> AbstractContextManager[None]:
     """Held while the store is backed up or restored."""
     return _holding(_lock("store"), "backing up or restoring the store")
-
-
-@contextmanager
-def recorded(ctx: Context, trigger: str) -> Iterator[Actor]:
-    run = ctx.store.value(
-        "INSERT INTO runs (workspace, checkout, trigger, started_at) VALUES (?, ?, ?, ?) RETURNING id",
-        *(ctx.workspace, ctx.checkout.root, trigger, time.time()),
-    )
-    actor = Actor("user", run)
-    try:
-        yield actor
-    except Exception as error:
-        record_error(ctx, actor, str(error) or type(error).__name__)
-        raise
-    finally:
-        ctx.store.run("UPDATE runs SET finished_at = ? WHERE id = ?", time.time(), run)
-        carryover.save(ctx.store)
-
-
-def record_error(ctx: Context, actor: Actor, error: str) -> None:
-    ctx.store.run("UPDATE runs SET error = ? WHERE id = ?", redact(error), actor.run)
 
 
 def _lock(name: str, reentrant: bool = False) -> FileLock:

@@ -1,0 +1,30 @@
+"""What every front does first: find the workspace, and bring the store up to date with what was left for it."""
+
+from updater.store.database import Store
+from updater.workspace import journal
+from updater.workspace.context import Context
+
+
+def open_context(store: Store, cwd: str) -> Context:
+    ctx = Context(store, cwd)
+    finish_merges(store)
+    if journal.files():
+        from updater.app.learn import hook_journal
+
+        store.if_idle(lambda: hook_journal.take_in(store))
+    return ctx
+
+
+def finish_merges(store: Store) -> None:
+    """Where two workspaces have turned out to be one, hand over what the earlier one holds."""
+    while merge := store.row("SELECT id, merged_into FROM workspaces WHERE merged_into IS NOT NULL"):
+        from updater.cards.operations import UPKEEP, Change, apply
+        from updater.recall import snapshots
+        from updater.workspace import identity
+
+        old, new = merge
+        with store.transaction():
+            cards = store.column("SELECT id FROM cards WHERE workspace = ?", old)
+            apply(store, [Change(card, {"workspace": new}, action="") for card in cards], UPKEEP)
+            identity.dissolve(store, old, new)
+            snapshots.refresh(store, None)

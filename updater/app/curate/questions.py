@@ -1,0 +1,114 @@
+"""What is waiting for a person. `review`, `status` and the console all ask here."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from updater.app.transfer.provenance import global_offers
+from updater.cards import queries
+from updater.cards.model import Card
+from updater.workspace import freshness
+from updater.workspace.context import Context
+
+Topic = Literal["conflict", "rolled back", "withdrawn", "stale", "widespread", "candidate", "unwritten", "global"]
+Answer = Literal["approve", "reject", "both", "global"]
+
+# In the order in which they are asked: what misleads agents now comes before what might help them.
+ANSWERS: dict[Topic, dict[Answer, str]] = {
+    "conflict": {"approve": "replace the other", "both": "keep both", "reject": "reject"},
+    "rolled back": {"approve": "have it in AGENTS.md", "reject": "reject"},
+    "withdrawn": {"approve": "keep", "reject": "retire"},
+    "stale": {"approve": "keep", "reject": "retire"},
+    "widespread": {"approve": "use it here", "global": "use it everywhere", "reject": "reject"},
+    "candidate": {"approve": "approve", "reject": "reject"},
+    "unwritten": {"approve": "write it", "reject": "reject"},
+    "global": {"approve": "use it everywhere", "reject": "keep it here"},
+}
+KEPT_HERE = "not global: "
+_SAID_ELSEWHERE = "said in other workspaces"
+# The cards that may raise a question, and their rivals. It takes a list of ids and whether to ask before writing.
+_OPEN = """status = 'candidate' OR (status = 'live' AND flag != '') OR id IN (SELECT value FROM json_each(?3))
+    OR (?4 AND status = 'live' AND id NOT IN (SELECT card FROM published))
+    OR id IN (SELECT replaces FROM cards WHERE replaces != '' AND status = 'candidate')"""
+
+
+@dataclass(frozen=True)
+class Question:
+    topic: Topic
+    card: Card
+    why: str
+    rival: Card | None = None
+
+
+def questions(ctx: Context) -> list[Question]:
+    """Best first, one for each card."""
+    sessions, order = queries.session_counts(ctx.store, ctx.workspace), list(ANSWERS)
+    ranked = sorted(
+        _questions(ctx),
+        key=lambda q: (order.index(q.topic), -sessions.get(q.card.id, 0), -q.card.confidence, -q.card.said_at),
+    )
+    first: dict[str, Question] = {}
+    for question in ranked:
+        first.setdefault(question.card.id, question)
+    return list(first.values())
+
+
+def _questions(ctx: Context) -> Iterator[Question]:
+    held = set(ctx.store.column("SELECT card FROM placements WHERE checkout = ? AND held", ctx.checkout.root))
+    published = set(ctx.store.column("SELECT card FROM published"))
+    asks_before_writing = ctx.settings.write == "review"
+    offers = _said_elsewhere(ctx) | global_offers(ctx)
+    cards = {
+        card.id: card for card in queries.known_cards(ctx, _OPEN, json.dumps([*held, *offers]), asks_before_writing)
+    }
+    for card in cards.values():
+        rival = cards.get(card.replaces)
+        if card.status == "candidate" and rival and rival.status == "live":
+            yield Question("conflict", card, card.reason, rival)
+        elif card.status == "candidate":
+            variant = rival if rival and rival.status == "candidate" else None
+            if card.id in offers:
+                yield Question("widespread", card, f"{card.reason}; {offers[card.id]}", variant)
+            else:
+                yield Question("candidate", card, card.reason, variant)
+        if card.id in held and card.status == "live":
+            yield Question("rolled back", card, "its bullet left AGENTS.md, but not by a plain deletion")
+        elif card.id in held and not any(cards[other].replaces == card.id for other in held & cards.keys()):
+            yield Question("rolled back", card, f"it is {card.status}, but git brought its bullet back")
+        if card.status != "live":
+            continue
+        if card.flag == "stale":
+            yield Question("stale", card, card.flag_note)
+        elif card.flag == "retire":
+            yield Question("withdrawn", card, f"the user later said: {card.flag_note}")
+        elif asks_before_writing and card.is_ours and not card.private and card.id not in published:
+            yield Question("unwritten", card, "write is set to review")
+        if card.id in offers and not ctx.state(KEPT_HERE + card.id):
+            yield Question("global", card, offers[card.id])
+
+
+def _said_elsewhere(ctx: Context) -> dict[str, str]:
+    """The cards that other workspaces have too, each with the reason to offer it. Kept until a card changes."""
+    revision, offers = json.loads(ctx.state(_SAID_ELSEWHERE) or "[null, {}]")
+    if revision != (revision := freshness.revision(ctx.store)):
+        offers = dict(_compare_workspaces(ctx))
+        ctx.store.if_idle(lambda: ctx.set_state(_SAID_ELSEWHERE, json.dumps([revision, offers])))
+    return dict(offers)
+
+
+def _compare_workspaces(ctx: Context) -> Iterator[tuple[str, str]]:
+    # Adopted bullets and card files may be a stranger's, and never leave their checkout.
+    own = "status = 'live' AND kind = 'preference' AND origin IN ('learned', 'user', 'imported')"
+    elsewhere = {card.id: card for card in queries.select(ctx.store, f"workspace != ? AND {own}", ctx.workspace)}
+    if not elsewhere:
+        return
+    from updater.language.similarity import Shortlist, says
+
+    shortlist = Shortlist()
+    for card in elsewhere.values():
+        shortlist.add(card.id, card.text)
+    for card in queries.select(ctx.store, f"workspace = ? AND scope = 'workspace' AND {own}", ctx.workspace):
+        twins = [elsewhere[key] for key in shortlist.near(card.text) if says(elsewhere[key].text, card.text)]
+        if twins and all(twin.scope == "workspace" for twin in twins):
+            yield card.id, f"you said the same in {len({twin.workspace for twin in twins}) + 1} workspaces"

@@ -1,0 +1,49 @@
+"""Runs, which group changes for `log` and `undo`."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from updater.cards.operations import Actor
+from updater.safety.redaction import redact
+from updater.store import carryover
+from updater.store.database import Store
+from updater.workspace.context import Context
+
+
+@contextmanager
+def recorded(ctx: Context, trigger: str) -> Iterator[Actor]:
+    run = ctx.store.value(
+        "INSERT INTO runs (workspace, checkout, trigger, started_at) VALUES (?, ?, ?, ?) RETURNING id",
+        *(ctx.workspace, ctx.checkout.root, trigger, time.time()),
+    )
+    actor = Actor("user", run)
+    try:
+        yield actor
+    except Exception as error:
+        record_error(ctx, actor, str(error) or type(error).__name__)
+        raise
+    finally:
+        ctx.store.run("UPDATE runs SET finished_at = ? WHERE id = ?", time.time(), run)
+        carryover.save(ctx.store)
+
+
+def record_error(ctx: Context, actor: Actor, error: str) -> None:
+    ctx.store.run("UPDATE runs SET error = ? WHERE id = ?", redact(error), actor.run)
+
+
+def set_patch(store: Store, run: int | None, patch: str | None) -> None:
+    """How to turn AGENTS.md back."""
+    store.run("UPDATE runs SET patch = ? WHERE id = ?", patch, run)
+
+
+def mark_undone(store: Store, run: int) -> None:
+    store.run("UPDATE runs SET undone = 1 WHERE id = ?", run)
+
+
+def redate(store: Store, now: float) -> None:
+    store.run("UPDATE runs SET started_at = ?1, finished_at = min(finished_at, ?1) WHERE started_at > ?1", now)
+
+
+def forget(store: Store, workspace: int) -> None:
+    store.run("DELETE FROM runs WHERE workspace = ?", workspace)
