@@ -4,19 +4,8 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-from updater.language.vocabulary import UNSPACED
+from updater.language.vocabulary import COMPARISON_SKIPS, INFLECTIONS, UNSPACED, UNSPACED_COMPARISON_SKIPS, cut
 
-_FUNCTION_WORDS = """
-    a an the this that these those it its they them their we our us you your i me my is are was were be been am do does
-    has have to of in on at by for from with as into and or but so if when than then there here any all each every
-    always never not no must should shall please can may will only just also instead rather over avoid use prefer user
-    el la los las un una de del en con para por y o que se es son siempre nunca usa usar
-    os um uma do da dos das em com sempre não le les des du et est sont pour dans toujours jamais ne pas utilise
-    der die das den dem ein eine und ist sind mit für im immer nie nicht и в на с для не всегда никогда используй
-    và là của cho các luôn không dùng dan di yang untuk selalu jangan gunakan
-"""
-_UNSPACED_FUNCTION_WORDS = "总是|始终|永远|不要|必须|使用|请|的|ください|必ず|常に|[をはがのに]|항상|절대"
-_ENDINGS = (("ies", "y"), ("ied", "y"), ("sses", "ss"), ("ss", "ss"), ("ing", ""), ("ed", ""), ("s", ""))
 _SHORTEST_STEM = 3
 
 
@@ -55,10 +44,7 @@ def stem(word: str) -> str:
         return word
     if word in ("uses", "used", "using"):
         return "use"
-    for ending, replacement in _ENDINGS:
-        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
-            word = word.removesuffix(ending) + replacement
-            break
+    word = cut(word, INFLECTIONS, _SHORTEST_STEM, bare=True)
     if len(word) > _SHORTEST_STEM and (word[-1] == "e" or word[-1] == word[-2]):
         return word[:-1]
     return word
@@ -66,7 +52,7 @@ def stem(word: str) -> str:
 
 @cache
 def _function_words() -> frozenset[str]:
-    return frozenset(map(stem, [*_FUNCTION_WORDS.split(), "don't", "doesn't", "isn't", "aren't", "can't"]))
+    return frozenset(map(stem, COMPARISON_SKIPS.split()))
 
 
 @lru_cache(maxsize=16384)
@@ -79,7 +65,7 @@ def terms(text: str) -> frozenset[str]:
     """The content words. Pairs of characters stand in for the words of unspaced script."""
     text, pairs = normal(text), set()
     if not text.isascii():
-        text = pattern(_UNSPACED_FUNCTION_WORDS).sub(" ", text)
+        text = pattern("|".join(UNSPACED_COMPARISON_SKIPS.split())).sub(" ", text)
         runs = pattern(f"[{UNSPACED}]+")
         pairs = {run[start : start + 2] for run in runs.findall(text) for start in range(max(len(run) - 1, 1))}
         text = runs.sub(" ", text)

@@ -2,16 +2,13 @@
 
 from collections import Counter
 from functools import cache
-from pathlib import Path
 from typing import Protocol
 
-from updater import language
+from updater.language.data import load
 from updater.recall.ranking import ALWAYS, EVERY
 from updater.recall.terms import stem, terms
 from updater.recall.triggers import filing_term
 from updater.store.database import Store
-
-LEXICON = Path(language.__file__).with_name("lexicon")
 
 # BM25's k1 and b. The usual length, in terms, is fixed so that a card's weights never depend on the other cards.
 _SATURATION = 0.3
@@ -107,10 +104,5 @@ def _weights(card: Card) -> dict[str, float]:
 
 @cache
 def _worths() -> dict[str, float]:
-    tiers = ("common.txt", _COMMON_WORTH), ("everyday.txt", _EVERYDAY_WORTH)
-    return {stem(word): worth for name, worth in tiers for word in _listed(name)}
-
-
-def _listed(name: str) -> list[str]:
-    lines = (LEXICON / name).read_text(encoding="utf-8").split("\n")
-    return " ".join(line for line in lines if not line.startswith("#")).split()
+    tiers = ("common", _COMMON_WORTH), ("everyday", _EVERYDAY_WORTH)
+    return {stem(word): worth for name, worth in tiers for word in load("en")["words"][name].split()}

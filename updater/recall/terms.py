@@ -3,16 +3,16 @@
 Terms are stored, so a change here means filing every card again.
 """
 
-from updater.language.vocabulary import FUNCTION_WORDS, SHORT_FORMS, UNSPACED, UNSPACED_FUNCTION_WORDS
+from updater.language import vocabulary
+from updater.language.vocabulary import DERIVATIONS, INFLECTIONS, SHORT_FORMS, UNSPACED, cut
 
+_SKIPPED = frozenset(vocabulary.SEARCH_SKIPS.split())
 _UNSPACED_RANGES = [(UNSPACED[at], UNSPACED[at + 2]) for at in range(0, len(UNSPACED), 3)]
 
 _PUNCTUATION = {code: "_" if chr(code) in "_-" else " " for code in range(128) if not chr(code).isalnum()}
 # Anything longer is a hash or a key.
 _LONGEST_WORD = 32
-_INFLECTIONS = (("ies", "y"), ("ied", "y"), ("ss", "ss"), ("us", "us"), ("ing", ""), ("ed", ""), ("s", ""))
-_DERIVATIONS = (("ication", "y"), ("ation", ""), ("tion", "t"), ("ment", ""), ("ate", ""), ("at", ""), ("ly", ""))
-_INFLECTED, _DERIVED = tuple(dict(_INFLECTIONS)), tuple(dict(_DERIVATIONS))
+_INFLECTED, _DERIVED = tuple(INFLECTIONS), tuple(DERIVATIONS)
 _SHORTEST_STEM = 3
 _SHORTEST_DERIVED_STEM = 4
 # Other languages have too many endings to list, so their long words are cut short instead.
@@ -39,17 +39,17 @@ def stem(word: str) -> str:
     word = SHORT_FORMS.get(word, word)
     if not word.isascii():
         return word[:_FOREIGN_STEM]
-    if word.endswith(_INFLECTED):
-        word = _cut(word, _INFLECTIONS, _SHORTEST_STEM)
+    if word.endswith(_INFLECTED) and not word.endswith("us"):  # "status" is no plural
+        word = cut(word, INFLECTIONS, _SHORTEST_STEM)
     if word.endswith(_DERIVED):
-        word = _cut(word, _DERIVATIONS, _SHORTEST_DERIVED_STEM)
+        word = cut(word, DERIVATIONS, _SHORTEST_DERIVED_STEM)
     if len(word) > _SHORTEST_STEM and word[-1] == "e":
         word = word[:-1]
     return word[:-1] if len(word) > _SHORTEST_STEM and word[-1] == word[-2] and word.isalpha() else word
 
 
 def _carries_meaning(word: str) -> bool:
-    return word not in FUNCTION_WORDS and (1 if word.isascii() else 0) < len(word) <= _LONGEST_WORD
+    return word not in _SKIPPED and (1 if word.isascii() else 0) < len(word) <= _LONGEST_WORD
 
 
 def _names(text: str) -> list[list[str]]:
@@ -72,13 +72,6 @@ def _parts(name: str) -> list[str]:
     return parts
 
 
-def _cut(word: str, endings: tuple[tuple[str, str], ...], shortest: int) -> str:
-    for ending, replacement in endings:
-        if word.endswith(ending) and len(word) - len(ending) + len(replacement) >= shortest:
-            return word[: -len(ending)] + replacement
-    return word
-
-
 def _humps(word: str) -> list[str]:
     """`parseHTTPHeader` as parse, http and header."""
     parts, start = [], 0
@@ -95,7 +88,7 @@ def _spaced(text: str) -> str:
     from unicodedata import category, normalize
 
     text = normalize("NFKC", text)
-    for word in UNSPACED_FUNCTION_WORDS:
+    for word in vocabulary.UNSPACED_SEARCH_SKIPS.split():
         text = text.replace(word, " ")
     pieces, run = [], ""
     for character in text + " ":

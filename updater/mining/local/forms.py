@@ -20,7 +20,7 @@ class Topic(IntEnum):
 class Form:
     """The least topic at which a sentence of this form..."""
 
-    name: str  # its key in languages.toml
+    name: str  # its key in a language's `miner` table
     candidate: Topic  # ...is proposed at all
     alone: Topic  # ...goes live, when the message does nothing but teach
     live: Topic  # ...goes live in the middle of other talk

@@ -1,10 +1,10 @@
-"""The patterns of languages.toml, compiled on use."""
+"""The patterns in the `miner` tables of language/data/, compiled on use."""
 
 import re
-import tomllib
 from functools import cache
-from importlib.resources import files
 from typing import Any
+
+from updater.language.data import LANGUAGES, load
 
 # `\b` would miss a Latin word that touches Chinese or Japanese text, and would split "don't".
 _LETTER = "[0-9_a-zà-ɏа-яёḁ-ỿ]"
@@ -66,12 +66,11 @@ def skip_punctuation(text: str, start: int) -> int:
 
 @cache
 def languages() -> dict[str, Language]:
-    tables = tomllib.loads(files(__package__).joinpath("languages.toml").read_text(encoding="utf-8"))
-    return {name: Language({"tool": tables["english"]["tool"]} | table) for name, table in tables.items()}
+    return {name: Language({"tool": load("en")["miner"]["tool"]} | load(name)["miner"]) for name in LANGUAGES}
 
 
 def english() -> Language:
-    return languages()["english"]
+    return languages()["en"]
 
 
 def language_of(text: str) -> Language:

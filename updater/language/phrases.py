@@ -1,17 +1,10 @@
-"""The wording that the screens look for: a TOML file for each language, and one for commands and addresses.
-
-A topic is a list of regular expressions, one a line, for lower-case text. In them `…` is a short gap and `{name}` is an
-entry of the file's `terms`. Phrases match whole words unless the file sets `spaced = false`, and a file that names its
-`script` is used only for text in that script.
-
-A phrase that is a hazard because it is negative ("don't ask") includes its own negation.
-"""
+"""The wording that the screens look for, compiled from the `screens` tables in data/."""
 
 import re
-import tomllib
 from functools import cache, lru_cache
-from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
+
+from updater.language.data import FILES, load
 
 Topic = Literal[
     "weakens",
@@ -40,22 +33,17 @@ def pattern(topic: Topic, text: str) -> re.Pattern[str]:
 
 @lru_cache(maxsize=16)
 def _languages(text: str) -> tuple[str, ...]:
-    return tuple(name for name, table in _tables().items() if re.search(table.get("script", ""), text))
-
-
-@cache
-def _tables() -> dict[str, dict[str, Any]]:
-    files = sorted(Path(__file__).parent.glob("*.toml"))
-    return {file.stem: tomllib.loads(file.read_text(encoding="utf-8")) for file in files}
+    tables = ((name, load(name).get("screens", {})) for name in FILES)
+    return tuple(name for name, table in tables if table and re.search(table.get("script", ""), text))
 
 
 @cache
 def _compile(topic: Topic, languages: tuple[str, ...]) -> re.Pattern[str]:
     words: list[str] = []
     anywhere: list[str] = []
-    for table in (_tables()[name] for name in languages):
-        spaced = table.get("spaced", True)
-        for line in table.get(topic, "").strip().splitlines():
+    for file in map(load, languages):
+        table, spaced = file["screens"], file.get("spaced", True)
+        for line in table.get(topic, "").splitlines():
             line = _expand(line, table.get("terms", {}))
             (words if spaced else anywhere).append(line.replace("…", _GAP if spaced else _UNSPACED_GAP))
     # Chinese, Japanese and Korean put no space around the English words and commands that they quote.
