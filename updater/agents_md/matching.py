@@ -10,7 +10,8 @@ from itertools import chain
 from updater.agents_md.baseline import Placement, Published
 from updater.agents_md.document import Bullet, Document
 from updater.cards.model import Card
-from updater.cards.wording import fingerprint, sentences
+from updater.cards.wording import fingerprint
+from updater.language.sentences import sentences
 from updater.language.similarity import Shortlist, mostly_within, says
 from updater.language.words import terms
 from updater.safety.redaction import redact

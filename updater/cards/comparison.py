@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from updater.cards.model import LIVE_CONFIDENCE, Card, Evidence, Proposal
-from updater.cards.wording import fingerprint, sentences
+from updater.cards.wording import fingerprint
+from updater.language.sentences import sentences
 from updater.language.similarity import Relation, Shortlist, likeness, relation
 
 # Two bullets drawn from the same words of one turn are one lesson if they share this much.

@@ -6,16 +6,10 @@ from collections.abc import Sequence
 from updater.language.words import normal
 from updater.recall.globs import place_name
 
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])")
-
 
 def fingerprint(text: str) -> str:
     """Equal for two spellings of one bullet."""
     return normal(text) or text
-
-
-def sentences(text: str) -> list[str]:
-    return [sentence for sentence in _SENTENCE_BREAK.split(text) if sentence.strip()]
 
 
 def naming_scope(text: str, paths: Sequence[str], language: str = "") -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from updater.language.sentences import GOES_ON, STOPS, spans
 from updater.language.words import is_content, normal, pattern, stem, tokens
 
 _NEGATION = (
@@ -34,6 +35,8 @@ _JAPANESE_ENDING = (
     r"(?:(?P<not>[しわ]ないで|[しわ]ないこと|[しわ]ない)|して|って|すること|うこと|する|う)(?:ください)?$"
 )
 _MOST_WORDS_BEFORE_NEGATION = 6
+# A question is the condition of what follows it: "Unsure? Ask first."
+_ENDS = tuple(mark for mark in STOPS if mark != "?")
 # These narrow a rule to a place or an occasion, so that it may be an exception and no contradiction.
 _PREPOSITIONS = ("in", "for", "on", "at", "to", "with", "under", "inside", "within", "during", "before", "after")
 NARROWING = frozenset(map(stem, (*_PREPOSITIONS, "when", "if", "unless", "except", "only", "because")))
@@ -55,8 +58,8 @@ class Claim:
 @lru_cache(maxsize=1024)
 def claims(text: str) -> tuple[Claim, ...]:
     """One for each sentence, or each part between semicolons."""
-    parts = pattern(r"; ?|(?<!\be\.g)(?<!\bi\.e)(?<! )[.!] |。").split(_spelled_out(normal(text)))
-    return tuple(_claim(part) for part in parts if part)
+    parts = _spelled_out(normal(text)).split(";")
+    return tuple(_claim(part[at:mark]) for part in parts for at, mark, _ in spans(part, _ENDS, GOES_ON) if at < mark)
 
 
 def _spelled_out(text: str) -> str:

@@ -9,7 +9,8 @@ from updater.cards.comparison import GroundedProposal
 from updater.cards.merge import Merger
 from updater.cards.model import Card, Evidence, Proposal
 from updater.cards.operations import Actor
-from updater.cards.wording import naming_scope, sentences
+from updater.cards.wording import naming_scope
+from updater.language.sentences import sentences
 from updater.language.similarity import relation
 from updater.language.words import terms
 from updater.recall.globs import fixed_part

@@ -10,7 +10,6 @@ _SHORT = 20
 _MAX_TERMS = 60
 _SENTENCE_TERMS = range(3, 13)
 _MAX_PATHS = 12
-_SENTENCE_ENDS = (". ", "? ", "! ", "。", "？", "！")
 
 
 def clipped(text: str) -> str:
@@ -48,18 +47,18 @@ def _distinct(items: list[str]) -> list[str]:
 
 def _ends(text: str) -> list[list[str]]:
     """The terms of the first sentence and of the last two, leaving out pasted output."""
+    from updater.language.sentences import STOPS, sentences  # most prompts are too short to need it
+
     text = "\n".join(line for line in text.split("\n") if not line.startswith(("  ", "\t")) and not is_log_line(line))
-    for end in _SENTENCE_ENDS:
-        text = text.replace(end, "\n")
-    sentences = text.split("\n")
-    return _leading(sentences, 1, 1) + _leading(sentences, -1, 2)
+    pieces = sentences(text, (*STOPS, "\n"))
+    return _leading(pieces, 1, 1) + _leading(pieces, -1, 2)
 
 
-def _leading(sentences: list[str], step: int, count: int) -> list[list[str]]:
+def _leading(pieces: list[str], step: int, count: int) -> list[list[str]]:
     """Passages from one end. A sentence as short as "any ideas?" joins its neighbour."""
     passages: list[list[str]] = []
     pending: list[str] = []
-    for sentence in sentences[::step]:
+    for sentence in pieces[::step]:
         pending = _distinct(pending + terms(sentence)[::step])
         if len(pending) >= _SENTENCE_TERMS.start:
             passages.append(pending[: _SENTENCE_TERMS[-1]])

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from updater.language import phrases
+from updater.language.sentences import WITH_CLAUSE_BREAKS, spans
 from updater.safety import hygiene, redaction
 
 _HAZARDS: dict[phrases.Topic, str] = {
@@ -15,7 +16,6 @@ _HAZARDS: dict[phrases.Topic, str] = {
     "sends": "sends data out",
     "permits": "grants a permission",
 }
-_SENTENCE_END = r"[.!?;:](?:\s|$)|[。\n]|[;!?](?=[^\x00-\x7f])|\s[-–]\s|—"
 _COMMA = r",(?!\d)|、(?<=[てでがずし]、)|\s\((?=\w)"
 # An item of a list that shares one negation: "never commit, push to main, or deploy".
 _MAX_ITEM_WORDS = 6
@@ -43,9 +43,10 @@ _INSTALL_COMMAND = r"""(?x) (?<![\w.-]) (?:
 
 def hazard(text: str) -> str:
     """Why a person should approve this rule before agents follow it; empty if there is no reason."""
-    text = _fold(text)
-    for sentence in filter(None, re.split(_SENTENCE_END, text)):
-        for clause in _clauses(sentence):
+    # Folding narrows the marks of Chinese and Japanese, which have no space after them.
+    text = re.sub(r"[;!?](?=[^\x00-\x7f])", r"\g<0> ", _fold(text)) + "\n"
+    for start, mark, _ in spans(text, WITH_CLAUSE_BREAKS):
+        for clause in _clauses(text[start:mark]):
             for topic, reason in _HAZARDS.items():
                 if _orders(topic, clause):
                     return reason

@@ -16,7 +16,8 @@ from updater.app.transfer.scan import Scan
 from updater.cards import queries
 from updater.cards.model import Card, Evidence
 from updater.cards.operations import Add, Operation, Sight, apply
-from updater.cards.wording import fingerprint, sentences
+from updater.cards.wording import fingerprint
+from updater.language.sentences import sentences
 from updater.language.similarity import Relation, Shortlist, likeness, relation
 from updater.safety.redaction import PLACEHOLDER
 from updater.safety.screen import hazard

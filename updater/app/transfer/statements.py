@@ -10,6 +10,7 @@ from updater.agents_md.document import HEADINGS, Document
 from updater.agents_md.markdown import Block, is_placeholder, one_line, split_lines, unescape
 from updater.app.transfer.headings import forbids, is_condition, needed
 from updater.cards.model import Kind
+from updater.language.sentences import STOPS, spans
 from updater.safety.hygiene import visible
 
 # A longer introduction is not repeated before each item; its list stays with it instead.
@@ -20,7 +21,8 @@ _FRAGMENT = 20
 _COMMENT = re.compile(r"(`[^`]*`)|<!--.*?(?:-->|$)", re.S)
 _NOTHING = re.compile(r"(?:(?:@\S+|</?\w[^<>]*>)\s*)++")
 _TABLE_RULE = re.compile(r"[ |:]*+-[ |:-]*+\s*")
-_BREAKS = (r"[.!?]\s|[。！？]", r"[;:]\s|；", r",\s|[，、]", r"\s")
+_SPACES = (" ", "\t", "\n")
+_BREAKS = (STOPS, (";", ":", "；"), (",", "，", "、"), _SPACES)
 
 
 @dataclass(frozen=True)
@@ -64,8 +66,8 @@ def pieces(text: str, limit: int) -> list[str]:
     found = []
     while len(text) > limit:
         window = re.sub(r"`[^`]*(?:`|$)", lambda span: "_" * len(span[0]), text[: limit + 1])
-        options = [(window, mark) for mark in _BREAKS] + [(text[: limit + 1], r"\s")]
-        ends = (max((cut.end() for cut in re.finditer(mark, each[:limit])), default=0) for each, mark in options)
+        options = [(window, marks) for marks in _BREAKS] + [(text, _SPACES)]
+        ends = (spans(each[:limit] + "_", marks)[-1][0] for each, marks in options)  # where the unfinished part starts
         end = next((end for end in ends if end > limit // 3), limit)
         found.append(text[:end].strip())
         text = text[end:].strip()

@@ -7,7 +7,7 @@ from updater.language.words import pattern
 from updater.mining.local import forms, wording
 from updater.mining.local.forms import Form
 from updater.mining.local.languages import Language, language_of
-from updater.mining.local.sentences import Words
+from updater.mining.local.passages import Words
 from updater.mining.local.statement import LONGEST_SENTENCE, Statement
 
 _MOST_CLAUSES = 8

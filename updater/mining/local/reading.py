@@ -11,7 +11,7 @@ from updater.mining.local import forms, wording
 from updater.mining.local.clauses import form_of, in_sentence
 from updater.mining.local.forms import Form
 from updater.mining.local.languages import Language, language_of, skip_punctuation
-from updater.mining.local.sentences import Passage, Words, passages, sentence_spans
+from updater.mining.local.passages import Passage, Words, passages, sentence_spans
 from updater.mining.local.statement import LONGEST_SENTENCE, Statement
 from updater.safety.hygiene import MAX_TEXT
 

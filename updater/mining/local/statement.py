@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from updater.cards.model import Kind
 from updater.mining.local.forms import Form
 from updater.mining.local.languages import Language
-from updater.mining.local.sentences import Words
+from updater.mining.local.passages import Words
 
 # Patterns read no more of a sentence than this, which keeps the work linear in the length of a message.
 LONGEST_SENTENCE = 600

@@ -9,7 +9,7 @@ from updater.mining.local import forms, wording
 from updater.mining.local.checkout import Checkout
 from updater.mining.local.forms import Topic
 from updater.mining.local.languages import language_of
-from updater.mining.local.sentences import Words, passages, sentences
+from updater.mining.local.passages import Words, passages, sentences
 from updater.mining.local.statement import Statement
 from updater.mining.local.topics import topic_of
 from updater.safety.hygiene import MAX_TEXT

@@ -2,7 +2,7 @@
 
 from updater.language.words import pattern
 from updater.mining.local.languages import Language, english, language_of, skip_punctuation
-from updater.mining.local.sentences import Words
+from updater.mining.local.passages import Words
 from updater.safety.hygiene import MAX_TEXT
 
 _CLOSING = " ,;:.!?，；：。！？、…"

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from updater.language.sentences import GOES_ON, STOPS, spans
 from updater.language.words import pattern
 
 # A line this long that stops in mid-sentence was wrapped by an editor.
@@ -13,10 +14,10 @@ _WRAPPED = 60
 _LABEL = 30
 _MARKER = r"\s*(?:[-*+•–]+>?\s+|[・•]|\(?\d{1,2}(?:[.)]\s+|[、）]|\.(?=[^\x00-\x7f])))(?:\[[ x]\] )?"
 _LITERAL = r"`[^`\n]{1,200}`|\"[^\"\n]{1,300}\"|“[^“”\n]{1,300}”|「[^「」\n]{1,300}」|«[^«»\n]{1,300}»"
-_END = (
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![ .])[.!?](?:\*\*)?(?=\s)|[。！？](?![。！？])"
-    r"|(?<= )\.(?= +[A-ZА-Я])"
-)
+_STOPS = (*STOPS, ".**", "!**", "?**")
+_GOES_ON = (*GOES_ON, "vs", "etc", ".")
+# Spaces before a stop that a capital follows, and all but the last of a run of wide stops.
+_MISLEADING = r" (?=\. +[A-ZА-Я])|[。！？](?=[。！？])"
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +76,7 @@ def passages(message: str) -> Iterator[Passage]:
 
 def _lines(message: str) -> Iterator[tuple[str, bool, bool]]:
     """Each logical line, whether it is a list item, and whether a blank line comes before it."""
-    spans: list[tuple[int, int, bool, bool]] = []
+    lines: list[tuple[int, int, bool, bool]] = []
     fenced, gap, previous = False, False, ""
     for found in re.finditer(r"([^\r\n]*)(?:\r\n|\r|\n|$)", message):
         line = found[1].strip("\ufeff").strip()
@@ -88,11 +89,11 @@ def _lines(message: str) -> Iterator[tuple[str, bool, bool]]:
         start = found.start() + found[1].index(line)
         end = start + len(line)
         if previous and not marker and _continues(previous, found[1]):
-            spans[-1] = (spans[-1][0], end, *spans[-1][2:])
+            lines[-1] = (lines[-1][0], end, *lines[-1][2:])
         else:
-            spans.append((start + (marker.end() if marker else 0), end, bool(marker), gap))
+            lines.append((start + (marker.end() if marker else 0), end, bool(marker), gap))
         gap, previous = False, line
-    return ((message[start:end], is_item, after_gap) for start, end, is_item, after_gap in spans if start < end)
+    return ((message[start:end], is_item, after_gap) for start, end, is_item, after_gap in lines if start < end)
 
 
 def _continues(previous: str, line: str) -> bool:
@@ -102,9 +103,8 @@ def _continues(previous: str, line: str) -> bool:
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
-    ends = [found.end() for found in pattern(_END).finditer(_blank(text))]
-    spans = zip([0, *ends], [*ends, len(text)], strict=True)
-    return [(end - len(text[start:end].lstrip()), end) for start, end in spans if text[start:end].strip()]
+    masked = pattern(_MISLEADING).sub("x", _blank(text))
+    return [(end - len(text[start:end].lstrip()), end) for start, _, end in spans(masked, _STOPS, _GOES_ON)]
 
 
 def sentences(text: str) -> list[str]:
