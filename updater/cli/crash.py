@@ -13,11 +13,7 @@ from updater.store.home import ensure_home
 from updater.store.whole_file import write_whole
 
 
-class Crash(click.ClickException):
-    exit_code = 3
-
-
-def report(error: Exception, command: str) -> Crash:
+def report(error: Exception, command: str) -> click.ClickException:
     """The command's arguments are left out, since they may be a rule or a path."""
     versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, {platform.platform()}"
     trace = "".join(traceback.format_exception(error))
@@ -26,5 +22,5 @@ def report(error: Exception, command: str) -> Crash:
     try:
         write_whole(path := os.path.join(ensure_home("logs"), "crash.log"), text.encode(), 0o600)
     except OSError:
-        return Crash(f"{what}; please report it with this text.\n{text}")
-    return Crash(f"{what}; please read {path} and paste it into a report.")
+        return click.ClickException(f"{what}; please report it with this text.\n{text}")
+    return click.ClickException(f"{what}; please read {path} and paste it into a report.")
