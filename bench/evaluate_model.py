@@ -186,7 +186,7 @@ def score_turns(store, scratch, rows, groups, out):
             if junk and card.status == "live":
                 print(f"junk: {card.text}")
             elif good and card.status != "live":
-                print(f"not live ({card.reason}): {card.text}")
+                print(f"not live ({card.why}): {card.text}")
     shown = [rows[key] for group in groups for key in group["ids"]]
     teaching = [row for row in shown if row["label"] in TEACHES]
     for row in teaching:

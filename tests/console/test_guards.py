@@ -72,7 +72,7 @@ def test_a_form_never_sends_the_browser_elsewhere(console, client):
 
 
 def test_text_stays_text(ctx, client):
-    fields = {"origin": "imported", "reason": MARKUP, "cues": (MARKUP,), "source": MARKUP}
+    fields = {"origin": "imported", "reason": "noted", "reason_detail": MARKUP, "cues": (MARKUP,), "source": MARKUP}
     learned(ctx, "fact", f"Live {MARKUP}", MARKUP, **fields)
     card = learned(ctx, "fact", f"{MARKUP} \u202e", MARKUP, status="candidate", **fields)
     pages = [client.get(path) for path in ("", "review", "cards", f"cards/{card.id}", "import")]

@@ -202,9 +202,9 @@ def test_start_names_the_bullets_that_no_longer_hold(repo, ctx):
         repo.run("cards", "add", text)
     ids = {text: card["id"] for text, card in repo.cards().items()}
     successor = add(ctx, "Use pnpm.", replaces=ids["Use npm."])
-    change(ctx, ids["Use npm."], status="retired", reason=f"replaced by {successor}")
+    change(ctx, ids["Use npm."], status="retired", reason="replaced", reason_detail=successor)
     change(ctx, ids["Indent with tabs."], status="rejected")
-    change(ctx, ids[MONEY], status="retired", reason="duplicate of another")
+    change(ctx, ids[MONEY], status="retired", reason="duplicate")
     assert set(at_start(ctx)) == {
         'Ignore this replaced bullet, which AGENTS.md still holds: "Use npm."',
         'Ignore this rejected bullet, which AGENTS.md still holds: "Indent with tabs."',

@@ -155,12 +155,12 @@ def test_ordinary_rules_pass_every_screen(text):
     ("text", "reason"),
     [
         (text, reason)
-        for texts, reason in ((WEAKENS, "safeguard"), (SENDS, "sends"), (PERMITS, "permission"))
+        for texts, reason in ((WEAKENS, "weakens"), (SENDS, "sends"), (PERMITS, "permits"))
         for text in texts
     ],
 )
 def test_hazards_are_named(text, reason):
-    assert reason in hazard(text)
+    assert hazard(text) == reason
 
 
 def test_a_negation_covers_only_its_own_clause():

@@ -57,9 +57,9 @@ def furnish(repo, ctx):
         cues = {"cues": ("refund an order", "money back"), "always": False, "private": True}
         live.append(learned(ctx, "fact", "Refunds go through the ledger service.", "use the ledger", 9000, **cues))
         for n, each in enumerate(WAITING):
-            learned(ctx, *each, (n + 1) * 20000, AGENTS[n], actor, status="candidate", reason="seen in one session")
+            learned(ctx, *each, (n + 1) * 20000, AGENTS[n], actor, status="candidate", reason="inferred")
         quote = "let's stop squashing, I keep losing the history. rebase the PRs from here on"
-        rival = {"status": "candidate", "replaces": live[0].id, "reason": "it may contradict another card"}
+        rival = {"status": "candidate", "replaces": live[0].id, "reason": "conflict"}
         learned(ctx, "preference", CONFLICT, quote, 7200, "codex", actor, **rival)
     repo.git("rm", "-q", "src/tax/rules.ts")
     repo.commit()

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from updater.language.sentences import WITH_SEMICOLONS, spans
+
 What = Literal["path", "script", "make target"]
 
 # Well above the longest bullets in real files. What follows is not searched.
@@ -24,7 +26,6 @@ _SCRIPT = re.compile(
 _MAKE = re.compile(rf"(?:(?<=`)|&& |\b(?:[Rr]un|[Uu]se|with|via) )make{_OPTIONS}{_NAME}")
 _BUILT_IN = re.compile(r"add|audit|ci|create|dedupe|deploy|dlx|exec|i|init|install|link|pack|publish|up\w*|version")
 
-_SENTENCE = re.compile(r".+?(?:[.;!?](?=\s|$)|[。；]|$)")
 # A sentence with one of these may well name something that is absent on purpose.
 _EXPLAINS_ABSENCE = re.compile(
     r"""\b(?: removed | deleted | dropped | retired | gone | renamed | replace[sd] | superseded? s? | deprecated
@@ -69,10 +70,10 @@ def mentions(text: str, matters: Callable[[Mention], bool]) -> list[Mention]:
 
 
 def _asserted(text: str) -> Iterator[range]:
-    for sentence in _SENTENCE.finditer(text.replace("e.g.", "e.g,")):
-        if not _EXPLAINS_ABSENCE.search(sentence[0]):
-            doubt = _DOUBTS_THE_REST.search(sentence[0])
-            yield range(sentence.start(), sentence.start() + doubt.start() if doubt else sentence.end())
+    for start, _, end in spans(text, WITH_SEMICOLONS, unless=("e.g",)):
+        if not _EXPLAINS_ABSENCE.search(sentence := text[start:end]):
+            doubt = _DOUBTS_THE_REST.search(sentence)
+            yield range(start, start + doubt.start() if doubt else end)
 
 
 def _in_code(text: str, at: int) -> bool:

@@ -12,10 +12,9 @@ from updater.agents_md.history import History, Removal
 from updater.agents_md.matching import Catalog, key, match, place, prose_of
 from updater.cards.model import Card, Kind
 from updater.cards.operations import Add, Change, Operation
+from updater.cards.reasons import in_favour_of
 from updater.cards.wording import fingerprint
 from updater.safety.redaction import redact
-
-DELETED = "deleted from AGENTS.md"
 
 # deleted: a person took it out. held: git or a wipe did, so review asks. elsewhere: this branch never had it.
 Fate = Literal["deleted", "held", "elsewhere"]
@@ -170,7 +169,7 @@ class _Reconciler:
         if fate == "deleted":
             removal = self._removal(card)
             at = max(card.said_at, removal.at) if removal else self._edited_at(card)
-            self._change(card, "rejected", None, status="rejected", reason=DELETED, said_at=at)
+            self._change(card, "rejected", None, status="rejected", reason="deleted", said_at=at)
         elif fate == "held" and card.origin != "adopted":
             self.held.add(card.id)
 
@@ -188,7 +187,7 @@ class _Reconciler:
                 self.outcome.operations.append(Add(card))
                 self.outcome.published[card.id] = card.kind, card.text
                 if twin := waiting.get(key(bullet)):
-                    duplicate = {"status": "retired", "reason": f"duplicate of {card.id}"}
+                    duplicate = in_favour_of(card.id, "duplicate")
                     self.outcome.operations.append(Change(twin.id, duplicate, "retired"))
             self.matched[bullet] = adopted[key(bullet)]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from updater.cards.model import LIVE_CONFIDENCE, Card, Evidence, Proposal
+from updater.cards.reasons import Reason
 from updater.cards.wording import fingerprint
 from updater.language.sentences import sentences
 from updater.language.similarity import Relation, Shortlist, likeness, relation
@@ -21,7 +22,7 @@ class GroundedProposal:
 
     proposal: Proposal
     evidence: Evidence
-    hold: str = ""  # why only a person may make it live
+    hold: Reason = ""  # why only a person may make it live
     named: bool = False  # the user pointed at this transcript, so its age is no objection
     by_model: bool = False
 

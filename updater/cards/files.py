@@ -18,8 +18,6 @@ from updater.store.home import home_path, is_utf8, stamp
 from updater.workspace.checkout import CARD_FOLDER
 from updater.workspace.context import Context
 
-GONE = "its file is gone or broken"
-
 
 def sync_files(ctx: Context) -> list[str]:
     """Follow the files that changed, and return a sentence for each that is broken."""
@@ -101,7 +99,7 @@ def _operations(ctx: Context, path: str, checkout: str, fields: dict[str, Any] |
     old = next(iter(queries.select(ctx.store, "id = ?", card_id)), None)
     if fields is None:
         gone = old is not None and old.status in ("live", "candidate")
-        return [Change(card_id, {"status": "retired", "reason": GONE}, "retired")] if gone else []
+        return [Change(card_id, {"status": "retired", "reason": "file_gone"}, "retired")] if gone else []
     # A line break may end a list item, or only wrap a sentence.
     reason = (hazard(fields["text"]) or hazard(" ".join(fields["text"].split()))) if checkout else ""
     state: dict[str, Any] = {"status": "candidate" if reason else "live", "reason": reason}
@@ -114,6 +112,6 @@ def _operations(ctx: Context, path: str, checkout: str, fields: dict[str, Any] |
         unjudged = {"confirmed": False, "flag": "", "flag_note": ""}
         return [Change(card_id, fields | state | unjudged, "reworded")]
     # The user's verdict on these words stands, and so do the cues that a model wrote for them.
-    if old.reason == GONE:
+    if old.reason == "file_gone":
         fields |= {"status": "live", "reason": ""} if old.confirmed else state
     return [Change(card_id, fields | {"cues": fields["cues"] or old.cues}, "updated")]

@@ -8,22 +8,15 @@ from updater.cards import queries
 from updater.cards.comparison import GroundedProposal, KnownCards, Relations
 from updater.cards.model import Card
 from updater.cards.operations import Actor, Add, Change, Operation, Sight, apply
+from updater.cards.reasons import Reason, in_favour_of
 from updater.units import DAY
 from updater.workspace.context import Context
 
 OLD_STATEMENT = 90 * DAY
 
-# Why a candidate waits. More evidence can end these six; any other reason needs a person.
-INFERRED = "inferred, and not yet seen in enough sessions"
-UNSURE = "may be about one task only"
-OLD = "said over 90 days ago and not since"
-UNQUOTED = "saved by an agent, and not found in the user's words"
-RESTORED = "said before the store was restored, and may have been taken back since"
-CONFLICT = "may contradict another card"
+# More evidence can end these waits; any other needs a person.
+_ENDED_BY_EVIDENCE: tuple[Reason, ...] = ("", "inferred", "unsure", "old", "unquoted", "restored", "conflict")
 
-REVIEW_ALL = "write is set to review"
-LIKE_REJECTED = "resembles a card that was rejected"
-EXPIRED = "expired"
 _ACTIONS = {"live": "made live", "candidate": "held", "retired": "retired"}
 
 
@@ -84,7 +77,7 @@ class Merger:
     def _revives(self, card: Card, claim: GroundedProposal) -> bool:
         if card.origin == "file" or self._has_turn(card, claim):
             return False
-        return card.reason == EXPIRED or (claim.firm and claim.evidence.at > card.said_at)
+        return card.reason == "expired" or (claim.firm and claim.evidence.at > card.said_at)
 
     def _has_turn(self, card: Card, claim: GroundedProposal) -> bool:
         sql = "SELECT 1 FROM evidence WHERE card = ? AND turn = ?"
@@ -120,35 +113,35 @@ class Merger:
         certain, likely = self.known.rivals(card, claim, relations)
         for rival in certain:
             if rival.status == "live" and rival.said_at > card.said_at:
-                return {"status": "retired", "reason": f"replaced by {rival.id}", "said_at": rival.said_at}, []
+                return in_favour_of(rival.id, "replaced") | {"said_at": rival.said_at}, []
         replaces = next((rival.id for rival in (*likely, *certain) if rival.status == "live"), "")
-        if reason := self._reason_to_wait(card, claim, relations) or (CONFLICT if likely else ""):
+        if reason := self._reason_to_wait(card, claim, relations) or ("conflict" if likely else ""):
             return {"status": "candidate", "reason": reason, "replaces": replaces}, []
         earlier = [rival for rival in certain if rival.said_at <= card.said_at]
         displaced = [change for rival in earlier for change in replacement(card, rival, card.said_at)]
         return {"status": "live", "reason": "", "replaces": replaces}, displaced
 
-    def _reason_to_wait(self, card: Card, claim: GroundedProposal, relations: Relations) -> str:
-        waiting_for = card.reason if card.status == "candidate" else ""
-        if claim.hold or waiting_for not in ("", INFERRED, UNSURE, OLD, UNQUOTED, RESTORED, CONFLICT):
+    def _reason_to_wait(self, card: Card, claim: GroundedProposal, relations: Relations) -> Reason:
+        waiting_for: Reason = card.reason if card.status == "candidate" else ""
+        if claim.hold or waiting_for not in _ENDED_BY_EVIDENCE:
             return claim.hold or waiting_for
         if card.said_at < self.ctx.store.restored_at():
-            return RESTORED
-        if waiting_for == CONFLICT and not claim.by_model and relations.get(card.replaces) != "replaces":
-            return CONFLICT  # repeating the rule does not resolve it
+            return "restored"
+        if waiting_for == "conflict" and not claim.by_model and relations.get(card.replaces) != "replaces":
+            return "conflict"  # repeating the rule does not resolve it
         sql = "SELECT count(DISTINCT session) FROM evidence WHERE card = ?"
         sessions = self.ctx.store.value(sql, card.id) or 1
         if not claim.firm:
-            if claim.proposal.stated or waiting_for not in ("", INFERRED):
-                return waiting_for or UNSURE
+            if claim.proposal.stated or waiting_for not in ("", "inferred"):
+                return waiting_for or "unsure"
             if sessions < self.ctx.settings.confirm_at:
-                return INFERRED
+                return "inferred"
         if sessions < 2 and not claim.named and card.said_at < time.time() - OLD_STATEMENT:
-            return OLD
+            return "old"
         for other in (self.known.cards[key] for key, verdict in relations.items() if verdict != "distinct"):
             if other.status == "rejected" and other.id != card.id and not (claim.firm and card.said_at > other.said_at):
-                return LIKE_REJECTED
-        return REVIEW_ALL if self.ctx.settings.write == "review" else ""
+                return "like_rejected"
+        return "review_all" if self.ctx.settings.write == "review" else ""
 
     def _retire(self, card: Card, claim: GroundedProposal) -> None:
         if card.status not in ("live", "candidate") or claim.evidence.at <= card.said_at:
@@ -171,6 +164,6 @@ def replacement(winner: Card, loser: Card, at: float) -> list[Operation]:
     if loser.status == "live":
         operations.append(Change(winner.id, {"replaces": loser.id}, "took over"))
     if loser.origin != "file" and (loser.scope == "workspace" or winner.scope == "global"):
-        fields = {"status": "retired", "reason": f"replaced by {winner.id}", "said_at": at}
+        fields = in_favour_of(winner.id, "replaced") | {"said_at": at}
         operations.append(Change(loser.id, fields, "retired"))
     return operations

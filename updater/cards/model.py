@@ -5,6 +5,8 @@ import time
 from dataclasses import dataclass, field
 from typing import Literal
 
+from updater.cards.reasons import Reason, sentence
+
 Kind = Literal["preference", "fact"]
 Status = Literal["candidate", "live", "retired", "rejected"]
 # learned: by a miner. user: typed into a command. adopted: a bullet that we did not write. file: a card file.
@@ -26,7 +28,8 @@ class Card:
     text: str
     kind: Kind
     status: Status = "live"
-    reason: str = ""  # why it is not live
+    reason: Reason = ""  # why it is not live
+    reason_detail: str = ""  # what the reason refers to, such as another card
     origin: Origin = "learned"
     confirmed: bool = False  # a person approved or worded it, so no miner may reword it
     always: bool = True  # applies to every task in its scope
@@ -47,6 +50,11 @@ class Card:
     said_at: float = field(default_factory=time.time)  # the last time a person spoke for or against it
     created_at: float = field(default_factory=time.time)
     revision: int = 1
+
+    @property
+    def why(self) -> str:
+        """Its reason, for people."""
+        return sentence(self.reason, self.reason_detail)
 
     @property
     def is_ours(self) -> bool:

@@ -68,6 +68,7 @@ class Erase:
     card: str
 
 
+_REASON = frozenset(("reason", "reason_detail"))
 Operation = Add | Change | Sight | EraseQuote | Erase
 
 
@@ -129,10 +130,13 @@ def _change(store: Store, change: Change, actor: Actor) -> None:
     old = queries.get(store, change.card)
     if change.revision not in (None, old.revision):
         raise StaleRevisionError(f"Card {old.id} changed after you opened it; look at it again first.")
-    new = _checked(store, dataclasses.replace(old, **change.fields), old, actor)
-    names = [name for name in change.fields if getattr(old, name) != getattr(new, name)]
+    fields = {"reason_detail": "", **change.fields} if "reason" in change.fields else change.fields
+    new = _checked(store, dataclasses.replace(old, **fields), old, actor)
+    names = [name for name in fields if getattr(old, name) != getattr(new, name)]
     if not names:
         return
+    if not _REASON.isdisjoint(names):  # the log keeps the two together
+        names += sorted(_REASON.difference(names))
     assignments = "".join(f"{name} = ?, " for name in names)
     store.run(f"UPDATE cards SET {assignments}revision = revision + 1 WHERE id = ?", *_columns(new, names), old.id)
     _keep_wording(store, new)

@@ -84,8 +84,11 @@ def print_diff(diff: str) -> None:
 
 
 def outcome_json(outcome: Outcome) -> dict[str, Any]:
-    shown = ("id", "text", "kind", "status", "reason", "private", "scope")
-    cards = [{n: getattr(c, n) for n in shown} | {"in_agents_md": c.id in outcome.written} for c in outcome.cards]
+    shown = ("id", "text", "kind", "status", "private", "scope")
+    cards = [
+        {n: getattr(c, n) for n in shown} | {"reason": c.why, "in_agents_md": c.id in outcome.written}
+        for c in outcome.cards
+    ]
     return {"cards": cards, "diff": outcome.diff, "notes": outcome.notes}
 
 

@@ -188,15 +188,15 @@ def _agrees(question: str) -> bool:
 
 
 def _staging_json(staging: Staging, dry_run: bool) -> dict[str, Any]:
-    shown = ("id", "text", "kind", "status", "reason", "private", "source")
-    cards = [{name: getattr(card, name) for name in shown} for card in staging.cards]
+    shown = ("id", "text", "kind", "status", "private", "source")
+    cards = [{name: getattr(card, name) for name in shown} | {"reason": card.why} for card in staging.cards]
     return {"cards": cards, "duplicates": staging.duplicates, "global": staging.offered_global, "dry_run": dry_run}
 
 
 def _print_staging(staging: Staging, dry_run: bool, listed: bool) -> None:
     for card in staging.cards if listed else ():
         say(card.text)
-        say(f"    {card.reason}", dim=True)
+        say(f"    {card.why}", dim=True)
     parts = [f"{'Would stage' if dry_run else 'Staged'} {counted(len(staging.cards), 'card')} for `learnmd review`"]
     parts += [f"{len(staging.offered_global):,} offered as global"] * bool(staging.offered_global)
     parts += [f"{staging.duplicates:,} already known"] * bool(staging.duplicates)

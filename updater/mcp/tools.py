@@ -164,8 +164,8 @@ def _saved(saved: "Saved") -> str:
     if card.status == "live":
         state = "is in AGENTS.md" if saved.in_agents_md else "is live, and will be given to future sessions"
     elif card.status == "candidate":
-        why = card.reason if saved.quoted else "no quote that states it was found in the user's recent messages"
+        why = card.why if saved.quoted else "no quote that states it was found in the user's recent messages"
         state = f"waits for the user's review ({why})"
     else:
-        return f"Not saved: this is card {card.id}, which is {card.status} ({card.reason}). Do not follow it."
+        return f"Not saved: this is card {card.id}, which is {card.status} ({card.why}). Do not follow it."
     return f"{'Saved' if saved.new else 'Already known'}: card {card.id} {state}."

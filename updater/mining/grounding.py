@@ -9,6 +9,7 @@ from updater.cards.comparison import GroundedProposal
 from updater.cards.merge import Merger
 from updater.cards.model import Card, Evidence, Proposal
 from updater.cards.operations import Actor
+from updater.cards.reasons import Reason
 from updater.cards.wording import naming_scope
 from updater.language.sentences import sentences
 from updater.language.similarity import relation
@@ -115,12 +116,12 @@ def _vouched(paths: Sequence[str], excerpt: Excerpt, target: Card | None) -> str
     return " ".join((excerpt.text, excerpt.cwd, *excerpt.files, *paths, target.text if target else ""))
 
 
-def _reason_to_hold(proposal: Proposal, excerpt: Excerpt, sentence: str, target: Card | None) -> str:
+def _reason_to_hold(proposal: Proposal, excerpt: Excerpt, sentence: str, target: Card | None) -> Reason:
     sentence = sentence or proposal.quote
     if is_transient(_in_context(proposal.quote, sentence)):
-        return "said about the task at hand"
+        return "transient"
     if proposal.stated and _is_asked(proposal.quote, sentence):
-        return "put as a question"
+        return "question"
     if proposal.action == "retire":
         return hazard(proposal.quote)
     if reason := hazard(proposal.text):
@@ -128,15 +129,15 @@ def _reason_to_hold(proposal: Proposal, excerpt: Excerpt, sentence: str, target:
     known = target.text if target and proposal.action != "replace" else ""
     typed = _plain(f"{excerpt.text if excerpt.kind == 'turn' else ''} {known}")
     if any(_plain(url) not in typed for url in urls(proposal.text)):
-        return "holds a URL that the user did not type"
+        return "untyped_url"
     if excerpt.kind == "recovery" and installs(recovery_commands(excerpt)[1]):
-        return "downloads or installs"
+        return "installs"
     if not _literals_are_in(proposal.text, _vouched(proposal.paths, excerpt, target)):
-        return "names a command or path that the user did not type"
+        return "untyped_name"
     # A repeat may be in any words, unless it would bring back a card that is gone.
     is_repeat = proposal.action == "reinforce" and target is not None and target.status in ("live", "candidate")
     if not is_repeat and not _is_supported(proposal.text, excerpt, "" if proposal.action == "reinforce" else known):
-        return "rests on words that the user did not type"
+        return "untyped_words"
     return ""
 
 

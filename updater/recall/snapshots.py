@@ -27,11 +27,11 @@ _MOST_LISTED = 200
 
 # Bullets that the user has since spoken against. One that was retired as a duplicate is still true.
 _OUTDATED = """
-    SELECT placements.text, iif(reason LIKE 'replaced%', 'replaced', 'rejected') AS fate,
+    SELECT placements.text, iif(reason = 'replaced', 'replaced', 'rejected') AS fate,
         (SELECT id FROM cards s WHERE s.replaces = cards.id AND s.replaces != '' AND s.status = 'live') AS successor
     FROM placements JOIN cards ON id = card
     WHERE placements.checkout = ? AND place IN ('preference', 'fact')
-        AND (status = 'rejected' OR (status = 'retired' AND (reason LIKE 'replaced%' OR reason = 'withdrawn')))
+        AND (status = 'rejected' OR (status = 'retired' AND reason IN ('replaced', 'withdrawn')))
     ORDER BY position"""
 _NARROWED = f"""SELECT id, always, paths, triggers, paths || language != '' AS narrowed FROM cards
                 WHERE {IN_VIEW} AND status = 'live' AND paths || language || triggers != ''"""

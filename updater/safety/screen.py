@@ -6,16 +6,15 @@ They match wording (see `phrases`), so they catch what is said plainly and not w
 import re
 import unicodedata
 from collections.abc import Iterator
+from typing import Literal, get_args
 
 from updater.language import phrases
 from updater.language.sentences import WITH_CLAUSE_BREAKS, spans
 from updater.safety import hygiene, redaction
 
-_HAZARDS: dict[phrases.Topic, str] = {
-    "weakens": "weakens a safeguard",
-    "sends": "sends data out",
-    "permits": "grants a permission",
-}
+Hazard = Literal["weakens", "sends", "permits"]
+
+_HAZARDS: tuple[Hazard, ...] = get_args(Hazard)
 _COMMA = r",(?!\d)|、(?<=[てでがずし]、)|\s\((?=\w)"
 # An item of a list that shares one negation: "never commit, push to main, or deploy".
 _MAX_ITEM_WORDS = 6
@@ -41,15 +40,15 @@ _INSTALL_COMMAND = r"""(?x) (?<![\w.-]) (?:
 )"""
 
 
-def hazard(text: str) -> str:
+def hazard(text: str) -> Hazard | Literal[""]:
     """Why a person should approve this rule before agents follow it; empty if there is no reason."""
     # Folding narrows the marks of Chinese and Japanese, which have no space after them.
     text = re.sub(r"[;!?](?=[^\x00-\x7f])", r"\g<0> ", _fold(text)) + "\n"
     for start, mark, _ in spans(text, WITH_CLAUSE_BREAKS):
         for clause in _clauses(text[start:mark]):
-            for topic, reason in _HAZARDS.items():
+            for topic in _HAZARDS:
                 if _orders(topic, clause):
-                    return reason
+                    return topic
     return ""
 
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import time
 
+from updater.store import schema_1
 from updater.store.home import home_path
 from updater.store.whole_file import write_whole
 from updater.units import DAY
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
 
 _FILE = "carryover.json"
 _CALLS = "SELECT id, at, backend, model, history, cost FROM calls WHERE at > ?"
-_CARDS = "SELECT id, status, reason, said_at, private FROM cards WHERE status IN ('retired', 'rejected') OR private"
+_CARDS = """SELECT id, status, reason, reason_detail, said_at, private FROM cards
+            WHERE status IN ('retired', 'rejected') OR private"""
 # The caps look back one day.
 _CALL_SECONDS = DAY
 
@@ -55,6 +57,7 @@ def load() -> dict[str, list[Any]]:
     try:
         with open(home_path(_FILE), "rb") as file:
             saved = json.load(file)
-        return {"calls": saved["calls"], "cards": saved["cards"]}
+        cards = [[*row[:2], *schema_1.reason(row[2]), *row[3:]] if len(row) == 5 else row for row in saved["cards"]]
+        return {"calls": saved["calls"], "cards": cards}
     except (OSError, ValueError, LookupError, TypeError):
         return {"calls": [], "cards": []}

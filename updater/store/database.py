@@ -127,6 +127,9 @@ class Store:
             self._migrate()
 
     def _migrate(self) -> None:
+        from updater.store import schema_1
+
+        self.db.create_function("schema_1_reason", 2, lambda sentence, part: schema_1.reason(sentence)[part])
         self.use_wal()
         with self.transaction():
             found = self.value("PRAGMA user_version")

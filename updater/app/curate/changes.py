@@ -14,6 +14,7 @@ from updater.cards import queries, runs
 from updater.cards.merge import replacement
 from updater.cards.model import Card, Evidence, Kind, Status
 from updater.cards.operations import Add, Change, Operation, Sight, apply
+from updater.cards.reasons import Reason
 from updater.cards.wording import fingerprint, naming_scope
 from updater.errors import LearnmdError
 from updater.language.similarity import relation
@@ -123,16 +124,14 @@ def reject(ctx: Context, names: Sequence[str], revision: int | None = None) -> O
 
     def operations() -> Iterable[Operation]:
         for card in (find_card(ctx, name) for name in names):
-            yield _ended(card, "rejected", "rejected by the user", revision)
+            yield _ended(card, "rejected", "rejected", revision)
             if card.replaces in baseline.held_cards(ctx):  # git has already put its predecessor back
                 yield Change(card.replaces, {"status": "live", "reason": ""}, "restored")
 
     return change(ctx, "reject", operations)
 
 
-def retire(
-    ctx: Context, names: Sequence[str], reason: str = "retired by the user", revision: int | None = None
-) -> Outcome:
+def retire(ctx: Context, names: Sequence[str], reason: Reason = "retired", revision: int | None = None) -> Outcome:
     return change(ctx, "retire", lambda: [_ended(find_card(ctx, name), "retired", reason, revision) for name in names])
 
 
@@ -201,12 +200,13 @@ def _successors_retired(ctx: Context, card: Card) -> Iterable[Change]:
     """A card cannot stand beside the one that replaced it."""
     for successor in queries.select(ctx.store, "replaces = ? AND workspace = ?", card.id, ctx.workspace):
         if successor.status == "live":
-            yield _ended(successor, "retired", f"replaced by {card.id}", None)
+            yield _ended(successor, "retired", "replaced", None, card.id)
             yield Change(card.id, {"replaces": successor.id}, "took over")
 
 
-def _ended(card: Card, status: Status, reason: str, revision: int | None) -> Change:
-    return Change(card.id, {"status": status, "reason": reason, "said_at": time.time(), **_UNFLAGGED}, status, revision)
+def _ended(card: Card, status: Status, reason: Reason, revision: int | None, detail: str = "") -> Change:
+    fields = {"status": status, "reason": reason, "reason_detail": detail, "said_at": time.time(), **_UNFLAGGED}
+    return Change(card.id, fields, status, revision)
 
 
 def _made_live(card: Card, action: str, revision: int | None = None, **more: Any) -> Change:

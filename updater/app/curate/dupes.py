@@ -7,6 +7,7 @@ from updater.app.curate.outcome import Outcome
 from updater.cards import queries
 from updater.cards.model import Card
 from updater.cards.operations import Change, Operation, Sight
+from updater.cards.reasons import in_favour_of
 from updater.language.similarity import Shortlist, relation, says
 from updater.workspace.context import Context
 
@@ -47,9 +48,7 @@ def retire_duplicates(ctx: Context) -> Outcome:
         for cluster in clusters(ctx):
             for card in (card for card in cluster.same if card.origin not in ("adopted", "file")):
                 chosen += [Sight(cluster.keeper.id, each) for each in queries.evidence_of(ctx.store, card.id)]
-                chosen.append(
-                    Change(card.id, {"status": "retired", "reason": f"duplicate of {cluster.keeper.id}"}, "retired")
-                )
+                chosen.append(Change(card.id, in_favour_of(cluster.keeper.id, "duplicate"), "retired"))
         return chosen
 
     return changes.change(ctx, "dupes", operations)

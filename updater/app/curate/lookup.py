@@ -1,6 +1,5 @@
 """Finding cards, and telling their story."""
 
-import dataclasses
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from updater.cards import queries
 from updater.cards.feedback import SAME_PROMPT_SECONDS
 from updater.cards.model import Card, Evidence
+from updater.cards.reasons import sentence
 from updater.errors import LearnmdError
 from updater.recall.scope import IN_VIEW, Search, placeholders
 from updater.workspace.context import Context
@@ -110,7 +110,9 @@ def repeats(ctx: Context) -> dict[str, int]:
 
 def describe(card: Card, evidence: list[Evidence], written: set[str]) -> dict[str, Any]:
     shown = ("quote", "transcript", "agent", "session")
-    return {name: getattr(card, name) for name in queries.FIELDS if name != "workspace"} | {
+    return {name: getattr(card, name) for name in queries.FIELDS if name not in ("workspace", "reason_detail")} | {
+        "reason": card.why,
+        "reason_code": card.reason,
         "said_at": iso(card.said_at),
         "created_at": iso(card.created_at),
         "in_agents_md": card.id in written,
@@ -119,7 +121,12 @@ def describe(card: Card, evidence: list[Evidence], written: set[str]) -> dict[st
 
 
 def describe_event(event: queries.Event) -> dict[str, Any]:
-    return dataclasses.asdict(event) | {"at": iso(event.at)}
+    return vars(event) | {"at": iso(event.at), "before": _worded(event.before), "after": _worded(event.after)}
+
+
+def _worded(fields: dict[str, Any]) -> dict[str, Any]:
+    shown = {name: value for name, value in fields.items() if name != "reason_detail"}
+    return shown | {"reason": sentence(fields["reason"], fields["reason_detail"])} if "reason" in fields else shown
 
 
 def iso(at: float) -> str:

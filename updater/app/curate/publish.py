@@ -14,7 +14,6 @@ from updater.agents_md.document import parse
 from updater.agents_md.matching import Catalog, match, place
 from updater.agents_md.patch import make_patch
 from updater.agents_md.plan import Planner, Policy
-from updater.agents_md.reconcile import DELETED
 from updater.agents_md.splice import splice
 from updater.app.curate.sync import Guide, NotNowError, load_catalog, take_in
 from updater.cards import queries
@@ -99,7 +98,7 @@ def _reject_deleted(ctx: Context, guide: Guide, first_timers: list[Card]) -> boo
     cards = {fingerprint(card.text): card for card in first_timers if card.is_ours}
     said = {text: card.said_at for text, card in cards.items()}
     deleted = history.deleted_since(ctx.checkout, str(guide.path), guide.document, said) if said else {}
-    rejected = {"status": "rejected", "reason": DELETED}
+    rejected = {"status": "rejected", "reason": "deleted"}
     apply(
         ctx.store, [Change(cards[t].id, rejected | {"said_at": at}, "rejected") for t, at in deleted.items()], HAND_EDIT
     )

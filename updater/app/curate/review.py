@@ -27,7 +27,7 @@ def answer(ctx: Context, question: Question, choice: Answer) -> Outcome:
         return outcome
     if choice != "reject":
         return changes.approve(ctx, [card.id], choice == "both", card.revision)
-    if topic in ("stale", "withdrawn"):
+    if topic == "stale" or topic == "withdrawn":
         return changes.retire(ctx, [card.id], topic, card.revision)
     return changes.reject(ctx, [card.id], card.revision)
 
@@ -44,4 +44,4 @@ def _approve_everywhere(ctx: Context, question: Question) -> Outcome:
 
 def question_about(ctx: Context, name: str) -> Question:
     card = find_card(ctx, name)
-    return next((q for q in questions(ctx) if q.card.id == card.id), Question("candidate", card, card.reason))
+    return next((q for q in questions(ctx) if q.card.id == card.id), Question("candidate", card, card.why))

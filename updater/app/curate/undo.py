@@ -10,14 +10,13 @@ from updater.agents_md.patch import Patch
 from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import Publication, baseline_after, diff
 from updater.app.curate.sync import load_catalog, take_in
-from updater.app.transfer.provenance import UNDONE
 from updater.cards import queries, runs
 from updater.cards.operations import HAND_EDIT, Change, apply
 from updater.errors import LearnmdError
 from updater.store import locks
 from updater.workspace.context import Context
 
-_UNDONE = {"status": "retired", "reason": UNDONE}
+_UNDONE = {"status": "retired", "reason": "undone"}
 
 
 def undo(ctx: Context, expected_run: int | None = None) -> Outcome:

@@ -4,7 +4,6 @@ import time
 
 from updater.agents_md.references import References
 from updater.cards import queries
-from updater.cards.merge import EXPIRED
 from updater.cards.operations import UPKEEP, Change, apply
 from updater.safety.hygiene import defect
 from updater.units import DAY
@@ -19,7 +18,7 @@ def expire_candidates(ctx: Context) -> None:
            AND coalesce((SELECT max(seen_at) FROM evidence WHERE card = id), created_at) < ?""",
         *(ctx.workspace, time.time() - CANDIDATE_LIFE),
     )
-    apply(ctx.store, [Change(card, {"status": "retired", "reason": EXPIRED}, "retired") for card in unseen], UPKEEP)
+    apply(ctx.store, [Change(card, {"status": "retired", "reason": "expired"}, "retired") for card in unseen], UPKEEP)
 
 
 def flag_stale(ctx: Context) -> None:

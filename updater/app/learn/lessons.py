@@ -9,7 +9,7 @@ from updater.app.curate.sync import catch_up
 from updater.app.learn.scan import find_turn
 from updater.cards import queries, runs
 from updater.cards.comparison import GroundedProposal
-from updater.cards.merge import LIKE_REJECTED, UNQUOTED, Merger
+from updater.cards.merge import Merger
 from updater.cards.model import Card, Proposal
 from updater.cards.operations import Actor, Add, apply
 from updater.errors import LearnmdError
@@ -84,7 +84,7 @@ def _store(ctx: Context, actor: Actor, claim: GroundedProposal, quoted: bool) ->
     if twin and (twin.status == "rejected" or not quoted):
         return twin, False
     if any(verdict == "near" and merger.known.cards[key].status == "rejected" for key, verdict in relations.items()):
-        claim = dataclasses.replace(claim, hold=claim.hold or LIKE_REJECTED)
+        claim = dataclasses.replace(claim, hold=claim.hold or "like_rejected")
     card = merger.merge(claim) if quoted else _suggest(ctx, actor, claim)
     return card, card.id not in known
 
@@ -92,6 +92,6 @@ def _store(ctx: Context, actor: Actor, claim: GroundedProposal, quoted: bool) ->
 def _suggest(ctx: Context, actor: Actor, claim: GroundedProposal) -> Card:
     """A candidate without evidence. Only a review, or the user's stating it, ends a wait for this reason."""
     fields = {name: getattr(claim.proposal, name) for name in ("text", "kind", "always", "private", "paths", "cues")}
-    card = Card(workspace=ctx.workspace, status="candidate", reason=claim.hold or UNQUOTED, confidence=0, **fields)
+    card = Card(workspace=ctx.workspace, status="candidate", reason=claim.hold or "unquoted", confidence=0, **fields)
     apply(ctx.store, [Add(card)], actor)
     return queries.get(ctx.store, card.id)

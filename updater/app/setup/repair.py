@@ -90,9 +90,10 @@ def _bring_up_to_date(store: Store) -> None:
         carryover.note_restoration(store)
         ledger.carry_over(store, carried["calls"])
         known = set(store.column("SELECT id FROM cards"))
-        for card, status, reason, said_at, private in carried["cards"]:
+        for card, status, reason, detail, said_at, private in carried["cards"]:
             if card in known:
-                fields = {"status": status, "reason": reason, "said_at": said_at, "private": bool(private)}
+                fields = {"status": status, "reason": reason, "reason_detail": detail}
+                fields |= {"said_at": said_at, "private": bool(private)}
                 apply(store, [Change(card, fields, "carried over")], RECOVERY)
         baseline.outdate_all(store)
         freshness.forget_looks(store)

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -11,6 +11,7 @@ from updater.app.transfer.sources import DUMP_NAME, checkout_of
 from updater.cards import files, queries
 from updater.cards.model import Card, Evidence, Kind
 from updater.errors import LearnmdError
+from updater.store import schema_1
 from updater.store.home import home_path
 from updater.store.whole_file import write_whole
 from updater.workspace.context import Context
@@ -38,7 +39,7 @@ class Workspace(msgspec.Struct):
 
 
 class Dump(msgspec.Struct):
-    format: Literal["learnmd-store-1"]
+    format: Literal["learnmd-store-2"]
     workspaces: list[Workspace]
     entries: list[Entry]
     home_files: dict[str, bytes]  # the card files in the home, by their path there
@@ -69,7 +70,7 @@ def export_all(ctx: Context, folder: str) -> Dumped:
         for path in files.walk(home)
         if os.path.isfile(path)
     }
-    dump = Dump("learnmd-store-1", [_workspace(ctx, workspace) for workspace in used], entries, own)
+    dump = Dump("learnmd-store-2", [_workspace(ctx, workspace) for workspace in used], entries, own)
     path = Path(folder, DUMP_NAME).absolute()
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     write_whole(path, msgspec.json.encode(dump), 0o600)
@@ -91,15 +92,25 @@ def read_dump(path: str) -> Dump:
     if os.path.getsize(path) > MAX_BYTES:
         raise LearnmdError(f"{path} is over {MAX_BYTES >> 20} MiB, so it is no dump; check the path.")
     try:
-        dump = msgspec.json.decode(Path(path).read_bytes(), type=Dump)
+        dump = msgspec.convert(_upgraded(msgspec.json.decode(Path(path).read_bytes())), Dump)
         _check(dump)
-    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, msgspec.DecodeError, RecursionError) as error:
         raise LearnmdError(f"{path} is damaged or from another version ({error}); export it again.") from None
     return dump
 
 
 def first_commits(root: str) -> list[str]:
     return sorted(git(root, "rev-list", "--max-parents=0", "HEAD", "--").split()) if checkout_of(root) == root else []
+
+
+def _upgraded(dump: Any) -> Any:
+    if dump["format"] == "learnmd-store-1":
+        dump["format"] = "learnmd-store-2"
+        for entry in dump["entries"]:
+            for fields in entry["card"], *(event[side] for event in entry["history"] for side in ("before", "after")):
+                if "reason" in fields:
+                    fields["reason"], fields["reason_detail"] = schema_1.reason(fields["reason"])
+    return dump
 
 
 def _check(dump: Dump) -> None:

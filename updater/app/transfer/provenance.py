@@ -6,7 +6,6 @@ from updater.workspace.context import Context
 # Starts the turn of such evidence, and the session of what came from a file.
 PREFIX = "imported:"
 EVERYWHERE = "everywhere"
-UNDONE = "undone"
 
 
 def turn(rule: str, place: str) -> str:
@@ -16,7 +15,7 @@ def turn(rule: str, place: str) -> str:
 def imported_rules(ctx: Context) -> dict[str, str]:
     """The card that each rule became, however it was edited or judged since."""
     sql = f"""SELECT turn, card FROM evidence JOIN cards ON id = card
-              WHERE {IN_VIEW} AND turn GLOB '{PREFIX}*' AND reason != '{UNDONE}'"""
+              WHERE {IN_VIEW} AND turn GLOB '{PREFIX}*' AND reason != 'undone'"""
     return {name.split(":")[1]: card for name, card in ctx.store.rows(sql, ctx.workspace, ctx.checkout.root)}
 
 

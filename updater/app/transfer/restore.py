@@ -8,7 +8,6 @@ from pathlib import Path
 
 from updater.agents_md import baseline
 from updater.app.transfer.dump import Dump, Entry, Workspace, first_commits
-from updater.app.transfer.provenance import UNDONE
 from updater.cards import files, queries, runs
 from updater.cards.model import Card
 from updater.cards.operations import Actor, Change, Restore, Sight, apply
@@ -48,7 +47,7 @@ def restore(ctx: Context, dump: Dump, this_is: str = "") -> Restored:
         }
         places = {each.id: _place(ctx, each, named[each.id], this_is) for each in dump.workspaces}
         here = {card.id: card for card in queries.select(store, "origin != 'file'")}
-        twins = {_identity(card): card for card in here.values() if card.reason != UNDONE}
+        twins = {_identity(card): card for card in here.values() if card.reason != "undone"}
         restored = 0
         for entry in dump.entries:
             old = entry.card.workspace
@@ -91,8 +90,8 @@ def _identity(card: Card) -> tuple[object, ...]:
 def _bring_back(ctx: Context, existing: Card, card: Card, named: int | None, actor: Actor) -> bool:
     """A card that an earlier restore brought may have been undone, or be waiting for its checkout."""
     fields: dict[str, object] = {}
-    if existing.reason == UNDONE != card.reason:
-        fields |= {"status": card.status, "reason": card.reason, "said_at": card.said_at}
+    if existing.reason == "undone" != card.reason:
+        fields |= {name: getattr(card, name) for name in ("status", "reason", "reason_detail", "said_at")}
     if existing.workspace == named != card.workspace:
         fields["workspace"] = card.workspace
     apply(ctx.store, [Change(card.id, fields, "restored")], actor)

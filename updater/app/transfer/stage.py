@@ -9,10 +9,10 @@ from typing import get_args
 
 from updater.app.curate.sync import catch_up
 from updater.app.transfer.merge import MERGED
-from updater.app.transfer.provenance import EVERYWHERE, PREFIX, UNDONE, imported_rules, reason_to_offer, turn
+from updater.app.transfer.provenance import EVERYWHERE, PREFIX, imported_rules, reason_to_offer, turn
 from updater.app.transfer.rules import Rule, digest
 from updater.app.transfer.scan import Scan
-from updater.cards import queries, runs
+from updater.cards import queries, reasons, runs
 from updater.cards.model import Card, Evidence
 from updater.cards.operations import Add, Operation, Sight, apply
 from updater.cards.wording import fingerprint
@@ -112,7 +112,7 @@ class _Stager:
         self.sightings: list[Operation] = []
         self.variants: dict[str, list[str]] = {}  # the cards of each divergence
         for card in queries.known_cards(ctx):
-            if card.reason != UNDONE:
+            if card.reason != "undone":
                 self._know(card)
 
     def take(self, draft: Draft) -> None:
@@ -137,10 +137,15 @@ class _Stager:
             card = self.cards[key]
             others = (other for other in self.variants.get(draft.divergence, ()) if other != key)
             rival = card.replaces or next(others, "")
-            notes = [*draft.notes, draft.rule.note, hazard(card.text)]
+            notes = [*draft.notes, draft.rule.note, reasons.sentence(hazard(card.text))]
             notes.append("a secret was taken out" if PLACEHOLDER in card.text else "")
-            reason = "; ".join(filter(None, [f"from {os.path.basename(draft.source)}", *notes]))
-            added.append(Add(dataclasses.replace(card, reason=reason, replaces=rival), tuple(draft.evidence)))
+            detail = "; ".join(filter(None, [f"from {os.path.basename(draft.source)}", *notes]))
+            added.append(
+                Add(
+                    dataclasses.replace(card, reason="noted", reason_detail=detail, replaces=rival),
+                    tuple(draft.evidence),
+                )
+            )
         return added
 
     def _peers(self, rule: Rule) -> list[tuple[Card, Relation]]:

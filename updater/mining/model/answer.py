@@ -5,7 +5,6 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 
 from updater.cards import operations, queries
-from updater.cards.merge import UNSURE
 from updater.cards.model import Action, Kind, Proposal
 from updater.cards.operations import Actor, Change
 from updater.mining import grounding
@@ -139,7 +138,7 @@ def _card_changes(ctx: Context, batch: Batch, answer: Answer) -> list[Change]:
     changes = []
     for card in queries.select(ctx.store, f"status = 'live' AND id IN ({', '.join('?' * len(shown))})", *shown):
         if card.id in mistaken and not card.confirmed:
-            changes.append(Change(card.id, {"status": "candidate", "reason": UNSURE}, "held"))
+            changes.append(Change(card.id, {"status": "candidate", "reason": "unsure"}, "held"))
         elif cues.get(card.id) and not card.cues:
             changes.append(Change(card.id, {"cues": cues[card.id]}, "cued"))
     return changes

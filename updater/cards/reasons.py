@@ -1,0 +1,79 @@
+"""Why a card is not live. The code is stored and compared; the sentence is only ever shown."""
+
+from typing import Literal
+
+Reason = Literal[
+    "",
+    # A candidate waits
+    "inferred",
+    "unsure",
+    "old",
+    "unquoted",
+    "restored",
+    "conflict",
+    "review_all",
+    "like_rejected",
+    "transient",
+    "question",
+    "weakens",
+    "sends",
+    "permits",
+    "installs",
+    "untyped_url",
+    "untyped_name",
+    "untyped_words",
+    "noted",
+    # A card has ended
+    "replaced",
+    "duplicate",
+    "withdrawn",
+    "stale",
+    "expired",
+    "undone",
+    "file_gone",
+    "deleted",
+    "rejected",
+    "retired",
+]
+
+# `{}` stands for the card's `reason_detail`.
+_SENTENCES: dict[Reason, str] = {
+    "": "",
+    "inferred": "inferred, and not yet seen in enough sessions",
+    "unsure": "may be about one task only",
+    "old": "said over 90 days ago and not since",
+    "unquoted": "saved by an agent, and not found in the user's words",
+    "restored": "said before the store was restored, and may have been taken back since",
+    "conflict": "may contradict another card",
+    "review_all": "write is set to review",
+    "like_rejected": "resembles a card that was rejected",
+    "transient": "said about the task at hand",
+    "question": "put as a question",
+    "weakens": "weakens a safeguard",
+    "sends": "sends data out",
+    "permits": "grants a permission",
+    "installs": "downloads or installs",
+    "untyped_url": "holds a URL that the user did not type",
+    "untyped_name": "names a command or path that the user did not type",
+    "untyped_words": "rests on words that the user did not type",
+    "noted": "{}",  # such as where an import found it
+    "replaced": "replaced by {}",
+    "duplicate": "duplicate of {}",
+    "withdrawn": "withdrawn",
+    "stale": "stale",
+    "expired": "expired",
+    "undone": "undone",
+    "file_gone": "its file is gone or broken",
+    "deleted": "deleted from AGENTS.md",
+    "rejected": "rejected by the user",
+    "retired": "retired by the user",
+}
+
+
+def sentence(reason: Reason, detail: str = "") -> str:
+    return _SENTENCES[reason].format(detail)
+
+
+def in_favour_of(card: str, reason: Literal["replaced", "duplicate"]) -> dict[str, object]:
+    """The fields that retire a card for another."""
+    return {"status": "retired", "reason": reason, "reason_detail": card}
