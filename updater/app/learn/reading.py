@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 # About this much can be read in the time that a process takes to start.
 _START_BYTES = 25_000_000
 # The helper's batches wait in memory. So it is given a share at a time, and hands back one that yields too many.
-_SHARE_BYTES, _MAX_BATCHES = 64_000_000, 20
+_SHARE_BYTES, _MAX_BATCHES = 32_000_000, 20
 
 Due = list[tuple[Entry, int]]  # each with the bytes already done
 
