@@ -40,6 +40,7 @@ def sessions(repo, monkeypatch):
     for number, session in enumerate(made):
         session.add(*[copied] * (number in (0, 5)), session.reply("Done."), session.user(f"Rename column {number}."))
         session.add(*[b"{oops\n"] * (number == 5))
+        session.add(b" " * (10_000 - session.path.stat().st_size) + b"\n")  # of one size, so that shares are even
         os.utime(session.path, (number, number))
     monkeypatch.setattr(reading, "_START_BYTES", 1)
     monkeypatch.setattr(reading, "_cores", lambda: 2)

@@ -90,7 +90,8 @@ def _next_share(ends: list[int], start: int, delay: int) -> tuple[int, int] | No
     """
     if (last := len(ends) - 1) - start < 2:
         return None
-    end = min(max(bisect(ends, ends[start] + delay + 2 * _SHARE_BYTES), start + 2), last)
+    ours = ends[min(bisect(ends, ends[start] + delay + _SHARE_BYTES), last)] - ends[start]
+    end = min(range(start + 2, last + 1), key=lambda at: abs(delay + ends[at] - ends[start] - 2 * ours))
     cut = min(range(start + 1, end), key=lambda at: max(ends[at] - ends[start], delay + ends[end] - ends[at]))
     return (cut, end) if end < last or min(ends[cut] - ends[start], ends[end] - ends[cut]) >= delay else None
 
