@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 # About this much can be read in the time that a process takes to start.
 _START_BYTES = 25_000_000
 # The helper's batches wait in memory. So it is given a share at a time, and hands back one that yields too many.
-_SHARE_BYTES, _MAX_BATCHES = 64_000_000, 20
+_SHARE_BYTES, _MAX_BATCHES = 32_000_000, 20
 
 Due = list[tuple[Entry, int]]  # each with the bytes already done
 
@@ -89,7 +89,8 @@ def _next_share(ends: list[int], start: int, delay: int) -> tuple[int, int] | No
     """
     if (last := len(ends) - 1) - start < 2:
         return None
-    end = min(max(bisect(ends, ends[start] + delay + 2 * _SHARE_BYTES), start + 2), last)
+    ours = ends[min(bisect(ends, ends[start] + delay + _SHARE_BYTES), last)] - ends[start]
+    end = min(range(start + 2, last + 1), key=lambda at: abs(delay + ends[at] - ends[start] - 2 * ours))
     cut = min(range(start + 1, end), key=lambda at: max(ends[at] - ends[start], delay + ends[end] - ends[at]))
     return (cut, end) if end < last or min(ends[cut] - ends[start], ends[end] - ends[cut]) >= delay else None
 
