@@ -31,13 +31,14 @@ def main():
             space.furnish(cards)
             return space
 
-        def with_cards(cases):
-            for name, cards in itertools.product(filter(wanted, cases), _CARDS):
+        def with_cards(cases, sizes=_CARDS):
+            for name, cards in itertools.product(filter(wanted, cases), sizes):
                 space = furnished(cards)
                 with space.cleanup:
                     print(measure(name, f"{cards:,} cards", cases[name](space)), flush=True)
 
-        with_cards(hooks.CASES)
+        with_cards(hooks.WITH_FEW_CARDS, [hooks.FEW_CARDS])
+        with_cards(hooks.WITH_MANY_CARDS)
         for name, scale in itertools.product(filter(wanted, scans.CASES), _SCALES):
             with tempfile.TemporaryDirectory(dir=folder) as home:
                 print(measure(name, *scans.CASES[name](Workspace(venv, Path(home)), scale)), flush=True)

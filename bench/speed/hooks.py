@@ -6,21 +6,44 @@ import uuid
 from bench.speed.table import Row
 from updater.workspace import cadence
 
-_USUAL_CARDS = 500
+# So few that a session starts with them all.
+FEW_CARDS = 30
+_USUAL, _SEARCHING = 1.1, 2
+
+
+def start(space):
+    return _row(space, lambda: space.hook("SessionStart", str(uuid.uuid4()), "additionalContext", source="startup"))
 
 
 def prompt(space):
+    session = _started(space)
+    return _row(space, lambda: _unanswered(space, session))
+
+
+def prompt_after_a_change(space):
+    def work():
+        text = f"Give the {space.prose.name()} table an index."
+        space.learnmd("cards", "add", text, expect=f"+- {text}")
+        timing = space.hook("UserPromptSubmit", session, expect=text, prompt="Rename the cart module.")
+        space.learnmd("cards", "retire", text)
+        return timing
+
+    session = _started(space)
+    # Room for the bullet, since the row is about a change to AGENTS.md too.
+    space.learnmd(
+        "cards", "retire", next(card.id for card in space.cards if (card.kind, card.status) == ("preference", "live"))
+    )
+    return _row(space, work, seconds=15)
+
+
+def searching_prompt(space):
     def work():
         card, session = space.take("live"), _started(space)
         subject = " ".join(card.text.split()[1:5])
         text = f"Can you look at the {card.cues[0]} and the {card.cues[1]}? It is about the {subject}."
         return space.hook("UserPromptSubmit", session, expect=card.text, prompt=text, prompt_id="1")
 
-    return _row(space, work, 1.5 if len(space.cards) <= _USUAL_CARDS else 2)
-
-
-def start(space):
-    return _row(space, lambda: space.hook("SessionStart", str(uuid.uuid4()), "additionalContext", source="startup"))
+    return _row(space, work, _SEARCHING)
 
 
 def stop(space):
@@ -46,8 +69,22 @@ def _started(space):
     return session
 
 
-def _row(space, work, target=1.5):
-    return Row(work, space.bare_python, target=target, seconds=4)
+def _unanswered(space, session):
+    timing = space.hook("UserPromptSubmit", session, prompt=f"About this: {space.cards[1].text}", prompt_id="1")
+    if timing.output or (space.home / ".learnmd/logs").exists():
+        sys.exit("The prompt hook failed, or gave a card that the session holds.")
+    return timing
 
 
-CASES = {"Prompt hook that injects": prompt, "Session-start hook": start, "Stop hook": stop}
+def _row(space, work, target=_USUAL, seconds=4):
+    # An agent starts a hook through a shell, so the baseline is started that way too.
+    return Row(work, lambda: space.shell(f"{space.python} -c pass"), target=target, seconds=seconds)
+
+
+WITH_FEW_CARDS = {
+    "Session-start hook": start,
+    "Prompt hook": prompt,
+    "Stop hook": stop,
+    "Prompt hook, first after `cards add`": prompt_after_a_change,
+}
+WITH_MANY_CARDS = {"Session-start hook": start, "Prompt hook that searches": searching_prompt, "Stop hook": stop}

@@ -70,11 +70,14 @@ class Workspace:
     def bare_python(self):
         return self.run(self.python, "-c", "pass")
 
+    def shell(self, command, **options):
+        return self.run("/bin/sh", "-c", command, **options)
+
     def hook(self, event, session, expect="", **fields):
         """Run the command that `init` gave to Claude Code."""
         hooks = json.loads((self.home / ".claude/settings.json").read_text())["hooks"]
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(self.root), **fields}
-        return self.run(*shlex.split(hooks[event][0]["hooks"][0]["command"]), stdin=json.dumps(payload), expect=expect)
+        return self.shell(hooks[event][0]["hooks"][0]["command"], stdin=json.dumps(payload), expect=expect)
 
     @contextmanager
     def context(self):
@@ -87,7 +90,9 @@ class Workspace:
             with ctx.store.transaction():
                 for start in range(0, count, _CARDS_A_RUN):
                     with runs.recorded(ctx, "auto") as actor:
-                        self.cards += [self._card(ctx, actor, n) for n in range(start, start + _CARDS_A_RUN)]
+                        self.cards += [
+                            self._card(ctx, actor, n) for n in range(start, min(start + _CARDS_A_RUN, count))
+                        ]
             deliver(ctx, self.cards, sessions=count // 4)
         self.learnmd("init", "--agent", "claude", "--yes")
         self.learnmd("learn", expect="+## Learned Workspace Facts")

@@ -10,6 +10,7 @@ import pytest
 
 from tests.support import processes
 from tests.support.transcripts import Session, queued
+from updater.app.curate.dry_run import dry_run
 from updater.app.learn import reading
 from updater.app.learn.pipeline import LearnOptions, learn
 from updater.app.learn.scan import scan
@@ -123,5 +124,6 @@ def test_no_process_outlives_a_killed_scan(repo, home, sessions):
 
 
 def test_a_dry_run_keeps_to_its_scratch_store(ctx, sessions, read_here):
-    assert learn(ctx, LearnOptions("none", dry_run=True), print).scan.queued == 7
+    with dry_run(ctx) as trial:
+        assert learn(trial, LearnOptions("none"), print).scan.queued == 7
     assert len(read_here) == 6

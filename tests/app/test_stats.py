@@ -82,5 +82,7 @@ def test_the_status_line_does_not_wait_for_a_silent_pipe(repo):
 def test_the_status_line_never_fails(repo, home):
     repo.run("config", "set", "exclude", repo.root)
     assert statusline(repo.root, input=b"") == "learnmd: off here\n"
-    (home / ".learnmd/config.toml").write_text("[broken")
+    (home / ".learnmd/config.toml").write_text("wirte = 'never'\nexclude = []")
+    assert statusline(repo.root, input=b"") == "learnmd: 0 cards, learning paused; run `learnmd doctor`\n"
+    (home / ".learnmd/learnmd.db").write_text("No database.")
     assert statusline(repo.root, input=b"") == "learnmd: unavailable; run `learnmd doctor`\n"

@@ -6,6 +6,7 @@ import pytest
 from tests.support.console_data import CONFLICT, LIVE, crowd, learned
 from tests.support.repo import Repo
 from updater.app.curate import decisions, review
+from updater.app.curate.questions import ANSWERS
 from updater.app.curate.undo import undo
 from updater.app.report import activity, browse
 from updater.app.report.activity import ActivityFilter
@@ -36,7 +37,7 @@ def test_the_diff_shown_is_the_diff_made(shop, ctx, full):
         assert len(shop.bullets()) == 24
     diffs = []
     for card in [question.card.id for question in review.questions(ctx)[:5]]:
-        for choice in review.ANSWERS[review.question_about(ctx, card).topic]:
+        for choice in ANSWERS[review.question_about(ctx, card).topic]:
             question, before = review.question_about(ctx, card), (shop.agents_md.read_bytes(), shop.cards())
             shown = decisions.effects(ctx, question)[choice]
             assert (shop.agents_md.read_bytes(), shop.cards()) == before
@@ -96,6 +97,7 @@ def test_each_workspace_shows_and_changes_only_its_own(shop, home, console, clie
 def test_a_broken_file_is_reported_on_the_page(shop, home, client):
     shop.agents_md.write_bytes(b"\xff\xfe\x00")
     assert re.search('role="alert">[^<]*AGENTS.md', client.get("review").text)
+    shop.agents_md.unlink()
     (home / ".learnmd/config.toml").write_text("write = ")
     assert "config.toml is not valid" in client.get("cards").text
 

@@ -84,27 +84,26 @@ def test_card_files_are_followed_without_a_command(repo):
 
 
 def test_each_change_asks_for_one_sync(repo, ctx):
-    assert not freshness.needs_sync(ctx)
     card = repo.write(".agents/cards/deep/a.md", "One.")
-    repo.run("sync")
     for change in (
         lambda: repo.write("AGENTS.md", "# Shop\n"),
         lambda: repo.git("switch", "-qc", "topic"),
         lambda: repo.write(".agents/cards/deep/b.md", "Two."),
         lambda: card.write_text("Three."),
     ):
-        assert not freshness.needs_sync(ctx)
+        repo.run("sync")
+        assert not freshness.last_look(ctx).changes()
         change()
-        assert freshness.needs_sync(ctx)
-    assert not freshness.needs_sync(ctx)
+        assert freshness.last_look(ctx).changes()
 
 
-def test_a_large_folder_is_swept_in_the_background(chat, repo, ctx):
+def test_a_large_folder_is_swept_in_the_background(chat, repo, ctx, monkeypatch):
     paths = [repo.write(f".agents/cards/{number:03}.md", f"Card number {number}.") for number in range(210)]
-    repo.run("sync")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(time, "time", lambda now=time.time: now() - 200)
+        repo.run("sync")
     paths[-1].write_text("Edited in place.")
-    assert not freshness.needs_sync(ctx) and not freshness.needs_sweep(ctx)
-    ctx.store.run("UPDATE looks SET at = ?", time.time() - 200)
+    assert not freshness.last_look(ctx).changes()
     chat.turn()
     settle()
     assert "Edited in place." in repo.cards("live")

@@ -2,6 +2,7 @@ import random
 
 from tests.support.recall import ASKING, MIGRATIONS, WEBHOOKS, add, change, given
 from tests.support.repo import Repo
+from updater.app.curate.opening import open_context
 from updater.app.report.recall import search
 from updater.cards.operations import CARD_FILE, Erase, apply
 from updater.recall.terms import terms
@@ -35,7 +36,7 @@ def test_cards_are_found_after_two_workspaces_become_one(repo, ctx, home):
     add(ctx, MIGRATIONS)
     add(clone, second := "A goose migration needs a down step.")
     repo.git("remote", "add", "origin", "git@example.com:team/shop.git")
-    assert {hit.text for hit in search(Context(ctx.store, ctx.cwd), ASKING)} == {MIGRATIONS, second}
+    assert {hit.text for hit in search(open_context(ctx.store, ctx.cwd), ASKING)} == {MIGRATIONS, second}
 
 
 def test_forgetting_leaves_no_term_in_a_large_index(repo, ctx, home):

@@ -208,11 +208,12 @@ def test_a_process_that_holds_the_old_store_cannot_harm_the_new(repo, state):
     old.run("INSERT INTO handled VALUES ('in the log', 0)")
     processes.run(repo, "cards", "list", status=1)
     assert b"in the log" in next(state.glob("damaged/*/learnmd.db-wal")).read_bytes()
-    Chat(repo).start()  # it leaves its writes in the new store's log
+    new = Store.open()
+    new.run("INSERT INTO handled VALUES ('in the new log', 0)")
     with pytest.raises(DamageError), old.transaction():
         pass
     old.close()
-    assert Store.open().value("SELECT count(*) FROM sessions") == 1
+    assert Store.open().column("SELECT event FROM handled") == ["in the new log"]
 
 
 def test_a_restore_that_was_cut_short_is_done_again(repo, state):

@@ -9,11 +9,11 @@ from typing import Any
 
 import click
 
+from updater.app.curate.opening import open_context
 from updater.cli.output import field, here, json_option, print_json, say, when
 from updater.store.database import Store
 from updater.units import counted
 from updater.workspace.autolearn import is_excluded
-from updater.workspace.context import Context
 
 _MOST_DAYS = 3650
 _SESSIONS_SHOWN = 10
@@ -70,7 +70,7 @@ def _status_line(payload: dict[str, str]) -> str:
 
     folder = payload["cwd"] if os.path.isdir(payload.get("cwd", "")) else os.getcwd()
     with closing(Store.open(_PATIENCE)) as store:
-        ctx = Context(store, folder)
+        ctx = open_context(store, folder)
         if is_excluded(ctx):
             return "off here"
         now = glance(ctx, payload.get("session_id", ""))
@@ -79,6 +79,8 @@ def _status_line(payload: dict[str, str]) -> str:
         parts.append(f"{now['given']:,} given (~{counted(now['tokens'], 'token')})")
     if now["candidates"]:
         parts.append(f"{now['candidates']:,} to review")
+    if ctx.settings.problem:
+        parts.append("learning paused; run `learnmd doctor`")
     return ", ".join(parts)
 
 

@@ -51,7 +51,7 @@ class Visit:
         self.workspaces = used_workspaces(open_context(store, launch.cwd))
         alias = request.path_params.get("workspace", self.workspaces[0].checkout.alias)
         self.ctx = self.workspace_named(alias)
-        self.warning = catch_up(self.ctx) if request.method == "GET" else ""
+        self.warning = (catch_up(self.ctx) if request.method == "GET" else "") or self.ctx.settings.problem
 
     def workspace_named(self, alias: str) -> Context:
         for each in self.workspaces:

@@ -5,7 +5,6 @@ import pytest
 from tests.support.mock_model import Fail, Hang, Say, answer, lesson
 from tests.support.queued import backlog, cards, enqueue, run_mining
 from updater.app.learn.mine import failed, spend
-from updater.errors import LearnmdError
 
 RULE = "we keep SQL out of the handlers"
 LEARNED = answer(lesson(RULE, "Keep SQL out of the handlers."))
@@ -115,6 +114,5 @@ def test_a_key_that_the_server_echoes_is_redacted(model, ctx):
     assert key not in run_mining(ctx).error + str(spend(ctx))
 
 
-def test_an_unknown_backend_is_refused(ctx):
-    with pytest.raises(LearnmdError, match="one of auto, local, anthropic"):
-        run_mining(ctx, "antropic")
+def test_an_unknown_backend_is_refused(repo):
+    assert "one of auto, local, anthropic" in repo.run("learn", "--backend", "antropic", status=1).stderr

@@ -6,6 +6,7 @@ import pytest
 from tests.support.mock_model import Fail, Say, answer
 from tests.support.queued import backlog, cards, enqueue, run_mining
 from tests.support.repo import Repo
+from updater.app.curate.dry_run import dry_run
 from updater.app.learn.mine import clear_failed, failed, retry_failed, spend
 from updater.mining.model.batches import BATCH_CHARACTERS
 from updater.units import DAY
@@ -38,10 +39,12 @@ def test_a_batch_holds_one_agent(model, ctx):
 def test_a_dry_run_spends_nothing_and_says_what_a_run_would(model, ctx):
     batches_of(ctx, 12)
     enqueue(ctx, RULE)
-    (note,) = run_mining(ctx, dry_run=True).notes
+    with dry_run(ctx) as trial:
+        (note,) = run_mining(trial).notes
+        assert cards(trial)
     assert "13 turns" in note
     assert "12 calls, about $0.029; the caps stop this run at 10 calls" in note
-    assert cards(ctx)
+    assert not cards(ctx)
     assert not model.requests
 
 
