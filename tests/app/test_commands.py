@@ -11,6 +11,7 @@ from tests.support.repo import Repo
 from updater.app.curate import changes
 from updater.cards.model import Card
 from updater.cards.operations import Actor, Add, StaleRevisionError, apply
+from updater.store import locks
 
 
 def test_why_outlives_the_transcript(repo):
@@ -269,3 +270,28 @@ def test_candidates_expire_and_fresh_evidence_brings_them_back(repo, ctx):
     assert repo.cards("retired")[TABS]["reason"] == "expired"
     teach(repo, TABS)
     assert repo.bullets() == [TABS]
+
+
+def test_status_counts_what_review_lists(repo, home):
+    Repo.create(home / "other").run("cards", "add", TABS)
+    repo.run("cards", "add", TABS)
+    assert repo.json("status")["to_review"] == len(repo.json("review")) == 1
+    repo.run("cards", "global", TABS)
+    assert repo.json("status")["to_review"] == len(repo.json("review")) == 0
+
+
+def test_forgetting_another_workspace_takes_that_workspaces_lock(repo, ctx, home):
+    other = Repo.create(home / "other").context()
+    with locks.learner_lock(other.workspace, None):
+        assert "Another" in repo.run("forget", "--workspace", other.checkout.alias, "--yes", status=1).stderr
+    with locks.learner_lock(ctx.workspace, None):
+        repo.run("forget", "--workspace", other.checkout.alias, "--yes")
+
+
+@pytest.mark.parametrize("name", ["none", "None", " NONE "])
+def test_no_spelling_of_the_none_backend_writes(repo, name):
+    repo.run("cards", "add", TABS)
+    repo.git("worktree", "add", "-q", "../tree")
+    tree = Repo(repo.root.with_name("tree"))
+    tree.run("learn", "--backend", name)
+    assert not tree.agents_md.exists()

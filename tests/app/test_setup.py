@@ -93,7 +93,7 @@ def test_a_moved_interpreter_is_mended_in_place(repo, home, monkeypatch):
     repo.run("init", *ALL, "--yes")
 
     assert json.loads(path.read_text()) == data  # or Codex would ask for trust again
-    assert moved in shlex.split((home / ".learnmd/hooks/learnmd-codex").read_text(), comments=True)
+    assert shlex.quote(moved) in (home / ".learnmd/hooks/learnmd-codex").read_text()
     server = tomllib.loads((home / ".codex/config.toml").read_text())["mcp_servers"]["learnmd"]
     assert (server["command"], server["startup_timeout_sec"]) == (moved, 9)
     assert moved in (home / ".pi/agent/extensions/learnmd.ts").read_text()

@@ -49,3 +49,18 @@ def test_a_bad_file_is_named_with_its_cause(repo, config, text, cause):
 def test_a_bad_value_saves_nothing(repo, config):
     assert "whole number" in repo.run("config", "set", "confirm_at", "soon", status=1).stderr
     assert not config.exists()
+
+
+def test_a_typo_does_not_stop_the_commands_that_mend_it(repo, config):
+    config.write_text('bakend = "local"\n')
+    assert "bakend" in repo.run("config", "set", "write", "never").stderr
+    assert "bakend" in repo.run("status").stdout and "bakend" in repo.run("doctor", status=1).stdout
+    assert "paused" not in repo.run("config", "unset", "bakend").stderr
+    assert config.read_text() == 'write = "never"\n'
+    assert "no setting named" in repo.run("config", "unset", "bakend", status=1).stderr
+
+
+def test_agents_md_is_left_alone_while_a_setting_is_not_understood(repo, config):
+    config.write_text('wirte = "never"\n')
+    assert "wirte" in repo.run("cards", "add", "Use tabs.").stderr
+    assert not repo.agents_md.exists() and list(repo.cards("live")) == ["Use tabs."]

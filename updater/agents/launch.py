@@ -18,16 +18,24 @@ _RECOVERY_PAUSE = 60
 # A worker that has not released its marker by then is taken for dead.
 STARTING_SECONDS = 20
 
-# Not a script file: Python exits 2 when its script has been uninstalled, and to an agent 2 means "refuse the prompt".
-HOOK_CODE = (
-    'import sys; sys.path.append(sys.argv[1].removesuffix("/updater/hook")); '
-    "from updater.hook import learnmd_hook; learnmd_hook(sys.argv[2])"
-)
+# It finds learnmd's folder by itself only if that has moved, as when the environment's Python is upgraded.
+_HOOK_CODE = """import marshal, sys
+sys.path.append({folder!a})
+try:
+    cache = open({cache!a} + sys.implementation.cache_tag, "rb", 0)
+    exec(marshal.loads(cache.read({head})))
+except Exception:
+    import site; site.main()
+from updater.hook import learnmd_hook; learnmd_hook({agent!a})
+"""
 
 
 def hook_argv(agent: str) -> list[str]:
-    """The command that an agent's settings hold. It ends with the hook's folder and the agent's name."""
-    return [_interpreter(), "-I", "-S", "-c", HOOK_CODE, f"{os.path.dirname(_PACKAGE)}/updater/hook", agent]
+    """Not a script: Python exits 2 when its script is gone, and to an agent 2 means "refuse the prompt"."""
+    from updater.agents import code_cache
+
+    places = {"folder": os.path.dirname(_PACKAGE), "cache": code_cache.path_prefix()}
+    return [_interpreter(), "-IS", "-c", _HOOK_CODE.format(agent=agent, head=code_cache.HEAD_BYTES, **places)]
 
 
 def module_argv(module: str = "updater") -> list[str]:

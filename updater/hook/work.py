@@ -4,7 +4,7 @@ import os
 import sys
 from contextlib import closing
 
-from updater.agents import launch
+from updater.agents import code_cache, launch
 from updater.agents.hook_protocol import COMMANDS
 from updater.app.curate.opening import open_context
 from updater.app.learn import autolearn, hook_journal, worker
@@ -36,6 +36,7 @@ def main(job: str, agent: str) -> None:
     finally:
         if job == "sync":
             markers.release(launch.sync_marker(root_of(os.path.realpath(os.getcwd()))))
+            code_cache.refresh(create=False)  # an upgrade outdates the snapshots too
 
 
 def _recover() -> None:

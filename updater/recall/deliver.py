@@ -40,8 +40,6 @@ def always_cards(snapshot: Snapshot, cwd: str, session: Session, at_start: bool)
     that it loads but should not follow. `cwd` is a real path."""
     from updater.recall.hit import Hit
     from updater.recall.packing import Block
-    from updater.recall.precedence import applying
-    from updater.recall.work import Work
 
     standing, block = snapshot.standing(), Block(START_TOKENS, session.room)
     successors = []
@@ -52,8 +50,13 @@ def always_cards(snapshot: Snapshot, cwd: str, session: Session, at_start: bool)
     wanted = [card for card in standing["cards"] if card["id"] in successors] + [
         card for card in standing["cards"] if card["always"] or (bullets_too and card["placed"] is not None)
     ]
+    if any(card["paths"] or card["language"] for card in wanted + standing["rivals"]):
+        from updater.recall.precedence import applying
+        from updater.recall.work import Work
+
+        wanted = applying(Work(snapshot.checkout.root, cwd, None, snapshot.globs), wanted, standing["rivals"])
     said = set()
-    for hit in map(Hit, applying(Work(snapshot.checkout.root, cwd, None, snapshot.globs), wanted, standing["rivals"])):
+    for hit in map(Hit, wanted):
         if hit.checksum in said or session.reads(hit) or hit.tokens > block.tokens:
             continue
         said.add(hit.checksum)

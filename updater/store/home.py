@@ -7,7 +7,7 @@ FILE_NAME = "learnmd.db"
 
 def home_path(*parts: str) -> str:
     home = os.path.expanduser(os.environ.get("LEARNMD_HOME") or "~/.learnmd")
-    return os.path.join(os.path.abspath(home), *parts)
+    return os.sep.join((os.path.abspath(home), *parts))
 
 
 def store_path() -> str:

@@ -7,7 +7,7 @@ import sys
 import time
 
 from updater import internals
-from updater.store.home import checksum, home_path, open_file
+from updater.store.home import checksum, ensure_home, open_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -89,9 +89,10 @@ def last_hooks(store: Store) -> dict[str, tuple[float, str]]:
 def prune(store: Store) -> None:
     long_ago = time.time() - _KEPT_SECONDS
     latest = "SELECT max(seen_at) FROM sessions GROUP BY agent"
-    gone = f"DELETE FROM sessions WHERE seen_at < ? AND seen_at NOT IN ({latest}) RETURNING agent, id"
-    for agent, id in store.rows(gone, long_ago):
+    store.run(f"DELETE FROM sessions WHERE seen_at < ? AND seen_at NOT IN ({latest})", long_ago)
+    for entry in os.scandir(ensure_home(_FOLDER)):
         try:
-            os.unlink(home_path(_FOLDER, SessionState(agent, id)._name))
-        except FileNotFoundError:
+            if entry.stat().st_mtime < long_ago:
+                os.unlink(entry)
+        except FileNotFoundError:  # another worker was first
             pass

@@ -29,7 +29,7 @@ class Change:
 
     @property
     def needed(self) -> bool:
-        return self.before != self.after
+        return self.before != self.after or (self.is_launcher and not (self.removing or os.access(self.path, os.X_OK)))
 
     @property
     def declined(self) -> bool:
@@ -39,8 +39,8 @@ class Change:
         return taken and not self.removing and isinstance(part, File) and part.text is not None
 
     @property
-    def outlasts_uninstall(self) -> bool:
-        return isinstance(part := self.parts[0], File) and part.outlasts_uninstall
+    def is_launcher(self) -> bool:
+        return isinstance(part := self.parts[0], File) and part.is_launcher
 
     @property
     def verb(self) -> str:
@@ -57,7 +57,7 @@ def plan(parts: Sequence[Part], removing: bool = False) -> Change:
     before = _read(first.path)
     if isinstance(first, File):
         ours = before is not None and MARK.encode() in before
-        stays = (before is not None and not ours) or (removing and first.outlasts_uninstall)
+        stays = (before is not None and not ours) or (removing and first.is_launcher)
         after = before if stays else None if removing else first.content()
         change = Change(parts, removing, before, after, not ours)
     else:
@@ -78,6 +78,8 @@ def apply(change: Change) -> None:
     fresh = plan(change.parts, change.removing)
     if fresh.needed:
         user_files.replace(fresh.path, fresh.before, fresh.after, fresh.untouched)
+        if fresh.is_launcher:
+            os.chmod(fresh.path, 0o700)
 
 
 def _read(path: str) -> bytes | None:

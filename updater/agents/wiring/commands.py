@@ -10,7 +10,9 @@ from updater.store.home import home_path
 
 _HOOK_IMPORT = "from updater.hook import learnmd_hook"
 # To an agent, a launcher that is gone or fails must not look like a hook that refuses the prompt.
-_COMMAND = "/bin/sh {} ; exit 0"
+_COMMAND = "{} 2>/dev/null ; exit 0"
+# Longer first lines are cut short by some kernels.
+_LONGEST_SHEBANG = 127
 
 
 def launcher_path(agent: str) -> str:
@@ -19,12 +21,11 @@ def launcher_path(agent: str) -> str:
 
 def launcher(agent: str) -> str:
     """The script that knows where learnmd is installed, so that the agent's settings need not."""
-    python, *arguments = (_shell_word(word) for word in hook_argv(agent))
-    return (
-        f"[ -x {python} ] && [ -d {arguments[-2]} ] && exec {python} {' '.join(arguments)}\n"
-        f"command -v learnmd >/dev/null && exec learnmd hook {agent}\n"
-        "cat >/dev/null\n"
-    )
+    python, options, _, code = hook_argv(agent)
+    shebang = f"#!{_shell_word(python)} {options}"
+    if "'" in shebang or len(shebang) > _LONGEST_SHEBANG:  # both sh and Python can read this, and it takes any path
+        shebang = f'#!/bin/sh\nr""":"\nexec {_shell_word(python)} {options} "$0"\n"""'
+    return f"{shebang}\n{code}"
 
 
 def hook_command(agent: str) -> str:
@@ -39,8 +40,8 @@ def is_our_hook(command: str) -> bool:
         return False
     if len(words) == 3:
         return PurePath(words[0]).stem == "learnmd" and words[1] == "hook"
-    if len(words) > 1 and words == [word.format(words[1]) for word in _COMMAND.split()]:
-        return PurePath(words[1]).match("hooks/learnmd-*")
+    if words and words == [word.format(words[0]) for word in _COMMAND.split()]:
+        return PurePath(words[0]).match("hooks/learnmd-*")
     return len(words) > 3 and _HOOK_IMPORT in words[-3]  # `init` replaces the command of 0.1
 
 

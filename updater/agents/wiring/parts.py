@@ -17,7 +17,7 @@ class File:
     what: str
     text: str | None  # None: no copy of ours should be there
     comment: str = "<!-- {} -->"  # how this kind of file spells a comment
-    outlasts_uninstall: bool = False  # another profile of the agent may still need it
+    is_launcher: bool = False  # executable, and left by `uninstall`: another profile of the agent may still run it
 
     def content(self) -> bytes | None:
         return None if self.text is None else f"{self.text.rstrip()}\n\n{self.comment.format(MARK)}\n".encode()

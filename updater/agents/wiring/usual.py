@@ -19,7 +19,7 @@ def hooks(path: str, agent: str, timeouts: Mapping[str, int], **options: bool) -
     command = hook_command(agent)
     handlers = {event: {"type": "command", "command": command, "timeout": limit} for event, limit in timeouts.items()}
     return [
-        File(launcher_path(agent), "the script that starts the hook", launcher(agent), "# {}", outlasts_uninstall=True),
+        File(launcher_path(agent), "the script that starts the hook", launcher(agent), "# {}", is_launcher=True),
         Hooks(path, f"hooks for {', '.join(timeouts)}", handlers, **options),
     ]
 

@@ -10,6 +10,7 @@ from updater.app.curate.lookup import find_card
 from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import publish
 from updater.app.curate.sync import catch_up
+from updater.app.learn import embeddings
 from updater.cards import queries, runs
 from updater.cards.merge import replacement
 from updater.cards.model import Card, Evidence, Kind, Status
@@ -188,6 +189,7 @@ def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operati
                 touched |= {queries.get(ctx.store, card).replaces for card in touched} & baseline.held_cards(ctx)
                 for card in touched:
                     baseline.release(ctx, card)
+            embeddings.refresh_later(ctx)
             return outcome_of(ctx, actor, publish(ctx, actor, only=touched))
 
 

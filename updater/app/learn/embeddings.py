@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING
 
+from updater.agents import launch
 from updater.errors import LearnmdError
 from updater.recall.scope import IN_VIEW, Search
 from updater.safety.redaction import redact
@@ -34,6 +35,12 @@ def refresh(ctx: Context, patience: float = 120.0) -> list[str]:
         return _refresh(ctx, Server(ctx.settings), patience)
     except LearnmdError as error:
         return [str(error)]
+
+
+def refresh_later(ctx: Context) -> None:
+    """In a worker, where the hook needs the vectors: it embeds no card itself, and someone may be waiting now."""
+    if ctx.settings.semantic == "hook" and not ctx.is_dry_run:
+        launch.start_worker(ctx.cwd, "embed")
 
 
 def similar(scope: Search, prompt: str, as_hook: bool) -> tuple[dict[str, float], list[str]]:

@@ -4,9 +4,8 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from updater.agents import launch
 from updater.app.curate.sync import catch_up
-from updater.app.learn import hook_journal
+from updater.app.learn import embeddings, hook_journal
 from updater.cards import runs
 from updater.errors import LearnmdError
 from updater.recall import snapshots
@@ -27,8 +26,7 @@ def refresh(ctx: Context) -> None:
         catch_up(ctx)
     snapshots.write(ctx)
     sessions.prune(ctx.store)
-    if ctx.settings.semantic == "hook":
-        launch.start_worker(ctx.cwd, "embed")  # a prompt may be waiting for this one
+    embeddings.refresh_later(ctx)
 
 
 def claim(ctx: Context) -> bool:

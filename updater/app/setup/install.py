@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from filelock import FileLock
 
 from updater import agents
+from updater.agents import code_cache
 from updater.agents.wiring import changes
 from updater.agents.wiring.changes import Change
 from updater.agents.wiring.parts import Default, Part
@@ -64,7 +65,7 @@ def plan(agent: str, removing: bool = False) -> Plan:
         except LearnmdError as error:
             result.problems.append(str(error))
             continue
-        result.wired |= not (change.untouched or change.outlasts_uninstall)
+        result.wired |= not (change.untouched or change.is_launcher)
         if change.needed:
             result.changes.append(change)
         elif change.declined:
@@ -93,6 +94,7 @@ def carry_out(plans: Sequence[Plan]) -> None:
         for each in plans:
             for change in each.changes:
                 changes.apply(change)
+        code_cache.refresh(create=True)
 
 
 def terms() -> str:
