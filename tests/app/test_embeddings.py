@@ -123,3 +123,10 @@ def test_new_cards_get_their_vectors_without_a_search(repo, ctx, server, route):
     while not ctx.store.value("SELECT count(*) FROM vectors") and time.monotonic() < deadline:
         time.sleep(0.05)
     assert given(ctx, PARAPHRASE) == [MONEY]
+
+
+def test_nothing_is_sent_while_a_setting_is_not_understood(ctx, server, home):
+    (home / ".learnmd/config.toml").write_text("exlude = ['~']")
+    ctx.settings = ctx.read_settings()
+    assert "exlude" in embeddings.refresh(ctx)[0]
+    assert search(ctx, PARAPHRASE) == given(ctx, PARAPHRASE) == server.requests == []

@@ -35,8 +35,10 @@ def installed_command(repo, home):
     return json.loads((home / ".claude/settings.json").read_text())["hooks"]["Stop"][0]["hooks"][0]["command"]
 
 
-def in_shell(command, payload):
-    done = subprocess.run(["sh", "-c", command], input=json.dumps(payload).encode(), capture_output=True)
+def in_shell(command, payload, path="/usr/bin:/bin"):
+    """By default learnmd is not on PATH, so only the launcher can answer."""
+    data = json.dumps(payload).encode()
+    done = subprocess.run(["sh", "-c", command], input=data, env=os.environ | {"PATH": path}, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
     return json.loads(done.stdout or "{}")
 
@@ -103,7 +105,9 @@ def test_a_locked_store_still_delivers_and_counts(chat, repo, ctx, state, snapsh
 
 
 @pytest.mark.parametrize("folder", ["snapshots", "journals", "sessions", "hooks"])
-@pytest.mark.parametrize("harm", [Path.unlink, lambda file: file.write_bytes(file.read_bytes()[:40])])
+@pytest.mark.parametrize(
+    "harm", [Path.unlink, lambda file: file.write_bytes(file.read_bytes()[: file.stat().st_size // 9])]
+)
 def test_what_hooks_keep_can_be_lost(chat, repo, state, home, folder, harm):
     command = installed_command(repo, home)
     chat.start()
@@ -166,7 +170,7 @@ def test_a_fault_in_the_settings_is_named_once_and_pauses_only_learning(chat, re
 def test_a_typo_lifts_no_exclusion(chat, repo, state, text):
     repo.run("config", "set", "exclude", repo.root)
     (state / "config.toml").write_text(text)
-    assert chat.start() == {}
+    assert list(chat.start()) == ["systemMessage"]
 
 
 @pytest.mark.parametrize("gone", ["python", "learnmd", "home"])
@@ -200,3 +204,46 @@ def test_cached_code_gives_way_to_a_changed_source(chat, repo, state, home):
     packing = copy / "recall/packing.py"
     packing.write_text(packing.read_text().replace("Learned earlier", "Learned lately"))
     assert "Learned lately" in context_of(in_shell(command, chat.payload("SessionStart")))
+
+
+def test_hooks_go_on_after_the_home_is_deleted(chat, repo, state, home):
+    command = installed_command(repo, home)
+    shutil.rmtree(state)
+    repo.run("cards", "add", "--private", TABS)
+    assert TABS in context_of(in_shell(command, chat.payload("SessionStart"), os.environ["PATH"]))
+
+
+@pytest.mark.parametrize("change", ["repository", "exclusion", "bullet", "branch"])
+def test_an_old_snapshot_gives_nothing_that_a_change_may_have_taken_away(chat, repo, state, change):
+    repo.write("CLAUDE.md", "Be brief.\n")
+    repo.commit()
+    repo.run("cards", "add", TABS)
+    repo.run("cards", "add", "--branch", "main", MIGRATIONS)
+    if change == "repository":
+        shutil.rmtree(repo.root)
+        Repo.create(repo.root, origin="https://example.com/other/shop.git")
+    elif change == "exclusion":
+        (state / "config.toml").write_text(f"exclude = ['{repo.root}']")
+    elif change == "bullet":
+        repo.write("AGENTS.md", repo.agents_md.read_text().replace(f"- {TABS}\n", ""))
+    else:
+        repo.git("switch", "-qc", "topic")
+    with closing(sqlite3.connect(state / "learnmd.db")) as holder:
+        holder.execute("BEGIN IMMEDIATE")
+        given = context_of(chat.start()) + context_of(chat.prompt(f"Should I use tabs to {ASKING}?"))
+    assert [text in given for text in (GERMAN, TABS, MIGRATIONS)] == [change in ("bullet", "branch"), False, False]
+    settle()
+    assert (TABS in context_of(chat.prompt("Rename it."))) == (change == "branch")
+
+
+def test_a_session_asks_again_for_a_snapshot_that_goes_missing_twice(chat, repo, ctx, state):
+    for _ in range(2):
+        shutil.rmtree(state / "snapshots")
+        chat.turn()
+    assert cadence.of(ctx).total == 2
+
+
+def test_an_exclusion_that_was_never_readable_covers_everything(chat, repo, state):
+    (state / "config.toml").write_text(f"exclude = ['{repo.root}']\nbackend = local\n")
+    reply = chat.start()
+    assert context_of(reply) == "" and "TOML" in reply["systemMessage"]

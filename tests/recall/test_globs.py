@@ -23,6 +23,7 @@ from updater.recall.globs import Globs
         ("packages/*/src", "packages/a/src/x packages/a/b/src", "packages/src"),
         ("src/**/*.test.ts", "src/a.test.ts src/a/b.test.ts", "a.test.ts"),
         ("test_?.py", "test_a.py a/test_b.py", "test_ab.py"),
+        ("**/", "a a/b", ""),
         ("!a", "!a", "a b"),
         ("#a", "#a", "a"),
         ("[z-a]", "[z-a]", "z"),

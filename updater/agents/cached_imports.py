@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from typing import Any, BinaryIO
 
 
-def install(cache: BinaryIO, contents: bytes) -> None:
+def install(cache: BinaryIO, whole_size: int, contents: bytes) -> None:
     """It stands in front of `__import__`, since a finder would cost as much again in specs and locks."""
+    if os.fstat(cache.fileno()).st_size != whole_size:
+        raise EOFError
     table, folder, usual = marshal.loads(contents), sys.path[-1], builtins.__import__
 
     def load(name: str) -> None:

@@ -39,8 +39,8 @@ def refresh(create: bool) -> None:
             code = _compiled(source, file)
             table[name] = file.name == "__init__.py", *stamp, HEAD_BYTES + len(body), len(code)
             body += code
-    loader = Path(__file__).with_name("cached_imports.py")
-    head = _compiled(f"{loader.read_text(encoding='utf-8')}\ninstall(cache, {marshal.dumps(table)!r})", loader)
+    loader, size = Path(__file__).with_name("cached_imports.py"), HEAD_BYTES + len(body) + len(signature)
+    head = _compiled(f"{loader.read_text(encoding='utf-8')}\ninstall(cache, {size}, {marshal.dumps(table)!r})", loader)
     assert len(head) <= HEAD_BYTES
     ensure_home(_FOLDER)
     write_whole(path, head.ljust(HEAD_BYTES) + body + signature, 0o600)

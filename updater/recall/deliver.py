@@ -50,6 +50,8 @@ def always_cards(snapshot: Snapshot, cwd: str, session: Session, at_start: bool)
     wanted = [card for card in standing["cards"] if card["id"] in successors] + [
         card for card in standing["cards"] if card["always"] or (bullets_too and card["placed"] is not None)
     ]
+    if snapshot.is_behind:
+        wanted = [card for card in wanted if card["placed"] is None and not (card["branch"] or card["source"])]
     if any(card["paths"] or card["language"] for card in wanted + standing["rivals"]):
         from updater.recall.precedence import applying
         from updater.recall.work import Work

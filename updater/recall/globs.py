@@ -39,6 +39,7 @@ def compile_glob(glob: str) -> str:
     import warnings
 
     glob = glob.lower().strip()
+    glob = glob[:-1] if glob.endswith("**/") else glob
     expressions: list[str] = []
     with warnings.catch_warnings(action="ignore"):  # of sets within sets
         for each in _alternatives(glob[1:] if glob.startswith("./") and "/" in glob[2:-1] else glob.removeprefix("./")):

@@ -26,7 +26,7 @@ IN_VIEW = "(scope = 'global' OR workspace = ?1) AND cards.checkout IN ('', ?2)"
 # `placed` is the card's wording in this checkout's AGENTS.md. Also takes the branch.
 _APPLYING = f"""
     SELECT id, cards.text, kind, always, scope, cards.checkout, branch, language, paths, triggers, key, replaces,
-        placements.text AS placed,
+        source, placements.text AS placed,
         key != '' OR EXISTS (SELECT 1 FROM cards o WHERE o.replaces = cards.id AND o.replaces != '') AS contested
     FROM cards INDEXED BY {{index}}
     LEFT JOIN placements ON placements.checkout = ?2 AND card = id AND place != 'absent'

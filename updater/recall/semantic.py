@@ -35,6 +35,7 @@ _NEAREST, _SAMPLE = 100, 50
 
 class Server:
     def __init__(self, settings: Settings) -> None:
+        settings.require_valid()
         self.api, self.model, self.key_file = settings.embed_api, settings.embed_model, settings.embed_key_file
         try:
             self.endpoint = Endpoint(settings.embed_url or _OLLAMA)

@@ -22,6 +22,8 @@ FORMAT = f"1 {__version__} {sys.hexversion}"
 
 
 class Snapshot:
+    is_behind = False  # AGENTS.md, the branch or a card file has changed, and no sync has taken that in
+
     def __init__(self, head: dict[str, Any], standing: bytes, globs: bytes, is_outdated: bool) -> None:
         self._head, self._standing, self._globs, self._is_outdated = head, standing, globs, is_outdated
         self._compiled: dict[str, str] | None = None
@@ -43,11 +45,16 @@ class Snapshot:
             return None
         return cls(head, lines[1], lines[2], bool(lines[3]))
 
+    def excludes(self, cwd: str) -> bool:
+        return self.settings.excludes(cwd, self.checkout.source)
+
     def changes(self) -> str:
         """Why it must be written again; empty if it need not be. `look` tells of AGENTS.md and card files."""
-        if self._is_outdated or not self.checkout.is_current():
-            return f"outdated {self.version}"
-        return freshness.changes(self._head["stamps"])
+        return self.setup_changes() + (f"outdated {self.version}" if self._is_outdated else "")
+
+    def setup_changes(self) -> str:
+        """After one of these the folder may be another repository, or excluded, so nothing in it can be trusted."""
+        return freshness.changes(self._head["stamps"]) + ("" if self.checkout.is_current() else "identity")
 
     def standing(self) -> dict[str, Any]:
         """The `cards` that need no prompt, best first, their `rivals`, and the `outdated` bullets of AGENTS.md."""

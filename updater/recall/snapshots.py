@@ -54,8 +54,8 @@ def write(ctx: Context) -> None:
 
 
 def write_provisional(ctx: Context) -> None:
-    """For a checkout that has none, without waiting for the lock: something to deliver while the store is busy."""
-    if Snapshot.read(ctx.checkout.root) is None:
+    """Without waiting for the lock, and so marked as outdated: something to deliver while the store is busy."""
+    if (old := Snapshot.read(ctx.checkout.root)) is None or old.changes():
         _write(ctx.store, ctx.checkout.root, freshness.OUTDATED)
 
 

@@ -44,7 +44,9 @@ def _tables() -> tuple[Tables, str]:
     try:
         written = parse_config(path) if os.path.exists(path) else {}
     except LearnmdError as error:
-        return last, str(error)
+        # With nothing to go by, an `exclude` that cannot be read covers every folder.
+        blind = not last and os.path.isfile(path) and os.path.getsize(path) <= _MAX_BYTES and b"exclude" in read(path)
+        return {"": {"exclude": os.path.abspath(os.sep)}} if blind else last, str(error)
     tables: Tables = {}
     problem = ""
     for scope, table in written.items():

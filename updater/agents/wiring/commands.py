@@ -9,8 +9,8 @@ from updater.agents.launch import hook_argv, module_argv
 from updater.store.home import home_path
 
 _HOOK_IMPORT = "from updater.hook import learnmd_hook"
-# To an agent, a launcher that is gone or fails must not look like a hook that refuses the prompt.
-_COMMAND = "{} 2>/dev/null ; exit 0"
+# The launcher goes with the home, and then the slower way serves. If both are gone, the prompt must not be refused.
+_COMMAND = "{launcher} 2>/dev/null || learnmd hook {agent} 2>/dev/null ; exit 0"
 # Longer first lines are cut short by some kernels.
 _LONGEST_SHEBANG = 127
 
@@ -29,7 +29,7 @@ def launcher(agent: str) -> str:
 
 
 def hook_command(agent: str) -> str:
-    return _COMMAND.format(_shell_word(launcher_path(agent)))
+    return _COMMAND.format(launcher=_shell_word(launcher_path(agent)), agent=agent)
 
 
 def is_our_hook(command: str) -> bool:
@@ -40,8 +40,8 @@ def is_our_hook(command: str) -> bool:
         return False
     if len(words) == 3:
         return PurePath(words[0]).stem == "learnmd" and words[1] == "hook"
-    if words and words == [word.format(words[0]) for word in _COMMAND.split()]:
-        return PurePath(words[0]).match("hooks/learnmd-*")
+    if len(words) > 5 and words == [word.format(launcher=words[0], agent=words[5]) for word in _COMMAND.split()]:
+        return True
     return len(words) > 3 and _HOOK_IMPORT in words[-3]  # `init` replaces the command of 0.1
 
 

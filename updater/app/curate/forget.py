@@ -31,7 +31,7 @@ def forget_card(ctx: Context, name: str) -> Outcome:
     if (placed := (baseline.load(ctx) or Baseline()).placements.get(card.id)) and placed.is_bullet:
         raise LearnmdError(
             f"Card {card.id} is retired, but learnmd may not take its bullet out of AGENTS.md now; "
-            f"delete the bullet and run `learnmd forget {card.id}` again."
+            f"delete the bullet and run `learnmd forget {card.id}` again. {ctx.settings.problem}".strip()
         )
     with ctx.store.transaction():
         _drop_context(ctx, ctx.store.column("SELECT DISTINCT transcript FROM evidence WHERE card = ?", card.id))

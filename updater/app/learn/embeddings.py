@@ -9,6 +9,7 @@ from updater.agents import launch
 from updater.errors import LearnmdError
 from updater.recall.scope import IN_VIEW, Search
 from updater.safety.redaction import redact
+from updater.workspace.autolearn import is_excluded
 from updater.workspace.context import Context
 
 if TYPE_CHECKING:  # it brings in http and ssl, which a run with the arm off does without
@@ -39,7 +40,7 @@ def refresh(ctx: Context, patience: float = 120.0) -> list[str]:
 
 def refresh_later(ctx: Context) -> None:
     """In a worker, where the hook needs the vectors: it embeds no card itself, and someone may be waiting now."""
-    if ctx.settings.semantic == "hook" and not ctx.is_dry_run:
+    if ctx.settings.semantic == "hook" and not (ctx.is_dry_run or is_excluded(ctx)):
         launch.start_worker(ctx.cwd, "embed")
 
 

@@ -6,22 +6,19 @@ A usual event reads the checkout's snapshot and the session's file, and adds a l
 from __future__ import annotations
 
 import os
-import time
 
 from updater import agents
 from updater.agents.hook_protocol import Event, Reply
+from updater.app.learn.current_snapshot import current_snapshot
 from updater.errors import LearnmdError
 from updater.recall.snapshot import Snapshot
 from updater.store import markers
 from updater.store.home import checksum
 from updater.workspace import cadence, journal, notices
-from updater.workspace.checkout import root_of
 from updater.workspace.sessions import SessionState
 
-# Seconds to wait for a worker, which usually takes a few tenths. Without any snapshot a stop could not be counted.
-_SYNC_PATIENCE, _WORKER_PATIENCE, _FIRST_STOP_PATIENCE = 2.0, 3.0, 6.0
-# A session has a sync that failed tried again this often.
-_RETRY_SECONDS = 300
+# Seconds to wait for a worker, which usually takes a few tenths.
+_WORKER_PATIENCE = 3.0
 _NO_SUBAGENTS = "This session has no subagent tool, so only /learn works; add one, or choose another backend."
 
 
@@ -36,50 +33,22 @@ def handle(agent: str, event: Event, max_characters: int) -> Reply:
 
         return run_command(agent, event)
     with SessionState(agent, event.session) as state:
-        snapshot, is_current = _snapshot(event, state)
-        if snapshot is None or snapshot.settings.excludes(event.cwd, snapshot.checkout.source):
-            return Reply()
-        return _Handler(agent, event, state, snapshot, is_current, max_characters).run()
-
-
-def _snapshot(event: Event, state: SessionState) -> tuple[Snapshot | None, bool]:
-    """If it is out of date, a worker is given a moment to mend that. Also returns whether that was enough."""
-    root = root_of(event.cwd)
-
-    def changes(snapshot: Snapshot | None) -> str:
-        if snapshot is None:
-            return "missing"
-        return snapshot.changes() + (snapshot.look.changes() if event.kind in ("start", "prompt") else "")
-
-    snapshot, deadline = Snapshot.read(root), 0.0
-    while changed := changes(snapshot):
-        from updater.agents import launch
-
-        if (asking := checksum(f"{root} {changed} {time.time() // _RETRY_SECONDS}")) == state.asked:
-            break
-        patience = _FIRST_STOP_PATIENCE if snapshot is None and event.kind == "stop" else _SYNC_PATIENCE
-        deadline = deadline or time.monotonic() + patience
-        if launch.start_sync(event.cwd, root):  # another's may have begun before the change
-            state.asked = asking
-        if time.monotonic() > deadline or not markers.await_release(launch.sync_marker(root), patience):
-            return Snapshot.read(root), False
-        snapshot = Snapshot.read(root)
-    return snapshot, True
+        snapshot = current_snapshot(event, state)
+        return _Handler(agent, event, state, snapshot, max_characters).run() if snapshot else Reply()
 
 
 class _Handler:
-    def __init__(
-        self, agent: str, event: Event, state: SessionState, snapshot: Snapshot, is_current: bool, room: int
-    ) -> None:
-        self.agent, self.event, self.state, self.room = agent, event, state, room
-        self.snapshot, self.is_current = snapshot, is_current
+    def __init__(self, agent: str, event: Event, state: SessionState, snapshot: Snapshot, room: int) -> None:
+        self.agent, self.event, self.state, self.snapshot, self.room = agent, event, state, snapshot, room
         self.checkout, self.settings = snapshot.checkout, snapshot.settings
         self.entry: dict[str, object] = {"agent": agent, "session": event.session, "event": event.kind}
 
     def run(self) -> Reply:
         event = self.event
-        reply = {"start": self._start, "prompt": self._prompt, "stop": self._stop, "end": self._end}[event.kind]()
-        lines = notices.take(self.checkout.alias) if event.attended and event.kind != "end" else []
+        reply, lines = Reply(), []
+        if not self.snapshot.excludes(event.cwd):
+            reply = {"start": self._start, "prompt": self._prompt, "stop": self._stop, "end": self._end}[event.kind]()
+            lines = notices.take(self.checkout.alias) if event.attended and event.kind != "end" else []
         problem = self.settings.problem if event.injects and event.kind in ("start", "prompt") else ""
         if problem and self.state.is_kept and self.state.is_first_delivery("problem", problem):
             paused = f"Learning is paused. {problem}"
@@ -140,7 +109,7 @@ class _Handler:
             bullets = []
         if self.event.compacted and state.loaded is not None:  # only some agents read the file again
             bullets = [each for each in bullets if each in state.loaded]
-        state.loaded = " ".join(bullets) if self.is_current else None
+        state.loaded = None if self.snapshot.is_behind else " ".join(bullets)
         return " ".join(bullets)
 
     def _deliver(self, loaded: str) -> Reply:
@@ -157,11 +126,12 @@ class _Handler:
         session = Session(set(loaded.split()), set() if owed == "compacted" else set(state.given.split()), self.room)
         if state.caught_up != (caught_up := checksum(f"{snapshot.version} {event.cwd}")) or owed:
             parts.append(always_cards(snapshot, event.cwd, session, at_start=bool(owed)))
-        state.owed, state.caught_up = "" if complete else "start", caught_up
+        state.owed = "" if complete and not (owed and snapshot.is_behind) else "start"
+        state.caught_up = "" if snapshot.is_behind else caught_up
         standing = len(session.delivered)
         if owed:
             parts.append(self._hidden_instructions(owed == "compacted", session.room))
-        if event.prompt and not event.machine and not session.holds_everything(snapshot):
+        if event.prompt and not (event.machine or snapshot.is_behind or session.holds_everything(snapshot)):
             from updater.app.learn.prompt_search import cards_for_prompt
 
             parts.append(cards_for_prompt(self.agent, event, snapshot, session))
@@ -218,7 +188,7 @@ class _Handler:
         if not cadence.is_reading(self.checkout):
             return True
         finished = markers.await_release(cadence.reading_marker(self.checkout), _WORKER_PATIENCE)
-        self.snapshot = Snapshot.read(self.checkout.root) or self.snapshot
+        self.snapshot = current_snapshot(self.event, self.state) or self.snapshot
         return finished
 
     def _check_subagents(self) -> None:

@@ -50,7 +50,7 @@ def learn(
 ) -> LearnReport:
     require_learning(ctx)
     backend = SETTINGS["backend"].parse(options.backend, "--backend") if options.backend else ctx.settings.backend
-    hook_journal.take_in(ctx.store)
+    hook_journal.take_in(ctx.store)  # the scan credits the cards that sessions were given
     with locks.learner_lock(ctx.workspace, None if options.automatic else announce):
         report = _run(ctx, replace(options, backend=backend), announce, progress)
         if not ctx.is_dry_run:

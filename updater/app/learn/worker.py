@@ -24,12 +24,12 @@ def refresh(ctx: Context) -> None:
     hook_journal.take_in(ctx.store)
     if not autolearn.is_excluded(ctx):
         catch_up(ctx)
+        embeddings.refresh_later(ctx)
     snapshots.write(ctx)
     sessions.prune(ctx.store)
-    embeddings.refresh_later(ctx)
 
 
-def claim(ctx: Context) -> bool:
+def _claim(ctx: Context) -> bool:
     """Whether learning is on, the cadence allows a run, and the caller is the one to make it."""
     try:
         hook_journal.take_in(ctx.store)
@@ -42,10 +42,6 @@ def claim(ctx: Context) -> bool:
 
 
 def run_if_due(ctx: Context, agent: str = "") -> str:
-    return run_claimed(ctx, agent) if claim(ctx) else ""
-
-
-def run_claimed(ctx: Context, agent: str = "") -> str:
     """One automatic run, in this process. Returns the line for the user, which is empty if there is no news.
 
     `agent` is given only if the environment is that of one of its sessions.
@@ -54,7 +50,7 @@ def run_claimed(ctx: Context, agent: str = "") -> str:
 
     options = LearnOptions(agent=agent, automatic=True)
     try:
-        report = _use_claim(ctx, lambda: learn(ctx, options, lambda _: None))
+        report = _if_due(ctx, lambda: learn(ctx, options, lambda _: None))
     except LearnmdError as error:
         return _failure(ctx, str(error))
     if report is None:
@@ -67,7 +63,7 @@ def offer_if_due(ctx: Context, agent: str) -> str:
     """With the `agent` backend: the follow-up that starts an automatic run in the session, if there is work."""
     from updater.app.learn import in_session
 
-    begun = _use_claim(ctx, lambda: in_session.begin(ctx, agent, automatic=True)) if claim(ctx) else None
+    begun = _if_due(ctx, lambda: in_session.begin(ctx, agent, automatic=True))
     if begun is None:
         return ""
     outcome, follow_up = begun
@@ -108,10 +104,12 @@ def _may_learn(ctx: Context) -> bool:
     return autolearn.is_on(ctx)
 
 
-def _use_claim(ctx: Context, run: Callable[[], _Result]) -> _Result | None:
-    """None, with the claim given back, if there is nothing to do or another full run is doing it."""
+def _if_due(ctx: Context, run: Callable[[], _Result]) -> _Result | None:
+    """None if no run is due, there is nothing to do, or another full run is doing it."""
     from updater.app.learn.scan import transcript_times
 
+    if not _claim(ctx):
+        return None
     while _may_learn(ctx) and max(transcript_times(ctx).values(), default=0) > cadence.of(ctx).last_run:
         was_reading = cadence.is_reading(ctx.checkout)
         try:

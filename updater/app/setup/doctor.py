@@ -192,7 +192,11 @@ def _learning(ctx: Context) -> Iterator[Check]:
     elif autolearn.is_excluded(ctx):
         yield Check("Automatic learning", True, "off, since the `exclude` setting covers this folder")
     else:
-        yield Check("Automatic learning", True, "on" if report["autolearn"]["enabled"] else "off")
+        yield Check(
+            "Automatic learning",
+            True,
+            "off" if not report["autolearn"]["enabled"] else "paused" if ctx.settings.problem else "on",
+        )
 
     if not (run := report["last_run"]):
         yield Check("Last run", True, "none yet")
