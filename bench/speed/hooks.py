@@ -33,7 +33,7 @@ def prompt_after_a_change(space):
     space.learnmd(
         "cards", "retire", next(card.id for card in space.cards if (card.kind, card.status) == ("preference", "live"))
     )
-    return _row(space, work, seconds=15)
+    return _row(space, work, seconds=30)
 
 
 def searching_prompt(space):
@@ -76,9 +76,9 @@ def _unanswered(space, session):
     return timing
 
 
-def _row(space, work, target=_USUAL, seconds=4):
+def _row(space, work, target=_USUAL, seconds=12):
     # An agent starts a hook through a shell, so the baseline is started that way too.
-    return Row(work, lambda: space.shell(f"{space.python} -c pass"), target=target, seconds=seconds)
+    return Row(work, lambda: space.shell(f"{space.python} -c pass"), target=target, seconds=seconds, most_rounds=151)
 
 
 WITH_FEW_CARDS = {

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bench.speed.workspace import Timing
 
 HEADER = "| Work | Size | Time | CPU | Peak memory | Ratio | Baseline | Target |\n|---|---|--:|--:|--:|--:|---|--:|"
-_FEWEST_ROUNDS, _MOST_ROUNDS = 3, 41
+_FEWEST_ROUNDS = 3
 
 
 class Row(NamedTuple):
@@ -17,12 +17,13 @@ class Row(NamedTuple):
     against: str = "`python -c pass`"
     target: float = 0
     seconds: float = 0  # rounds go on for this long
+    most_rounds: int = 41
 
 
 def measure(name, size, row):
     """Work and baseline take turns, so that whatever else the machine does falls on both."""
     pairs, deadline = [], time.monotonic() + row.seconds
-    while len(pairs) < _FEWEST_ROUNDS or (len(pairs) < _MOST_ROUNDS and time.monotonic() < deadline):
+    while len(pairs) < _FEWEST_ROUNDS or (len(pairs) < row.most_rounds and time.monotonic() < deadline):
         pairs.append((row.work(), row.baseline()))
     ratio = statistics.median(work.seconds / baseline.seconds for work, baseline in pairs)
     seconds, cpu, peaks, _ = zip(*(work for work, _ in pairs), strict=True)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import builtins
 import gc
 import marshal
-import os
 import sys
 
 TYPE_CHECKING = False
@@ -15,6 +14,9 @@ if TYPE_CHECKING:
 
 def install(cache: BinaryIO, whole_size: int, contents: bytes) -> None:
     """It stands in front of `__import__`, since a finder would cost as much again in specs and locks."""
+    gc.disable()  # the process is too short to need it, and importing os would set it off
+    import os
+
     if os.fstat(cache.fileno()).st_size != whole_size:
         raise EOFError
     table, folder, usual = marshal.loads(contents), sys.path[-1], builtins.__import__
@@ -54,4 +56,3 @@ def install(cache: BinaryIO, whole_size: int, contents: bytes) -> None:
         return usual(name, globals, locals, fromlist, level)
 
     builtins.__import__ = importing
-    gc.disable()  # the process is too short to need it

@@ -54,6 +54,11 @@ def questions(ctx: Context) -> list[Question]:
     return list(first.values())
 
 
+def count(ctx: Context) -> int:
+    """Of `questions`, without putting them in order."""
+    return len({question.card.id for question in _questions(ctx)})
+
+
 def _questions(ctx: Context) -> Iterator[Question]:
     held = set(ctx.store.column("SELECT card FROM placements WHERE checkout = ? AND held", ctx.checkout.root))
     published = set(ctx.store.column("SELECT card FROM published"))

@@ -41,6 +41,7 @@ class _Handler:
     def __init__(self, agent: str, event: Event, state: SessionState, snapshot: Snapshot, room: int) -> None:
         self.agent, self.event, self.state, self.snapshot, self.room = agent, event, state, snapshot, room
         self.checkout, self.settings = snapshot.checkout, snapshot.settings
+        self.problem = self.settings.problem
         self.entry: dict[str, object] = {"agent": agent, "session": event.session, "event": event.kind}
 
     def run(self) -> Reply:
@@ -49,7 +50,7 @@ class _Handler:
         if not self.snapshot.excludes(event.cwd):
             reply = {"start": self._start, "prompt": self._prompt, "stop": self._stop, "end": self._end}[event.kind]()
             lines = notices.take(self.checkout.alias) if event.attended and event.kind != "end" else []
-        problem = self.settings.problem if event.injects and event.kind in ("start", "prompt") else ""
+        problem = self.problem if event.injects and event.kind in ("start", "prompt") else ""
         if problem and self.state.is_kept and self.state.is_first_delivery("problem", problem):
             paused = f"Learning is paused. {problem}"
             if event.attended:
@@ -169,7 +170,7 @@ class _Handler:
 
     @property
     def _may_learn(self) -> bool:
-        return self.snapshot.autolearn and not self.settings.problem
+        return self.snapshot.autolearn and not self.problem
 
     def _start_quick_pass(self, open_turn: bool) -> None:
         if (

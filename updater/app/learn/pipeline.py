@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from updater.agents_md.baseline import held_cards
-from updater.app.curate import changes
+from updater.app.curate import changes, questions
 from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import INVITED, Publication, publish
-from updater.app.curate.questions import questions
 from updater.app.curate.sync import sync, take_in_siblings
 from updater.app.learn import embeddings, hook_journal
 from updater.app.learn.mine import MineOptions, MineReport, mine
@@ -127,6 +126,6 @@ def _what_is_left(ctx: Context, backend: str, agent: str, outcome: Outcome) -> l
         notes.append("With the `agent` backend, the waiting turns are mined by /learn inside an agent.")
     # The summary points to review if it counts a candidate, and the sync if a bullet is held.
     pointed = any(card.status == "candidate" for card in outcome.cards) or held_cards(ctx)
-    if not pointed and (waiting := len(questions(ctx))):
+    if not pointed and (waiting := questions.count(ctx)):
         notes.append(f"Cards waiting for `learnmd review`: {waiting}.")
     return notes

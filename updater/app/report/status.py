@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from updater.app.curate import questions
 from updater.app.curate.lookup import iso, repeats
-from updater.app.curate.questions import questions
 from updater.app.learn import autolearn
 from updater.app.learn.mine import spend
 from updater.app.learn.scan import index_summary
@@ -33,7 +33,7 @@ def status(ctx: Context) -> dict[str, Any]:
         "autolearn": autolearn.state(ctx),
         "cards": {name: cards.get(name, 0) for name in STATUSES},
         "bullets": {kind: bullets.get(kind, 0) for kind in KINDS},
-        "to_review": len(questions(ctx)),
+        "to_review": questions.count(ctx),
         "not_working": [
             {"id": card, "text": queries.get(store, card).text, "repeated": count}
             for card, count in repeats(ctx).items()
