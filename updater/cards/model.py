@@ -84,6 +84,7 @@ class Proposal:
     action: Action = "add"
     card: str = ""  # the existing card that any other action is about
     stated: bool = True  # False: inferred, so it needs several sessions
+    dictated: bool = False  # the user asked for it to be remembered
     confidence: float = 1.0
     always: bool = True
     private: bool = False

@@ -146,6 +146,7 @@ def _proposal(statement: Statement, excerpt: Excerpt, confidence: float, stated:
         text=wording.bullet(statement.words, statement.language, dictated=statement.form is forms.REMEMBER),
         kind=statement.kind,
         stated=stated,
+        dictated=statement.form is forms.REMEMBER,
         confidence=confidence,
         private=statement.form is forms.PERSONAL,
     )
