@@ -110,18 +110,18 @@ def excerpts(transcripts: tuple[str, ...], as_json: bool) -> None:
     from updater.app.curate.lookup import iso
     from updater.app.learn.scan import scan
     from updater.store.locks import learner_lock
-    from updater.transcripts.queue import waiting
+    from updater.transcripts.queue import waiting_once
 
     ctx = here()
     with learner_lock(ctx.workspace, note), scan_progress() as progress:
         warnings = scan(ctx, transcripts, False, progress).warnings
     shown = 0
-    for shown, excerpt in enumerate((each for page in waiting(ctx.store, ctx.workspace) for each in page), 1):
+    for shown, (excerpt, times) in enumerate(waiting_once(ctx.store, ctx.workspace), 1):
         if as_json:  # written piece by piece, so that memory stays flat
-            entry = json.dumps(dataclasses.asdict(excerpt) | {"at": iso(excerpt.at)}, ensure_ascii=False)
+            entry = json.dumps(dataclasses.asdict(excerpt) | {"at": iso(excerpt.at), "times": times}, ensure_ascii=False)
             click.echo(("[" if shown == 1 else ",\n") + entry, nl=False)
         else:
-            say(f"{when(iso(excerpt.at))}  {excerpt.agent}  {excerpt.kind}", bold=True)
+            say(f"{when(iso(excerpt.at))}  {excerpt.agent}  {excerpt.kind}" + f"  {times} times" * (times > 1), bold=True)
             if excerpt.before:
                 say(f"> {' '.join(excerpt.before.split())}", dim=True)
             say(f"{excerpt.text}\n")

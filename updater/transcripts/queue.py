@@ -1,6 +1,7 @@
 """Excerpts, and the queue in which they wait to be mined."""
 
 import dataclasses
+import hashlib
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,6 +13,8 @@ from updater.store.database import Store
 
 MAX_ATTEMPTS = 3
 _PAGE = 500
+# A shorter text that recurs, such as "commit and push", means something else after each reply.
+_LONG_TEXT = 200
 _THESE = "workspace = ? AND state = 'waiting' AND id IN (SELECT value FROM json_each(?))"
 # An excerpt that leaves the queue loses its text. Its row stays, so that a fork's copy of the turn is not queued again.
 _DONE = "state = 'done', text = '', before = '', files = '', failure = '', leased_until = 0"
@@ -54,12 +57,34 @@ def recovery_commands(excerpt: Excerpt) -> tuple[str, str]:
 def enqueue(store: Store, workspace: int, excerpts: Iterable[Excerpt], again: bool = False) -> int:
     """Queue what is new, or with `again` all of them. Call it in the transaction that moves the cursor."""
     requeue = """DO UPDATE SET text = excluded.text, before = excluded.before, files = excluded.files,
-        named = max(named, excluded.named), state = 'waiting', local_pass = 0, attempts = 0, failure = ''"""
+        digest = excluded.digest, named = max(named, excluded.named), state = 'waiting',
+        local_pass = 0, attempts = 0, failure = ''"""
     return store.run_many(
-        f"""INSERT INTO excerpts (workspace, files, {", ".join(_PLAIN_FIELDS)}) VALUES (?{", ?" * len(_FIELDS)})
-            ON CONFLICT {requeue if again else "DO NOTHING"}""",
-        ((workspace, "\n".join(excerpt.files), *_plain_values(excerpt)) for excerpt in excerpts),
+        f"""INSERT INTO excerpts (workspace, digest, files, {", ".join(_PLAIN_FIELDS)})
+            VALUES (?, ?{", ?" * len(_FIELDS)}) ON CONFLICT {requeue if again else "DO NOTHING"}""",
+        ((workspace, digest(each), "\n".join(each.files), *_plain_values(each)) for each in excerpts),
     )
+
+
+def digest(excerpt: Excerpt) -> str:
+    """What the copies of a long text share, if one agent was sent them all. Empty for a short text."""
+    if len(excerpt.text) < _LONG_TEXT:
+        return ""
+    return hashlib.sha256(f"{excerpt.agent} {excerpt.text}".encode()).hexdigest()[:16]
+
+
+def copies(excerpts: Iterable[Excerpt]) -> list[list[Excerpt]]:
+    """The excerpts, with the copies of each long text together."""
+    groups: dict[str, list[Excerpt]] = {}
+    for excerpt in excerpts:
+        groups.setdefault(digest(excerpt) or excerpt.id, []).append(excerpt)
+    return list(groups.values())
+
+
+def times_sent(store: Store, workspace: int, excerpt: Excerpt) -> int:
+    """How often a long text has come, whether mined or not."""
+    count = "SELECT count(*) FROM excerpts WHERE workspace = ? AND digest = ? AND digest != ''"
+    return max(1, store.value(count, workspace, key)) if (key := digest(excerpt)) else 1
 
 
 def name_providers(store: Store, workspace: int, served: Iterable[tuple[str, str]]) -> None:
@@ -90,6 +115,17 @@ def waiting(store: Store, workspace: int, unseen_locally: bool = False) -> Itera
     ):
         after = rows[-1]["at"], rows[-1]["rowid"]
         yield [from_row(row) for row in rows]
+
+
+def waiting_once(store: Store, workspace: int) -> Iterator[tuple[Excerpt, int]]:
+    """The waiting excerpts without later copies, each with the number of times that its text came."""
+    shown = set()
+    for page in waiting(store, workspace):
+        for excerpt in page:
+            if (key := digest(excerpt)) not in shown:
+                yield excerpt, (times := times_sent(store, workspace, excerpt))
+                if times > 1:
+                    shown.add(key)
 
 
 def record_pass(
