@@ -19,6 +19,7 @@ from collections import Counter, defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 
+from updater.app.learn.mine import guides_of
 from updater.app.learn.scan import scan
 from updater.cards import operations, queries
 from updater.cards.model import Card
@@ -110,8 +111,8 @@ def write_prompts(ctx, name, out, source_of):
     """Write the workspace's prompts, and return what is needed to take their answers in."""
     audience, written = Audience(named=True), {}
     for number, found in enumerate(list(batches.slices(ctx, batches.waiting_sources(ctx))), 1):
-        excerpts = batches.still_waiting(ctx, found.ids)
-        batch, request = prepare(ctx, excerpts, audience, history=False)
+        excerpts = queue.still_waiting(ctx.store, ctx.workspace, found.ids)
+        batch, request = prepare(ctx, excerpts, guides_of(ctx), audience, history=False)
         prompt = render(request, audience)
         text = f"{prompt.instructions_with_schema()}\n# Data\n\n{prompt.data}\n"
         (out / f"{name}-{number}.prompt.md").write_text(text, encoding="utf-8")
@@ -160,11 +161,12 @@ def take_answers(ctx, group, out):
         except (OSError, BadReply) as problem:
             print(f"unanswered, so counted as missed: {name}: {problem}")
             continue
-        for reason in answer.apply(ctx, ACTOR, batch, reply):
-            print(f"refused in {name}: {reason}")
+        for note in answer.apply(ctx, ACTOR, batch, reply, guides_of(ctx)):
+            print(f"{name}: {note}")
         for lesson in reply.lessons:
             for quote in lesson.evidence:
-                named[sources.get(batch.turns.get(quote.turn))].append((lesson.action, batch.cards.get(lesson.card)))
+                for excerpt in batch.turns.get(quote.turn, ()):
+                    named[sources[excerpt]].append((lesson.action, batch.cards.get(lesson.card)))
     return sources, named
 
 

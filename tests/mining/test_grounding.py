@@ -22,7 +22,7 @@ def turn(text, **fields):
 
 def propose(ctx, excerpt, text, miner="anthropic", **fields):
     proposal = Proposal(**{"excerpt": excerpt.id, "quote": excerpt.text, "text": text, "kind": "preference"} | fields)
-    return absorb(ctx, Actor(miner), [excerpt], [proposal])
+    return absorb(ctx, Actor(miner), [excerpt], [proposal]).notes
 
 
 def cards(ctx):
@@ -159,7 +159,7 @@ def test_a_mass_retirement_is_refused(ctx):
     excerpt = turn("forget all that")
     fields = {"excerpt": excerpt.id, "quote": excerpt.text, "text": "", "kind": "fact", "action": "retire"}
     proposals = [Proposal(card=card.id, **fields) for card in cards(ctx).values()]
-    assert len(absorb(ctx, Actor("anthropic"), [excerpt], proposals)) == 4
+    assert len(absorb(ctx, Actor("anthropic"), [excerpt], proposals).notes) == 4
     assert set(states(ctx).values()) == {"live"}
 
 

@@ -50,6 +50,14 @@ def guidance() -> dict[str, Guidance]:
     return _adapters("guidance")
 
 
+def guide_files() -> dict[str, list[str]]:
+    """For each agent, the globs of the guides that it loads from a folder."""
+    return {
+        agent: [glob for glob, form in own.files.items() if form in ("instructions", "rule")]
+        for agent, own in guidance().items()
+    }
+
+
 def _adapters(name: str) -> dict[str, Any]:
     return {agent: found for agent in AGENTS if (found := _adapter(agent, name))}
 

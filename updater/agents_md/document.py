@@ -58,6 +58,17 @@ class Document:
         return [text for _, text in self.statements]
 
     @property
+    def hand_written(self) -> list[str]:
+        """The statements, with the sub-headings and code blocks that give them their sense."""
+        ours = {section.heading.start for section in self.outline}
+        frames = [
+            (block.start + 1, f"{'#' * block.rank} {one_line(block.content)}".strip())
+            for block in _walk(self.blocks)
+            if block.type == "fence" or (block.rank > 1 and block.start not in ours)
+        ]
+        return [text for _, text in sorted([*self.statements, *frames]) if text]
+
+    @property
     def conflicted(self) -> bool:
         return self.conflict_line > 0
 

@@ -12,7 +12,7 @@ from updater.agents_md.document import Bullet, Document
 from updater.cards.model import Card
 from updater.cards.wording import fingerprint
 from updater.language.sentences import sentences
-from updater.language.similarity import Shortlist, mostly_within, says
+from updater.language.similarity import Shortlist, mostly_within, relation, says
 from updater.language.words import terms
 from updater.safety.redaction import redact
 
@@ -119,6 +119,11 @@ class Statements:
             possible = bool(self.texts) and mostly_within(text, self._terms)
             self._answers[text] = possible and any(says(other, text) for other in self._shortlist.near(text, 4))
         return self._answers[text]
+
+    def against(self, text: str) -> str:
+        """The first of the texts that the words alone show to contradict this one; empty if none does."""
+        near = self._shortlist.near(text, 4) if self.texts else []
+        return next((other for other in near if relation(other, text) in ("replaces", "conflict")), "")
 
 
 def prose_of(document: Document) -> Statements:

@@ -18,6 +18,7 @@ from updater.safety.screen import is_personal
 class Policy:
     fill: bool  # also bring in changes that have already reached another checkout
     approved_only: bool = False
+    drafts: bool = False  # the user asked for a run without a model
     only: Collection[str] | None = None  # if given, these cards and no others
 
 
@@ -76,7 +77,8 @@ class Planner:
         return self.catalog.is_out(card)
 
     def _may_write(self, card: Card) -> bool:
-        approved = card.confirmed or card.id in self.catalog.published or not self.policy.approved_only
+        waits = self.policy.approved_only or (card.draft and not self.policy.drafts)
+        approved = card.confirmed or card.id in self.catalog.published or not waits
         # A person's own wording may be longer than ours; imported text has to meet our limits.
         fit = not defect(card.text) if card.origin == "imported" else PLACEHOLDER not in card.text
         return approved and card.origin != "adopted" and fit
@@ -121,9 +123,9 @@ class Planner:
     def _successor(self, card: Card) -> Card | None:
         return self.successors.get(card.id) if card.status == "retired" else None
 
-    def _rank(self, card: Card) -> tuple[bool, int]:
+    def _rank(self, card: Card) -> tuple[int, bool]:
         """Ties never displace a bullet, so the file stays put unless something was learned."""
-        return card.always, self.sessions.get(card.id, 0) + card.confirmed
+        return self.sessions.get(card.id, 0) + card.confirmed, card.always
 
     def _weaker_than(self, card: Card) -> Bullet | None:
         """In a section that is exactly full, our weakest bullet, if this card beats it."""

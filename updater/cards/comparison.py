@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from updater.cards.model import LIVE_CONFIDENCE, Card, Evidence, Proposal
 from updater.cards.reasons import Reason
@@ -14,17 +15,26 @@ SAME_LESSON = 0.3
 _BEST_TWIN_FIRST = ("live", "rejected", "candidate", "retired")
 
 Relations = dict[str, Relation]
+# draft: a model will see the turn first. unchecked: it will too, but the user asked for a run without one meanwhile.
+Standing = Literal["draft", "unchecked", "final"]
 
 
 @dataclass(frozen=True)
 class GroundedProposal:
-    """A proposal that passed grounding."""
+    """A lesson that passed grounding."""
 
     proposal: Proposal
-    evidence: Evidence
-    hold: Reason = ""  # why only a person may make it live
+    evidence: Evidence  # the cleanest and latest
+    more: tuple[Evidence, ...] = ()
+    hold: Reason = ""  # why this claim alone cannot make it live
+    hold_detail: str = ""
     named: bool = False  # the user pointed at this transcript, so its age is no objection
     by_model: bool = False
+    standing: Standing = "final"
+
+    @property
+    def all_evidence(self) -> tuple[Evidence, ...]:
+        return self.evidence, *self.more
 
     @property
     def firm(self) -> bool:
@@ -98,6 +108,9 @@ class KnownCards:
             verdicts[target.id] = "replaces" if whole or relations[target.id] == "replaces" else "conflict"
         certain, likely = [], []
         for rival in (self.cards[key] for key in verdicts if key != card.id):
+            is_unproven = rival.draft and claim.standing == "final"
+            if is_unproven and (verdicts[rival.id] != "replaces" or rival.said_at > card.said_at):
+                continue  # it will meet this card if it is confirmed
             if verdicts[rival.id] == "replaces" and claim.proposal.stated and rival.status in ("live", "candidate"):
                 certain.append(rival)
             elif verdicts[rival.id] in ("replaces", "conflict") and rival.status == "live":

@@ -1,22 +1,17 @@
 """Folding claims into the cards: what goes live, what it displaces, and what must wait."""
 
 import dataclasses
-import time
 from typing import Any
 
-from updater.cards import queries
+from updater.cards import drafts, queries, waiting
 from updater.cards.comparison import GroundedProposal, KnownCards, Relations
-from updater.cards.model import Card
+from updater.cards.model import Card, Evidence
 from updater.cards.operations import Actor, Add, Change, Operation, Sight, apply
-from updater.cards.reasons import Reason, in_favour_of
-from updater.units import DAY
+from updater.cards.reasons import DOUBTS, Reason, in_favour_of
 from updater.workspace.context import Context
 
-OLD_STATEMENT = 90 * DAY
-
-# More evidence can end these waits; any other needs a person.
-_ENDED_BY_EVIDENCE: tuple[Reason, ...] = ("", "inferred", "unsure", "old", "unquoted", "restored", "conflict")
-
+# Nobody spoke against these cards, so any new turn brings them back.
+_LAPSED: tuple[Reason, ...] = ("expired", "passed_over", "dropped")
 _ACTIONS = {"live": "made live", "candidate": "held", "retired": "retired"}
 
 
@@ -35,10 +30,17 @@ class Merger:
         card = self._same_card(claim, relations)
         if card is None:
             card = self._add(claim, relations)
+        elif claim.standing == "draft" and not card.draft:
+            return card  # patterns change no card that a model or a person has made
         elif card.status in ("live", "candidate") or self._revives(card, claim):
             self._repeat(card, claim, relations)
-        self.claimed.add((card.id, claim.evidence.turn))
+        self.claimed.update((card.id, each.turn) for each in claim.all_evidence)
         return self.known.cards[card.id]
+
+    def apply(self, *operations: Operation) -> None:
+        apply(self.ctx.store, operations, self.actor)
+        for key in {each.card.id if isinstance(each, Add) else each.card for each in operations}:
+            self.known.put(queries.get(self.ctx.store, key))
 
     def _same_card(self, claim: GroundedProposal, relations: Relations) -> Card | None:
         proposal, turn = claim.proposal, claim.evidence.turn
@@ -46,7 +48,7 @@ class Merger:
         if named and proposal.action != "replace" and relations[named.id] != "replaces":
             # A detail that may not be written into the card becomes a card of its own, to compare in review.
             adds_detail = proposal.action == "reword" and relations[named.id] != "same" and named.status == "live"
-            if not adds_detail or self._may_reword(named, claim) or claim.evidence.at < named.said_at:
+            if not adds_detail or self._may_reword(named, claim) or self._is_overruled(named, claim):
                 return named
         rows = self.ctx.store.rows("SELECT card, quote FROM evidence WHERE turn = ?", turn)
         quotes = {card: quote for card, quote in rows if (card, turn) not in self.claimed}
@@ -59,25 +61,35 @@ class Merger:
     def _add(self, claim: GroundedProposal, relations: Relations) -> Card:
         shared = ("text", "kind", "always", "private", "paths", "cues", "confidence")
         fields = {name: getattr(claim.proposal, name) for name in shared}
+        fields["draft"] = claim.standing != "final"
         card = Card(workspace=self.ctx.workspace, status="candidate", said_at=claim.evidence.at, **fields)
         state, displaced = self._verdict(card, claim, relations)
         if rival := self.known.cards.get(state.get("replaces", "")):  # a change of mind is as private as the rule was
             state["private"] = card.private or rival.private
-        self._apply(Add(dataclasses.replace(card, **state), (claim.evidence,)), *displaced)
+        self.apply(Add(dataclasses.replace(card, **state), _evidence(claim)), *displaced)
         return card
 
     def _repeat(self, card: Card, claim: GroundedProposal, relations: Relations) -> None:
-        self._apply(Sight(card.id, claim.evidence), Change(card.id, self._gains(card, claim), "improved"))
+        is_redone = card.draft and claim.standing != "draft"
+        sightings = (Sight(card.id, each, claim.by_model or is_redone) for each in _evidence(claim))
+        gains = self._gains(card, claim)
+        self.apply(*sightings, Change(card.id, gains, "improved"))
         # A live card has nothing more to win, unless a model now sees that it replaces another.
-        if card.status != "live" or (claim.proposal.action == "replace" and self._is_unattended(claim)):
+        if is_redone or card.status != "live" or (claim.proposal.action == "replace" and self._is_unattended(claim)):
             state, displaced = self._verdict(self.known.cards[card.id], claim, relations)
-            if card.status != "live" or state["status"] != "candidate":
-                self._apply(Change(card.id, state, _ACTIONS[state["status"]]), *displaced)
+            if is_redone and state["status"] != "live":
+                displaced += drafts.reinstatement(self.ctx.store, card)
+            if is_redone or card.status != "live" or state["status"] != "candidate":
+                self.apply(Change(card.id, state, _ACTIONS[state["status"]]), *displaced)
+        if is_redone and claim.standing == "final":
+            self.apply(Change(card.id, {"draft": False}, "checked"))
 
     def _revives(self, card: Card, claim: GroundedProposal) -> bool:
+        if card.reason == "passed_over" and claim.by_model:
+            return True
         if card.origin == "file" or self._has_turn(card, claim):
             return False
-        return card.reason == "expired" or (claim.firm and claim.evidence.at > card.said_at)
+        return card.reason in _LAPSED or (claim.firm and claim.evidence.at > card.said_at)
 
     def _has_turn(self, card: Card, claim: GroundedProposal) -> bool:
         sql = "SELECT 1 FROM evidence WHERE card = ? AND turn = ?"
@@ -88,8 +100,13 @@ class Merger:
         return claim.firm and not claim.hold and self.ctx.settings.write != "review"
 
     def _may_reword(self, card: Card, claim: GroundedProposal) -> bool:
-        allowed = self._is_unattended(claim) if card.status == "live" else not claim.hold
-        return card.is_ours and allowed and claim.evidence.at >= card.said_at
+        """A backlog is mined newest first, so the turn that adds a detail may well be the older one."""
+        is_settled = card.status == "live" and not card.draft
+        return card.is_ours and (self._is_unattended(claim) if is_settled else claim.hold in DOUBTS)
+
+    def _is_overruled(self, card: Card, claim: GroundedProposal) -> bool:
+        """A person has worded the card since."""
+        return not card.is_ours and claim.evidence.at < card.said_at
 
     def _gains(self, card: Card, claim: GroundedProposal) -> dict[str, Any]:
         """What a card takes from a repeat, or from a model's second look at the turn that taught it."""
@@ -101,7 +118,11 @@ class Merger:
             gains["origin"] = "learned"  # it comes back on the user's word, not the file's
         if claim.by_model and card.is_ours:
             gains["private"] = card.private or proposal.private
-            second_look = proposal.action != "reinforce" and self._has_turn(card, claim)
+            if card.draft or card.status != "live":
+                gains["confidence"] = proposal.confidence if card.draft else max(card.confidence, proposal.confidence)
+            if card.draft:
+                gains |= {"kind": proposal.kind, "always": proposal.always}
+            second_look = proposal.action != "reinforce" and (card.draft or self._has_turn(card, claim))
             if (second_look or proposal.action == "reword") and self._may_reword(card, claim):
                 gains |= {name: getattr(proposal, name) for name in ("text", "kind", "always", "paths")}
         return gains
@@ -111,33 +132,42 @@ class Merger:
     ) -> tuple[dict[str, Any], list[Operation]]:
         """The card's new state, and what becomes of those that it displaces."""
         certain, likely = self.known.rivals(card, claim, relations)
+        if claim.standing == "draft":
+            certain, likely = [each for each in certain if each.draft], [*likely, *_settled(certain)]
         for rival in certain:
             if rival.status == "live" and rival.said_at > card.said_at:
+                if claim.standing == "draft":
+                    return {"status": "candidate", "reason": "conflict", "replaces": rival.id}, []
                 return in_favour_of(rival.id, "replaced") | {"said_at": rival.said_at}, []
+        # Repeating a rule does not settle the conflict that a model saw in it.
+        opposed = self.known.cards.get(card.replaces) if card.status == "candidate" and not card.draft else None
+        if opposed and opposed.status == "live" and opposed not in certain and card.reason != "conflict":
+            likely.append(opposed)
         replaces = next((rival.id for rival in (*likely, *certain) if rival.status == "live"), "")
         if reason := self._reason_to_wait(card, claim, relations) or ("conflict" if likely else ""):
-            return {"status": "candidate", "reason": reason, "replaces": replaces}, []
+            detail = claim.hold_detail if reason == claim.hold else card.reason_detail if reason == card.reason else ""
+            return {"status": "candidate", "reason": reason, "reason_detail": detail, "replaces": replaces}, []
         earlier = [rival for rival in certain if rival.said_at <= card.said_at]
+        if claim.standing == "draft":  # the model may yet confirm the earlier draft, and not this one
+            held = {"status": "candidate", "reason": "conflict", "replaces": card.id}
+            return {"status": "live", "reason": "", "replaces": ""}, [Change(each.id, held, "held") for each in earlier]
         displaced = [change for rival in earlier for change in replacement(card, rival, card.said_at)]
-        return {"status": "live", "reason": "", "replaces": replaces}, displaced
+        kept = card.replaces if card.status == "live" and card.draft else ""
+        return {"status": "live", "reason": "", "replaces": replaces or kept}, displaced
 
     def _reason_to_wait(self, card: Card, claim: GroundedProposal, relations: Relations) -> Reason:
-        waiting_for: Reason = card.reason if card.status == "candidate" else ""
-        if claim.hold or waiting_for not in _ENDED_BY_EVIDENCE:
-            return claim.hold or waiting_for
+        stored = {each.turn: each for each in queries.evidence_of(self.ctx.store, card.id)}
+        evidence = list((stored | {each.turn: each for each in _evidence(claim)}).values())
+        reason = waiting.reason_to_wait(card, claim, evidence, self.ctx.settings.confirm_at)
+        if reason not in DOUBTS:
+            return reason
         if card.said_at < self.ctx.store.restored_at():
             return "restored"
-        if waiting_for == "conflict" and not claim.by_model and relations.get(card.replaces) != "replaces":
+        is_conflict = card.status == "candidate" and card.reason == "conflict" and not card.draft
+        if is_conflict and not claim.by_model and relations.get(card.replaces) != "replaces":
             return "conflict"  # repeating the rule does not resolve it
-        sql = "SELECT count(DISTINCT session) FROM evidence WHERE card = ?"
-        sessions = self.ctx.store.value(sql, card.id) or 1
-        if not claim.firm:
-            if claim.proposal.stated or waiting_for not in ("", "inferred"):
-                return waiting_for or "unsure"
-            if sessions < self.ctx.settings.confirm_at:
-                return "inferred"
-        if sessions < 2 and not claim.named and card.said_at < time.time() - OLD_STATEMENT:
-            return "old"
+        if reason:
+            return reason
         for other in (self.known.cards[key] for key, verdict in relations.items() if verdict != "distinct"):
             if other.status == "rejected" and other.id != card.id and not (claim.firm and card.said_at > other.said_at):
                 return "like_rejected"
@@ -148,14 +178,20 @@ class Merger:
             return
         if self._is_unattended(claim) and card.is_ours and card.scope == "workspace":
             fields = {"status": "retired", "reason": "withdrawn", "said_at": claim.evidence.at}
-            self._apply(Change(card.id, fields, "retired"))
+            self.apply(Change(card.id, fields, "retired"))
         elif card.origin != "file":
-            self._apply(Change(card.id, {"flag": "retire", "flag_note": claim.evidence.quote}, "flagged"))
+            self.apply(Change(card.id, {"flag": "retire", "flag_note": claim.evidence.quote}, "flagged"))
 
-    def _apply(self, *operations: Operation) -> None:
-        apply(self.ctx.store, operations, self.actor)
-        for key in {each.card.id if isinstance(each, Add) else each.card for each in operations}:
-            self.known.put(queries.get(self.ctx.store, key))
+
+def _evidence(claim: GroundedProposal) -> tuple[Evidence, ...]:
+    """A pattern's quote counts for nothing until the model cites its turn."""
+    if claim.standing == "draft":
+        return tuple(dataclasses.replace(each, doubt="draft") for each in claim.all_evidence)
+    return claim.all_evidence
+
+
+def _settled(cards: list[Card]) -> list[Card]:
+    return [card for card in cards if card.status == "live" and not card.draft]
 
 
 def replacement(winner: Card, loser: Card, at: float) -> list[Operation]:

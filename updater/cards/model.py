@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Literal
 
-from updater.cards.reasons import Reason, sentence
+from updater.cards.reasons import DOUBTS, Reason, sentence
 
 Kind = Literal["preference", "fact"]
 Status = Literal["candidate", "live", "retired", "rejected"]
@@ -19,6 +19,8 @@ KINDS: tuple[Kind, ...] = ("preference", "fact")
 STATUSES: tuple[Status, ...] = ("candidate", "live", "retired", "rejected")
 # A quoted statement at or above this goes live at once.
 LIVE_CONFIDENCE = 0.8
+# Below this, a lesson is only noted in case it comes again.
+HUNCH_CONFIDENCE = 0.4
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -32,6 +34,7 @@ class Card:
     reason_detail: str = ""  # what the reason refers to, such as another card
     origin: Origin = "learned"
     confirmed: bool = False  # a person approved or worded it, so no miner may reword it
+    draft: bool = False  # patterns made it of a turn that a model has yet to see
     always: bool = True  # applies to every task in its scope
     private: bool = False  # never written to a tracked file
     scope: Literal["workspace", "global"] = "workspace"
@@ -57,6 +60,11 @@ class Card:
         return sentence(self.reason, self.reason_detail)
 
     @property
+    def is_hunch(self) -> bool:
+        """A miner noted it only in case it comes again."""
+        return self.is_ours and self.reason in DOUBTS and 0 < self.confidence < HUNCH_CONFIDENCE
+
+    @property
     def is_ours(self) -> bool:
         """No person has put their hand to it, so we may reword, evict or retire it."""
         return self.origin == "learned" and not self.confirmed
@@ -71,6 +79,12 @@ class Evidence:
     agent: str = ""
     provider: str = ""
     transcript: str = ""
+    doubt: Reason = ""  # why it is no clean statement of the card
+
+    @property
+    def is_doubted(self) -> bool:
+        """By more than its being inferred."""
+        return self.doubt not in ("", "inferred")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -83,6 +97,7 @@ class Proposal:
     kind: Kind
     action: Action = "add"
     card: str = ""  # the existing card that any other action is about
+    contradicts: str = ""  # words of a guide
     stated: bool = True  # False: inferred, so it needs several sessions
     dictated: bool = False  # the user asked for it to be remembered
     confidence: float = 1.0

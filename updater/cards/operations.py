@@ -55,6 +55,7 @@ class Change:
 class Sight:
     card: str
     evidence: Evidence
+    revises: bool = False  # if the card has this turn already, its quote and doubt give way
 
 
 @dataclass(frozen=True)
@@ -85,10 +86,13 @@ def apply(store: Store, operations: Iterable[Operation], actor: Actor) -> None:
                     _add(store, operation, actor)
                 case Change():
                     _change(store, operation, actor)
-                case Sight(card, evidence):
+                case Sight(card, evidence, revises):
                     if _attach(store, card, evidence):
                         _log(store, card, actor, "seen again", {}, {})
                         refresh_snapshots(store, queries.get(store, card))
+                    elif revises:
+                        revise = "UPDATE evidence SET quote = ?, doubt = ? WHERE card = ? AND turn = ?"
+                        store.run(revise, redact(evidence.quote), evidence.doubt, card, evidence.turn)
                 case EraseQuote(card, turn):
                     store.run("DELETE FROM evidence WHERE card = ? AND turn = ?", card, turn)
                 case Erase(card):
@@ -131,6 +135,8 @@ def _change(store: Store, change: Change, actor: Actor) -> None:
     if change.revision not in (None, old.revision):
         raise StaleRevisionError(f"Card {old.id} changed after you opened it; look at it again first.")
     fields = {"reason_detail": "", **change.fields} if "reason" in change.fields else change.fields
+    if old.draft and (fields.get("confirmed") or fields.get("status") == "rejected"):  # a person has had their say
+        fields = {**fields, "draft": False}
     new = _checked(store, dataclasses.replace(old, **fields), old, actor)
     names = [name for name in fields if getattr(old, name) != getattr(new, name)]
     if not names:

@@ -16,7 +16,7 @@ FIELDS = tuple(field.name for field in dataclasses.fields(Card))
 LISTS = ("paths", "cues", "triggers")
 # A condition on cards. Like IN_VIEW, it takes the checkout's root as its second value.
 IN_FILE = "id IN (SELECT card FROM placements WHERE checkout = ?2 AND place != 'absent')"
-_SWITCHES = ("confirmed", "always", "private")
+_SWITCHES = ("confirmed", "draft", "always", "private")
 _EVIDENCE = tuple(field.name for field in dataclasses.fields(Evidence))
 
 
@@ -84,7 +84,7 @@ def evidence_by_card(store: Store, where: str, *values: object) -> dict[str, lis
 def session_counts(store: Store, workspace: int) -> dict[str, int]:
     """In how many sessions each card was seen."""
     sql = """SELECT card, count(DISTINCT session) FROM evidence JOIN cards ON id = card
-             WHERE workspace = ? GROUP BY card"""
+             WHERE workspace = ? AND (doubt != 'draft' OR draft) GROUP BY card"""
     return {row[0]: row[1] for row in store.rows(sql, workspace)}
 
 

@@ -22,19 +22,26 @@ Reason = Literal[
     "untyped_url",
     "untyped_name",
     "untyped_words",
+    "clash",
     "noted",
+    "draft",  # only ever a doubt about a quote
     # A card has ended
     "replaced",
     "duplicate",
     "withdrawn",
     "stale",
     "expired",
+    "passed_over",
+    "dropped",
     "undone",
     "file_gone",
     "deleted",
     "rejected",
     "retired",
 ]
+
+# These belong to the evidence so far, and more of it can lift them.
+DOUBTS: tuple[Reason, ...] = ("", "inferred", "unsure", "old", "transient", "question", "untyped_words")
 
 # `{}` stands for the card's `reason_detail`.
 _SENTENCES: dict[Reason, str] = {
@@ -56,12 +63,16 @@ _SENTENCES: dict[Reason, str] = {
     "untyped_url": "holds a URL that the user did not type",
     "untyped_name": "names a command or path that the user did not type",
     "untyped_words": "rests on words that the user did not type",
+    "clash": "contradicts the hand-written “{}”",
+    "draft": "found by a pattern, and not confirmed by a model",
     "noted": "{}",  # such as where an import found it
     "replaced": "replaced by {}",
     "duplicate": "duplicate of {}",
     "withdrawn": "withdrawn",
     "stale": "stale",
     "expired": "expired",
+    "passed_over": "a draft that the model passed over",
+    "dropped": "judged by the model to be no lasting rule",
     "undone": "undone",
     "file_gone": "its file is gone or broken",
     "deleted": "deleted from AGENTS.md",

@@ -18,18 +18,24 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.option("--all", "everywhere", is_flag=True, help="Review every workspace.")
+@click.option("--everything", is_flag=True, help="Ask about all that is waiting, and not only the best ten.")
 @click.option("--approve", multiple=True, metavar="CARD", help="Answer yes about this card, without asking.")
 @click.option("--reject", multiple=True, metavar="CARD", help="Answer no about this card, without asking.")
 @click.option("--global", "spread", multiple=True, metavar="CARD", help="Accept the offer to use this card everywhere.")
 @json_option
 def review(
-    everywhere: bool, approve: tuple[str, ...], reject: tuple[str, ...], spread: tuple[str, ...], as_json: bool
+    everywhere: bool,
+    everything: bool,
+    approve: tuple[str, ...],
+    reject: tuple[str, ...],
+    spread: tuple[str, ...],
+    as_json: bool,
 ) -> None:
     """Decide on candidates, conflicts and stale cards.
 
-    Asks about each, best first, and takes one key for an answer. Off a terminal, it lists them instead.
+    Asks about the ten most worthwhile, and takes one key for an answer. Off a terminal, it lists them instead.
     """
-    from updater.app.curate.questions import questions
+    from updater.app.curate.questions import questions, short_list
     from updater.app.curate.sync import sync
     from updater.app.report.workspaces import used_workspaces
 
@@ -40,7 +46,8 @@ def review(
     if approve or reject or spread:
         _answer_by_name(contexts, {"approve": approve, "reject": reject, "global": spread}, as_json)
         return
-    asked = [(ctx, question) for ctx in contexts for question in questions(ctx)]
+    waiting = [(ctx, questions(ctx, everything=True)) for ctx in contexts]
+    asked = [(ctx, question) for ctx, found in waiting for question in (found if everything else short_list(found))]
     if as_json:
         print_json([_describe(ctx, question) for ctx, question in asked])
         return
@@ -54,6 +61,8 @@ def review(
         say("Nothing is waiting for review.")
     elif not interactive:
         note(f"Answer about {counted(len(asked), 'card')} with `learnmd review --approve ID --reject ID`.")
+    if more := sum(len(found) for _, found in waiting) - len(asked):
+        note(f"`learnmd review --everything` has {more:,} more.")
 
 
 def _answer_by_name(contexts: list[Context], names: dict[Answer, tuple[str, ...]], as_json: bool) -> None:
@@ -83,6 +92,7 @@ def _describe(ctx: Context, question: Question) -> dict[str, Any]:
         "workspace": ctx.checkout.alias,
         "topic": question.topic,
         "why": question.why,
+        "sessions": question.sessions,
         "rival": rival and {"id": rival.id, "text": rival.text},
         "answers": ANSWERS[question.topic],
     }

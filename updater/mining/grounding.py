@@ -1,84 +1,117 @@
 """Only the human teaches: code checks every proposal against its excerpt before it can touch a card."""
 
-import dataclasses
-import unicodedata
+import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-from updater.cards.comparison import GroundedProposal
+from updater.agents_md.guides import Guides
+from updater.agents_md.matching import Statements
+from updater.cards import queries
+from updater.cards.comparison import GroundedProposal, Standing
 from updater.cards.merge import Merger
 from updater.cards.model import Card, Evidence, Proposal
 from updater.cards.operations import Actor
-from updater.cards.reasons import Reason
+from updater.cards.reasons import DOUBTS
 from updater.cards.wording import naming_scope
-from updater.language.sentences import sentences
-from updater.language.similarity import relation
-from updater.language.words import terms
+from updater.mining import doubts
+from updater.mining.quotes import MAX_QUOTE, find_quote, plain, untyped
 from updater.recall.globs import fixed_part
-from updater.safety.hygiene import defect, literals, tidy, urls
-from updater.safety.screen import hazard, installs, is_personal, is_transient
-from updater.transcripts.queue import Excerpt, recovery_commands
+from updater.safety.hygiene import as_bullet, defect, tidy
+from updater.safety.redaction import redact
+from updater.safety.screen import is_personal
+from updater.transcripts.queue import Excerpt
 from updater.workspace.context import Context
 
-# Any turn holds a letter or two.
-SHORTEST_QUOTE = 3
-_NEARBY = 40
-MAX_CUES, MAX_CUE, MAX_QUOTE = 5, 100, 600
+MAX_CUES, MAX_CUE = 5, 100
 # More than this from one batch, or from one quote, is a model gone wrong rather than a change of mind.
 MAX_RETIRED, MAX_DISPLACED_BY_QUOTE = 3, 2
-# A bullet is a paraphrase, but one that shares less than this with the human's turn rests on something else.
-LEAST_SUPPORT = 0.25
+_NAME_LENGTH = 80
+_PLAIN_WORD = re.compile(r"[^\W_][\w-]*")
 
-_TYPOGRAPHY = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"'})
+# One lesson's proposals, which differ only in their quotes, each with its turn.
+Lesson = Sequence[tuple[Proposal, Excerpt]]
 
 
 class UngroundedError(Exception):
     pass
 
 
-def absorb(ctx: Context, actor: Actor, excerpts: Sequence[Excerpt], proposals: Sequence[Proposal]) -> list[str]:
-    """Merge the proposals that hold up, and return a reason for each of the others."""
+@dataclass
+class Absorbed:
+    notes: list[str] = field(default_factory=list)  # on what was refused or left as it was
+    evidence: list[Evidence] = field(default_factory=list)  # of the lessons that held up
+
+
+def absorb(
+    ctx: Context,
+    actor: Actor,
+    excerpts: Sequence[Excerpt],
+    proposals: Sequence[Proposal],
+    guides: Guides | None = None,
+    standing: Standing = "final",
+) -> Absorbed:
+    """Merge the lessons that hold up."""
+    result = Absorbed()
     if not proposals:
-        return []
-    by_id = {excerpt.id: excerpt for excerpt in excerpts}
-    merger = Merger(ctx, actor)
-    excessive = _mass_retirements(proposals)
-    claims, refusals = [], []
+        return result
+    merger, written = Merger(ctx, actor), Statements(guide_text(guides, excerpts) if guides else ())
+    by_id, excessive = {excerpt.id: excerpt for excerpt in excerpts}, _mass_retirements(proposals)
+    lessons: dict[Proposal, list[Proposal]] = {}
     for proposal in proposals:
+        lessons.setdefault(replace(proposal, excerpt="", quote=""), []).append(proposal)
+    claims = []
+    for lesson, cited in lessons.items():
+        target = merger.known.cards.get(lesson.card)
         try:
-            if proposal in excessive:
+            if not excessive.isdisjoint(cited):
                 raise UngroundedError("it retires too many cards at once")
-            if proposal.excerpt not in by_id:
-                raise UngroundedError("it names a turn that was not shown")
-            claim = ground(proposal, by_id[proposal.excerpt], merger.known.cards)
-            claims.append(dataclasses.replace(claim, by_model=actor.name != "local"))
+            if lesson.action != "add" and target is None:
+                raise UngroundedError("it names an unknown card")
+            earlier = queries.evidence_of(ctx.store, lesson.card) if target else []
+            quoted = [(each, by_id[each.excerpt]) for each in cited if each.excerpt in by_id]
+            claim = ground(quoted, None if lesson.action == "add" else target, earlier, written)
+            claims.append(replace(claim, by_model=actor.name != "local", standing=standing))
         except UngroundedError as error:
-            refusals.append(str(error))
+            result.notes.append(refusal(lesson.text or (target.text if target else cited[0].quote), str(error)))
     for claim in sorted(claims, key=lambda claim: claim.evidence.at):
-        merger.merge(claim)
-    return refusals
+        card = merger.merge(claim)
+        result.evidence += claim.all_evidence
+        if claim.proposal.action == "reword" and card.text != claim.proposal.text and card.status != "rejected":
+            result.notes.append(f"Kept the wording of card {card.id}, in place of {_named(claim.proposal.text)}.")
+    return result
 
 
-def ground(proposal: Proposal, excerpt: Excerpt, cards: dict[str, Card]) -> GroundedProposal:
-    quote = " ".join(proposal.quote.split())
-    if not holds_quote(excerpt, quote):
-        raise UngroundedError("its quote is not in the turn")
-    target = None if proposal.action == "add" else cards.get(proposal.card)
-    if proposal.action != "add" and target is None:
-        raise UngroundedError("it names an unknown card")
-    if excerpt.kind == "recovery":
-        if proposal.kind != "fact":
-            raise UngroundedError("a command cannot teach a preference")
-        proposal = dataclasses.replace(proposal, stated=False)
-    paths = tuple(glob for glob in proposal.paths if _path_was_seen(glob, excerpt))
+def guide_text(guides: Guides, excerpts: Sequence[Excerpt]) -> list[str]:
+    agents = {excerpt.agent for excerpt in excerpts}
+    places = {place for excerpt in excerpts for place in excerpt.places}
+    return guides.text(places, agents.pop() if len(agents) == 1 else "")
+
+
+def refusal(lesson: str, reason: str) -> str:
+    return f"Refused {_named(lesson)}, as {reason}."
+
+
+def ground(
+    lesson: Lesson, target: Card | None = None, earlier: Sequence[Evidence] = (), guides: Statements | None = None
+) -> GroundedProposal:
+    """`earlier` is the evidence of the card that the lesson is about. A quote that does not hold up is left out."""
+    lesson, guides = _with_typed_quotes(lesson), guides or Statements(())
+    proposal, excerpts = lesson[0][0], [excerpt for _, excerpt in lesson]
+    paths = tuple(glob for glob in proposal.paths if any(_path_was_seen(glob, each) for each in excerpts))
+    # A held card's own words prove nothing, or repeating it would clear them.
+    names_hold = target is not None and (target.status == "live" or target.reason in DOUBTS)
+    known = target.text if target and names_hold and proposal.action != "replace" else ""
+    typed = " ".join([known, *(each.text for each in excerpts if each.kind == "turn")])
+    places = (place for each in excerpts for place in (each.text, *each.places))
+    replaced = [target.text] if target and names_hold else []
+    vouched = " ".join([*replaced, *places, *paths, *(each.quote for each in earlier), *guides.texts])
     if target and proposal.action in ("reinforce", "retire"):
         text = target.text
     else:
-        text = _bullet(naming_scope(tidy(proposal.text), paths), paths, excerpt, target)
-    sentence = _sentence_of(quote, excerpt)
-    if proposal.action != "retire" and _opposes(text, _in_context(quote, sentence or quote)):
-        raise UngroundedError("its bullet says the opposite of its quote")
-    proposal = dataclasses.replace(
+        heard = " ".join([vouched, target.text if target else "", *(each.before for each in excerpts)])
+        text = checked_bullet(proposal.text, paths, heard)
+    proposal = replace(
         proposal,
         text=text,
         card=target.id if target else "",
@@ -86,110 +119,72 @@ def ground(proposal: Proposal, excerpt: Excerpt, cards: dict[str, Card]) -> Grou
         private=proposal.private or is_personal(text),
         cues=tuple(cue[:MAX_CUE] for cue in map(tidy, proposal.cues) if cue)[:MAX_CUES],
     )
-    evidence = Evidence(
-        turn=excerpt.id,
-        quote=quote[:MAX_QUOTE],
-        **{name: getattr(excerpt, name) for name in ("at", "session", "agent", "provider", "transcript")},
-    )
-    return GroundedProposal(proposal, evidence, _reason_to_hold(proposal, excerpt, sentence, target), excerpt.named)
+    # A repeat may be in any words, unless it is the card's words that are in doubt.
+    settled = known if target and target.reason != "untyped_words" else ""
+    weighed = [
+        (doubts.doubt(own, excerpt, settled), own, excerpt)
+        for each, excerpt in lesson
+        if (own := replace(proposal, excerpt=excerpt.id, quote=each.quote, stated=each.stated))
+        if own.action == "retire" or not doubts.opposes(text, own.quote, excerpt.text)
+    ]
+    if not weighed:
+        raise UngroundedError("its bullet says the opposite of its quote")
+    weighed.sort(key=lambda each: (bool(each[0]), not each[1].stated, -each[2].at))
+    evidence = [
+        Evidence(
+            turn=excerpt.id,
+            quote=own.quote[:MAX_QUOTE],
+            doubt=doubt or ("" if own.stated else "inferred"),
+            **{name: getattr(excerpt, name) for name in ("at", "session", "agent", "provider", "transcript")},
+        )
+        for doubt, own, excerpt in weighed
+    ]
+    doubt, best, excerpt = weighed[0]
+    hold, detail = doubts.hold(best, typed, vouched, guides)
+    if doubt not in DOUBTS and hold in ("", "untyped_name"):
+        hold = doubt
+    return GroundedProposal(best, evidence[0], tuple(evidence[1:]), hold or doubt, detail, excerpt.named)
 
 
-def holds_quote(excerpt: Excerpt, quote: str) -> bool:
-    return sum(map(str.isalnum, quote)) >= SHORTEST_QUOTE and _plain(quote) in _plain(excerpt.text)
-
-
-def _bullet(text: str, paths: Sequence[str], excerpt: Excerpt, target: Card | None) -> str:
+def checked_bullet(text: str, paths: Sequence[str], source: str) -> str:
+    """The text as a bullet, if `source` holds every command, path and URL in it."""
+    text = as_bullet(text)
+    for word in filter(_PLAIN_WORD.fullmatch, untyped(text, source)):  # backticks alone do not make it a command
+        text = text.replace(f"`{word}`", word)
+    text = naming_scope(text, paths)
     if problem := defect(text):
         raise UngroundedError(f"its bullet {problem}")
-    if not _literals_are_in(text, f"{_vouched(paths, excerpt, target)} {excerpt.before}"):
-        raise UngroundedError("its bullet names a command, path or URL that is not in the excerpt")
+    if missing := untyped(text, source):
+        raise UngroundedError(f"its bullet names {_named(missing[0])}, which is not in the excerpt")
     return text
 
 
-def _literals_are_in(text: str, source: str) -> bool:
-    source = _plain(source)
-    return all(_plain(literal).rstrip("/") in source for literal in literals(text))
+def _with_typed_quotes(lesson: Lesson) -> Lesson:
+    found = {
+        excerpt.id: (replace(proposal, quote=quote, stated=proposal.stated and excerpt.kind == "turn"), excerpt)
+        for proposal, excerpt in reversed(lesson)
+        if (quote := find_quote(excerpt.text, proposal.quote))
+    }
+    if not found:
+        raise UngroundedError("its quote is not in the turn")
+    if usable := [each for each in found.values() if each[1].kind == "turn" or each[0].kind == "fact"]:
+        return usable
+    raise UngroundedError("a command cannot teach a preference")
 
 
-def _vouched(paths: Sequence[str], excerpt: Excerpt, target: Card | None) -> str:
-    """Everything that a bullet may draw on without taking the assistant's word for it."""
-    return " ".join((excerpt.text, excerpt.cwd, *excerpt.files, *paths, target.text if target else ""))
-
-
-def _reason_to_hold(proposal: Proposal, excerpt: Excerpt, sentence: str, target: Card | None) -> Reason:
-    sentence = sentence or proposal.quote
-    if is_transient(_in_context(proposal.quote, sentence)):
-        return "transient"
-    if proposal.stated and _is_asked(proposal.quote, sentence):
-        return "question"
-    if proposal.action == "retire":
-        return hazard(proposal.quote)
-    if reason := hazard(proposal.text):
-        return reason
-    known = target.text if target and proposal.action != "replace" else ""
-    typed = _plain(f"{excerpt.text if excerpt.kind == 'turn' else ''} {known}")
-    if any(_plain(url) not in typed for url in urls(proposal.text)):
-        return "untyped_url"
-    if excerpt.kind == "recovery" and installs(recovery_commands(excerpt)[1]):
-        return "installs"
-    if not _literals_are_in(proposal.text, _vouched(proposal.paths, excerpt, target)):
-        return "untyped_name"
-    # A repeat may be in any words, unless it would bring back a card that is gone.
-    is_repeat = proposal.action == "reinforce" and target is not None and target.status in ("live", "candidate")
-    if not is_repeat and not _is_supported(proposal.text, excerpt, "" if proposal.action == "reinforce" else known):
-        return "untyped_words"
-    return ""
-
-
-def _opposes(text: str, said: str) -> bool:
-    return relation(said, text) == "replaces" and relation(text, said) == "replaces"
-
-
-def _in_context(quote: str, sentence: str) -> str:
-    """A quote may have left out its "never" or "for now". But the rest of a run-on sentence is about something else."""
-    return sentence if len(sentence) <= len(quote) + _NEARBY else quote
-
-
-def _is_asked(quote: str, sentence: str) -> bool:
-    # After a comma, the question is often a reproach: "we use bun, did you miss that?"
-    if not sentence.endswith(("?", "？")) or "," in _plain(sentence).partition(_plain(quote))[2]:
-        return False
-    from updater.mining.local.clauses import is_question
-
-    return is_question(sentence)
-
-
-def _sentence_of(quote: str, excerpt: Excerpt) -> str:
-    """Empty for a quote that spans several."""
-    wanted = _plain(quote)
-    pieces = (piece.strip() for line in excerpt.text.split("\n") for piece in sentences(line))
-    return next((piece for piece in pieces if wanted in _plain(piece)), "")
-
-
-def _is_supported(text: str, excerpt: Excerpt, known: str) -> bool:
-    words, typed = terms(text), terms(excerpt.text) | terms(known)
-    borrowed = (words - typed) & terms(excerpt.before)
-    if 2 * len(borrowed) > len(words):
-        return False
-    return excerpt.kind == "recovery" or len(words & typed) >= LEAST_SUPPORT * len(words)
+def _named(text: str) -> str:
+    line = tidy(redact(text))
+    return f"“{line}”" if len(line) <= _NAME_LENGTH else f"“{line[:_NAME_LENGTH]}…”"
 
 
 def _path_was_seen(glob: str, excerpt: Excerpt) -> bool:
     folder = fixed_part(glob)
-    return (
-        bool(folder)
-        and "\n" not in glob
-        and any(folder in seen for seen in (excerpt.text, excerpt.cwd, *excerpt.files))
-    )
+    return bool(folder) and "\n" not in glob and any(folder in seen for seen in (excerpt.text, *excerpt.places))
 
 
 def _mass_retirements(proposals: Sequence[Proposal]) -> set[Proposal]:
     displacing = [proposal for proposal in proposals if proposal.action in ("retire", "replace")]
     retiring = {proposal for proposal in displacing if proposal.action == "retire"}
-    by_quote = Counter((proposal.excerpt, _plain(proposal.quote)) for proposal in displacing)
-    crowded = {p for p in displacing if by_quote[p.excerpt, _plain(p.quote)] > MAX_DISPLACED_BY_QUOTE}
-    return crowded | (retiring if len(retiring) > MAX_RETIRED else set())
-
-
-def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).casefold().split())
+    by_quote = Counter((proposal.excerpt, plain(proposal.quote)) for proposal in displacing)
+    crowded = {p for p in displacing if by_quote[p.excerpt, plain(p.quote)] > MAX_DISPLACED_BY_QUOTE}
+    return crowded | (retiring if len({proposal.card for proposal in retiring}) > MAX_RETIRED else set())

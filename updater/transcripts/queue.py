@@ -12,6 +12,8 @@ from typing import Literal
 from updater.store.database import Store
 
 MAX_ATTEMPTS = 3
+# The local miner may read a waiting excerpt twice: in a quick pass, and when the user asks for a run without a model.
+QUICK_PASS, ASKED_PASS, EVERY_PASS = 1, 2, 3
 _PAGE = 500
 # A shorter text that recurs, such as "commit and push", means something else after each reply.
 _LONG_TEXT = 200
@@ -36,6 +38,10 @@ class Excerpt:
     cwd: str = ""  # relative to the top of the checkout
     files: tuple[str, ...] = ()  # touched just before, relative to the top of the checkout
     named: bool = False  # its transcript was named on the command line
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        return self.cwd, *self.files
 
 
 _FIELDS = [field.name for field in dataclasses.fields(Excerpt)]
@@ -104,14 +110,14 @@ def from_row(row: sqlite3.Row) -> Excerpt:
     return Excerpt(**values)
 
 
-def waiting(store: Store, workspace: int, unseen_locally: bool = False) -> Iterator[list[Excerpt]]:
-    """The waiting excerpts, oldest first, a page at a time so that memory stays flat."""
+def waiting(store: Store, workspace: int, before_pass: int = EVERY_PASS) -> Iterator[list[Excerpt]]:
+    """The waiting excerpts that have not had this local pass, oldest first, a page at a time."""
     after = (float("-inf"), 0)
     while rows := store.rows(
         """SELECT rowid, * FROM excerpts
-           WHERE workspace = ? AND state = 'waiting' AND NOT (? AND local_pass) AND (at, rowid) > (?, ?)
+           WHERE workspace = ? AND state = 'waiting' AND local_pass < ? AND (at, rowid) > (?, ?)
            ORDER BY at, rowid LIMIT ?""",
-        *(workspace, unseen_locally, *after, _PAGE),
+        *(workspace, before_pass, *after, _PAGE),
     ):
         after = rows[-1]["at"], rows[-1]["rowid"]
         yield [from_row(row) for row in rows]
@@ -128,15 +134,15 @@ def waiting_once(store: Store, workspace: int) -> Iterator[tuple[Excerpt, int]]:
                     shown.add(key)
 
 
-def record_pass(
-    store: Store, workspace: int, excerpts: Iterable[Excerpt], miner: Literal["local", "model"], finished: bool
-) -> None:
-    """Call it in the transaction that stores the result. A finished excerpt leaves the queue and loses its text."""
-    leave = f", {_DONE}" if finished else ""
-    store.run_many(
-        f"UPDATE excerpts SET {miner}_pass = 1{leave} WHERE workspace = ? AND id = ?",
-        ((workspace, excerpt.id) for excerpt in excerpts),
-    )
+def record_local_pass(store: Store, workspace: int, excerpts: Iterable[Excerpt], number: int) -> None:
+    update = "UPDATE excerpts SET local_pass = ? WHERE workspace = ? AND id = ?"
+    store.run_many(update, ((number, workspace, excerpt.id) for excerpt in excerpts))
+
+
+def finish(store: Store, workspace: int, excerpts: Iterable[Excerpt], miner: Literal["local", "model"]) -> None:
+    """Call it in the transaction that stores the result. The excerpts leave the queue and lose their text."""
+    update = f"UPDATE excerpts SET {miner}_pass = 1, {_DONE} WHERE workspace = ? AND id = ?"
+    store.run_many(update, ((workspace, excerpt.id) for excerpt in excerpts))
 
 
 def drop(store: Store, where: str, *values: object) -> int:

@@ -13,6 +13,7 @@ def memory_folder(root: str) -> str:
 GUIDANCE = Guidance(
     {
         "CLAUDE.md": "instructions",
+        ".claude/CLAUDE.md": "instructions",
         "CLAUDE.local.md": "instructions",
         ".claude/rules/*.md": "rule",
         ".claude/agents/*.md": "definition",

@@ -6,6 +6,7 @@ GUIDANCE = Guidance(
     {
         ".cursorrules": "instructions",
         "*.mdc": "rule",
+        ".cursor/rules/*.mdc": "rule",
         ".cursor/rules/*.md": "rule",
         ".cursor/agents/*.md": "definition",
     }

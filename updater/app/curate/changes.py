@@ -19,7 +19,7 @@ from updater.cards.reasons import Reason
 from updater.cards.wording import fingerprint, naming_scope
 from updater.errors import LearnmdError
 from updater.language.similarity import relation
-from updater.safety.hygiene import tidy
+from updater.safety.hygiene import as_bullet
 from updater.safety.redaction import redact
 from updater.safety.screen import is_personal
 from updater.store import locks
@@ -41,7 +41,7 @@ def add(
     paths: Sequence[str] = (),
 ) -> Outcome:
     """Save a rule that the user typed. It is live at once, and private if it is about them, unless they say."""
-    wording = naming_scope(tidy(redact(text)), paths, language)
+    wording = naming_scope(as_bullet(redact(text)), paths, language)
     new = Card(
         workspace=ctx.workspace,
         text=wording,
@@ -95,7 +95,7 @@ def add(
 
 def edit(ctx: Context, name: str, text: str, revision: int | None = None) -> Outcome:
     def operations() -> Iterable[Operation]:
-        card, wording = find_card(ctx, name), tidy(redact(text))
+        card, wording = find_card(ctx, name), as_bullet(redact(text))
         for other in queries.known_cards(ctx):
             if other.id != card.id and other.status == "live" and fingerprint(other.text) == fingerprint(wording):
                 raise LearnmdError(f"Card {other.id} already says that; retire {card.id} instead.")

@@ -4,10 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from updater.app.curate.publish import Publication
+from updater.app.curate.questions import SHORT_LIST
 from updater.cards import queries
 from updater.cards.model import Card
 from updater.cards.operations import Actor
 from updater.workspace.context import Context
+
+_NEVER_MISSED = ("passed_over", "dropped")
 
 
 @dataclass(frozen=True)
@@ -21,11 +24,17 @@ class Outcome:
         """One line; empty if nothing changed."""
         live = [card for card in self.cards if card.status == "live"]
         written = sum(card.id in self.written for card in live)
+        waiting = sum(card.status == "candidate" and not card.is_hunch for card in self.cards)
+        review = "waiting for" if waiting <= SHORT_LIST else f"held, with the best {SHORT_LIST} in"
         counts = (
             (written, "in AGENTS.md"),
             (len(live) - written, "for injection only"),
-            (sum(card.status == "candidate" for card in self.cards), "waiting for `learnmd review`"),
-            (sum(card.status == "retired" for card in self.cards), "retired"),
+            (
+                waiting,
+                f"{review} `learnmd review`",
+            ),
+            (sum(card.status == "retired" and card.reason not in _NEVER_MISSED for card in self.cards), "retired"),
+            (sum(card.status == "retired" and card.reason in _NEVER_MISSED for card in self.cards), "dropped"),
         )
         parts = [f"{count} {where}" for count, where in counts if count]
         return f"Cards changed: {', '.join(parts)}." if parts else ""

@@ -46,6 +46,7 @@ def publish(
     *,
     automatic: bool = False,
     fill: bool = False,
+    drafts: bool = False,
     only: Collection[str] | None = None,
 ) -> Publication:
     """Write the changes that no checkout has yet; with `fill`, all that this one lacks; or `only` some cards'."""
@@ -53,7 +54,7 @@ def publish(
         return Publication()
     if problem := ctx.settings.problem:
         return Publication(notes=[f"AGENTS.md is left alone until the settings are mended. {problem}"], postponed=True)
-    policy = Policy(fill, ctx.settings.write == "review", only)
+    policy = Policy(fill, ctx.settings.write == "review", drafts, only)
     with writer_lock(ctx.workspace):
         for _ in range(ATTEMPTS):
             try:

@@ -1,13 +1,15 @@
 """What is waiting for a person. `review`, `status` and the console all ask here."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 from updater.app.transfer.provenance import global_offers
 from updater.cards import queries
 from updater.cards.model import Card
+from updater.units import counted
 from updater.workspace import freshness
 from updater.workspace.context import Context
 
@@ -25,6 +27,7 @@ ANSWERS: dict[Topic, dict[Answer, str]] = {
     "unwritten": {"approve": "write it", "reject": "reject"},
     "global": {"approve": "use it everywhere", "reject": "keep it here"},
 }
+SHORT_LIST = 10
 KEPT_HERE = "not global: "
 _SAID_ELSEWHERE = "said in other workspaces"
 # The cards that may raise a question, and their rivals. It takes a list of ids and whether to ask before writing.
@@ -39,24 +42,40 @@ class Question:
     card: Card
     why: str
     rival: Card | None = None
+    sessions: int = 0  # in which it was said
 
 
-def questions(ctx: Context) -> list[Question]:
-    """Best first, one for each card."""
+def questions(ctx: Context, everything: bool = False) -> list[Question]:
+    """Best first, one for each card: the short list, or `everything`."""
     sessions, order = queries.session_counts(ctx.store, ctx.workspace), list(ANSWERS)
     ranked = sorted(
-        _questions(ctx),
-        key=lambda q: (order.index(q.topic), -sessions.get(q.card.id, 0), -q.card.confidence, -q.card.said_at),
+        (_with_count(question, sessions.get(question.card.id, 0)) for question in _questions(ctx)),
+        key=lambda q: (order.index(q.topic), -q.sessions, -q.card.confidence, -q.card.said_at),
     )
     first: dict[str, Question] = {}
     for question in ranked:
         first.setdefault(question.card.id, question)
-    return list(first.values())
+    return list(first.values()) if everything else short_list(first.values())
+
+
+def short_list(asked: Iterable[Question]) -> list[Question]:
+    """The first few that are worth a person's time."""
+    worthwhile = (q for q in asked if not (q.topic == "candidate" and q.card.is_hunch and q.sessions < 2))
+    return list(islice(worthwhile, SHORT_LIST))
 
 
 def count(ctx: Context) -> int:
-    """Of `questions`, without putting them in order."""
-    return len({question.card.id for question in _questions(ctx)})
+    """Of the short list, without putting it in order."""
+    sessions = queries.session_counts(ctx.store, ctx.workspace)
+    asked = {question.card.id: question for question in _questions(ctx)}
+    return len(short_list(_with_count(question, sessions.get(key, 0)) for key, question in asked.items()))
+
+
+def _with_count(question: Question, sessions: int) -> Question:
+    topic, card, why, rival = question.topic, question.card, question.why, question.rival
+    if sessions and (card.status, card.origin) == ("candidate", "learned"):
+        why = f"said in {counted(sessions, 'session')}; {why}"
+    return Question(topic, card, why, rival, sessions)
 
 
 def _questions(ctx: Context) -> Iterator[Question]:

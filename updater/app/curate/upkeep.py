@@ -1,10 +1,12 @@
 """Keeping cards true over time."""
 
+import contextlib
 import time
 
 from updater.agents_md.references import References
 from updater.cards import queries
-from updater.cards.operations import UPKEEP, Change, apply
+from updater.cards.operations import UPKEEP, Actor, Change, apply
+from updater.errors import LearnmdError
 from updater.safety.hygiene import defect
 from updater.units import DAY
 from updater.workspace.context import Context
@@ -19,6 +21,14 @@ def expire_candidates(ctx: Context) -> None:
         *(ctx.workspace, time.time() - CANDIDATE_LIFE),
     )
     apply(ctx.store, [Change(card, {"status": "retired", "reason": "expired"}, "retired") for card in unseen], UPKEEP)
+
+
+def flag_new_facts(ctx: Context, actor: Actor) -> None:
+    """Before they are written: an old transcript may tell of things that have gone since."""
+    facts = "SELECT 1 FROM events JOIN cards ON cards.id = card WHERE run = ? AND kind = 'fact' AND status = 'live'"
+    if ctx.store.value(facts, actor.run):
+        with contextlib.suppress(LearnmdError):  # git cannot read the checkout, which the sync reports
+            flag_stale(ctx)
 
 
 def flag_stale(ctx: Context) -> None:

@@ -7,6 +7,8 @@ from updater.agents import launch
 from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import INVITED, publish
 from updater.app.curate.sync import catch_up
+from updater.app.curate.upkeep import flag_new_facts
+from updater.app.learn.mine import guides_of, shortened
 from updater.app.learn.pipeline import LearnOptions, learn
 from updater.app.learn.scan import scan
 from updater.cards import runs
@@ -34,7 +36,7 @@ def next_prompt(ctx: Context, agent: str, automatic: bool) -> Lease | None:
     with locks.learner_lock(ctx.workspace, lambda _: None):
         catch_up(ctx)
         scan(ctx)
-        return leases.lease_next(ctx, _whose(agent, automatic), automatic)
+        return leases.lease_next(ctx, guides_of(ctx), _whose(agent, automatic), automatic)
 
 
 def apply(ctx: Context, lease: int, answer: str, automatic: bool) -> Outcome:
@@ -47,10 +49,11 @@ def apply(ctx: Context, lease: int, answer: str, automatic: bool) -> Outcome:
         if not automatic:
             ctx.set_state(INVITED)
         catch_up(ctx)
-        refusals = leases.apply_answer(ctx, actor, lease, answer)
+        notes = leases.apply_answer(ctx, actor, lease, answer, guides_of(ctx))
+        flag_new_facts(ctx, actor)
         written = publish(ctx, actor, automatic=automatic, fill=not automatic)
         cadence.succeeded(ctx, began)
-        return outcome_of(ctx, actor, written, [f"Refused a proposal: {reason}." for reason in refusals])
+        return outcome_of(ctx, actor, written, shortened(notes))
 
 
 def command_line(*arguments: str) -> str:

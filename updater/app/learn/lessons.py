@@ -3,18 +3,23 @@
 import dataclasses
 from dataclasses import dataclass
 
+from updater.agents_md.matching import Statements
 from updater.app.curate.outcome import outcome_of
 from updater.app.curate.publish import Publication, publish
 from updater.app.curate.sync import catch_up
+from updater.app.curate.upkeep import flag_new_facts
+from updater.app.learn.mine import guides_of
 from updater.app.learn.scan import find_turn
 from updater.cards import queries, runs
 from updater.cards.comparison import GroundedProposal
 from updater.cards.merge import Merger
 from updater.cards.model import Card, Proposal
 from updater.cards.operations import Actor, Add, apply
+from updater.cards.reasons import DOUBTS
 from updater.errors import LearnmdError
 from updater.language.words import terms
-from updater.mining.grounding import UngroundedError, ground, holds_quote
+from updater.mining.grounding import UngroundedError, ground, guide_text
+from updater.mining.quotes import find_quote
 from updater.safety.redaction import redact
 from updater.store import locks
 from updater.transcripts.queue import Excerpt
@@ -39,13 +44,14 @@ def save_lesson(ctx: Context, proposal: Proposal) -> Saved:
     ctx.settings.require_valid()
     proposal = dataclasses.replace(proposal, quote=redact(proposal.quote).strip(_QUOTE_EDGES))
     turn = _quoted_turn(ctx, proposal)
-    claim = _claim(proposal, turn)
+    claim = _claim(ctx, proposal, turn)
     with locks.writer_lock(ctx.workspace):
         catch_up(ctx)  # a bullet that was just deleted by hand is a rejection
         with runs.recorded(ctx, "save_lesson") as user:
             actor, written = dataclasses.replace(user, name=ACTOR), Publication()
             with ctx.store.transaction():
                 card, new = _store(ctx, actor, claim, quoted=turn is not None)
+            flag_new_facts(ctx, actor)
             try:
                 if turn and card.status == "live":
                     written = publish(ctx, actor, automatic=True)
@@ -62,15 +68,15 @@ def _quoted_turn(ctx: Context, proposal: Proposal) -> Excerpt | None:
     # Some turn holds "yes" or "the", so a quote that has nothing to do with the lesson proves nothing.
     if terms(proposal.quote).isdisjoint(terms(proposal.text)):
         return None
-    return find_turn(ctx, lambda turn: holds_quote(turn, proposal.quote))
+    return find_turn(ctx, lambda turn: bool(find_quote(turn.text, proposal.quote)))
 
 
-def _claim(proposal: Proposal, turn: Excerpt | None) -> GroundedProposal:
+def _claim(ctx: Context, proposal: Proposal, turn: Excerpt | None) -> GroundedProposal:
     if turn is None:  # against its own words, a lesson still has its wording checked and screened
         proposal = dataclasses.replace(proposal, quote="Lesson")
         turn = Excerpt(id="", kind="turn", text=" ".join(("Lesson", proposal.text, *proposal.paths)), at=0)
     try:
-        return ground(proposal, turn, {})
+        return ground([(proposal, turn)], guides=Statements(guide_text(guides_of(ctx), [turn])))
     except UngroundedError as error:
         raise LearnmdError(f"The lesson was not saved, as {error}; reword it, keeping to what the user said.") from None
 
@@ -84,7 +90,7 @@ def _store(ctx: Context, actor: Actor, claim: GroundedProposal, quoted: bool) ->
     if twin and (twin.status == "rejected" or not quoted):
         return twin, False
     if any(verdict == "near" and merger.known.cards[key].status == "rejected" for key, verdict in relations.items()):
-        claim = dataclasses.replace(claim, hold=claim.hold or "like_rejected")
+        claim = dataclasses.replace(claim, hold="like_rejected" if claim.hold in DOUBTS else claim.hold)
     card = merger.merge(claim) if quoted else _suggest(ctx, actor, claim)
     return card, card.id not in known
 
@@ -92,6 +98,7 @@ def _store(ctx: Context, actor: Actor, claim: GroundedProposal, quoted: bool) ->
 def _suggest(ctx: Context, actor: Actor, claim: GroundedProposal) -> Card:
     """A candidate without evidence. Only a review, or the user's stating it, ends a wait for this reason."""
     fields = {name: getattr(claim.proposal, name) for name in ("text", "kind", "always", "private", "paths", "cues")}
-    card = Card(workspace=ctx.workspace, status="candidate", reason=claim.hold or "unquoted", confidence=0, **fields)
+    fields |= {"reason": "unquoted" if claim.hold in DOUBTS else claim.hold, "reason_detail": claim.hold_detail}
+    card = Card(workspace=ctx.workspace, status="candidate", confidence=0, **fields)
     apply(ctx.store, [Add(card)], actor)
     return queries.get(ctx.store, card.id)

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import dataclasses
-from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from updater import agents
 from updater.mining.model import ledger
 from updater.transcripts import queue
 from updater.units import counted
 from updater.workspace.context import Context
 
 if TYPE_CHECKING:
+    from updater.agents_md.guides import Guides
+    from updater.cards.comparison import Standing
     from updater.cards.operations import Actor
     from updater.mining.model.audience import Source
+
+_MOST_NOTES = 10
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class MineOptions:
     agent: str = ""  # the agent whose session started this run, and whose environment it has
     automatic: bool = False
     no_cap: bool = False
+    keep_queue: bool = False  # the local miner stands in for this run only
 
 
 @dataclass
@@ -40,25 +45,56 @@ def mine(ctx: Context, actor: Actor, options: MineOptions, announce: Callable[[s
     name = options.backend or ctx.settings.backend
     if name == "none":
         return MineReport()
-    if name in ("local", "agent"):
-        return mine_locally(ctx, actor, finished=name == "local")
+    if name == "agent":
+        return _read_locally(ctx, actor, "draft", queue.QUICK_PASS)
+    if name == "local":
+        return mine_locally(ctx, actor, "unchecked" if options.keep_queue else "final")
     return _mine_with_models(ctx, actor, name, options, announce)
 
 
-def mine_locally(ctx: Context, actor: Actor, finished: bool, only: Collection[Source] | None = None) -> MineReport:
-    """Unless `finished`, it reads only what it has not read before, and leaves it queued for a model."""
-    report, actor = MineReport(), dataclasses.replace(actor, name="local")
-    for page in queue.waiting(ctx.store, ctx.workspace, unseen_locally=not finished):
+def guides_of(ctx: Context) -> Guides:
+    from updater.agents_md.guides import Guides
+
+    return Guides(ctx.checkout.root, agents.guide_files())
+
+
+def mine_quickly(ctx: Context, actor: Actor) -> MineReport:
+    """The quick pass over what is new, which leaves it queued for the backend."""
+    return _read_locally(ctx, actor, "final" if ctx.settings.backend == "local" else "draft", queue.QUICK_PASS)
+
+
+def mine_locally(
+    ctx: Context, actor: Actor, standing: Standing = "final", only: Collection[Source] | None = None
+) -> MineReport:
+    """In place of a model. Only a final pass takes the turns off the queue."""
+    return _read_locally(ctx, actor, standing, queue.EVERY_PASS if standing == "final" else queue.ASKED_PASS, only)
+
+
+def _read_locally(
+    ctx: Context, actor: Actor, standing: Standing, number: int, only: Collection[Source] | None = None
+) -> MineReport:
+    report, actor, guides = MineReport(), dataclasses.replace(actor, name="local"), None
+    for page in queue.waiting(ctx.store, ctx.workspace, number):
+        from updater.cards import drafts
         from updater.mining import grounding, local
 
         excerpts = [excerpt for excerpt in page if only is None or (excerpt.agent, excerpt.provider) in only]
         proposals = [proposal for excerpt in excerpts for proposal in local.propose(excerpt, ctx.checkout.root)]
         with ctx.store.transaction():
             if proposals:
-                grounding.absorb(ctx, actor, excerpts, proposals)
-            queue.record_pass(ctx.store, ctx.workspace, excerpts, "local", finished)
+                grounding.absorb(ctx, actor, excerpts, proposals, guides := guides or guides_of(ctx), standing)
+            if number == queue.EVERY_PASS:
+                queue.finish(ctx.store, ctx.workspace, excerpts, "local")
+                drafts.drop_passed_over(ctx, actor)
+            else:
+                queue.record_local_pass(ctx.store, ctx.workspace, excerpts, number)
         report.mined += len(excerpts)
     return report
+
+
+def shortened(notes: list[str]) -> list[str]:
+    more = len(notes) - _MOST_NOTES
+    return notes if more <= 1 else [*notes[:_MOST_NOTES], f"{more} more lessons were refused or not reworded."]
 
 
 def _mine_with_models(
@@ -77,7 +113,7 @@ def _mine_with_models(
     gateways = {Gateway(route.backend, route.audience, budget): route.sources for route in routes}
     plan = estimate(ctx, gateways, budget)
     if ctx.is_dry_run:
-        report = mine_locally(ctx, actor, finished=True)
+        report = mine_locally(ctx, actor)
         report.notes += [f"This preview used no model. A real run would mine {plan}"] if plan else []
         return report
 
@@ -85,21 +121,20 @@ def _mine_with_models(
     paused = next((resting[gateway.label] for gateway in gateways if gateway.label in resting), "")
     if plan and not options.automatic:
         announce(f"Mining {plan}")
-    outcome = miner.mine(ctx, actor, {g: s for g, s in gateways.items() if g.label not in resting}, options.automatic)
-    report = MineReport(outcome.mined, *budget.spent(), error=outcome.error or paused)
-    for reason, times in Counter(outcome.refused).items():
-        report.notes.append(f"Refused {counted(times, 'proposal')}: {reason}.")
+    awake = {gateway: routed for gateway, routed in gateways.items() if gateway.label not in resting}
+    outcome = miner.mine(ctx, actor, awake, guides_of(ctx), options.automatic)
+    report = MineReport(outcome.mined, *budget.spent(), shortened(outcome.notes), outcome.error or paused)
     if held := batches.leased(ctx):
         report.notes.append(f"Left {counted(held, 'turn')} to the agent that is mining them.")
 
     unrouted = set(sources).difference(*gateways.values()) | outcome.unreachable
-    if unrouted and (mined := mine_locally(ctx, actor, finished=True, only=unrouted).mined):
+    if unrouted and (mined := mine_locally(ctx, actor, only=unrouted).mined):
         report.mined += mined
         why = "their agent's program is missing or would use another provider"
         report.notes.append(f"Mined {counted(mined, 'turn')} without a model, since {why}.")
     report.notes += [outcome.cap] if outcome.cap else []
     if options.automatic or outcome.cap:
-        mine_locally(ctx, actor, finished=False)
+        _read_locally(ctx, actor, "draft", queue.QUICK_PASS)
     return report
 
 

@@ -8,6 +8,7 @@ from updater.app.curate import changes, questions
 from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import INVITED, Publication, publish
 from updater.app.curate.sync import sync, take_in_siblings
+from updater.app.curate.upkeep import flag_new_facts
 from updater.app.learn import embeddings, hook_journal
 from updater.app.learn.mine import MineOptions, MineReport, mine
 from updater.app.learn.moving_over import move_over
@@ -49,9 +50,10 @@ def learn(
 ) -> LearnReport:
     require_learning(ctx)
     backend = SETTINGS["backend"].parse(options.backend, "--backend") if options.backend else ctx.settings.backend
+    keep_queue = bool(options.backend) and backend == "local"
     hook_journal.take_in(ctx.store)  # the scan credits the cards that sessions were given
     with locks.learner_lock(ctx.workspace, None if options.automatic else announce):
-        report = _run(ctx, replace(options, backend=backend), announce, progress)
+        report = _run(ctx, replace(options, backend=backend, keep_queue=keep_queue), announce, progress)
         if not ctx.is_dry_run:
             report.outcome.notes.extend(filter(None, [*embeddings.refresh(ctx), backups.take_if_due(ctx.store)]))
     if not options.automatic:
@@ -83,6 +85,7 @@ def _run(
         edit_notes, unreadable = _take_in_edits(ctx, options)
         scanned = scan(ctx, options.transcripts, options.reread, progress)
         mined = mine(ctx, actor, options, announce)
+        flag_new_facts(ctx, actor)
         written, unwritten = _publish(ctx, actor, options)
 
         if error := f"{mined.error} {unwritten}".strip():
@@ -109,7 +112,8 @@ def _publish(ctx: Context, actor: Actor, options: LearnOptions) -> tuple[Publica
     if not options.automatic:
         ctx.set_state(INVITED)
     try:
-        return publish(ctx, actor, automatic=options.automatic, fill=not options.automatic), ""
+        automatic = options.automatic
+        return publish(ctx, actor, automatic=automatic, fill=not automatic, drafts=options.keep_queue), ""
     except LearnmdError as failure:
         return Publication(), str(failure)
 

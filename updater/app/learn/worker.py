@@ -84,13 +84,15 @@ def quick_pass(ctx: Context) -> None:
 def _read_locally(ctx: Context) -> None:
     from updater.app.curate.outcome import outcome_of
     from updater.app.curate.publish import Publication
-    from updater.app.learn.mine import mine_locally
+    from updater.app.curate.upkeep import flag_new_facts
+    from updater.app.learn.mine import mine_quickly
     from updater.app.learn.scan import scan
 
     with locks.learner_lock(ctx.workspace, lambda _: None), runs.recorded(ctx, "quick") as actor:
         refresh(ctx)
         warnings = scan(ctx).warnings
-        mine_locally(ctx, actor, finished=False)
+        mine_quickly(ctx, actor)
+        flag_new_facts(ctx, actor)
         summary = outcome_of(ctx, actor, Publication()).summary()
     notices.post(ctx.checkout, " ".join(filter(None, [summary, *_unheard(ctx, warnings)])))
 

@@ -96,8 +96,8 @@ def _drafts(ctx: Context, scan: Scan) -> list[Draft]:
             if rule.always and rule.id == draft.rule.id:
                 draft.rule = dataclasses.replace(draft.rule, always=True)
             place = EVERYWHERE if rule.everywhere else digest(source.repository)
-            where = {"turn": turn(rule.id, place), "session": PREFIX + place, "transcript": source.path}
-            draft.evidence.append(Evidence(quote=rule.text, at=at, **where))
+            key, session = turn(rule.id, place), PREFIX + place
+            draft.evidence.append(Evidence(turn=key, quote=rule.text, at=at, session=session, transcript=source.path))
             drafts[id(draft)] = draft
     return list(drafts.values())
 

@@ -5,7 +5,7 @@ from collections import Counter
 from starlette.responses import Response
 
 from updater.app.curate import decisions, lookup
-from updater.app.curate.questions import ANSWERS, Question, questions
+from updater.app.curate.questions import ANSWERS, Question, questions, short_list
 from updater.app.report import activity
 from updater.console.visit import Visit
 
@@ -14,13 +14,14 @@ _DONE = {"approve": "Approved.", "both": "Kept both.", "reject": "Rejected."}
 
 
 def show(visit: Visit) -> Response:
-    ctx, everything = visit.ctx, questions(visit.ctx)
+    ctx, everything = visit.ctx, questions(visit.ctx, everything=True)
     groups = Counter(map(_group, everything))
-    group = visit.text("group") if visit.text("group") in groups else ""
-    queue = [each for each in everything if group in ("", _group(each))]
+    group = visit.text("group") if visit.text("group") in (*groups, "everything") else ""
+    best = short_list(everything)
+    queue = [each for each in everything if group in ("everything", _group(each))] if group else best
     undoable = activity.last_answer(ctx)
     if not queue:
-        return visit.page("review_done", undoable=undoable)
+        return visit.page("review_done", undoable=undoable, more=len(everything))
     # Once a card is answered, the next one has its place.
     places = (place for place, each in enumerate(queue) if each.card.id == visit.text("card"))
     at = next(places, min(visit.number("at", 0), len(queue) - 1))
@@ -28,6 +29,7 @@ def show(visit: Visit) -> Response:
     return visit.page(
         "review",
         groups=groups,
+        best=len(best),
         group=group,
         queue=queue,
         at=at,

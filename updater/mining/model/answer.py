@@ -1,20 +1,26 @@
 """What the model answers, and taking that answer in."""
 
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from updater.cards import operations, queries
-from updater.cards.model import Action, Kind, Proposal
+from updater.agents_md.guides import Guides
+from updater.cards import drafts, operations, queries
+from updater.cards.model import Action, Evidence, Kind, Proposal
 from updater.cards.operations import Actor, Change
 from updater.mining import grounding
 from updater.mining.model.backend import BadReply
 from updater.mining.model.batches import Batch
 from updater.transcripts import queue
+from updater.transcripts.queue import Excerpt
 from updater.workspace.context import Context
 
 # Some twenty times the longest reply that a backend is allowed.
 MAX_ANSWER_LENGTH = 1_000_000
+_UNSURE = 0.5
 
 Shape = TypeVar("Shape")
 
@@ -32,8 +38,9 @@ class Lesson(msgspec.Struct, kw_only=True):
     kind: Kind
     action: Action = "add"
     card: str | None = ""
+    contradicts: str | None = ""
     stated: bool = False
-    confidence: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.5
+    confidence: Annotated[float, msgspec.Meta(ge=0, le=1)] = _UNSURE
     always: bool = False
     private: bool = False
     paths: list[str] = []
@@ -91,33 +98,39 @@ def parse_as(shape: type[Shape], text: str) -> Shape:
         raise BadReply(f"the reply was not the JSON asked for: {str(error)[:200]}") from None
 
 
-def apply(ctx: Context, actor: Actor, batch: Batch, answer: Answer) -> list[str]:
-    """Store what the answer teaches and take the batch off the queue, all or nothing. Returns the refusals' reasons."""
+def apply(ctx: Context, actor: Actor, batch: Batch, answer: Answer, guides: Guides) -> list[str]:
+    """Store what the answer teaches and take the batch off the queue, all or nothing. Returns notes for the user."""
     with ctx.store.transaction():
-        excerpts = queue.still_waiting(ctx.store, ctx.workspace, list(batch.turns.values()))
-        proposals, refused = _proposals(batch, answer)
-        refused += grounding.absorb(ctx, actor, excerpts, proposals)
-        operations.apply(ctx.store, _card_changes(ctx, batch, answer), actor)
-        queue.record_pass(ctx.store, ctx.workspace, excerpts, "model", finished=True)
-    return refused
+        excerpts = queue.still_waiting(ctx.store, ctx.workspace, batch.excerpts)
+        proposals, notes = _proposals(batch, answer)
+        absorbed = grounding.absorb(ctx, actor, excerpts, proposals, guides)
+        mistaken = {batch.cards.get(name) for name in answer.mistaken}
+        dictated = _dictated(ctx, excerpts, absorbed.evidence, mistaken)
+        grounding.absorb(ctx, replace(actor, name="local"), excerpts, dictated, guides)
+        operations.apply(ctx.store, _new_cues(ctx, batch, answer), actor)
+        queue.finish(ctx.store, ctx.workspace, excerpts, "model")
+        drafts.drop_passed_over(ctx, actor)
+    return notes + absorbed.notes
 
 
 def _proposals(batch: Batch, answer: Answer) -> tuple[list[Proposal], list[str]]:
     proposals, refused = [], []
     for lesson in answer.lessons:
-        if not lesson.evidence or any(quote.turn not in batch.turns for quote in lesson.evidence):
-            refused.append("it cites no turn, or one that the model was not shown")
+        cited = [(key, each.quote) for each in lesson.evidence for key in batch.turns.get(each.turn, ())]
+        if not cited:
+            refused.append(grounding.refusal(lesson.text, "it cites no turn that the model was shown"))
         elif lesson.action != "add" and lesson.card not in batch.cards:
-            refused.append("it names a card that the model was not shown")
+            refused.append(grounding.refusal(lesson.text, "it names a card that the model was not shown"))
         else:
             proposals += [
                 Proposal(
-                    excerpt=batch.turns[quote.turn],
-                    quote=quote.quote,
+                    excerpt=key,
+                    quote=quote,
                     text=lesson.text,
                     kind=lesson.kind,
                     action=lesson.action,
                     card="" if lesson.action == "add" else batch.cards[lesson.card or ""],
+                    contradicts=lesson.contradicts or "",
                     stated=lesson.stated,
                     confidence=lesson.confidence,
                     always=lesson.always,
@@ -125,23 +138,32 @@ def _proposals(batch: Batch, answer: Answer) -> tuple[list[Proposal], list[str]]
                     paths=tuple(lesson.paths),
                     cues=tuple(lesson.cues),
                 )
-                for quote in lesson.evidence
+                for key, quote in cited
             ]
     return proposals, refused
 
 
-def _card_changes(ctx: Context, batch: Batch, answer: Answer) -> list[Change]:
-    """Cues for live cards that have none, and a step back to review for drafts that the model disowns."""
-    cues = {batch.cards.get(entry.card): _cues(entry.cues) for entry in answer.cues}
-    mistaken = {batch.cards[name] for name in answer.mistaken if name in batch.drafts}
-    shown = list(batch.cards.values())
-    changes = []
-    for card in queries.select(ctx.store, f"status = 'live' AND id IN ({', '.join('?' * len(shown))})", *shown):
-        if card.id in mistaken and not card.confirmed:
-            changes.append(Change(card.id, {"status": "candidate", "reason": "unsure"}, "held"))
-        elif cues.get(card.id) and not card.cues:
-            changes.append(Change(card.id, {"cues": cues[card.id]}, "cued"))
-    return changes
+def _dictated(
+    ctx: Context, excerpts: Sequence[Excerpt], used: Sequence[Evidence], mistaken: Collection[str | None]
+) -> list[Proposal]:
+    """The drafts that the user asked to have remembered, if the model made nothing of their words."""
+    by_id, found = {excerpt.id: excerpt for excerpt in excerpts}, []
+    for card, turn, quote in drafts.evidence_in(ctx, by_id):
+        if any(each.turn == turn and (each.quote in quote or quote in each.quote) for each in used):
+            continue
+        from updater.mining import local
+
+        for proposal in local.propose(by_id[turn], ctx.checkout.root):
+            if proposal.dictated and " ".join(proposal.quote.split()).startswith(quote):
+                found.append(replace(proposal, confidence=_UNSURE) if card in mistaken else proposal)
+    return found
+
+
+def _new_cues(ctx: Context, batch: Batch, answer: Answer) -> list[Change]:
+    cues = {batch.cards[entry.card]: _cues(entry.cues) for entry in answer.cues if entry.card in batch.cards}
+    uncued = "status = 'live' AND cues = '' AND id IN (SELECT value FROM json_each(?))"
+    cards = queries.select(ctx.store, uncued, json.dumps(list(cues)))
+    return [Change(card.id, {"cues": cues[card.id]}, "cued") for card in cards]
 
 
 def _cues(cues: list[str]) -> tuple[str, ...]:

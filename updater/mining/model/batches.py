@@ -18,9 +18,12 @@ _TURN_OVERHEAD = 200
 class Batch:
     """What the short ids in one prompt stand for."""
 
-    turns: dict[str, str]
+    turns: dict[str, list[str]]  # each copy of a text. With none, it is the candidates that are judged.
     cards: dict[str, str]
-    drafts: list[str]  # the short ids of cards that rest on these turns alone
+
+    @property
+    def excerpts(self) -> list[str]:
+        return [key for copies in self.turns.values() for key in copies]
 
 
 class Slice(NamedTuple):
@@ -42,23 +45,33 @@ def leased(ctx: Context) -> int:
 
 
 def slices(ctx: Context, sources: Collection[Source], since: float = float("-inf")) -> Iterator[Slice]:
-    """The waiting, unleased excerpts of these sources, newest first. Each failed try halves a slice."""
+    """The waiting, unleased excerpts of these sources, newest first. Each failed try halves a slice.
+
+    The copies of a long text come with the newest, and take no room.
+    """
     rows = ctx.store.db.execute(
-        """SELECT id, agent, provider, at, attempts, length(text) + length(before) + length(files) AS size FROM excerpts
-           WHERE workspace = ? AND state = 'waiting' AND at >= ? AND leased_until < ? ORDER BY at DESC, rowid DESC""",
-        (ctx.workspace, since, time.time()),
+        """SELECT id, agent, provider, at, attempts, digest, length(text) + length(before) + length(files) AS size
+           FROM excerpts WHERE workspace = ? AND state = 'waiting' AND at >= ? AND leased_until < ?
+           ORDER BY at DESC, rowid DESC""",
+        (ctx.workspace, since, now := time.time()),
     )
+    copied = """SELECT id, agent, provider FROM excerpts
+                WHERE workspace = ? AND digest = ? AND digest != '' AND state = 'waiting' AND leased_until < ?"""
     ids: list[str] = []
+    taken = set()
     characters = weight = newest = 0
     for row in rows:
-        if (row["agent"], row["provider"]) not in sources:
+        if (row["agent"], row["provider"]) not in sources or row["digest"] in taken:
             continue
         cost = (row["size"] + _TURN_OVERHEAD) << row["attempts"]
         if ids and weight + cost > BATCH_CHARACTERS:
             yield Slice(ids, characters, newest)
             ids, characters, weight = [], 0, 0
         newest = newest if ids else row["at"]
-        ids.append(row["id"])
+        copies = ctx.store.rows(copied, ctx.workspace, row["digest"], now) if row["digest"] else [row]
+        ids += (each["id"] for each in copies if (each["agent"], each["provider"]) in sources)
+        if len(copies) > 1:
+            taken.add(row["digest"])
         characters, weight = characters + row["size"], weight + cost
     if ids:
         yield Slice(ids, characters, newest)

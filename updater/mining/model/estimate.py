@@ -14,6 +14,7 @@ from updater.workspace.context import Context
 _TOKENS_AROUND_TURNS = 5_000
 _USUAL_OUTPUT_TOKENS = 2_500
 _CHARACTERS_PER_TOKEN = 3
+_JUDGING = "One more call may judge the candidates."
 
 
 def estimate(ctx: Context, gateways: Mapping[Gateway, Collection[Source]], budget: Budget) -> str:
@@ -34,4 +35,4 @@ def estimate(ctx: Context, gateways: Mapping[Gateway, Collection[Source]], budge
     limit = ""
     if budget.capped and (calls > room.calls or cost > room.cost):
         limit = f"; the caps stop this run at {counted(room.calls, 'call')} or {dollars(room.cost)}"
-    return f"{counted(turns, 'turn')} with {' and '.join(used)}: {counted(calls, 'call')}, {price}{limit}."
+    return f"{counted(turns, 'turn')} with {' and '.join(used)}: {counted(calls, 'call')}, {price}{limit}. {_JUDGING}"

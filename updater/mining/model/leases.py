@@ -5,9 +5,10 @@ import json
 import time
 from dataclasses import dataclass
 
+from updater.agents_md.guides import Guides
 from updater.cards.operations import Actor
 from updater.errors import LearnmdError
-from updater.mining.model import answer, batches, gateway
+from updater.mining.model import answer, batches, gateway, judgement
 from updater.mining.model.audience import Audience
 from updater.mining.model.backend import BadReply, Prompt
 from updater.mining.model.batches import Batch
@@ -20,6 +21,9 @@ from updater.workspace.context import Context
 
 # If no answer has come by then, the turns are offered again.
 LEASE_SECONDS = 15 * 60
+_AUDIENCE = Audience(named=True)
+# Candidates are judged only after new turns.
+_HAS_MINED = "an agent has mined since candidates were judged"
 
 
 @dataclass(frozen=True)
@@ -29,36 +33,51 @@ class Lease:
     prompt: Prompt
 
 
-def lease_next(ctx: Context, agent: str = "", automatic: bool = False, capped: bool = True) -> Lease | None:
+def lease_next(
+    ctx: Context, guides: Guides, agent: str = "", automatic: bool = False, capped: bool = True
+) -> Lease | None:
     """The newest batch, of one agent's turns if `agent` is given; None if none is waiting. May raise CapReached."""
     with ctx.store.transaction():
-        sources = [source for source in batches.waiting_sources(ctx) if agent in ("", source.agent)]
-        groups = ([source for source in sources if source.agent == name] for name in {s.agent for s in sources})
-        ready = [found for group in groups if (found := next_slice(ctx, group, automatic))]
-        if not ready:
+        prepared = _next_request(ctx, guides, agent, automatic)
+        if prepared is None:
             return None
-        chosen, history = max(ready, key=lambda found: found[0].newest)
-        audience = Audience(named=True)
-        batch, request = prepare(ctx, queue.still_waiting(ctx.store, ctx.workspace, chosen.ids), audience, history)
-        prompt = gateway.hand_over(request, audience, Budget(ctx.store, ctx.settings, capped))
+        batch, request = prepared
+        prompt = gateway.hand_over(request, _AUDIENCE, Budget(ctx.store, ctx.settings, capped))
         until = time.time() + LEASE_SECONDS
         ctx.store.run("DELETE FROM leases WHERE workspace = ? AND until < ?", ctx.workspace, time.time())
-        queue.lease(ctx.store, ctx.workspace, chosen.ids, until)
+        queue.lease(ctx.store, ctx.workspace, batch.excerpts, until)
         insert = "INSERT INTO leases (workspace, until, batch) VALUES (?, ?, ?) RETURNING id"
         lease = ctx.store.value(insert, ctx.workspace, until, json.dumps(dataclasses.asdict(batch)))
-    return Lease(lease, len(chosen.ids), prompt)
+    return Lease(lease, len(batch.excerpts), prompt)
 
 
-def apply_answer(ctx: Context, actor: Actor, lease: int, text: str) -> list[str]:
-    """Take in the answer to a leased batch, and return the refusals' reasons. After a bad answer it may try again."""
+def _next_request(ctx: Context, guides: Guides, agent: str, automatic: bool) -> tuple[Batch, gateway.Request] | None:
+    sources = [source for source in batches.waiting_sources(ctx) if agent in ("", source.agent)]
+    groups = ([source for source in sources if source.agent == name] for name in {s.agent for s in sources})
+    if ready := [found for group in groups if (found := next_slice(ctx, group, automatic))]:
+        chosen, history = max(ready, key=lambda found: found[0].newest)
+        return prepare(ctx, queue.still_waiting(ctx.store, ctx.workspace, chosen.ids), guides, _AUDIENCE, history)
+    if sources or not ctx.state(_HAS_MINED):
+        return None
+    ctx.clear_state(_HAS_MINED)
+    if prepared := judgement.prepare(ctx, guides, _AUDIENCE, agent):
+        judgement.record_call(ctx)
+    return prepared
+
+
+def apply_answer(ctx: Context, actor: Actor, lease: int, text: str, guides: Guides) -> list[str]:
+    """Take in the answer to a leased batch, and return notes for the user. After a bad answer it may try again."""
+    actor = dataclasses.replace(actor, name="agent")
     try:
         with ctx.store.transaction():
             batch = _leased(ctx, lease)
-            refused = answer.apply(ctx, dataclasses.replace(actor, name="agent"), batch, answer.parse(text))
             ctx.store.run("DELETE FROM leases WHERE id = ?", lease)
-            return refused
+            if not batch.turns:
+                return judgement.apply(ctx, actor, batch, answer.parse_as(judgement.Judgement, text), guides)
+            ctx.set_state(_HAS_MINED)
+            return answer.apply(ctx, actor, batch, answer.parse(text), guides)
     except BadReply as problem:
-        queue.record_failure(ctx.store, ctx.workspace, list(batch.turns.values()), str(problem))
+        queue.record_failure(ctx.store, ctx.workspace, batch.excerpts, str(problem))
         raise LearnmdError(f"Nothing was stored ({problem}); answer with JSON that fits the schema.") from None
 
 
@@ -70,6 +89,6 @@ def end_all(store: Store, now: float) -> None:
 def _leased(ctx: Context, lease: int) -> Batch:
     if saved := ctx.store.value("SELECT batch FROM leases WHERE id = ? AND workspace = ?", lease, ctx.workspace):
         batch = Batch(**json.loads(saved))
-        if queue.still_waiting(ctx.store, ctx.workspace, list(batch.turns.values())):
+        if not batch.turns or queue.still_waiting(ctx.store, ctx.workspace, batch.excerpts):
             return batch
     raise LearnmdError(f"Batch {lease} is not waiting for an answer here; ask for a new prompt.")

@@ -4,8 +4,9 @@ import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
+from updater.agents_md.guides import Guides
 from updater.cards.operations import Actor
-from updater.mining.model import answer, batches
+from updater.mining.model import answer, batches, judgement
 from updater.mining.model.audience import Source
 from updater.mining.model.backend import BackendError, BadReply, NoRoute, TimedOut
 from updater.mining.model.batches import Slice
@@ -23,7 +24,7 @@ NEW_FOR = 4 * DAY
 @dataclass
 class MiningResult:
     mined: int = 0
-    refused: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     unreachable: set[Source] = field(default_factory=set)
     cap: str = ""  # the cap that ended the run
     error: str = ""
@@ -37,18 +38,23 @@ def next_slice(ctx: Context, sources: Collection[Source], automatic: bool) -> tu
     return (found, automatic) if found else None
 
 
-def mine(ctx: Context, actor: Actor, gateways: Mapping[Gateway, Collection[Source]], automatic: bool) -> MiningResult:
+def mine(
+    ctx: Context, actor: Actor, gateways: Mapping[Gateway, Collection[Source]], guides: Guides, automatic: bool
+) -> MiningResult:
     """The caller holds the workspace's lock, so these batches need no lease, and a kill leaves none behind."""
     outcome, gateways = MiningResult(), dict(gateways)
     unanswered: set[str] = set()
     bad_in_a_row, last_bad = 0, ""
+    last_used: Gateway | None = None
     while bad_in_a_row < queue.MAX_ATTEMPTS:
         ready = {gate: found for gate, sources in gateways.items() if (found := next_slice(ctx, sources, automatic))}
         if not ready:
+            if last_used and last_used in gateways:
+                outcome.notes += _judge(ctx, actor, last_used, guides)
             break
         gateway, (chosen, history) = max(ready.items(), key=lambda item: item[1][0].newest)
         try:
-            outcome.refused += _mine_batch(ctx, actor, gateway, chosen.ids, history)
+            outcome.notes += _mine_batch(ctx, actor, gateway, guides, chosen.ids, history)
         except BadReply as problem:
             queue.record_failure(ctx.store, ctx.workspace, chosen.ids, str(problem))
             unanswered.update(chosen.ids)
@@ -69,7 +75,7 @@ def mine(ctx: Context, actor: Actor, gateways: Mapping[Gateway, Collection[Sourc
         else:
             outcome.mined += len(chosen.ids)
             unanswered.difference_update(chosen.ids)
-            bad_in_a_row = 0
+            bad_in_a_row, last_used = 0, gateway
     if unanswered and not outcome.error:
         waiting = queue.still_waiting(ctx.store, ctx.workspace, list(unanswered))
         fix = "run `learnmd learn` again" if waiting else "see `learnmd learn --failed`, then use `--retry-failed`"
@@ -77,7 +83,26 @@ def mine(ctx: Context, actor: Actor, gateways: Mapping[Gateway, Collection[Sourc
     return outcome
 
 
-def _mine_batch(ctx: Context, actor: Actor, gateway: Gateway, ids: list[str], history: bool) -> list[str]:
-    batch, request = prepare(ctx, queue.still_waiting(ctx.store, ctx.workspace, ids), gateway.audience, history)
+def _mine_batch(
+    ctx: Context, actor: Actor, gateway: Gateway, guides: Guides, ids: list[str], history: bool
+) -> list[str]:
+    excerpts = queue.still_waiting(ctx.store, ctx.workspace, ids)
+    batch, request = prepare(ctx, excerpts, guides, gateway.audience, history)
     reply = answer.parse(gateway.ask(request))
-    return answer.apply(ctx, replace(actor, name=gateway.backend.name), batch, reply)
+    return answer.apply(ctx, replace(actor, name=gateway.backend.name), batch, reply, guides)
+
+
+def _judge(ctx: Context, actor: Actor, gateway: Gateway, guides: Guides) -> list[str]:
+    """The turns are mined whatever becomes of this call, so its failure is only a note."""
+    prepared = judgement.prepare(ctx, guides, gateway.audience)
+    if prepared is None:
+        return []
+    try:
+        reply = answer.parse_as(judgement.Judgement, gateway.ask(prepared[1]))
+    except CapReached:
+        return ["The caps left no call to judge the candidates together; the next run with new turns will."]
+    except (BadReply, BackendError) as error:
+        judgement.record_call(ctx)
+        return [f"The candidates were not judged together ({str(error).rstrip('.')}); `learnmd review` has them."]
+    judgement.record_call(ctx)
+    return judgement.apply(ctx, replace(actor, name=gateway.backend.name), prepared[0], reply, guides)

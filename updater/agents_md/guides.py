@@ -1,0 +1,59 @@
+"""What the checkout's guides already say: AGENTS.md, its kin, and the files that they import."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path, PurePosixPath
+
+from updater.agents_md import document, file
+from updater.agents_md.document import Document
+from updater.errors import LearnmdError
+from updater.store.home import is_within
+
+# Agents follow imports five deep. Each file can name many, so it is their number that is bounded.
+_MAX_FILES = 100
+_IMPORT = re.compile(r"`[^`]*`|(?<![\w/])@([\w./-]+\.(?:mdx?|mdc|markdown|rst|txt))\b", re.I)
+
+
+class Guides:
+    def __init__(self, root: str, globs: Mapping[str, Sequence[str]]) -> None:
+        """`globs` gives, for each agent, the files that it loads from a folder."""
+        self._root, self._globs = Path(root), globs
+        self._documents: dict[Path, Document] = {}
+
+    def text(self, places: Iterable[str], agent: str) -> list[str]:
+        """The hand-written statements that apply to work at these relative paths, as they may be shown to a model.
+
+        A `.local.` file is not the team's, and has been seen only by its own agent.
+        """
+        own = Path(self._root, "AGENTS.md").resolve()
+        pending, seen, found = list(self._candidates(places)), set[Path](), list[str]()
+        for owner, path in pending:  # imports are appended on the way
+            if len(seen) >= _MAX_FILES or (".local." in path.name.lower() and owner != agent):
+                continue
+            real = Path(os.path.realpath(path))
+            if real in seen or not is_within(str(real), str(self._root)) or not os.path.isfile(real):
+                continue
+            seen.add(real)
+            parsed = self._read(real)
+            found += parsed.hand_written
+            if real != own:  # its bullets are cards
+                found += (bullet.text for bullet in parsed.bullets)
+            pending += ((owner, path.parent / name) for text in parsed.prose for name in _IMPORT.findall(text) if name)
+        return list(dict.fromkeys(found))
+
+    def _candidates(self, places: Iterable[str]) -> Iterator[tuple[str, Path]]:
+        paths = set(map(PurePosixPath, ["", *places]))
+        for folder in sorted({each for path in paths for each in (path, *path.parents)}, key=lambda each: each.parts):
+            if os.path.isdir(place := self._root / folder):
+                yield "", place / "AGENTS.md"
+                for owner, globs in self._globs.items():
+                    yield from ((owner, path) for glob in globs for path in sorted(place.glob(glob)))
+
+    def _read(self, path: Path) -> Document:
+        if path not in self._documents:
+            try:
+                self._documents[path] = document.parse(file.read(path) or b"")
+            except (LearnmdError, OSError):  # a run that writes the file reports it; mining can do without
+                self._documents[path] = document.parse(b"")
+        return self._documents[path]

@@ -1,0 +1,58 @@
+"""Whether a card must still wait, given a new claim and all of its evidence."""
+
+import time
+from collections.abc import Sequence
+
+from updater.cards.comparison import GroundedProposal
+from updater.cards.model import HUNCH_CONFIDENCE, LIVE_CONFIDENCE, Card, Evidence
+from updater.cards.reasons import DOUBTS, Reason
+from updater.cards.wording import fingerprint
+from updater.language.words import terms
+from updater.units import DAY
+
+OLD_STATEMENT = 90 * DAY
+
+# These end when the user types the name, and by no amount of repetition.
+_UNTYPED: tuple[Reason, ...] = ("untyped_url", "untyped_name")
+# These end with a plain statement. Any reason that is in none of the three lists needs a person.
+_UNSTATED: tuple[Reason, ...] = ("unquoted", "restored", "conflict")
+
+
+def is_habit(text: str, evidence: Sequence[Evidence], confirm_at: int) -> bool:
+    """Whether enough sessions bear on the text for a model's judgement to outweigh the doubts about each."""
+    words = terms(text)
+    bearing = (each for each in evidence if each.doubt in DOUBTS)
+    sessions = {each.session for each in bearing if not (each.is_doubted and words.isdisjoint(terms(each.quote)))}
+    return len(sessions) >= max(2, confirm_at)
+
+
+def reason_to_wait(card: Card, claim: GroundedProposal, evidence: Sequence[Evidence], confirm_at: int) -> Reason:
+    # Whatever patterns made of a draft, the next claim decides afresh.
+    waiting_for: Reason = card.reason if card.status == "candidate" and not card.draft else ""
+    if waiting_for not in (*DOUBTS, *_UNTYPED, *_UNSTATED):
+        return waiting_for
+    if claim.hold not in DOUBTS:
+        return claim.hold
+    if waiting_for in _UNTYPED and fingerprint(card.text) != fingerprint(claim.proposal.text):
+        return waiting_for
+    if not (claim.firm and not claim.hold) and (reason := _doubt(card, claim, waiting_for, evidence, confirm_at)):
+        return reason
+    is_old = card.said_at < time.time() - OLD_STATEMENT and len({each.session for each in evidence}) < 2
+    return "old" if is_old and not claim.named else ""
+
+
+def _doubt(
+    card: Card, claim: GroundedProposal, waiting_for: Reason, evidence: Sequence[Evidence], confirm_at: int
+) -> Reason:
+    """For a claim that is no clean, sure statement."""
+    confidence = claim.proposal.confidence
+    if waiting_for in _UNSTATED:
+        return waiting_for
+    if claim.by_model and confidence >= LIVE_CONFIDENCE and is_habit(card.text, evidence, confirm_at):
+        return ""
+    if claim.hold:
+        return waiting_for or claim.hold
+    if claim.proposal.stated:
+        return "unsure"
+    sessions = {each.session for each in evidence if not each.is_doubted}
+    return "" if len(sessions) >= confirm_at and confidence >= HUNCH_CONFIDENCE else waiting_for or "inferred"
