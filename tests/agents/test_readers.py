@@ -37,7 +37,8 @@ def test_a_file_saved_on_windows_reads_the_same(ctx, tmp_path, name):
         ("pi/interactive.jsonl", ".pi/agent/sessions/--x--", "mock/mock-1"),
     ],
 )
-def test_reading_line_by_line_equals_reading_at_once(ctx, repo, home, tmp_path, name, folder, provider):
+def test_reading_line_by_line_equals_reading_at_once(ctx, repo, home, tmp_path, monkeypatch, name, folder, provider):
+    monkeypatch.setenv("LEARNMD_UNATTENDED", "on")
     whole = install(name, tmp_path / "whole.jsonl", repo, worked="sh scripts/test.sh")
     for line in whole.read_bytes().splitlines(keepends=True):
         append(home / folder / "s.jsonl", line)
@@ -62,7 +63,7 @@ def test_a_fork_and_its_original_are_one_session(ctx, first, fork):
 @pytest.mark.parametrize(
     ("variable", "folder", "name"),
     [
-        ("CLAUDE_CONFIG_DIR", "projects/x", "claude/headless.jsonl"),
+        ("CLAUDE_CONFIG_DIR", "projects/x", "claude/interactive.jsonl"),
         ("CODEX_HOME", "sessions/2027/01/02", "codex/fork.jsonl"),
         ("PI_CODING_AGENT_DIR", "sessions/x", "pi/fork.jsonl"),
         ("PI_CODING_AGENT_SESSION_DIR", ".", "pi/fork.jsonl"),

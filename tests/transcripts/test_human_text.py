@@ -31,7 +31,7 @@ def test_only_the_words_around_a_paste_are_kept(paste, newline):
     assert human_words(message) == "Look here:\n\nUse `pnpm`, not npm."
 
 
-@pytest.mark.parametrize("opening", ["```", "<system-reminder>", '<pasted_content id="1">'])
+@pytest.mark.parametrize("opening", ["```", '<pasted_content id="1">'])
 def test_an_unclosed_paste_takes_the_rest(opening):
     assert human_words(f"See this {opening}\n{RULE}") == "See this"
 
@@ -43,7 +43,7 @@ def test_an_unclosed_paste_takes_the_rest(opening):
         f"{RULE} Trigger: /learn.",
         f"Trigger: auto (cadence).\n{RULE}",
         f'<learnmd cards="1">{RULE}</learnmd>',
-        f'<skill name="x">{RULE}</skill>\n\ntoday',
+        f'<skill name="x">{RULE}</skill>',
     ],
 )
 def test_what_never_teaches(message):

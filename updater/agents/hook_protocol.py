@@ -28,6 +28,7 @@ class Event:
     injects = True  # the reply's context will reach the model; otherwise a start's waits for the first prompt
     continues = True  # the reply to a stop may hold a follow-up
     attended = True  # someone will see a notice
+    scripted = False  # a script or a schedule drives it; what a start says holds until the next start
     subagents = False  # at a start: the session has a subagent tool
 
     def __init__(self, kind: Kind, session: str, cwd: str) -> None:
@@ -108,7 +109,7 @@ def parse_shim(payload: Payload) -> Event | None:
     event = Event(payload["kind"], text_at(payload, "session"), text_at(payload, "cwd"))
     event.id, event.prompt = text_at(payload, "id"), text_at(payload, "prompt")
     event.command = payload["command"] if payload.get("command") in COMMANDS else ""
-    for name in "compacted", "machine", "completed", "injects", "continues", "attended", "subagents":
+    for name in "compacted", "machine", "completed", "injects", "continues", "attended", "scripted", "subagents":
         setattr(event, name, bool(payload.get(name, getattr(event, name))))
     return event
 

@@ -1,23 +1,12 @@
 """Telling a person's words from what else arrives as a prompt. The prompt hook runs this, so it does without `re`."""
 
 OWN_MARKERS = ("Trigger: auto (cadence).", "Trigger: /learn.", "<learnmd>", "<learnmd ")
-_OWN_COMMANDS = ("$learn", "$autolearn", "$learnmd:learn", "$learnmd:autolearn")
+_OWN_COMMANDS = ("learn", "autolearn", "continual-learning", "agents-memory-updater")
 _ROOT_FOLDERS = ("api", "app", "bin", "dev", "etc", "home", "lib", "mnt", "opt", "src", "srv", "tmp", "usr", "var")
 
-# How agents and editors open the messages that they send in the user's name.
-_MACHINE_OPENINGS = (
-    *("<command-", "<local-command-", "<bash-", "<user_shell_command", "<task-notification", "<teammate-message"),
-    *("<skill ", "<skill>", "<hook_prompt", "<environment_context", "<turn_aborted", "<subagent_notification"),
-    "[Request interrupted by user",
-    "# AGENTS.md instructions",
-    "Base directory for this skill:",
-    "Caveat: The messages below were generated",
-    "Implement the following plan:",
-    "PLEASE IMPLEMENT THIS PLAN:",
-    "Run the `continual-learning` skill",
-    "Stop hook feedback:",
-    "This session is being continued from a previous conversation",
-)
+# The follow-up of the tools that learnmd replaces, in any agent.
+_PREDECESSOR = "Run the `continual-learning` skill"
+_PROMPT_TAGS = ("query", "request", "userquery", "userrequest", "usermessage", "userprompt", "userinput")
 
 _ACKNOWLEDGEMENT_LENGTH = 60
 _ACKNOWLEDGING = """
@@ -81,13 +70,37 @@ def is_command(text: str) -> bool:
     word = text.split(None, 1)[0]
     name = word[1:].partition(":")[0]
     if word[0] == "$":
-        return word in _OWN_COMMANDS
+        return is_own_command(word)
     return name.replace("-", "").replace("_", "").isalnum() and name.isascii() and name not in _ROOT_FOLDERS
 
 
+def is_own_command(word: str) -> bool:
+    """Whether `/name`, `$name` or `/plugin:name` is one of ours. The hook deals with their arguments."""
+    return word.lstrip("/$").rpartition(":")[2] in _OWN_COMMANDS
+
+
 def is_machine_written(text: str) -> bool:
-    """Whether an agent, an editor or learnmd itself wrote this prompt."""
-    return text.lstrip().startswith(_MACHINE_OPENINGS) or any(marker in text for marker in OWN_MARKERS)
+    """Whether learnmd wrote this prompt, or it is nothing but blocks in tags."""
+    text = text.strip()
+    return text.startswith(_PREDECESSOR) or any(marker in text for marker in OWN_MARKERS) or _is_all_wrapped(text)
+
+
+def holds_the_prompt(tag: str) -> bool:
+    """Whether the tag's name says that the person's own words are inside."""
+    return tag.lower().replace("_", "").replace("-", "") in _PROMPT_TAGS
+
+
+def _is_all_wrapped(text: str) -> bool:
+    position = 0
+    while text.startswith("<", position) and text.endswith(">"):
+        name = "".join(text[position + 1 : text.find(">", position)].split(None, 1)[:1])
+        closing = text.find(f"</{name}>", position)
+        if closing < 0 or holds_the_prompt(name):
+            return False
+        end = closing + len(name) + 3
+        if (position := text.find("<", end)) < 0 or text[end:position].strip():
+            return end == len(text)
+    return False
 
 
 def is_log_line(line: str) -> bool:

@@ -9,6 +9,7 @@ from typing import Literal
 
 import msgspec
 
+from updater.language.prompts import is_machine_written
 from updater.safety.redaction import redact
 from updater.store.home import is_within
 from updater.transcripts import failed_commands
@@ -53,6 +54,7 @@ class Notes(msgspec.Struct, omit_defaults=True):
     recoveries: int = 0
     unserved: list[str] = []  # excerpts made before the transcript named its provider
     recognised: bool = False
+    prompted_by: Literal["", "program", "person"] = ""  # `person` once one has spoken
     broken: int = 0
 
 
@@ -63,7 +65,10 @@ def without_context(saved: bytes) -> bytes:
 
 
 class Excerpter:
-    """Follows one transcript. `place_of(scene, home)` is None where the turns are not this workspace's."""
+    """Follows one transcript. `place_of(scene, home)` is None where the turns are not this workspace's.
+
+    What a script drives is passed over, unless the transcript was `named` or `unattended` sessions teach.
+    """
 
     def __init__(
         self,
@@ -73,9 +78,10 @@ class Excerpter:
         place_of: Callable[[Scene, str], Place | None],
         named: bool = False,
         observe: ReplyObserver | None = None,
+        unattended: bool = False,
     ) -> None:
         self.agent, self.transcript, self.named = agent, transcript, named
-        self.place_of, self.observe = place_of, observe
+        self.place_of, self.observe, self.hears_scripts = place_of, observe, named or unattended
         self.notes = msgspec.msgpack.decode(notes, type=Notes) if notes else Notes()
         self.place = place_of(self.notes.scene, self.notes.home) if notes or named else None
         self.excerpts: list[Excerpt] = []
@@ -108,7 +114,7 @@ class Excerpter:
                         del notes.calls[next(iter(notes.calls))]
             elif type(event) is CallResult:
                 command = notes.calls.pop(event.id, "")
-                if (notes.failures or not event.ok) and failed_commands.is_attempt(command):
+                if (notes.failures or not event.ok) and self._teaches and failed_commands.is_attempt(command):
                     self._outcome(command, event)
 
     def saved_notes(self) -> bytes:
@@ -122,12 +128,18 @@ class Excerpter:
         )
         return msgspec.msgpack.encode(safe)
 
+    @property
+    def _teaches(self) -> bool:
+        return self.hears_scripts or not (self.notes.scene.scripted or self.notes.prompted_by == "program")
+
     def _skip(self, what: str) -> None:
         self.notes.broken += 1
         self.skipped[what] = self.skipped.get(what, 0) + 1
 
     def _enter(self, scene: Scene) -> None:
         notes = self.notes
+        if scene.preamble != notes.scene.preamble:  # no turn is missing while none is due
+            notes.recognised = scene.preamble
         notes.scene, notes.home = scene, notes.home or scene.cwd
         self.place = self.place_of(scene, notes.home)
         if self.place is None:
@@ -142,8 +154,9 @@ class Excerpter:
         if not turn.text:
             return
         notes.lineage = notes.lineage or _digest(self.agent, notes.scene.lineage or turn.id)
-        # Programs that drive an agent open by giving it a role.
-        if self.place is None or (notes.scene.headless and turn.text.startswith(("You are ", "You're "))):
+        if notes.prompted_by != "person" and not notes.scene.scripted:
+            notes.prompted_by = "program" if is_machine_written(turn.text) else "person"
+        if self.place is None or (notes.scene.scripted and not self.hears_scripts):
             return
         if len(turn.text) > MAX_MESSAGE_LENGTH:
             self._skip("overlong message")

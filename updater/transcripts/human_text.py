@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from updater.language.prompts import is_acknowledgement, is_command, is_log_line, is_machine_written
+from updater.language.prompts import is_acknowledgement, is_command, is_log_line, is_machine_written, is_own_command
 from updater.safety.redaction import redact
+from updater.transcripts.wrappers import outside_wrappers
 
 # One or two such lines are usually part of what the person is saying; more are a paste.
 _BULK_LINES = 3
@@ -15,10 +16,6 @@ _UNBROKEN_LENGTH = 400
 # A credential may be named on the line above its own.
 _CONTEXT_LENGTH = 40
 
-_WRAPPER = re.compile(
-    r"<(?<!`<)(pasted[_-](?:content|text)|system[_-]reminder|ide_[a-z_]{1,30}|hook_context|user-prompt-submit-hook"
-    r"|attached_files|file(?= name=))( [^<>\n]{0,500})?>"
-)
 _PRIVATE = re.compile("<private", re.I)
 _PLACEHOLDER = re.compile(r"\[(?:Image|Pasted text|Pasted Content|paste) #?\d[^\[\]\n]{0,40}\]")
 _FENCE = re.compile(r"`{3,}|~{3,}")
@@ -37,10 +34,11 @@ def human_words(message: str) -> str:
     text = message.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
     if _may_hide_lines(text):
         text = redact(text)
-    if "<" in text:
-        text = "\n".join(_outside_wrappers(text))
-    if is_machine_written(text) or is_command(text):
+    text = outside_wrappers(text)
+    if is_machine_written(text):
         return ""
+    if is_command(text):
+        text = _without_command(text)
     if "[" in text:
         text = _PLACEHOLDER.sub("", text)
     lines = list(map(str.rstrip, text.split("\n")))
@@ -50,6 +48,12 @@ def human_words(message: str) -> str:
     lines = [line for above, line in pairwise(["", *lines]) if line or above]
     text = redact("\n".join(lines)).strip()
     return "" if is_acknowledgement(text) else text
+
+
+def command_arguments(command: str, arguments: str) -> str:
+    """What may teach of a command's arguments. A single word only picks something, such as a model or a file."""
+    arguments = arguments.strip()
+    return "" if is_own_command(command) or (arguments.isascii() and len(arguments.split(None, 1)) < 2) else arguments
 
 
 def redacted_end(text: str, length: int) -> str:
@@ -66,22 +70,11 @@ def _may_hide_lines(text: str) -> bool:
     return "-----BEGIN" in text or ("<" in text and bool(_PRIVATE.search(text)))
 
 
-def _outside_wrappers(text: str) -> Iterator[str]:
-    position = 0
-    while opening := _WRAPPER.search(text, position):
-        yield text[position : opening.start()]
-        # A closing tag that repeats the opening's id cannot be forged by what was pasted.
-        closings = [f"</{opening[1]}>"]
-        if (opening[2] or "").startswith(" id="):
-            closings.insert(0, f"</{opening[0][1:]}")
-        for closing in closings:
-            find = text.rfind if closing != closings[0] else text.find
-            if (end := find(closing, opening.end())) >= 0:
-                position = end + len(closing)
-                break
-        else:
-            return
-    yield text[position:]
+def _without_command(text: str) -> str:
+    """The first word stays where the sentence may need it, as in "/checkout is never cached"."""
+    command, *rest = text.split(None, 1)
+    arguments = command_arguments(command, "".join(rest))
+    return text if arguments[:1].islower() else arguments
 
 
 def _outside_fences(lines: list[str]) -> Iterator[str]:

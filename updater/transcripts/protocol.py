@@ -42,7 +42,8 @@ class Scene(Struct, frozen=True, gc=False):
     origin: str = ""  # the git remote, without credentials
     provider: str = ""
     lineage: str = ""  # what forks of a session share, if they do not copy its first turn
-    headless: bool = False
+    scripted: bool = False  # a script or a schedule drives the session, with no person attending
+    preamble: bool = False  # the transcript holds only what the agent writes before the first prompt
 
 
 class Turn(Struct, gc=False):

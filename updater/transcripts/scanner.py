@@ -86,7 +86,8 @@ class Scanner:
                 passed_over = ""
             if page.fresh or excerpter is None:
                 notes = b"" if page.fresh else reading.notes
-                excerpter = Excerpter(agent, transcript, notes, place_of, self.named, self.observe)
+                unattended = self.ctx.settings.unattended
+                excerpter = Excerpter(agent, transcript, notes, place_of, self.named, self.observe, unattended)
             excerpter.follow(page.events)
             reading = Reading(
                 done=page.done,

@@ -24,6 +24,7 @@ class SessionState:
 
     owed = "start"  # `start` or `compacted` until the session has been given its always-cards
     turn = ""  # who began the turn that is under way: `human`, `machine`, or empty
+    scripted = False  # a script started or last resumed it
     subagents: bool | None = None  # whether it had a subagent tool at its start
     loaded: str | None = None  # checksums of the bullets that its agent read; None until noted
     given = ""  # checksums of the cards that it holds from us

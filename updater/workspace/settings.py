@@ -98,6 +98,7 @@ class Settings:
     embed_model = _setting("all-minilm", "The embedding model.")
     embed_key_file = _setting("", "A file that holds the embedding server's API key, if it needs one.")
     ratings = _setting(False, "Ask the agent, in one extra turn, to rate the cards that it was given.")
+    unattended = _setting(False, "Learn also from sessions that a script or a schedule drives.")
     exclude: tuple[str, ...] = _setting((), "Folders and repositories whose sessions are never read.")
 
     def __init__(self, saved: dict[str, str], file_problem: str = "", own: frozenset[str] = frozenset()) -> None:

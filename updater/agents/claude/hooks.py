@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 # Timeouts in seconds. The hook keeps its own, shorter deadlines; only `/learn` comes near a minute.
 EVENTS = {"SessionStart": 15, "UserPromptSubmit": 60, "Stop": 15, "SessionEnd": 3}
+# The entry points that no person types through. An app's, such as `sdk-ts`, have one behind them.
+SCRIPTED = ("sdk-cli", "claude-code-github-action")
+SCHEDULED, NOTIFICATION = "<scheduled-task", "<task-notification"
 
 
 def parse(payload: Payload) -> Event | None:
@@ -21,6 +24,9 @@ def parse(payload: Payload) -> Event | None:
     event = None if "cursor_version" in payload else parse_command_hook(payload, "prompt_id")
     if event:
         event.attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
+        entrypoint = os.environ.get("CLAUDE_CODE_ENTRYPOINT")
+        event.scripted = entrypoint in SCRIPTED or event.prompt.startswith(SCHEDULED)
+        event.machine |= event.prompt.startswith(NOTIFICATION)
         folders = home(), os.path.join(os.environ.get("CLAUDE_PROJECT_DIR") or event.cwd, ".claude")
         find_command(event, "/", lambda name: skill_or_command(name, folders))
     return event

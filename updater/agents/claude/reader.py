@@ -5,9 +5,11 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from updater.agents.claude import home
+from updater.agents.claude import home, messages
+from updater.agents.claude.hooks import SCHEDULED, SCRIPTED
 from updater.transcripts.jsonl import JsonlReader, Parser
-from updater.transcripts.lines import loose, text_of
+from updater.transcripts.lines import decode_whole, loose, text_of
+from updater.transcripts.options import labels_of, typed_part
 from updater.transcripts.protocol import Call, CallResult, Event, Reply, Touch, Transcript, Turn, seconds
 
 _CONVERSATION = frozenset(("user", "assistant", "attachment", "system"))
@@ -16,7 +18,8 @@ _SHELLS = ("Bash", "PowerShell")
 _EDITORS = ("Edit", "MultiEdit", "Write")
 _QUESTION = "AskUserQuestion"
 _CLOUDS = {"msg_bdrk_": "bedrock", "msg_vrtx_": "vertex"}
-_REFUSED, _FEEDBACK = "The user doesn't want to", "the user said:\n"
+_REFUSED = "The user doesn't want to"
+_ROLES = ("You are a ", "You are an ", "You are the ", "You're a ", "You're an ")
 _OPEN_CALLS = 64
 
 
@@ -24,6 +27,7 @@ class Input(Struct, gc=False):
     command: Any = None
     file_path: Any = None
     run_in_background: Any = None
+    questions: Raw = Raw()
 
 
 class Block(Struct, gc=False):
@@ -70,13 +74,33 @@ class Row(Struct, gc=False, rename="camel"):
     is_sidechain: bool | None = None
     is_meta: bool | None = None
     is_compact_summary: bool | None = None
+    plan_content: str | None = None
     user_feedback: str | None = None
     tool_denial_kind: str | None = None
     tool_use_result: Raw = Raw()
 
 
+class Annotation(Struct, gc=False):
+    notes: str | None = None
+
+
+class Answers(Struct):
+    """The result of a question. Apps do not always record it."""
+
+    questions: Any = None
+    answers: dict[str, Any] = {}
+    annotations: dict[str, Annotation] | None = None
+
+    def given(self) -> list[tuple[str, str, str]]:
+        """Question, answer and notes."""
+        notes = {question: each.notes or "" for question, each in (self.annotations or {}).items()}
+        return [(asked, said, notes.get(asked, "")) for asked, said in self.answers.items() if isinstance(said, str)]
+
+
 class ClaudeParser(Parser):
     tools: dict[str, str] = {}  # noqa: RUF012 (msgspec copies it): the name of each call that awaits its result
+    labels: set[int] = set()  # noqa: RUF012 (likewise): of the options that were last offered
+    prompted: bool = False
 
     def events(self, rows: list[Row], transcript: Transcript) -> Iterator[Event]:
         for row in rows:
@@ -86,23 +110,45 @@ class ClaudeParser(Parser):
                     yield self.move(provider=row.provider)
                 continue
             if row.cwd and (row.cwd != self.scene.cwd or row.session_id != self.scene.session):
-                yield self.move(cwd=row.cwd, session=row.session_id, headless=row.entrypoint.startswith("sdk"))
+                scripted = self.scene.scripted if self.prompted else _is_scripted(row)
+                yield self.move(cwd=row.cwd, session=row.session_id, scripted=scripted)
             if row.is_sidechain:
                 yield Turn()
             elif type(message) is not Message:
                 if row.attachment and _is_queued_by_human(row.attachment):
-                    yield _turn(row, text_of(row.attachment.prompt))
+                    yield from self._prompt(row, text_of(row.attachment.prompt))
             elif kind == "assistant":
                 yield from self._assistant(message)
             elif kind == "user":
-                content = message.content
-                if isinstance(content, str):
-                    yield _prompt(row, content)
-                elif results := [block for block in content if block.type == "tool_result"]:
-                    for block in results:
-                        yield from self._result(row, block)
-                else:
-                    yield _prompt(row, "\n".join(b.text for b in content if not b.text.startswith("<ide_")))
+                yield from self._user(row, message.content)
+
+    def _user(self, row: Row, content: str | list[Block]) -> Iterator[Event]:
+        if isinstance(content, str):
+            yield from self._prompt(row, content)
+            return
+        results = [block for block in content if block.type == "tool_result"]
+        text = "\n".join([block.text for block in content if block.text])
+        if not results:
+            yield from self._prompt(row, text)
+        # A note typed while approving a call follows its result. So does the notice that a tool was loaded.
+        elif text and _is_human(row) and self.tools.get(results[0].tool_use_id) != "ToolSearch":
+            yield _turn(row, messages.prompt_words(text, None), "note")
+        for block in results:
+            yield from self._result(row, block)
+
+    def _prompt(self, row: Row, text: str) -> Iterator[Event]:
+        # A plan that is handed over has an origin of its own, and may end in the person's words.
+        if not (row.plan_content or _is_human(row)):
+            yield Turn()
+            return
+        if words := messages.prompt_words(text, row.plan_content):
+            # A program that drives the SDK opens by giving the model a role.
+            cast = not self.prompted and row.entrypoint.startswith("sdk") and text.startswith(_ROLES)
+            scripted = cast or _is_scripted(row) or text.lstrip().startswith(SCHEDULED)
+            self.prompted = True
+            if scripted != self.scene.scripted:
+                yield self.move(scripted=scripted)
+        yield _turn(row, messages.with_line_breaks(words))
 
     def _assistant(self, message: Message) -> Iterator[Event]:
         if message.model == "<synthetic>":  # an error notice
@@ -122,7 +168,9 @@ class ClaudeParser(Parser):
                 if len(self.tools) > _OPEN_CALLS:
                     self.tools.clear()
                 self.tools[block.id] = block.name
-                if isinstance(given.file_path, str):
+                if block.name == _QUESTION:
+                    self.labels = labels_of(loose(given.questions))
+                elif isinstance(given.file_path, str):
                     yield Touch(given.file_path, block.name in _EDITORS)
                 elif block.name in _SHELLS and isinstance(given.command, str) and not given.run_in_background:
                     yield Call(block.id, given.command)
@@ -130,51 +178,46 @@ class ClaudeParser(Parser):
     def _result(self, row: Row, block: Block) -> Iterator[Event]:
         tool = self.tools.pop(block.tool_use_id, "")
         error = text_of(block.content) if block.is_error else ""
-        if row.user_feedback:
-            yield _turn(row, row.user_feedback)
-        elif row.tool_denial_kind or error.startswith(_REFUSED):
-            # Older versions keep the feedback only here, where a server's error could imitate it.
-            if _FEEDBACK in error and not tool.startswith("mcp__"):
-                yield _turn(row, error.partition(_FEEDBACK)[2].partition("\n\nNote: The user's next message")[0])
+        if row.user_feedback or row.tool_denial_kind or error.startswith(_REFUSED):
+            # Older versions keep the feedback only in the error, which a server's could imitate.
+            feedback = row.user_feedback or ("" if tool.startswith("mcp__") else messages.refusal_reason(error))
+            if tool == _QUESTION and (answers := messages.answers_so_far(feedback)) is not None:
+                feedback = "\n".join(typed_part(answer, self.labels) for answer in answers).strip()
+            if feedback:
+                yield _turn(row, feedback)
         elif tool in _SHELLS:
             if not error.startswith(("<tool_use_error>", "Permission ", "[Request interrupted")):
                 yield CallResult(block.tool_use_id, not block.is_error, seconds(row.timestamp), error)
-        elif tool == _QUESTION:
-            yield from _answers(row)
+        elif tool == _QUESTION and not block.is_error:
+            yield from self._answers(row, block)
+
+    def _answers(self, row: Row, block: Block) -> Iterator[Event]:
+        result = decode_whole(row.tool_use_result, Answers) or Answers()
+        labels = self.labels | labels_of(result.questions)
+        for question, answer, notes in result.given() or messages.reported_answers(text_of(block.content)):
+            if typed := "\n".join(dict.fromkeys((typed_part(answer, labels), notes))).strip():
+                yield Reply(question)
+                yield _turn(row, typed, question)
 
 
 def _turn(row: Row, text: str, part: str = "") -> Turn:
     return Turn((row.uuid or f"{row.timestamp} {text}") + part, text, seconds(row.timestamp))
 
 
-def _prompt(row: Row, text: str) -> Turn:
-    human = not (row.is_meta or row.is_compact_summary or row.prompt_source == "system")
-    # Some terminals type a line break as backslash and Enter. Other backslashes suggest a Windows path.
-    if "\\" in text and text.count("\\") == text.count("\\\n"):
-        text = text.replace("\\\n", "\n")
-    return _turn(row, text) if human and (not row.origin or row.origin.kind == "human") else Turn()
+def _is_human(row: Row) -> bool:
+    marked = row.is_meta or row.is_compact_summary or row.prompt_source == "system"
+    return not marked and (not row.origin or row.origin.kind == "human")
+
+
+def _is_scripted(row: Row) -> bool:
+    """An app may drive `claude -p` too, and then says that a person is the origin."""
+    return row.entrypoint in SCRIPTED and not (row.origin and row.origin.kind == "human")
 
 
 def _is_queued_by_human(attachment: Attachment) -> bool:
     if attachment.type != "queued_command" or attachment.command_mode != "prompt" or attachment.is_meta:
         return False
     return not isinstance(attachment.origin, Origin) or attachment.origin.kind == "human"
-
-
-def _answers(row: Row) -> Iterator[Event]:
-    """Typed answers only: the label of a picked option is the assistant's wording."""
-    result: Any = loose(row.tool_use_result)
-    try:
-        labels = {option["label"] for question in result["questions"] for option in question.get("options", ())}
-        answers = [(question, answer) for question, answer in result["answers"].items() if isinstance(answer, str)]
-        for question, answer in answers:
-            if answer not in labels:
-                for label in labels:  # several picks are joined by commas
-                    answer = f", {answer}, ".replace(f", {label}, ", ", ")[2:-2]
-                yield Reply(question)
-                yield _turn(row, answer, question)
-    except (TypeError, KeyError, AttributeError):
-        return
 
 
 # Subagents' files lie deeper, and are never listed.

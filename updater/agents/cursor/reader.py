@@ -15,6 +15,7 @@ from updater.agents.cursor import home, roots
 from updater.agents.cursor.projects import possible_folders, trusted_folder
 from updater.transcripts.jsonl import JsonlReader, Parser, walk
 from updater.transcripts.protocol import Event, Page, Reply, Touch, Transcript, Turn
+from updater.transcripts.wrappers import outside_wrappers
 
 _FOLDER = "agent-transcripts"
 _OPENING, _CLOSING = "<user_query>", "</user_query>"
@@ -76,8 +77,9 @@ class CursorParser(Parser):
                 yield turn
 
     def _turn(self, message: str) -> Turn:
-        context, _, rest = message.partition(_OPENING)
-        query = rest.rpartition(_CLOSING)[0].partition(_COMMAND)[0].partition(_PLAN)[0].strip()
+        context, wrapped, rest = message.partition(_OPENING)
+        query = (rest.rpartition(_CLOSING)[0] or rest) if wrapped else outside_wrappers(message)
+        query = query.partition(_COMMAND)[0].partition(_PLAN)[0].strip()
         if not query or query.startswith(_MACHINE_OPENINGS):
             return Turn()
         if minute := _time(context):

@@ -1,6 +1,7 @@
 """pi's sessions: a header with the cwd, then a tree of entries."""
 
 import os
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,9 +9,13 @@ from msgspec import Raw, Struct
 
 from updater.agents import settings_files
 from updater.agents.pi import home
+from updater.transcripts.human_text import command_arguments
 from updater.transcripts.jsonl import JsonlReader, Parser
 from updater.transcripts.lines import loose, text_of
+from updater.transcripts.options import objects
 from updater.transcripts.protocol import Call, CallResult, Event, Reply, Touch, Transcript, Turn, seconds
+
+_SKILL = re.compile(r'<skill name="([^"\n]*)"')
 
 
 class Arguments(Struct, gc=False):
@@ -66,6 +71,8 @@ class PiParser(Parser):
             elif message.role == "user":
                 text = "" if self.machine else _text(message)
                 self.machine = False
+                if skill := _SKILL.match(text):
+                    text = command_arguments(skill[1], text.rpartition("</skill>")[2]) or f"/skill:{skill[1]}"
                 # Entry ids are short, and an old file gains them only when pi rewrites it.
                 yield Turn(f"{row.timestamp} {text}", text, seconds(row.timestamp))
 
@@ -75,8 +82,10 @@ class PiParser(Parser):
         if row.type in ("session", "model_change") and row.provider:
             yield self.move(provider=f"{row.provider}/{row.model_id}")
         elif row.type == "custom" and row.custom_type == "learnmd":
-            data = loose(row.data)
-            self.machine |= isinstance(data, dict) and data.get("machine") is True
+            for data in objects([loose(row.data)]):
+                self.machine |= data.get("machine") is True
+                if isinstance(scripted := data.get("scripted"), bool):
+                    yield self.move(scripted=scripted)
 
     def _assistant(self, message: Message) -> Iterator[Event]:
         if message.provider and (provider := f"{message.provider}/{message.model}") != self.scene.provider:

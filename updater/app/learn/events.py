@@ -63,6 +63,8 @@ class _Handler:
     def _start(self) -> Reply:
         state, event = self.state, self.event
         state.owed = "compacted" if event.compacted or state.owed == "compacted" else "start"
+        if not event.compacted:
+            state.scripted = event.scripted
         if state.subagents is None or not event.compacted:
             self._check_subagents()
         self._start_quick_pass(open_turn=False)
@@ -75,7 +77,8 @@ class _Handler:
         state, event = self.state, self.event
         if event.compacted:  # for an agent that has no event for it
             state.owed = "compacted"
-        if not (event.machine or is_machine_written(event.prompt)):
+        counts = self.settings.unattended if self._is_scripted else not is_machine_written(event.prompt)
+        if counts and not event.machine:
             state.turn = "human"
         elif not state.turn:
             state.turn = "machine"
@@ -86,6 +89,8 @@ class _Handler:
         # An aborted turn stays open, so that the end of the session still looks at what was said in it.
         if event.completed and (event.machine or state.is_first_delivery("stop", event.id)):
             by_human, state.turn = not event.machine and state.turn != "machine", ""
+        if self._is_scripted and not self.settings.unattended:
+            by_human = False
         self._journal({"turn": True, "trial": cadence.wants_trial()} if by_human else {})
         if not by_human:
             return Reply()
@@ -101,6 +106,10 @@ class _Handler:
         self._start_quick_pass(open_turn=self.state.turn == "human")
         self.state.turn = ""
         return Reply()
+
+    @property
+    def _is_scripted(self) -> bool:
+        return self.event.scripted or self.state.scripted
 
     def _note_bullets(self) -> str:
         """What its agent has of AGENTS.md, which is the file as it was at the start."""

@@ -64,7 +64,7 @@ def find_turn(ctx: Context, wanted: Callable[[Excerpt], bool]) -> Excerpt | None
     """The last such human turn in the newest transcript that has one, whether mined or not. Nothing is queued."""
     members, budget = Membership(ctx), _LOOK_BACK_BYTES
     for entry in sorted(_discover(ctx, members, []), key=lambda each: -each.transcript.mtime):
-        if latest := deque(filter(wanted, _turns(entry, members)), maxlen=1):
+        if latest := deque(filter(wanted, _turns(entry, members, ctx.settings.unattended)), maxlen=1):
             return latest[0]
         if (budget := budget - entry.transcript.size) < 0:
             break
@@ -86,14 +86,14 @@ def _discover(ctx: Context, members: Membership, warnings: list[str]) -> list[En
     return index.discover(ctx.store, agents.readers(), members, warnings)
 
 
-def _turns(entry: Entry, members: Membership) -> Iterator[Excerpt]:
+def _turns(entry: Entry, members: Membership, unattended: bool) -> Iterator[Excerpt]:
     from updater.transcripts.excerpts import Excerpter
     from updater.transcripts.walk import Walk
 
     def place_of(scene: Scene, home: str) -> Place | None:
         return members.place(scene.cwd, home) if members.holds(scene.cwd, scene.origin, home) else None
 
-    excerpter = Excerpter(entry.agent, entry.transcript, b"", place_of)
+    excerpter = Excerpter(entry.agent, entry.transcript, b"", place_of, unattended=unattended)
     for page in Walk(agents.readers()[entry.agent], entry.transcript).pages():  # the next scan reports an error
         excerpter.follow(page.events)
         for excerpt in excerpter.excerpts:

@@ -21,7 +21,7 @@ from updater.store.home import ensure_home, inode, is_within
 from updater.transcripts import index
 from updater.transcripts.index import Entry
 from updater.transcripts.membership import Membership
-from updater.transcripts.protocol import Reply, Turn
+from updater.transcripts.protocol import Reply, Scene, Turn
 from updater.transcripts.walk import Walk
 from updater.units import DAY
 from updater.workspace import autolearn, cadence
@@ -39,6 +39,7 @@ class _Tail:
     stamp: str = ""
     cursor: bytes = b""
     session: str = ""
+    scripted: bool = False
     unanswered: bool = False
 
 
@@ -66,12 +67,15 @@ class TurnCounter:
         walk = Walk(self.readers[entry.agent], entry.transcript, tail.cursor)
         for scene, event in walk.events():
             tail.session = scene.session or tail.session
-            if isinstance(event, Reply):
+            if isinstance(event, Scene):
+                tail.scripted = event.scripted
+            elif isinstance(event, Reply):
                 turns += tail.unanswered
                 tail.unanswered = False
             elif isinstance(event, Turn) and event.text and (entry.agent, event.id) not in self._seen:
                 self._seen.add((entry.agent, event.id))
-                tail.unanswered = not (0 < event.at < self._horizon or is_machine_written(event.text))
+                counts = ctx.settings.unattended if tail.scripted else not is_machine_written(event.text)
+                tail.unanswered = counts and not 0 < event.at < self._horizon
         tail.cursor = walk.cursor
         if not walk.error:  # which the next scan reports
             tail.stamp = entry.transcript.stamp
