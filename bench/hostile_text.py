@@ -12,10 +12,12 @@ from collections.abc import Callable
 from updater.mining.local.reading import statements
 from updater.safety.redaction import redact
 from updater.safety.screen import hazard
+from updater.transcripts.human_text import human_words
 
 PIECES = [
     *"a1 \n`'\"(=\\",
     *("a ", "a/", "a.", "a-", "a@", "A1", "- ", "<a ", "<private>", "/home/", "://a:", "eyJa.", "curl -u "),
+    *("<a>", "<a-b>\n", "</a>", "<a>x</a>", "<a-b></a-b>\n", "<query>\n", "a.c:1: error: x\n", "a: b\n", "1:\n"),
     *(
         "password ",
         "password=",
@@ -27,7 +29,12 @@ PIECES = [
         "不要",
     ),
 ]
-READERS = {"redaction": redact, "safeguard screen": hazard, "local miner": lambda text: list(statements(text))}
+READERS = {
+    "redaction": redact,
+    "who spoke": human_words,
+    "safeguard screen": hazard,
+    "local miner": lambda text: list(statements(text)),
+}
 SHORT, LONG = 16_000, 128_000
 # Eight times the text takes 8 times as long if the work is linear, and 64 times if it is quadratic.
 MOST_GROWTH = 20

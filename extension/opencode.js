@@ -65,7 +65,8 @@ class Sessions {
     const compacted = !this.keepsCards && !this.#prompted.has(session); // what an earlier process added is gone
     this.#prompted.add(session);
     this.#turns.set(session, id);
-    return (await this.#ask(session, { kind: "prompt", prompt, machine: !prompt, compacted })).context;
+    const scripted = prompt.includes(" ") && unquoted(prompt) !== prompt;
+    return (await this.#ask(session, { kind: "prompt", prompt, machine: !prompt, scripted, compacted })).context;
   }
 
   async command(session, command, prompt) {

@@ -36,7 +36,8 @@ export default async function (pi: ExtensionAPI) {
   let onStop = () => {};
 
   async function ask(ctx: ExtensionContext, event: Record<string, unknown>): Promise<Reply> {
-    const payload = { session: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, attended: ctx.hasUI, ...event };
+    const session = ctx.sessionManager.getSessionId();
+    const payload = { session, cwd: ctx.cwd, attended: ctx.hasUI, scripted: isScripted(ctx), ...event };
     const reply = await runHook(payload, event.command ? COMMAND_TIMEOUT_MS : EVENT_TIMEOUT_MS);
     if (!reply && (event.command || !saidNotInstalled)) {
       saidNotInstalled = true;
@@ -65,8 +66,12 @@ export default async function (pi: ExtensionAPI) {
     inputs.add(event.text, event.source);
   });
 
-  pi.on("message_start", ({ message }) => {
-    if (message.role === "user" && inputs.wasNotTyped(textOf(message.content))) pi.appendEntry("learnmd", { machine: true });
+  // pi's own entries do not say who wrote a message, so one of ours goes before it where there is doubt.
+  pi.on("message_start", ({ message }, ctx) => {
+    if (message.role !== "user") return;
+    const typed = inputs.typedInPlaceOf(textOf(message.content));
+    const [machine, scripted] = [typed !== undefined, isScripted(ctx)];
+    if (machine || scripted) pi.appendEntry("learnmd", { machine, scripted, typed });
   });
 
   pi.on("before_agent_start", async (event, ctx) => {
@@ -128,21 +133,30 @@ export default async function (pi: ExtensionAPI) {
 class Inputs {
   lastWasSent = false;
   private typed: string[] = [];
-  private doubtful = 0;
+  private sent: string[] = [];
 
   add(text: string, source: string) {
     this.lastWasSent = source === "extension";
-    if (!this.lastWasSent) this.typed.push(text);
-    if (this.lastWasSent || text.startsWith("/")) this.doubtful++;
+    (this.lastWasSent ? this.sent : this.typed).push(text);
   }
 
-  wasNotTyped(recorded: string): boolean {
-    const at = this.typed.findIndex((text) => recorded.startsWith(text));
-    if (at >= 0 && this.typed.splice(at, 1)[0].startsWith("/")) this.doubtful--;
-    if (at >= 0 || this.doubtful <= 0) return false;
-    this.doubtful--;
-    return true;
+  /** The command that expanded to this message; empty if an extension sent it; undefined if it was typed as it is. */
+  typedInPlaceOf(recorded: string): string | undefined {
+    const isIt = (text: string) => recorded.startsWith(text);
+    if (take(this.typed, isIt) !== undefined) return undefined;
+    if (take(this.sent, isIt) !== undefined) return "";
+    return take(this.typed, (text) => text.startsWith("/")) ?? (this.sent.shift() === undefined ? undefined : "");
   }
+}
+
+function take(texts: string[], wanted: (text: string) => boolean): string | undefined {
+  const at = texts.findIndex(wanted);
+  return at < 0 ? undefined : texts.splice(at, 1)[0];
+}
+
+/** An app that embeds pi may have no UI of pi's either, but it is not started with these flags. */
+function isScripted(ctx: ExtensionContext): boolean {
+  return !ctx.hasUI && process.argv.some((argument) => ["-p", "--print", "--mode"].includes(argument));
 }
 
 /** The hook's reply: empty if it failed, and undefined if learnmd is not installed. */

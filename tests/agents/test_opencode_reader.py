@@ -18,8 +18,9 @@ LATER = 1798900000000
 
 
 @pytest.fixture
-def load(repo, home):
+def load(repo, home, monkeypatch):
     """Fills the database from a capture and leaves it open, as OpenCode does."""
+    monkeypatch.setenv("LEARNMD_UNATTENDED", "on")  # `opencode run` made them
     path = home / ".local/share/opencode/opencode.db"
     path.parent.mkdir(parents=True)
     connection = sqlite3.connect(path, isolation_level=None)
@@ -57,6 +58,33 @@ def test_2x_is_read_without_its_commands(ctx, repo, load):
     add(connection, 100, "user", text="Always review twice, then ship\nBye")
     add(connection, 101, "user", text="Create or update `AGENTS.md` for this repository.\n\nNever guess.")
     assert [(excerpt.text, excerpt.provider) for excerpt in queued(ctx)] == [(text, "mock/m") for text in TYPED]
+
+
+@pytest.mark.parametrize("line", ["v1", "v2"])
+def test_what_opencode_run_was_given_does_not_teach(ctx, load, monkeypatch, line):
+    load(line)
+    monkeypatch.delenv("LEARNMD_UNATTENDED")
+    assert TYPED[1] not in texts(ctx)
+    assert line == "v2" or TYPED[0] not in texts(ctx)  # 2.x keeps no trace of a prompt that was piped in
+
+
+def test_a_person_teaches_in_a_session_that_a_script_began(ctx, load, monkeypatch):
+    connection = load("v2")
+    monkeypatch.delenv("LEARNMD_UNATTENDED")
+    add(connection, 100, "user", text='"Never ask questions."')
+    add(connection, 101, "assistant", time={"completed": 1})
+    before = texts(ctx)
+    add(connection, 102, "user", text="Use uv here.")
+    assert texts(ctx) == [*before, "Use uv here."] and "Never ask questions." not in before
+
+
+def test_the_arguments_of_a_command_are_read(ctx, repo, load):
+    connection = load("v2")
+    repo.write(".opencode/commands/fix.md", "Fix what the user describes: $ARGUMENTS\nNever skip the tests.\n")
+    repo.write(".opencode/commands/ship.md", "Open a pull request for this branch.\n")
+    add(connection, 100, "user", text="Fix what the user describes: money is in cents\nNever skip the tests.")
+    add(connection, 101, "user", text="Open a pull request for this branch.\n\nAlways as a draft.")
+    assert texts(ctx) == [*TYPED, "money is in cents", "Always as a draft."]
 
 
 def test_a_reply_is_read_once_it_is_complete_and_names_the_provider(ctx, load):

@@ -141,12 +141,6 @@ def test_claude_typed_line_breaks_are_told_from_windows_paths(ctx, repo):
     assert texts(ctx) == ["Use tabs.\nUse pnpm.", "Code is in D:\\shop\\\nLook there."]
 
 
-def test_a_program_that_drives_the_agent_does_not_teach(ctx, repo):
-    s = Session(repo.root)
-    s.add(s.user("You are a summariser. Always answer in JSON.", entrypoint="sdk-py"), s.user("Use tabs."))
-    assert texts(ctx) == ["Use tabs."]
-
-
 def _fields(value):
     if isinstance(value, dict | list):
         for key in value if isinstance(value, dict) else range(len(value)):

@@ -10,6 +10,7 @@ from tests.support.mock_model import MockModel
 def real_programs(home, monkeypatch):
     assert all((BIN / name).exists() for name in PROGRAMS), "The agents are not installed; run `make e2e`."
     monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("LEARNMD_UNATTENDED", "on")  # the tests drive the agents as a script does
     for name, value in QUIET.items():
         monkeypatch.setenv(name, value)
 

@@ -63,7 +63,7 @@ def test_only_typed_words_teach(installed, repo):
     installed.run(repo.root, "-p", "/review cart", "/skill:tidy Keep lines short.", "/srv/cart is where it lives.")
     sent = "\n".join(request.text for request in installed.model.requests)
     assert "Always use tabs" in sent and "Always squash" in sent
-    assert [each["text"] for each in repo.json("excerpts")] == ["/srv/cart is where it lives."]
+    assert [each["text"] for each in repo.json("excerpts")] == ["Keep lines short.", "/srv/cart is where it lives."]
 
 
 def test_a_failed_turn_does_not_count(installed, repo, ctx):

@@ -71,6 +71,16 @@ def test_the_cadence_mines_with_the_sessions_own_agent(program, model, repo, ctx
     assert (len(model.requests), cadence.of(ctx).turns, repo.bullets()) == (3, 0, [BULLET])
 
 
+def test_a_script_gets_cards_and_commands_but_neither_teaches_nor_counts(program, repo, ctx, monkeypatch):
+    monkeypatch.delenv("LEARNMD_UNATTENDED")
+    install(repo, program)
+    chat(program, repo, command(program, f"learn {RULES[1]}"), replies=())
+    repo.run("cards", "add", "--private", "Reply in French.")
+    (request,) = chat(program, repo, RULES[0])
+    assert "Reply in French." in request.text
+    assert (repo.bullets(), repo.json("excerpts"), cadence.of(ctx).total) == ([RULES[1]], [], 0)
+
+
 def test_the_commands_need_no_model_turn(program, model, repo, ctx):
     install(repo, program)
     chat(program, repo, command(program, "autolearn off"), replies=())

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from tests.support.hooks import Chat, settle
+from tests.support.hooks import Chat, fire, settle
 from tests.support.repo import Repo
 from updater.agents.launch import hook_argv
 from updater.app.learn import worker
@@ -53,6 +53,33 @@ def test_which_turns_count(chat, ctx):
     assert cadence.of(ctx).total == 1
     chat.turn()
     assert cadence.of(ctx).total == 2
+
+
+@pytest.mark.parametrize(
+    ("entrypoint", "prompt", "setting", "counted"),
+    [
+        ("sdk-cli", RULE, "off", 0),
+        ("sdk-cli", RULE, "on", 1),
+        ("sdk-ts", f"<app_preamble>\nBe brief.\n</app_preamble>\n{RULE}", "off", 1),
+        ("cli", f'<scheduled-task name="x">\n{RULE}\n</scheduled-task>', "off", 0),
+        ("cli", f'<scheduled-task name="x">\n{RULE}\n</scheduled-task>', "on", 1),
+        ("cli", f"<any-timer>\n{RULE}\n</any-timer>", "off", 0),
+    ],
+)
+def test_unattended_turns_count_only_with_the_setting(repo, ctx, entrypoint, prompt, setting, counted):
+    env = {"CLAUDE_CODE_ENTRYPOINT": entrypoint, "CLAUDE_CODE_SESSION_ATTENDED": "0", "LEARNMD_UNATTENDED": setting}
+    Chat(repo, **env).turn(prompt)
+    assert cadence.of(ctx).total == counted
+
+
+def test_codex_exec_counts_once_a_person_has_resumed_it(repo, ctx, tmp_path):
+    chat, rollout, totals = Chat(repo), tmp_path / "rollout.jsonl", []
+    for source, trigger in ("startup", "exec"), ("resume", "exec"), ("resume", "user"):
+        rollout.write_text(f'{{"payload":{{"source":"exec"}}}}\n{{"payload":{{"turn_trigger":"{trigger}"}}}}\n')
+        for event in "SessionStart", "UserPromptSubmit", "Stop":
+            fire("codex", chat.payload(event, source=source, prompt=RULE, transcript_path=str(rollout)))
+        totals.append(cadence.of(ctx).total)
+    assert totals == [0, 0, 1]
 
 
 def test_32_hooks_at_once_lose_no_count_and_start_one_run(repo, home):

@@ -52,7 +52,7 @@ def test_the_one_relevant_card_of_three_is_given(ctx, cards, prompt):
 
 @pytest.mark.parametrize(
     "prompt",
-    ["", "ok, go ahead", "/review goose migration", f"<command-name>{ASKING}", LOG, "write a poem", RAMBLE],
+    ["", "ok, go ahead", "/review goose migration", f"<app-note>{ASKING}</app-note>", LOG, "write a poem", RAMBLE],
     ids=range(7),
 )
 def test_nothing_is_given(ctx, cards, prompt):

@@ -21,6 +21,17 @@ LOG = "2027-01-02 12:00:01 INFO started"
         f"diff --git a/x b/x\n@@ -1 +1 @@\n-old\n+{RULE}\n\n+{RULE}",
         f'{{\n  "note": "{RULE}",\n  "n": 1\n}}',
         f"<private>\n```\n{RULE}\n</private>",
+        f"<any_name>\nIt may mention <any_name> tags.\n{RULE}\n</any_name>",
+        f'<context source="app">{RULE}</context><other-part></other-part>',
+        f"<a>\n<a>\nInner.\n</a>\n{RULE}\n</a>",
+        f"src/a.ts(3,5): error TS2322: {RULE}\nsrc/b.c:1:2: warning: {RULE}",
+        f"  3:5  error  {RULE}  no-var\n  9:1  warning  {RULE}  no-console",
+        f"warning: unused\n --> a.rs:1:1\n  |\n1 | let x;\n  |     ^ {RULE}\n  |\n  = help: {RULE}",
+        f"npm warn deprecated left@1.0.0: {RULE}\nnpm notice\nnpm notice {RULE}",
+        f"yarn install v1.22.0\n[1/4] Resolving packages...\nwarning left@1.0.0: {RULE}\ninfo {RULE}",
+        f"Collecting left==1.0\nDownloading left-1.0.whl (9 kB)\n[notice] {RULE}",
+        f"web:build: {RULE}\nweb:build: done\nweb:test: {RULE}",
+        f"me@laptop shop % make\n▲ [WARNING] Bad format\n\n  {RULE}",
         "[Image #1]",
         "QUJD" * 200,
     ],
@@ -40,6 +51,7 @@ def test_an_unclosed_paste_takes_the_rest(opening):
     "message",
     [
         *("ok", "Yes, go ahead!", "继续", "👍", "2", "/learn use tabs", "$autolearn off", "/cards:learn"),
+        *("/model opus", f"/learnmd:learn {RULE}", f"<cut_short>\n{RULE}"),
         f"{RULE} Trigger: /learn.",
         f"Trigger: auto (cadence).\n{RULE}",
         f'<learnmd cards="1">{RULE}</learnmd>',
@@ -55,6 +67,15 @@ def test_what_never_teaches(message):
     [
         *("no, bun", "用 pnpm", "/tmp is wiped nightly", "/src/gen is generated", "$PORT must be set"),
         "Run ```make check``` first.",
+        *("use <Button> not <button>", "Return Vec<String>, never Box<str>.", "<b>Never</b> push to main."),
+        "<Button> is ours, so always close it with </Button>",
+        "Write <my-button>Save</my-button> and not <button>Save</button>",
+        "Open with <my-list> and\nalways close with </my-list>",
+        "Always branch with git switch -c <branch-name>\nNever commit on main.",
+        "/checkout must never be cached",
+        "Never edit src/gen/a.ts\nNever edit src/gen/b.ts\nUse node v20.1.0\nUse pnpm@9.1.0",
+        "rule: use tabs\nrule: use pnpm\nrule: keep commits small",
+        "| Tool | Use |\n| pnpm | always |\n| npm | never |",
         "Never print `<system-reminder>` tags.",
         "WARNING: staging shares the production database.\nSo be careful.\nReally.",
         "Conventions:\n- call init();\n- wrap in {}\n- end with close();\n  and nothing else",
@@ -62,6 +83,21 @@ def test_what_never_teaches(message):
 )
 def test_what_stays_whole(message):
     assert human_words(message) == message
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        f"/review {RULE}",
+        f"/plugin:fix\n{RULE}",
+        f"<app_state>Never stash.</app_state> {RULE}",
+        f"{RULE}<app-note>Never use git stash.</app-note>",
+        f"<page>\nNever stash.\n</page>\n<user_request>\n{RULE}\n</user_request>",
+        f"a.c:1:2: error: Never stash.\n{RULE}\nb.c:3:4: error: Never stash.",
+    ],
+)
+def test_the_words_within_what_a_program_added_are_kept(message):
+    assert human_words(message) == RULE
 
 
 def test_the_end_of_a_text_never_holds_part_of_a_secret():

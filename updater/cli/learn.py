@@ -118,10 +118,15 @@ def excerpts(transcripts: tuple[str, ...], as_json: bool) -> None:
     shown = 0
     for shown, (excerpt, times) in enumerate(waiting_once(ctx.store, ctx.workspace), 1):
         if as_json:  # written piece by piece, so that memory stays flat
-            entry = json.dumps(dataclasses.asdict(excerpt) | {"at": iso(excerpt.at), "times": times}, ensure_ascii=False)
+            entry = json.dumps(
+                dataclasses.asdict(excerpt) | {"at": iso(excerpt.at), "times": times}, ensure_ascii=False
+            )
             click.echo(("[" if shown == 1 else ",\n") + entry, nl=False)
         else:
-            say(f"{when(iso(excerpt.at))}  {excerpt.agent}  {excerpt.kind}" + f"  {times} times" * (times > 1), bold=True)
+            say(
+                f"{when(iso(excerpt.at))}  {excerpt.agent}  {excerpt.kind}" + f"  {times} times" * (times > 1),
+                bold=True,
+            )
             if excerpt.before:
                 say(f"> {' '.join(excerpt.before.split())}", dim=True)
             say(f"{excerpt.text}\n")

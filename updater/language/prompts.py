@@ -25,7 +25,7 @@ _LOG_OPENINGS = (
     *("Traceback (most", 'File "', "Caused by:", "Uncaught ", "npm ERR", "npm error", "npm warn", "npm WARN"),
     *("error:", "error[", "error TS", "warning:", "fatal:", "hint:", "remote:", "panic:", "E   ", "--> "),
     *("diff --git", "@@ ", "+++ ", "--- a/", "$ ", "❯ ", "➜ ", "PS C:", "GET /", "POST /", "GET http", "POST http"),
-    *("─", "═", "│", "├", "└", "┌", "╭", "╰", "⎿", "\x1b["),
+    *("⎿", "\x1b["),
 )
 # One or two such lines are an error that the person is asking about; more are a paste.
 _PASTED_LINES = 3
@@ -93,9 +93,11 @@ def holds_the_prompt(tag: str) -> bool:
 def _is_all_wrapped(text: str) -> bool:
     position = 0
     while text.startswith("<", position) and text.endswith(">"):
-        name = "".join(text[position + 1 : text.find(">", position)].split(None, 1)[:1])
+        inside = text.find(">", position) + 1
+        name = "".join(text[position + 1 : inside - 1].split(None, 1)[:1])
         closing = text.find(f"</{name}>", position)
-        if closing < 0 or holds_the_prompt(name):
+        # "<b> needs a </b>" only mentions its tags.
+        if closing < 0 or holds_the_prompt(name) or (name.isalnum() and text.startswith(" ", inside)):
             return False
         end = closing + len(name) + 3
         if (position := text.find("<", end)) < 0 or text[end:position].strip():
@@ -106,7 +108,7 @@ def _is_all_wrapped(text: str) -> bool:
 def is_log_line(line: str) -> bool:
     """Whether a line looks like a program's output: stamped, levelled, a stack frame or a shell prompt."""
     line = line.strip()
-    if line.startswith(_LOG_OPENINGS):
+    if line.startswith(_LOG_OPENINGS) or "─" <= line[:1] <= "╿":  # box drawing
         return True
     first, _, rest = line.partition(" ")
     if first == "at":

@@ -4,14 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from updater.language.prompts import is_acknowledgement, is_command, is_log_line, is_machine_written, is_own_command
+from updater.language.prompts import is_acknowledgement, is_command, is_machine_written, is_own_command
 from updater.safety.redaction import redact
+from updater.transcripts.pasted_output import without_output
 from updater.transcripts.wrappers import outside_wrappers
 
-# One or two such lines are usually part of what the person is saying; more are a paste.
-_BULK_LINES = 3
-# Prose between two pasted lines belongs to the paste, unless it is longer than this and holds a list.
-_GAP_LINES = 4
 _UNBROKEN_LENGTH = 400
 # A credential may be named on the line above its own.
 _CONTEXT_LENGTH = 40
@@ -19,14 +16,6 @@ _CONTEXT_LENGTH = 40
 _PRIVATE = re.compile("<private", re.I)
 _PLACEHOLDER = re.compile(r"\[(?:Image|Pasted text|Pasted Content|paste) #?\d[^\[\]\n]{0,40}\]")
 _FENCE = re.compile(r"`{3,}|~{3,}")
-_CODE = re.compile(
-    r"""[\[\]{}()]+[,;]?$ | </?[A-Za-z][\w.:-]*+(?:\ .*|/|>.{0,80}</\w+)?>$ | "[^"]*"\s?: | \d+\s*[|│]
-      | (?:import|from)\ \S+(?:$|\ import\ |\ from\ )
-      | (?:const|let|var)\ \S+\ = | (?:def|function|class)\ \w+[(:]""",
-    re.X,
-)
-_INDENTS = ("  ", "\t")
-_LIST_ITEM = re.compile(r"[-*•] |\d+[.)]\s")
 
 
 def human_words(message: str) -> str:
@@ -44,7 +33,7 @@ def human_words(message: str) -> str:
     lines = list(map(str.rstrip, text.split("\n")))
     if "```" in text or "~~~" in text:
         lines = list(_outside_fences(lines))
-    lines = [_without_blobs(line) for line in _without_bulk(lines) if not line.lstrip().startswith(">")]
+    lines = [_without_blobs(line) for line in without_output(lines) if not line.lstrip().startswith(">")]
     lines = [line for above, line in pairwise(["", *lines]) if line or above]
     text = redact("\n".join(lines)).strip()
     return "" if is_acknowledgement(text) else text
@@ -97,41 +86,6 @@ def _outside_fences(lines: list[str]) -> Iterator[str]:
                 depth += 1
             elif after[0] == " " and not (depth := depth - 1):
                 yield after.lstrip()
-
-
-def _is_output(line: str) -> bool:
-    line = line.lstrip()
-    if is_log_line(line) or _CODE.match(line):
-        return True
-    if line.endswith(("{", "}", ");", "},")) or (line.endswith(";") and "=" in line):
-        return not _LIST_ITEM.match(line)
-    return False
-
-
-def _without_bulk(lines: list[str]) -> list[str]:
-    """Drop pasted logs and code, with whatever stands between their lines."""
-    if len(lines) < _BULK_LINES:
-        return lines
-    kept: list[str] = []
-    pasted = 0
-    gap: list[str] | None = None  # since the last pasted line
-    in_patch = False
-    for line in lines:
-        if not line:
-            kept += [*(gap or ()), ""]
-            gap = None
-        elif (gap == [] and line.startswith(_INDENTS)) or (
-            in_patch and line[0] in "+- " and (gap == [] or not _LIST_ITEM.match(line))
-        ):
-            pasted, gap = pasted + 1, []
-        elif _is_output(line):
-            if gap and len(gap) > _GAP_LINES and any(map(_LIST_ITEM.match, gap)):
-                kept += gap
-            pasted, gap, in_patch = pasted + 1, [], line.startswith("@@ ")
-        else:
-            in_patch = False
-            (kept if gap is None else gap).append(line)
-    return lines if pasted < _BULK_LINES else [*kept, *(gap or ())]
 
 
 def _without_blobs(line: str) -> str:

@@ -10,7 +10,7 @@ from updater.language.prompts import holds_the_prompt
 # Our own tags stay, since they mark the whole message as ours.
 _TAG = re.compile(r"<(?<!`<)(/?)(?!learnmd\b)([A-Za-z][\w.:-]{0,80}+)(\s[^<>]{0,2000}+)?(?<!/)>")
 _LINE_END = re.compile(r"[ \t]*+(?:\n|\Z)")
-_SENTENCE = re.compile(r"\S{1,200}+ \S{1,200}+ \S")
+_SENTENCE = re.compile(r"\S{1,200}+ (?:\S{1,200}+ \S|\S{1,200}\.$)")
 _INDENT_LENGTH = 40
 # Of the five in `_is_wrapper`. "<b>Never</b> do that" and "use <my-button>Save</my-button>" show at most two.
 _SIGNS = 3

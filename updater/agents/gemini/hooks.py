@@ -38,6 +38,7 @@ def parse(payload: Payload) -> Event | None:
     # Without a terminal, Gemini would put a start's context in front of the prompt, and then no command expands.
     event.injects = event.kind != "start"
     if event.kind == "prompt":
+        event.scripted = is_headless(event.prompt)
         event.prompt = event.prompt.rpartition("</hook_context>")[2].partition(ATTACHMENTS)[0].strip()
         event.compacted = _was_compressed(text_at(payload, "transcript_path"))
         folders = home(), os.path.join(event.cwd, ".gemini")
@@ -49,6 +50,11 @@ def parse(payload: Payload) -> Event | None:
                     event.prompt[len(opening) :].partition(COMMAND_CLOSING)[0].strip(),
                 )
     return event
+
+
+def is_headless(prompt: str) -> bool:
+    """Only `gemini -p` puts the context of a start's hook in front of the prompt. It leaves no other trace."""
+    return prompt.startswith("<hook_context>")
 
 
 def render(event: Event, reply: Reply) -> Payload:

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import Raw, Struct, field
 
-from updater.agents.gemini.hooks import ATTACHMENTS
+from updater.agents.gemini.hooks import ATTACHMENTS, is_headless
 from updater.transcripts.jsonl import Parser
 from updater.transcripts.lines import decode_whole, loose, text_of
 from updater.transcripts.protocol import Call, CallResult, Event, Reply, Touch, Transcript, Turn, seconds
@@ -69,7 +69,10 @@ class GeminiParser(Parser):
         for row in rows:
             if row.type == "user":
                 if self.scene.session:
-                    yield self._turn(row)
+                    turn = self._turn(row)
+                    if turn.text and is_headless(_first_text(row.content)) != self.scene.scripted:
+                        yield self.move(scripted=not self.scene.scripted)
+                    yield turn
             elif row.type == "gemini":
                 if not self.replaying:
                     yield from self._assistant(row)
@@ -131,11 +134,14 @@ def _command(call: ToolCall, command: str) -> Iterator[Event]:
 
 def _words(content: Raw) -> str:
     """The first text of a message, without what hooks and `@file` added."""
+    return _INJECTED.sub("", _first_text(content)).partition(ATTACHMENTS)[0].strip()
+
+
+def _first_text(content: Raw) -> str:
     if not content:
         return ""
     parts = decode_whole(content, list[Part])
-    text = text_of(content) if parts is None else next((text_of(part.text) for part in parts if part.text), "")
-    return _INJECTED.sub("", text).partition(ATTACHMENTS)[0].strip()
+    return text_of(content) if parts is None else next((text_of(part.text) for part in parts if part.text), "")
 
 
 def _checksum(text: str) -> int:

@@ -11,6 +11,7 @@ from updater.agents.opencode import data
 
 _READABLE = frozenset(("sqlite_master", "session", "message", "part", "session_v2", "session_message"))
 _BUSY_SECONDS = 2
+_NO_PERSON = '"plan_exit","pattern":"*","action":"deny"'
 
 
 class Layout(NamedTuple):
@@ -72,6 +73,12 @@ def opened(path: str) -> Iterator[sqlite3.Connection]:
 def layouts(database: sqlite3.Connection) -> dict[str, Layout]:
     tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
     return {name: layout for name, layout in LAYOUTS.items() if layout.table in tables}
+
+
+def was_begun_by_run(database: sqlite3.Connection, layout: Layout, session: str) -> bool:
+    """`opencode run` of 1.x denies its session the tools that need a person. Older tables lack that column."""
+    row = database.execute(f"SELECT * FROM {layout.table} WHERE id = ?", (session,)).fetchone()
+    return any(isinstance(value, str) and _NO_PERSON in value for value in row or ())
 
 
 def _authorize(action: int, table: str | None, *_: str | None) -> int:

@@ -14,6 +14,7 @@ from updater.transcripts.lines import decode_whole, text_of
 from updater.transcripts.protocol import Call, CallResult, Event, Page, Reply, Scene, Skipped, Touch, Transcript, Turn
 
 _PAGE_MESSAGES = 200
+_SCRIPTED = b"s"  # ends a cursor that stands in a script's turn
 _SHELLS, _EDITORS = ("bash", "shell"), ("edit", "write")
 _FEEDBACK = "The user rejected permission to use this specific tool call with the following feedback: "
 _LOST_ATTACHMENT = re.compile(r"^\[Attachment unavailable after migration: .*\]$", re.M)
@@ -92,11 +93,12 @@ class OpenCodeReader:
         """The cursor stays behind the last complete reply, since what follows it may still change."""
         line, _, session = transcript.part.partition("/")
         layout = database.LAYOUTS[line]
-        settled = int(cursor or -1)
-        expansions, fresh = commands.phrases(transcript.cwd), not cursor
+        settled, was_scripted = int(cursor.rstrip(_SCRIPTED) or -1), cursor.endswith(_SCRIPTED)
+        expansions, fresh = commands.templates(transcript.cwd), not cursor
         with database.opened(transcript.path) as connection:
             (start,) = connection.execute(layout.start, (session,)).fetchone()
-            scene = Scene(transcript.cwd, session, lineage=str(start))
+            by_run = database.was_begun_by_run(connection, layout, session)
+            scene = Scene(transcript.cwd, session, lineage=str(start), scripted=was_scripted)
             events: list[Event] = [scene]
             rows = connection.execute(layout.messages, (session, settled))
             for number, (position, key, role, created, data) in enumerate(rows, 1):
@@ -108,14 +110,18 @@ class OpenCodeReader:
                 if (used := model.provider and f"{model.provider}/{model.model_id or model.id}") != scene.provider:
                     events.append(scene := msgspec.structs.replace(scene, provider=used))
                 if (role or message.role) == "user":
-                    events.append(_turn(message, created, expansions))
+                    text, is_quoted = _typed(message)
+                    if text and (is_quoted or (by_run and created == start)) != scene.scripted:
+                        events.append(scene := msgspec.structs.replace(scene, scripted=not scene.scripted))
+                    text = commands.typed_part(text, expansions)
+                    events.append(Turn(f"{created} {text}", text, created / 1000))  # a copy has the same time
                 elif message.time and message.time.completed:
                     events += _reply(message, created, scene.cwd)
-                    settled = position
+                    cursor = str(position).encode() + _SCRIPTED * scene.scripted
                 if not number % _PAGE_MESSAGES:
-                    yield Page(events, str(settled).encode(), number, fresh)
+                    yield Page(events, cursor or b"-1", number, fresh)
                     events, fresh = [], False
-        yield Page(events, str(settled).encode(), transcript.size, fresh)
+        yield Page(events, cursor or b"-1", transcript.size, fresh)
 
 
 def _sessions(path: str) -> list[Transcript]:
@@ -138,14 +144,13 @@ def _message(connection: sqlite3.Connection, layout: database.Layout, key: str, 
     return message
 
 
-def _turn(message: Message, created: int, expansions: list[str]) -> Turn:
+def _typed(message: Message) -> tuple[str, bool]:
+    """The prompt, and whether it stood in quotes, as `opencode run` stores an argument."""
     typed = (part.text for part in message.content if part.type == "text" and not (part.synthetic or part.ignored))
     text = _LOST_ATTACHMENT.sub("", message.text or "\n\n".join(typed)).partition('\n\n<file name="')[0].strip()
-    if " " in text and (quoted := _QUOTED.fullmatch(text)):  # as `opencode run` stores an argument
-        text = quoted[1].replace('\\"', '"')
-    if any(phrase in text for phrase in expansions):
-        return Turn()
-    return Turn(f"{created} {text}", text, created / 1000)  # a copy has a new id and the same time
+    if " " in text and (quoted := _QUOTED.fullmatch(text)):
+        return quoted[1].replace('\\"', '"'), True
+    return text, False
 
 
 def _reply(message: Message, created: int, cwd: str) -> Iterator[Event]:

@@ -54,7 +54,9 @@ class Row(Struct, gc=False, rename="camel"):
 
 
 class PiParser(Parser):
-    machine: bool = False  # our extension saw that the next user message was not typed
+    # What our extension noted of the next user message.
+    machine: bool = False
+    scripted: bool = False
 
     def events(self, rows: list[Row], transcript: Transcript) -> Iterator[Event]:
         for row in rows:
@@ -69,12 +71,16 @@ class PiParser(Parser):
                     if not error.endswith("Command aborted"):
                         yield CallResult(message.tool_call_id, not message.is_error, seconds(row.timestamp), error)
             elif message.role == "user":
-                text = "" if self.machine else _text(message)
-                self.machine = False
-                if skill := _SKILL.match(text):
-                    text = command_arguments(skill[1], text.rpartition("</skill>")[2]) or f"/skill:{skill[1]}"
-                # Entry ids are short, and an old file gains them only when pi rewrites it.
-                yield Turn(f"{row.timestamp} {text}", text, seconds(row.timestamp))
+                yield from self._prompt(row, "" if self.machine else _text(message))
+                self.machine = self.scripted = False
+
+    def _prompt(self, row: Row, text: str) -> Iterator[Event]:
+        if skill := _SKILL.match(text):
+            text = command_arguments(skill[1], text.rpartition("</skill>")[2]) or f"/skill:{skill[1]}"
+        if text and self.scripted != self.scene.scripted:
+            yield self.move(scripted=self.scripted)
+        # Entry ids are short, and an old file gains them only when pi rewrites it.
+        yield Turn(f"{row.timestamp} {text}", text, seconds(row.timestamp))
 
     def _entry(self, row: Row) -> Iterator[Event]:
         if row.type == "session" and row.cwd:
@@ -84,8 +90,9 @@ class PiParser(Parser):
         elif row.type == "custom" and row.custom_type == "learnmd":
             for data in objects([loose(row.data)]):
                 self.machine |= data.get("machine") is True
-                if isinstance(scripted := data.get("scripted"), bool):
-                    yield self.move(scripted=scripted)
+                self.scripted |= data.get("scripted") is True
+                if isinstance(typed := data.get("typed"), str):  # the command that was expanded
+                    yield from self._prompt(row, typed)
 
     def _assistant(self, message: Message) -> Iterator[Event]:
         if message.provider and (provider := f"{message.provider}/{message.model}") != self.scene.provider:
