@@ -33,6 +33,8 @@ COMMANDS = {
     "stats": "stats",
     "sync": "learn",
     "excerpts": "learn",
+    "link": "links",
+    "unlink": "links",
     "check": "check",
     "import": "transfer",
     "export": "transfer",

@@ -46,8 +46,8 @@ def learn(
 ) -> None:
     """Learn from transcripts now, and update AGENTS.md.
 
-    With no TRANSCRIPT, reads what is new in this workspace's sessions with every agent. A named file is read wherever
-    its session took place.
+    With no TRANSCRIPT, reads what is new in this workspace's sessions with every agent. A named file, or each
+    transcript in a named folder, is read wherever its session took place.
     """
     from updater.app.learn import mine
     from updater.app.learn import pipeline as use_case

@@ -5,7 +5,9 @@ from typing import Any
 import click
 
 from updater.app.learn.autolearn import headline
+from updater.app.learn.lost_folders import unproven_line
 from updater.cli.output import field, here, json_option, print_json, say, when
+from updater.transcripts.claims import Folder
 from updater.units import counted
 
 
@@ -50,6 +52,8 @@ def _print(report: dict[str, Any]) -> None:
         field("Skipped", counted(index["broken_lines"], "broken line"))
     for path in index["unrecognised"]:
         field("Unrecognised", path)
+    if report["unproven"]:
+        field("Not read", unproven_line([Folder(**each) for each in report["unproven"]]))
     failed = f", {backlog['failed']:,} failed (see `learnmd learn --failed`)" if backlog["failed"] else ""
     field("Backlog", f"{counted(backlog['waiting'], 'excerpt')} waiting{failed}")
     field("Backend", report["backend"])

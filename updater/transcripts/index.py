@@ -46,13 +46,13 @@ def unreadable(name: str, error: Exception) -> str:
     return f"Cannot read {name.encode(errors='replace').decode()} ({reason}); it will be tried again next time."
 
 
-def discover(store: Store, readers: Mapping[str, Reader], members: Membership, warnings: list[str]) -> list[Entry]:
-    """Bring the index up to date and return the workspace's transcripts. Only new and changed files are opened."""
+def refresh(store: Store, readers: Mapping[str, Reader], members: Membership, warnings: list[str]) -> list[Entry]:
+    """Bring the index up to date and return every workspace's transcripts. Only new and changed files are opened."""
     checkouts = store.column("SELECT root FROM checkouts")
     found = {each.name: (agent, each) for agent, reader in readers.items() for each in reader.find(checkouts)}
     known = {row["name"]: row for row in store.rows("SELECT * FROM transcripts")}
     _follow_moves(store, known, found)
-    ours, changed = [], []
+    entries, changed = [], []
     for name, (agent, transcript) in found.items():
         row = known.get(name)
         folders = row["folders"] if row else ""
@@ -68,8 +68,8 @@ def discover(store: Store, readers: Mapping[str, Reader], members: Membership, w
             changed.append((name, transcript.path, agent, transcript.stamp, transcript.size, folders, __version__))
             if not folders and transcript.size >= SIZEABLE_BYTES:
                 warnings.append(unrecognised(name))
-        if folders and members.holds_any(folders):
-            ours.append(Entry(agent, transcript, folders))
+        if folders:
+            entries.append(Entry(agent, transcript, folders))
     for start in range(0, len(changed), _ROWS_A_TRANSACTION):
         with store.transaction():
             store.run_many(
@@ -77,7 +77,7 @@ def discover(store: Store, readers: Mapping[str, Reader], members: Membership, w
                    ON CONFLICT DO UPDATE SET stamp = ?4, size = ?5, folders = ?6, version = ?7""",
                 changed[start : start + _ROWS_A_TRANSACTION],
             )
-    return ours
+    return entries
 
 
 def with_folder(folders: str, cwd: str, origin: str) -> str:
@@ -88,10 +88,10 @@ def with_folder(folders: str, cwd: str, origin: str) -> str:
 def _glance(reader: Reader, transcript: Transcript, folders: str, members: Membership) -> str:
     if transcript.cwd:
         return with_folder(folders, transcript.cwd, "")
-    if not (folders and members.holds_any(folders)):
+    if not (folders and members.holds_any(transcript.name, folders)):
         for scene in reader.scenes(transcript):
             folders = with_folder(folders, scene.cwd, scene.origin)
-            if members.holds_any(folders):  # it is about to be read in full
+            if members.holds_any(transcript.name, folders):  # it is about to be read in full
                 break
     return folders
 
@@ -122,7 +122,7 @@ def unread(store: Store, workspace: int, entries: list[Entry], members: Membersh
     due = []
     for entry in entries:
         _, stamp, done, passed_over, understood = readings.get(entry.transcript.name, ("", "", 0, "", False))
-        if not understood or (passed_over and members.holds_any(passed_over)):
+        if not understood or (passed_over and members.holds_any(entry.transcript.name, passed_over)):
             due.append((entry, 0))
         elif stamp != entry.transcript.stamp:
             due.append((entry, done))
@@ -140,6 +140,13 @@ def save(store: Store, workspace: int, name: str, folders: str, reading: Reading
     """Call it in the transaction that queues what was read."""
     if store.run("UPDATE transcripts SET folders = ? WHERE name = ?", folders, name):
         store.run(f"INSERT OR REPLACE INTO readings VALUES (?, ?{', ?' * len(reading)})", workspace, name, *reading)
+
+
+def pass_over(store: Store, workspace: int, name: str, lines: Iterable[str]) -> None:
+    """Have a transcript read again if one of these folder lines becomes the workspace's once more."""
+    earlier = reading_of(store, workspace, name).passed_over.split("\n")
+    passed_over = "\n".join(dict.fromkeys(filter(None, [*earlier, *lines])))
+    store.run("UPDATE readings SET passed_over = ? WHERE name = ? AND workspace = ?", passed_over, name, workspace)
 
 
 def rewrite_notes(store: Store, names: Iterable[str], rewrite: Callable[[bytes], bytes]) -> None:

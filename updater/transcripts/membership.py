@@ -1,10 +1,13 @@
-"""Which recorded folders belong to a workspace."""
+"""Which recorded folders belong to a workspace: by the user's links, else by git, else by a proven claim."""
 
 import os
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from updater.store.home import is_within
-from updater.workspace.checkout import workspace_of
+from updater.transcripts import claims, links
+from updater.workspace.checkout import is_lost, known_checkout, workspace_of
 from updater.workspace.context import Context
 
 
@@ -18,31 +21,52 @@ def folder_line(cwd: str, origin: str) -> str:
     return f"{cwd}\t{origin}"
 
 
+def ancestors(folder: str) -> Iterator[str]:
+    """A folder and those above it, the nearest first. None for what is no absolute path here."""
+    while os.path.isabs(folder) and "\0" not in folder:
+        yield folder
+        if folder == (folder := os.path.dirname(folder)):
+            return
+
+
 class Membership:
-    """Answers are kept for one scan only, since a folder's identity may be learned later."""
+    """Answers are kept for one scan only, since a folder's identity may be learned later.
+
+    `name` is that of a transcript. Claims are on sessions, since a lost folder may have held several projects.
+    """
 
     def __init__(self, ctx: Context) -> None:
         self.ctx = ctx
+        self._links = links.owners(ctx.store, ctx.workspace)
         self._owners: dict[str, int | None] = {}
+        self._lost: dict[str, bool] = {}
+        self._linked: dict[str, str] = {}
         self._verdicts: dict[str, bool] = {}
-        self._places: dict[tuple[str, str], Place] = {}
+        self._places: dict[tuple[str, str, str], Place] = {}
+        self.load_claims()
 
-    def holds_any(self, folders: str) -> bool:
+    def load_claims(self) -> None:
+        self._claims = defaultdict(list)
+        for claim in claims.of(self.ctx.store, self.ctx.workspace):
+            if claim.strength == claims.Strength.PROVEN:
+                self._claims[claim.name].append(claim)
+
+    def holds_any(self, name: str, folders: str) -> bool:
         """Whether any of these folder lines is the workspace's and may be read."""
         if folders not in self._verdicts:
-            self._verdicts[folders] = any(
-                self._owner(line) == self.ctx.workspace and not self.excludes(line) for line in folders.split("\n")
-            )
-        return self._verdicts[folders]
+            self._verdicts[folders] = any(map(self._owns, folders.split("\n")))
+        if self._verdicts[folders] or name not in self._claims:
+            return self._verdicts[folders]
+        return any(self._has_claimed(name, line) for line in folders.split("\n"))
 
-    def holds(self, cwd: str, origin: str, home: str) -> bool:
+    def holds(self, name: str, cwd: str, origin: str, home: str) -> bool:
         """Whether a session that began in `home` is still in the workspace when it works in `cwd`."""
         line = folder_line(cwd, origin)
-        if self.holds_any(line):
+        if self.holds_any(name, line):
             return True
         # Outside git, only the session says that a subfolder is part of the project.
-        inside = self._owner(line) is None and is_within(cwd, home)
-        return inside and self.holds_any(folder_line(home, "")) and not self.excludes(line)
+        inside = self._owner(line) is None and is_within(cwd, home) and self._link(cwd) == self._link(home)
+        return inside and self._owns(folder_line(home, "")) and not self.excludes(line)
 
     def excludes(self, line: str) -> bool:
         cwd, _, origin = line.rpartition("\t")
@@ -51,19 +75,77 @@ class Membership:
         source = self.ctx.store.value("SELECT source FROM workspaces WHERE id = ?", self._owner(line))
         return self.ctx.settings.excludes(cwd, source or origin.partition("://")[2])
 
-    def place(self, cwd: str, home: str) -> Place:
+    def is_lost(self, folder: str) -> bool:
+        """Whether a folder is gone, and git does not say whose it was."""
+        if folder not in self._lost:
+            self._lost[folder] = self._owner(folder_line(folder, "")) is None and is_lost(folder)
+        return self._lost[folder]
+
+    def is_open(self, folder: str) -> bool:
+        """Whether it is for evidence to say whose a folder was."""
+        return self.is_lost(folder) and not self._link(folder) and not self.excludes(folder_line(folder, ""))
+
+    def is_placed(self, line: str) -> bool:
+        return self._owner(line) is not None
+
+    def place(self, name: str, cwd: str, home: str) -> Place:
         """The folder's checkout; for one that was never seen, the folder in which the session began."""
-        if (cwd, home) not in self._places:
-            root = home if is_within(cwd, home) else cwd
-            folder = cwd
-            while os.path.isabs(folder) and "\0" not in folder:
-                if self.ctx.store.value("SELECT 1 FROM checkouts WHERE root = ?", os.path.realpath(folder)):
-                    root = folder
-                    break
-                if folder == (folder := os.path.dirname(folder)):
-                    break
-            self._places[cwd, home] = Place(root, cwd[len(root) :].replace(os.sep, "/").strip("/"))
-        return self._places[cwd, home]
+        key = self._claimed_top(name, cwd), cwd, home
+        if key not in self._places:
+            self._places[key] = _place(key[0] or self._top(cwd, home if is_within(cwd, home) else cwd), cwd)
+        return self._places[key]
+
+    def _top(self, cwd: str, start: str) -> str:
+        for folder in ancestors(cwd):
+            if known_checkout(self.ctx.store, os.path.realpath(folder)):
+                return folder
+        # A link may name a checkout or a folder full of them, so the checkout's own folders say where the top was.
+        link = self._link(cwd)
+        under = [folder for folder in ancestors(cwd) if link and is_within(os.path.realpath(folder), link)]
+        fitting = [top for top in under if is_within(start, top) and os.path.isdir(self._here(_place(top, start)))]
+        return fitting[-1] if fitting else start
+
+    def _here(self, place: Place) -> str:
+        return os.path.join(self.ctx.checkout.root, place.cwd)
+
+    def _owns(self, line: str) -> bool:
+        cwd, owner = line.rpartition("\t")[0], self._owner(line)
+        if link := self._link(cwd):
+            return self._links[link] == self.ctx.workspace and self._may_read(line, self._top(cwd, cwd))
+        return owner == self.ctx.workspace and not self.excludes(line)
+
+    def _has_claimed(self, name: str, line: str) -> bool:
+        cwd = line.rpartition("\t")[0]
+        top = self._claimed_top(name, cwd)
+        return bool(top) and self.is_open(cwd) and not self.is_placed(line) and self._may_read(line, top)
+
+    def _may_read(self, line: str, top: str) -> bool:
+        """What is excluded in this checkout is so in a lost one too."""
+        here = self._here(_place(top, line.rpartition("\t")[0]))
+        return not (self.excludes(line) or self.ctx.settings.excludes(here, self.ctx.checkout.source))
+
+    def _claimed_top(self, name: str, cwd: str) -> str:
+        return next((claim.top for claim in self._claims.get(name, ()) if is_within(cwd, claim.folder)), "")
+
+    def _link(self, cwd: str) -> str:
+        """The link that decides about a folder, if any. The longest wins, and a repository counts as one."""
+        if not self._links:
+            return ""
+        if cwd not in self._linked:
+            self._owner(folder_line(cwd, ""))  # which enrols its repository
+            self._linked[cwd] = next((self._nearest_link(os.path.realpath(each)) for each in ancestors(cwd)), "")
+        return self._linked[cwd]
+
+    def _nearest_link(self, cwd: str) -> str:
+        path = next((folder for folder in ancestors(cwd) if folder in self._links), "")
+        for folder in ancestors(cwd) if path else ():
+            checkout = known_checkout(self.ctx.store, folder)
+            # A repository that has since been put at a linked path is its own.
+            if checkout and checkout.git_dir and (folder != path or (self._links[path] and os.path.isdir(path))):
+                return ""
+            if folder == path:
+                break
+        return path
 
     def _owner(self, line: str) -> int | None:
         if line not in self._owners:
@@ -73,3 +155,7 @@ class Membership:
             except (OSError, ValueError):  # not a path on this system
                 self._owners[line] = None
         return self._owners[line]
+
+
+def _place(root: str, cwd: str) -> Place:
+    return Place(root, cwd[len(root) :].replace(os.sep, "/").strip("/"))

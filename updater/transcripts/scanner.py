@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import msgspec
 
-from updater.transcripts import index
+from updater.transcripts import index, withdrawals
 from updater.transcripts.excerpts import Excerpter, ReplyObserver
 from updater.transcripts.index import Entry, Reading
 from updater.transcripts.membership import Membership, Place, folder_line
@@ -43,13 +43,14 @@ class Batch(msgspec.Struct):
             return 0
         with store.transaction():
             queued = 0 if mode.discard else enqueue(store, workspace, self.excerpts, mode.again)
+            returned = 0 if mode.discard else withdrawals.bring_back(store, workspace, self.excerpts)
             name_providers(store, workspace, self.served)
             if mode.named:
                 mark_named(store, workspace, self.excerpts)
             else:
                 for name, (folders, reading) in self.readings.items():
                     index.save(store, workspace, name, folders, reading)
-        return queued
+        return queued if mode.again else queued + returned
 
 
 class Scanner:
@@ -75,8 +76,8 @@ class Scanner:
         def place_of(scene: Scene, home: str) -> Place | None:
             nonlocal folders, passed_over
             folders = index.with_folder(folders, scene.cwd, scene.origin)
-            if self._admits(scene, home):
-                return self.members.place(scene.cwd, home)
+            if self._admits(name, scene, home):
+                return self.members.place(name, scene.cwd, home)
             passed_over = index.with_folder(passed_over, scene.cwd, scene.origin)
             return None
 
@@ -110,10 +111,10 @@ class Scanner:
         if excerpter:
             self._report(excerpter, bool(passed_over))
 
-    def _admits(self, scene: Scene, home: str) -> bool:
+    def _admits(self, name: str, scene: Scene, home: str) -> bool:
         if self.named:
             return not self.members.excludes(folder_line(scene.cwd, scene.origin))
-        return self.members.holds(scene.cwd, scene.origin, home)
+        return self.members.holds(name, scene.cwd, scene.origin, home)
 
     def _report(self, excerpter: Excerpter, passed_over: bool) -> None:
         name = excerpter.transcript.name

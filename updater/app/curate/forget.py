@@ -15,7 +15,7 @@ from updater.cards.operations import Actor, Change, Erase, EraseQuote, apply
 from updater.errors import LearnmdError
 from updater.recall import snapshots
 from updater.store import carryover, locks
-from updater.transcripts import index, queue
+from updater.transcripts import index, links, queue, withdrawals
 from updater.transcripts.excerpts import without_context
 from updater.workspace import freshness, notices
 from updater.workspace.context import Context, forget_state
@@ -36,6 +36,7 @@ def forget_card(ctx: Context, name: str) -> Outcome:
     with ctx.store.transaction():
         _drop_context(ctx, ctx.store.column("SELECT DISTINCT transcript FROM evidence WHERE card = ?", card.id))
         queue.drop(ctx.store, "id IN (SELECT turn FROM evidence WHERE card = ?)", card.id)
+        withdrawals.forget_quoted(ctx.store, card.id)
         _drop_from_patches(ctx, card.id)
         apply(ctx.store, [Erase(card.id)], Actor("user"))
     _scrub(ctx)
@@ -63,6 +64,8 @@ def forget_workspace(ctx: Context, alias: str = "") -> int:
             queue.drop(store, "workspace = ?", workspace)
             for forget in files.forget, runs.forget, baseline.forget, forget_state, freshness.forget_looks:
                 forget(store, workspace)
+            links.forget(store, workspace)
+            withdrawals.forget(store, workspace)
         for each in store.column("SELECT alias FROM aliases WHERE workspace = ?", workspace):
             notices.take(each)
     _scrub(ctx)

@@ -56,6 +56,7 @@ def learn(
             report.outcome.notes.extend(filter(None, [*embeddings.refresh(ctx), backups.take_if_due(ctx.store)]))
     if not options.automatic:
         report.outcome.notes.extend(_what_is_left(ctx, backend, options.agent, report.outcome))
+        report.outcome.notes.extend(filter(None, [report.scan.unproven]))
     return report
 
 

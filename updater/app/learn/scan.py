@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from updater import agents
-from updater.errors import LearnmdError
+from updater.app.learn import lost_folders
 from updater.transcripts import index
 from updater.transcripts.index import Entry
 from updater.transcripts.membership import Membership, Place
@@ -33,19 +33,24 @@ class ScanReport:
     queued: int = 0
     broken_lines: int = 0
     warnings: list[str] = field(default_factory=list)
+    unproven: str = ""  # a line on the sessions that may be the workspace's, and were not read
 
 
 def scan(ctx: Context, paths: Sequence[str] = (), reread: bool = False, progress: Progress | None = None) -> ScanReport:
-    """Queue what is new in the workspace's transcripts, or in the named files alone, and credit the cards reused there.
+    """Queue what is new in the workspace's transcripts, or in the named paths alone, and credit the cards reused there.
 
     `progress` hears the bytes done and their total.
     """
     ctx.settings.require_valid()
     members, report = Membership(ctx), ScanReport()
     if paths:
-        due = [(entry, 0) for path in paths for entry in _claim(path)]
+        from updater.app.learn.named import transcripts_in
+
+        named = {entry.transcript.name: entry for path in paths for entry in transcripts_in(path, report.warnings)}
+        due = [(entry, 0) for entry in named.values()]
     else:
-        entries = _discover(ctx, members, report.warnings)
+        entries = discover(ctx, members, report.warnings)
+        report.unproven = lost_folders.unproven_line(lost_folders.unproven(ctx))
         due = [(entry, 0) for entry in entries] if reread else index.unread(ctx.store, ctx.workspace, entries, members)
     if due:
         _read(ctx, members, due, report, progress, named=bool(paths), again=reread)
@@ -55,7 +60,7 @@ def scan(ctx: Context, paths: Sequence[str] = (), reread: bool = False, progress
 def mark_read(ctx: Context, paths: Iterable[str]) -> int:
     """Pass over what these transcripts of the workspace hold now, and return how many that affected."""
     members, report, wanted = Membership(ctx), ScanReport(), set(map(os.path.realpath, paths))
-    entries = [entry for entry in _discover(ctx, members, []) if os.path.realpath(entry.transcript.path) in wanted]
+    entries = [entry for entry in discover(ctx, members, []) if os.path.realpath(entry.transcript.path) in wanted]
     _read(ctx, members, index.unread(ctx.store, ctx.workspace, entries, members), report, None, discard=True)
     return report.transcripts
 
@@ -63,8 +68,9 @@ def mark_read(ctx: Context, paths: Iterable[str]) -> int:
 def find_turn(ctx: Context, wanted: Callable[[Excerpt], bool]) -> Excerpt | None:
     """The last such human turn in the newest transcript that has one, whether mined or not. Nothing is queued."""
     members, budget = Membership(ctx), _LOOK_BACK_BYTES
-    for entry in sorted(_discover(ctx, members, []), key=lambda each: -each.transcript.mtime):
-        if latest := deque(filter(wanted, _turns(entry, members)), maxlen=1):
+    for entry in sorted(discover(ctx, members, []), key=lambda each: -each.transcript.mtime):
+        turns = (excerpt for excerpt in _excerpts(entry, members) if excerpt.kind == "turn")
+        if latest := deque(filter(wanted, turns), maxlen=1):
             return latest[0]
         if (budget := budget - entry.transcript.size) < 0:
             break
@@ -73,7 +79,7 @@ def find_turn(ctx: Context, wanted: Callable[[Excerpt], bool]) -> Excerpt | None
 
 def transcript_times(ctx: Context) -> dict[str, float]:
     """The workspace's transcripts, and when each last changed."""
-    return {entry.transcript.name: entry.transcript.mtime for entry in _discover(ctx, Membership(ctx), [])}
+    return {entry.transcript.name: entry.transcript.mtime for entry in discover(ctx, Membership(ctx), [])}
 
 
 def index_summary(ctx: Context) -> dict[str, Any]:
@@ -81,43 +87,44 @@ def index_summary(ctx: Context) -> dict[str, Any]:
     return index.summary(ctx.store, ctx.workspace)
 
 
-def _discover(ctx: Context, members: Membership, warnings: list[str]) -> list[Entry]:
+def discover(ctx: Context, members: Membership, warnings: list[str]) -> list[Entry]:
+    """The workspace's transcripts, once the index and the claims on lost folders are up to date."""
     remember_worktrees(ctx.store, ctx.checkout)
-    return index.discover(ctx.store, agents.readers(), members, warnings)
+    entries = index.refresh(ctx.store, agents.readers(), members, warnings)
+    if lapsed := lost_folders.settle(ctx, members, entries, warnings):
+        withdraw(ctx, members, [entry for entry in entries if entry.transcript.name in lapsed])
+    return [entry for entry in entries if members.holds_any(entry.transcript.name, entry.folders)]
 
 
-def _turns(entry: Entry, members: Membership) -> Iterator[Excerpt]:
+def withdraw(ctx: Context, members: Membership, entries: Iterable[Entry]) -> int:
+    """Take off the queue what these transcripts recorded in folders that are no longer the workspace's."""
+    from updater.transcripts import withdrawals
+
+    count = 0
+    for entry in entries:
+        name, lines = entry.transcript.name, entry.folders.split("\n")
+        if gone := [line for line in lines if not members.holds_any(name, line)]:
+            keep = [excerpt.id for excerpt in _excerpts(entry, members)] if gone != lines else []
+            with ctx.store.transaction():
+                count += withdrawals.withdraw(ctx.store, ctx.workspace, name, keep)
+                index.pass_over(ctx.store, ctx.workspace, name, gone)
+    return count
+
+
+def _excerpts(entry: Entry, members: Membership) -> Iterator[Excerpt]:
     from updater.transcripts.excerpts import Excerpter
     from updater.transcripts.walk import Walk
 
     def place_of(scene: Scene, home: str) -> Place | None:
-        return members.place(scene.cwd, home) if members.holds(scene.cwd, scene.origin, home) else None
+        name = entry.transcript.name
+        return members.place(name, scene.cwd, home) if members.holds(name, scene.cwd, scene.origin, home) else None
 
     excerpter = Excerpter(entry.agent, entry.transcript, b"", place_of)
     for page in Walk(agents.readers()[entry.agent], entry.transcript).pages():  # the next scan reports an error
         excerpter.follow(page.events)
         for excerpt in excerpter.excerpts:
-            if excerpt.kind == "turn":
-                yield replace(excerpt, provider=excerpt.provider or excerpter.notes.scene.provider)
+            yield replace(excerpt, provider=excerpt.provider or excerpter.notes.scene.provider)
         excerpter.excerpts = []
-
-
-def _claim(path: str) -> list[Entry]:
-    readers, real = agents.readers(), os.path.realpath(path)
-    if not os.path.isfile(real):
-        problem = "is not a regular file" if os.path.exists(real) else "does not exist"
-        raise LearnmdError(f"{path} {problem}; name a transcript file, or none to find them all.")
-    try:
-        real.encode()
-        for agent, reader in readers.items():
-            if transcripts := reader.claim(real):
-                return [Entry(agent, transcript, "") for transcript in transcripts]
-    except UnicodeError:
-        raise LearnmdError(f"The name {path!a} is not UTF-8; rename the file.") from None
-    except OSError as error:
-        raise LearnmdError(f"Cannot read {path} ({error.strerror or error}); check the file and its mode.") from None
-    known = ", ".join(agents.AGENTS[agent] for agent in readers)
-    raise LearnmdError(f"{path} is not a transcript in a known format; name a session file of one of: {known}.")
 
 
 def _read(

@@ -15,10 +15,10 @@ from watchdog.observers.api import ObservedWatch
 from updater import agents
 from updater.app.learn import hook_journal, worker
 from updater.app.learn.moving_over import move_over
+from updater.app.learn.scan import discover
 from updater.errors import LearnmdError
 from updater.language.prompts import is_machine_written
 from updater.store.home import ensure_home, inode, is_within
-from updater.transcripts import index
 from updater.transcripts.index import Entry
 from updater.transcripts.membership import Membership
 from updater.transcripts.protocol import Reply, Turn
@@ -54,7 +54,7 @@ class TurnCounter:
         self.new_turns(ctx)
 
     def new_turns(self, ctx: Context) -> int:
-        entries = index.discover(ctx.store, self.readers, Membership(ctx), [])
+        entries = discover(ctx, Membership(ctx), [])
         recent = [entry for entry in entries if entry.transcript.mtime >= self._horizon]
         self.folders = {os.path.dirname(entry.transcript.path) for entry in recent}
         return sum(self._read(ctx, entry) for entry in recent)

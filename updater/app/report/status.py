@@ -4,7 +4,7 @@ from typing import Any
 
 from updater.app.curate import questions
 from updater.app.curate.lookup import iso, repeats
-from updater.app.learn import autolearn
+from updater.app.learn import autolearn, lost_folders
 from updater.app.learn.mine import spend
 from updater.app.learn.scan import index_summary
 from updater.cards import queries
@@ -39,6 +39,7 @@ def status(ctx: Context) -> dict[str, Any]:
             for card, count in repeats(ctx).items()
         ],
         "index": index_summary(ctx),
+        "unproven": [folder._asdict() for folder in lost_folders.unproven(ctx)],
         "backlog": backlog(store, ctx.workspace),
         "spend": spend(ctx),
         "last_run": last

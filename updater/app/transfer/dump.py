@@ -14,6 +14,8 @@ from updater.errors import LearnmdError
 from updater.store import schema_1
 from updater.store.home import home_path
 from updater.store.whole_file import write_whole
+from updater.transcripts import links
+from updater.transcripts.links import Link
 from updater.workspace.context import Context
 from updater.workspace.git import git
 
@@ -36,6 +38,7 @@ class Workspace(msgspec.Struct):
     source: str
     aliases: list[str]
     first_commits: list[str]  # what a repository with no remote is known by at another path
+    links: list[Link] = []
 
 
 class Dump(msgspec.Struct):
@@ -63,7 +66,8 @@ def export_all(ctx: Context, folder: str) -> Dumped:
         raise LearnmdError(f"{folder} is in the git checkout {root}, and a dump is private; name a folder outside git.")
     with ctx.store.transaction():
         entries = _entries(ctx)
-    used = sorted({entry.card.workspace for entry in entries if entry.card.workspace is not None})
+    linked = ctx.store.column("SELECT workspace FROM links")
+    used = sorted({*linked, *(entry.card.workspace for entry in entries if entry.card.workspace is not None)})
     home = home_path("cards")
     own = {
         Path(path).relative_to(home).as_posix(): Path(path).read_bytes()
@@ -150,4 +154,5 @@ def _workspace(ctx: Context, workspace: int) -> Workspace:
     roots = (
         ctx.store.column("SELECT root FROM checkouts WHERE workspace = ?", workspace) if os.path.isabs(source) else []
     )
-    return Workspace(workspace, alias, source, aliases, next(filter(None, map(first_commits, roots)), []))
+    commits: list[str] = next(filter(None, map(first_commits, roots)), [])
+    return Workspace(workspace, alias, source, aliases, commits, links.of(ctx.store, workspace))

@@ -16,6 +16,7 @@ from updater.errors import LearnmdError
 from updater.store import locks
 from updater.store.home import ensure_home
 from updater.store.whole_file import write_whole
+from updater.transcripts import links
 from updater.workspace import identity
 from updater.workspace.context import Context
 
@@ -32,7 +33,9 @@ def describe(dump: Dump) -> str:
     """What a person should know before agreeing to restore it."""
     live = Counter(entry.card.scope for entry in dump.entries if entry.card.status == "live")
     everywhere = live["global"] + len(dump.home_files)
-    return f"{live['workspace']:,} live cards in {len(dump.workspaces):,} workspaces, and {everywhere:,} global ones"
+    cards = f"{live['workspace']:,} live cards in {len(dump.workspaces):,} workspaces, and {everywhere:,} global ones"
+    linked = [link.path for workspace in dump.workspaces for link in workspace.links if link.belongs]
+    return f"{cards}, with links to the sessions under {', '.join(linked)}" if linked else cards
 
 
 def restore(ctx: Context, dump: Dump, this_is: str = "") -> Restored:
@@ -46,6 +49,9 @@ def restore(ctx: Context, dump: Dump, this_is: str = "") -> Restored:
             each.id: identity.workspace_named(store, each.alias, each.source, each.aliases) for each in dump.workspaces
         }
         places = {each.id: _place(ctx, each, named[each.id], this_is) for each in dump.workspaces}
+        for workspace in dump.workspaces:
+            for link in workspace.links:
+                links.restore(store, places[workspace.id], link)
         here = {card.id: card for card in queries.select(store, "origin != 'file'")}
         twins = {_identity(card): card for card in here.values() if card.reason != "undone"}
         restored = 0

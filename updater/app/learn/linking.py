@@ -1,0 +1,84 @@
+"""`link` and `unlink`: the user's word on whose a folder's sessions are."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from updater.app.learn import lost_folders, scan
+from updater.errors import LearnmdError
+from updater.store import locks
+from updater.store.home import is_utf8, is_within
+from updater.transcripts import claims, links
+from updater.transcripts.index import Entry
+from updater.transcripts.links import Link
+from updater.transcripts.membership import Membership
+from updater.workspace.checkout import known_checkout, root_of, workspace_of
+from updater.workspace.context import Context
+
+
+@dataclass(frozen=True)
+class Linked:
+    path: str
+    belongs: bool
+    sessions: int  # that joined the workspace, or left it
+    withdrawn: int  # excerpts taken off the queue
+    taken_from: str  # the id of the workspace to which the path was linked
+
+
+def set_link(ctx: Context, path: str, belongs: bool, announce: Callable[[str], None]) -> Linked:
+    ctx.settings.require_valid()
+    link = Link(os.path.realpath(os.path.expanduser(path)), belongs)
+    _check(ctx, path, link)
+    with locks.learner_lock(ctx.workspace, announce):
+        before = scan.discover(ctx, Membership(ctx), [])
+        other = links.owners(ctx.store, ctx.workspace).get(link.path) if belongs else None
+        taken_from = ctx.store.value("SELECT alias FROM workspaces WHERE id = ? AND id != ?", other, ctx.workspace)
+        under = [entry for entry in before if _worked_under(entry, link.path)]
+        with ctx.store.transaction():
+            links.put(ctx.store, ctx.workspace, link)
+            withdrawn = 0 if belongs else scan.withdraw(ctx, Membership(ctx), under)
+        after = scan.discover(ctx, Membership(ctx), [])
+    sessions = sum(_worked_under(entry, link.path) for entry in after) if belongs else len(before) - len(after)
+    return Linked(link.path, belongs, max(sessions, 0), withdrawn, taken_from or "")
+
+
+def overview(ctx: Context, announce: Callable[[str], None]) -> dict[str, list[dict[str, Any]]]:
+    """The user's `links`, and the lost folders that are `claimed` or `unproven`."""
+    ctx.settings.require_valid()
+    warnings: list[str] = []
+    with locks.learner_lock(ctx.workspace, announce):
+        scan.discover(ctx, Membership(ctx), warnings)
+    for warning in warnings:
+        announce(warning)
+    return {
+        "links": [link._asdict() for link in links.of(ctx.store, ctx.workspace)],
+        "claimed": [folder._asdict() for folder in claims.folders(ctx.store, ctx.workspace, proven=True)],
+        "unproven": [folder._asdict() for folder in lost_folders.unproven(ctx)],
+    }
+
+
+def _check(ctx: Context, given: str, link: Link) -> None:
+    path = link.path
+    if not given.strip() or not is_utf8(path) or (os.path.exists(path) and not os.path.isdir(path)):
+        raise LearnmdError(f"{given!r} is not a folder; name the one in which the sessions ran.")
+    if links.is_too_wide(link):
+        raise LearnmdError(f"{path} holds every project's sessions; name the folder in which this one's ran.")
+    if not link.belongs:
+        if path == ctx.checkout.root:
+            raise LearnmdError(f"{path} is this checkout; to learn nothing from it, add it to the `exclude` setting.")
+        return
+    if ctx.settings.excludes(path):
+        raise LearnmdError(f"{path} is excluded, so it is never read; take it out of the `exclude` setting first.")
+    if os.path.isdir(path) and workspace_of(ctx.store, path) not in (None, ctx.workspace):
+        other = known_checkout(ctx.store, root_of(path))
+        if other and other.git_dir:
+            raise LearnmdError(
+                f"{path} is in a checkout of another workspace ({other.alias}); "
+                "to learn here from one of its sessions, run `learnmd learn TRANSCRIPT`."
+            )
+
+
+def _worked_under(entry: Entry, path: str) -> bool:
+    cwds = (line.rpartition("\t")[0] for line in entry.folders.split("\n"))
+    return any(os.path.isabs(cwd) and "\0" not in cwd and is_within(os.path.realpath(cwd), path) for cwd in cwds)
