@@ -56,7 +56,6 @@ def test_what_the_excerpt_does_not_bear_out_is_refused(ctx, fields, reason):
     ("said", "before", "bullet"),
     [
         ("always commit and push when you finish", "", "Always commit and push when finished."),
-        ("use tabs for now", "", "Use tabs."),
         ("always check the docs", "See https://example.com/x", "Always check the docs at https://example.com/x"),
         ("always run the setup first", "Run `sh ./x.sh`", "Always run the setup `sh ./x.sh` first."),
         ("ok, go on with the cart", "Prefer the quokka logger everywhere", "Prefer the quokka logger everywhere."),
@@ -166,3 +165,52 @@ def test_a_mass_retirement_is_refused(ctx):
 def test_a_path_scope_must_have_been_seen_and_is_named_in_the_bullet(ctx):
     propose(ctx, turn("use hooks here", files=("apps/web/a.tsx",)), "Use hooks.", paths=("apps/web/**", "apps/api/**"))
     assert cards(ctx)["In `apps/web`: Use hooks."].paths == ("apps/web/**",)
+
+
+@pytest.mark.parametrize(
+    ("said", "quote", "bullet", "kept"),
+    [
+        ("always run bun `verify` first", "always run bun verify first", "Always run `bun verify` first.", ""),
+        ("never edit files under gen/ by hand", "", "Never edit `gen/**` by hand.", ""),
+        ("name tests with .spec.ts", "", "Name tests `*.spec.ts`.", ""),
+        ("branch names start with feat/", "", "Name branches `feat/<topic>`.", ""),
+        ("always target the trunk branch", "", "Always target the `main` branch.", "Always target the main branch."),
+        ("Never, and I mean it, use mocks!", "never ... use mocks", "Never use mocks.", ""),
+    ],
+)
+def test_what_the_user_did_type_is_repaired(ctx, said, quote, bullet, kept):
+    assert propose(ctx, turn(said), bullet, quote=quote or said) == []
+    assert states(ctx) == {kept or bullet: "live"}
+    assert queries.evidence_of(ctx.store, cards(ctx)[kept or bullet].id)[0].quote in said
+
+
+def test_a_wildcard_is_not_added_to_a_command_and_the_refusal_names_the_lesson(ctx):
+    [refusal] = propose(ctx, turn("clean up with git clean"), "Clean up with `git clean *`.")
+    assert refusal.startswith("Refused “Clean up with `git clean *`.”") and cards(ctx) == {}
+
+
+def test_a_name_needs_typing_in_only_one_of_the_turns(ctx):
+    turns = [turn("run make check before pushing"), turn("run the checks before pushing"), turn("hello")]
+    fields = {"text": "Run `make check` before pushing.", "kind": "preference", "stated": False}
+    proposals = [Proposal(excerpt=each.id, quote="before pushing", **fields) for each in turns]
+    assert absorb(ctx, Actor("anthropic"), turns, proposals).notes == []
+    [card] = cards(ctx).values()
+    assert (card.status, len(queries.evidence_of(ctx.store, card.id))) == ("live", 2)
+
+
+def test_an_older_turn_may_add_a_detail_unless_a_person_has_worded_the_card(repo, ctx):
+    propose(ctx, turn("tests use vitest"), "Tests use Vitest.")
+    key, old = cards(ctx)["Tests use Vitest."].id, time.time() - 600
+    propose(ctx, turn("vitest, threads off", at=old), "Tests use Vitest, threads off.", action="reword", card=key)
+    assert states(ctx) == {"Tests use Vitest, threads off.": "live"}
+    repo.run("cards", "edit", key, "Test with Vitest.")
+    [note] = propose(ctx, turn("vitest in jsdom", at=old), "Test with Vitest in jsdom.", action="reword", card=key)
+    assert note.startswith(f"Kept the wording of card {key}") and states(ctx) == {"Test with Vitest.": "live"}
+
+
+def test_repeating_an_unsure_replacement_does_not_put_it_beside_its_rival(ctx):
+    propose(ctx, turn("keep history linear"), "Keep history linear.")
+    rival = cards(ctx)["Keep history linear."].id
+    propose(ctx, turn("make merge commits"), "Make merge commits.", action="replace", card=rival, confidence=0.6)
+    propose(ctx, turn("make merge commits"), "", action="reinforce", card=cards(ctx)["Make merge commits."].id)
+    assert cards(ctx)["Make merge commits."].reason == "conflict"

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from updater.safety.hygiene import MAX_TEXT, defect, literals, tidy, urls
+from updater.safety.hygiene import MAX_TEXT, as_bullet, defect, literals, tidy, urls
 
 
 @pytest.mark.parametrize(
@@ -116,3 +116,22 @@ def test_an_accepted_bullet_renders_as_plain_text(text):
     for token in blocks[3].children:
         assert token.type not in ("html_inline", "image")
         assert token.type != "text" or " @a" not in f" {token.content}"
+
+
+@pytest.mark.parametrize(
+    "bullet",
+    [
+        "Put re-exports in `__init__.py` files.",
+        "Define `__all__`, and never `__del__`.",
+        "Name tests `*.test.ts` or `*_spec.rb`.",
+        "Never edit `src/**/*.gen.go` (or `dist/*`).",
+        "Prefix helpers like `_load` and `_save`.",
+        "Accept `*args` and `**kwargs`.",
+        "Keep `pages/_app.tsx` thin.",
+        "*Never* push, **not ever**, to _any_ branch.",
+        "**Never edit setup.py** by hand.",
+        "Use snake_case, and 2 * 3 workers.",
+    ],
+)
+def test_names_that_a_formatter_would_change_get_backticks(bullet):
+    assert as_bullet(bullet.replace("`", "")) == as_bullet(bullet) == bullet

@@ -89,7 +89,8 @@ class Merger:
             return True
         if card.origin == "file" or self._has_turn(card, claim):
             return False
-        return card.reason in _LAPSED or (claim.firm and claim.evidence.at > card.said_at)
+        is_restated = claim.firm and not claim.evidence.is_doubted and claim.evidence.at > card.said_at
+        return is_restated or card.reason in _LAPSED
 
     def _has_turn(self, card: Card, claim: GroundedProposal) -> bool:
         sql = "SELECT 1 FROM evidence WHERE card = ? AND turn = ?"

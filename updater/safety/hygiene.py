@@ -15,7 +15,8 @@ _TAG = (
 _IMPORT = r"(?<![A-Za-z0-9/@.+-])@(?:[\w~/-]|\.{1,2}[\w/])(?:[\w./~@*\\:-]*[\w/*])?"
 _ACTIVE = re.compile(f"{_TAG}|{_IMPORT}", re.ASCII)
 _NAME = re.compile(r"(?a)(?<![^\s(\[\"'])[\w.~/*-]*[\w/*](?![^\s)\]\"'.,;:!?])")
-_DUNDER = re.compile(r"(?<![^\W_])__\w+__")
+_EMPHASIS = re.compile(r"(?<![\w*/])(\*\*?|_)[^\W_][^*_]{0,200}+(?<![\s/])\1(?![\w*/]|\.\w)")
+_EMPHATIC_MARK = re.compile(r"\*|(?<![^\W_])_|_(?![^\W_])")
 _URL = re.compile(r"(?i)(?:(?<![a-z])[a-z][a-z0-9+]{1,15}://|(?<![a-z0-9./])www\.)[^\s<>\"`　-〿＀-￯]+")
 _PATH_LIKE = re.compile(r"(?a)[\w@~.*/\\$-]+(?::\\[\w.\\-]+)?")
 _FILE = re.compile(
@@ -62,27 +63,17 @@ def tidy(text: str) -> str:
 def as_bullet(text: str) -> str:
     """Tidy, with code spans around the names that a formatter would take for emphasis, such as `__init__.py`."""
     text = tidy(text)
-    prose = _CODE_SPAN.sub(lambda span: "`" * len(span[0]), text)
     if "`" in _CODE_SPAN.sub("", text):  # a new span would pair up with the stray backtick
         return text
+    prose = _EMPHASIS.sub(_blanked, _CODE_SPAN.sub(_blanked, text))
     for name in reversed(list(_NAME.finditer(prose))):
-        if _looks_emphatic(name[0], prose):
+        if any(map(str.isalpha, name[0])) and _EMPHATIC_MARK.search(name[0]):
             text = f"{text[: name.start()]}`{name[0]}`{text[name.end() :]}"
     return text
 
 
-def _looks_emphatic(name: str, text: str) -> bool:
-    """Whether it is code that holds the marks of emphasis, and not words that are meant to be stressed."""
-    inner = name.strip("*_")
-    if not any(map(str.isalnum, inner)):
-        return False
-    if _DUNDER.search(name) or "*" in inner or re.search(r"[./]_|_[./]", inner):
-        return True
-    if name != inner and (inner[0] in "./" or inner[-1] in "./" or _is_path(inner)):
-        return not (name[0] == name[-1] and inner[0].isalnum() and inner[-1].isalnum())
-    # A mark at one end is emphasis only if another word closes it.
-    opens, closes = re.search(r"(?<![\w*])[*_]+\w", text), re.search(r"[^\s*_][*_]+(?![\w*])", text)
-    return name != inner and not (opens and closes and opens.start() < closes.start())
+def _blanked(span: re.Match[str]) -> str:
+    return "`" * len(span[0])
 
 
 def defect(text: str) -> str:

@@ -7,7 +7,6 @@ import pytest
 
 from tests.support.mock_model import answer, lesson
 from tests.support.queued import backlog, cards, enqueue, run_mining
-from updater.app.learn.mine import mine_locally
 from updater.cards import operations, queries
 from updater.cards.model import Card
 from updater.cards.operations import Actor, Add
@@ -89,7 +88,7 @@ def test_an_ungrounded_lesson_is_refused_and_reported(model, ctx, bad):
     enqueue(ctx, "drop it all")
     model.script = [answer(bad)]
     report = run_mining(ctx)
-    assert report.notes[0].startswith("Refused 1 proposal")
+    assert report.notes[0].startswith(f"Refused “{bad['text']}")
     assert not cards(ctx)
 
 
@@ -109,16 +108,6 @@ def test_cards_without_cues_get_them(model, ctx):
     run_mining(ctx)
     assert len(model.requests[0].data["needs_cues"]) == 1
     assert [card.cues for card in cards(ctx).values()] == [("rounding",), ("timezone",)]
-
-
-def test_the_model_may_disown_a_local_draft_but_no_other_card(model, ctx):
-    plant(ctx, "Prices are in cents.")
-    enqueue(ctx, "Always run the linter before you commit.")
-    mine_locally(ctx, USER, finished=False)
-    assert [card.status for card in cards(ctx).values()] == ["live", "live"]
-    model.script = [answer(mistaken=["c1", "c2"])]
-    run_mining(ctx)
-    assert [card.status for card in cards(ctx).values()] == ["live", "candidate"]
 
 
 def test_a_failure_while_storing_leaves_the_batch_queued(model, ctx):

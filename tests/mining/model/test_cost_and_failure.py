@@ -26,7 +26,9 @@ def test_no_new_text_no_call(model, ctx):
     enqueue(ctx, "hello there")
     said = []
     assert [run_mining(ctx, announce=said.append).calls for _ in range(2)] == [1, 0]
-    assert said == ["Mining 1 turn with anthropic (claude-haiku-5-5): 1 call, about $0.002."]
+    assert said == [
+        "Mining 1 turn with anthropic (claude-haiku-5-5): 1 call, about $0.002. One more call may judge the candidates."
+    ]
 
 
 def test_a_batch_holds_one_agent(model, ctx):
@@ -43,7 +45,7 @@ def test_a_dry_run_spends_nothing_and_says_what_a_run_would(model, ctx):
         (note,) = run_mining(trial).notes
         assert cards(trial)
     assert "13 turns" in note
-    assert "12 calls, about $0.029; the caps stop this run at 10 calls" in note
+    assert "12 calls, about $0.033; the caps stop this run at 10 calls" in note
     assert not cards(ctx)
     assert not model.requests
 
@@ -106,7 +108,7 @@ def test_automatic_runs_back_off_and_a_manual_run_does_not(model, ctx):
 
 
 def test_a_bad_reply_is_retried_in_smaller_batches(model, ctx):
-    enqueue(ctx, *["word " * 1000] * 4)
+    enqueue(ctx, *(f"{letter}ord " * 1200 for letter in "bcfl"))
     model.script = [Say("{", cut_off=True)]
     report = run_mining(ctx)
     assert [len(request.data["turns"]) for request in model.requests] == [4, 2, 2]

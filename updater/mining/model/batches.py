@@ -8,10 +8,10 @@ from typing import NamedTuple
 from updater.mining.model.audience import Source
 from updater.workspace.context import Context
 
-# With the instructions, the cards and the reply, a batch fits a local model's 32,000 tokens.
-BATCH_CHARACTERS = 30_000
-# The JSON around each turn. It also holds a batch of very short turns to 150.
-_TURN_OVERHEAD = 200
+# With the instructions, the guides, the cards and the reply, a batch fits a local model's 32,000 tokens.
+BATCH_CHARACTERS = 36_000
+# The JSON around each turn. It also holds a batch of very short turns to 360.
+_TURN_OVERHEAD = 100
 
 
 @dataclass(frozen=True)

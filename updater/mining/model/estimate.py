@@ -10,8 +10,8 @@ from updater.mining.model.prices import dollars, expected_cost
 from updater.units import counted
 from updater.workspace.context import Context
 
-# The instructions and schema, and a usual load of cards.
-_TOKENS_AROUND_TURNS = 5_000
+# The instructions and schema, and a usual load of guides and cards.
+_TOKENS_AROUND_TURNS = 7_000
 _USUAL_OUTPUT_TOKENS = 2_500
 _CHARACTERS_PER_TOKEN = 3
 _JUDGING = "One more call may judge the candidates."

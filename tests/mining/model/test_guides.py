@@ -1,0 +1,65 @@
+"""What is already written down, or no longer true, stays out of the learned sections."""
+
+import json
+
+import pytest
+
+from tests.support.mock_model import answer, lesson
+from tests.support.queued import cards, enqueue, run_mining
+
+
+def shown(model, ctx, **fields):
+    enqueue(ctx, "carry on with the cart", **fields)
+    run_mining(ctx)
+    return model.requests[-1].data["repository_says"]
+
+
+def test_the_model_sees_the_guides_that_apply_and_their_imports(model, ctx, repo):
+    repo.write("CLAUDE.md", "\ufeff## Never\r\n\r\n- Tabs.\r\n\r\nSee @docs/a.md and `@docs/code.md`.\r\n")
+    repo.write("docs/a.md", "```sh\nmake check\n```\n\n@../CLAUDE.md @b.md\n")
+    for name in "docs/b.md", "docs/code.md", ".claude/CLAUDE.md", "apps/web/AGENTS.md", "apps/api/AGENTS.md":
+        repo.write(name, f"From {name}.\n")
+    says = shown(model, ctx, files=("apps/web/src/cart.ts",))
+    assert says[:2] == ["## Never", "Tabs."] and "make check" in says
+    assert {each[5:-1] for each in says if "From" in each} == {"docs/b.md", ".claude/CLAUDE.md", "apps/web/AGENTS.md"}
+
+
+def test_a_guide_leads_neither_out_of_the_checkout_nor_to_another_agents_notes(model, ctx, repo, home):
+    (home / "diary.md").write_text("Outside.")
+    (repo.root / "GEMINI.md").symlink_to(home / "diary.md")
+    repo.write(".env", "Inside.")
+    repo.write("CLAUDE.md", f"@../diary.md @{home}/diary.md @.env")
+    repo.write("CLAUDE.local.md", "Mine.")
+    (repo.root / "AGENTS.override.md").write_bytes(b"\xff\xfe\0")
+    assert len(shown(model, ctx, agent="codex")) == 1
+    assert shown(model, ctx, agent="claude")[1:] == ["Mine."]
+
+
+@pytest.mark.parametrize("name", ["AGENTS.md", "CLAUDE.md"])
+def test_a_clash_that_the_words_show_waits_for_review(repo, name):
+    repo.write(name, "# Shop\n\n- Use npm.\n")
+    repo.say("Always use pnpm, not npm.")
+    repo.run("learn")
+    [item] = repo.json("review")
+    assert "hand-written “Use npm.”" in item["why"] and item["text"] not in repo.bullets()
+    repo.run("review", "--approve", item["id"])
+    assert item["text"] in repo.bullets()
+
+
+@pytest.mark.parametrize(("named", "reason"), [("keep history linear", "clash"), ("none", "")])
+def test_so_does_one_that_the_model_names(model, ctx, repo, named, reason):
+    repo.write("CLAUDE.md", "Keep history linear. Of merge tools we use none.\n")
+    enqueue(ctx, "always make merge commits")
+    model.script = [answer(lesson("always make merge commits", "Make merge commits.", contradicts=named))]
+    run_mining(ctx)
+    assert cards(ctx)["Make merge commits."].reason == reason
+
+
+def test_a_fact_that_is_already_stale_is_not_written(model, ctx, repo):
+    for script in "release:manual", "release":
+        repo.write("package.json", json.dumps({"scripts": {script: "x"}}))
+        repo.commit()
+    enqueue(ctx, said := "releases are made with `bun run release:manual`")
+    model.script = [answer(lesson(said, "Releases are made with `bun run release:manual`.", kind="fact"))]
+    repo.run("learn")
+    assert (repo.bullets(), [item["topic"] for item in repo.json("review")]) == ([], ["stale"])
