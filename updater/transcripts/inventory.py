@@ -80,13 +80,14 @@ def _take(checkout: Checkout) -> Inventory:
     files = set(ask("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
     files.update(ask("log", *history, "-z", "--format=", "--name-only", "--no-renames"))
     telling, began = _telling(files), 0
+    commits = set(map(commit_digest, ask("rev-list", *history)))
     shallow = os.path.exists(os.path.join(checkout.common_dir, "shallow"))
     if not shallow and (roots := ask("log", "--max-parents=0", "--format=%at %H", "HEAD", "--")):
         began, first = min((int(at), commit) for at, commit in map(str.split, roots))
         template = set(ask("ls-tree", "-r", "-z", "--name-only", first))
         if len(template) <= _TEMPLATE_FILES and len(telling - template) >= _ADDED_FILES:
             telling -= template
-    commits = set(map(commit_digest, ask("rev-list", *history)))
+            commits.discard(commit_digest(first))  # every clone of the template has it
     return Inventory(set(map(digest, files)), set(map(digest, telling)), commits, began)
 
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from updater.store.home import is_within
 from updater.transcripts import claims, links
-from updater.workspace.checkout import is_lost, known_checkout, workspace_of
+from updater.workspace.checkout import known_checkout, workspace_of
 from updater.workspace.context import Context
+from updater.workspace.presence import is_lost, is_stranded
 
 
 class Place(NamedTuple):
@@ -86,6 +87,7 @@ class Membership:
         return self.is_lost(folder) and not self._link(folder) and not self.excludes(folder_line(folder, ""))
 
     def is_placed(self, line: str) -> bool:
+        """Whether git says whose a folder line is."""
         return self._owner(line) is not None
 
     def place(self, name: str, cwd: str, home: str) -> Place:
@@ -151,9 +153,12 @@ class Membership:
         if line not in self._owners:
             cwd, _, origin = line.rpartition("\t")
             try:
-                self._owners[line] = workspace_of(self.ctx.store, cwd, origin)
+                owner = workspace_of(self.ctx.store, cwd, origin)
             except (OSError, ValueError):  # not a path on this system
-                self._owners[line] = None
+                owner = None
+            if owner and owner != self.ctx.workspace and not origin and is_stranded(self.ctx.store, owner):
+                owner = None
+            self._owners[line] = owner
         return self._owners[line]
 
 

@@ -132,21 +132,28 @@ class _Folder:
             if against or (self.forked and not whole.origins) or not self.ours.fits(whole, needed, self.common):
                 continue
             if not self._fits_a_rival(whole):
-                for shows, stretch in groupby(run, lambda at: self.ours.fits(self.seen[at], 1, self.common)):
+                # One file, such as an entry point, may be shared by chance, so it leads only if nothing better does.
+                leading = self._showing(run, _FILES - 1) or self._showing(run, 1)
+                for leads, stretch in groupby(run, leading.__contains__):
                     some = list(stretch)
-                    proven.update(some if shows else self._carried(some, run))
+                    proven.update(some if leads else self._carried(some))
         return proven
 
-    def _carried(self, quiet: list[int], run: list[int]) -> list[int]:
-        """Of consecutive sessions that show nothing of their own, those that go with the ones around them."""
+    def _showing(self, sessions: list[int], needed: int) -> set[int]:
+        return {at for at in sessions if self.ours.fits(self.seen[at], needed, self.common)}
+
+    def _carried(self, quiet: list[int]) -> set[int]:
+        """Of consecutive sessions that show too little of their own, those that go with the ones around them."""
         around = [at for at in (quiet[0] - 1, quiet[-1] + 1) if 0 <= at < len(self.seen)]
         whole = _sum(self.seen[at] for at in quiet)
-        if any(at not in run for at in around) or self.ours.is_at_odds(whole) or self._fits_a_rival(whole):
-            return []
-        if len(around) < 2 and self.ours.share(whole) < 1:  # these may be the start of another project
-            return []
+        if self.ours.is_at_odds(whole) or self._fits_a_rival(whole):
+            return set()
+        own = self._showing(quiet, 1) if self.ours.fits(whole, _FILES, self.common) else set()
+        # Beside a stranger, or with unknown files at either end of the folder's life, they may be another project's.
+        if any(self.against[at] for at in around) or (len(around) < 2 and self.ours.share(whole) < 1):
+            return own
         times = [self.seen[at].ended for at in around]
-        return [at for at in quiet if any(abs(self.seen[at].ended - time) <= _NEAR_SECONDS for time in times)]
+        return own | {at for at in quiet if any(abs(self.seen[at].ended - time) <= _NEAR_SECONDS for time in times)}
 
     def claims(self, among_ours: bool) -> Iterator[Claim]:
         proven = self.proven(1 if among_ours else _FILES)

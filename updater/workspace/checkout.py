@@ -109,28 +109,6 @@ def workspace_of(store: Store, cwd: str, origin: str = "") -> int | None:
         return None
 
 
-def is_lost(folder: str) -> bool:
-    """Whether a recorded folder is gone, and lay in no repository that is still there."""
-    if not os.path.isabs(folder) or "\0" in folder or folder != os.path.normpath(folder) or os.path.exists(folder):
-        return False
-    return not _is_top(root_of(os.path.realpath(folder)))
-
-
-def existing_checkouts(store: Store) -> dict[int, list[Checkout]]:
-    """By workspace, each with its main working trees first."""
-    checkouts = {}
-    for root in filter(os.path.isdir, store.column("SELECT root FROM checkouts")):
-        try:
-            checkout = locate(store, root)
-        except LearnmdError:  # as in `workspace_of`
-            continue
-        checkouts[checkout.root] = checkout
-    found: dict[int, list[Checkout]] = {}
-    for checkout in sorted(checkouts.values(), key=lambda each: (each.git_dir != each.common_dir, each.root)):
-        found.setdefault(checkout.workspace, []).append(checkout)
-    return found
-
-
 def remember_worktrees(store: Store, checkout: Checkout) -> None:
     """Record the checkout's sibling worktrees, so that their transcripts still count after they are deleted."""
     if not checkout.git_dir or not os.path.isdir(os.path.join(checkout.common_dir, "worktrees")):

@@ -13,7 +13,7 @@ from updater.transcripts import claims, links
 from updater.transcripts.index import Entry
 from updater.transcripts.links import Link
 from updater.transcripts.membership import Membership
-from updater.workspace.checkout import known_checkout, root_of, workspace_of
+from updater.workspace.checkout import checkout_named, known_checkout, root_of, workspace_of
 from updater.workspace.context import Context
 
 
@@ -21,7 +21,7 @@ from updater.workspace.context import Context
 class Linked:
     path: str
     belongs: bool
-    sessions: int  # that joined the workspace, or left it
+    sessions: int  # under the path, that are the workspace's now, or were until now
     withdrawn: int  # excerpts taken off the queue
     taken_from: str  # the id of the workspace to which the path was linked
 
@@ -38,9 +38,11 @@ def set_link(ctx: Context, path: str, belongs: bool, announce: Callable[[str], N
         with ctx.store.transaction():
             links.put(ctx.store, ctx.workspace, link)
             withdrawn = 0 if belongs else scan.withdraw(ctx, Membership(ctx), under)
-        after = scan.discover(ctx, Membership(ctx), [])
-    sessions = sum(_worked_under(entry, link.path) for entry in after) if belongs else len(before) - len(after)
-    return Linked(link.path, belongs, max(sessions, 0), withdrawn, taken_from or "")
+        after = [entry for entry in scan.discover(ctx, Membership(ctx), []) if _worked_under(entry, link.path)]
+        if taken_from and (checkout := checkout_named(ctx.store, taken_from)):
+            theirs = Context(ctx.store, checkout.root, checkout)
+            scan.withdraw(theirs, Membership(theirs), after)
+    return Linked(link.path, belongs, len(after if belongs else under), withdrawn, taken_from or "")
 
 
 def overview(ctx: Context, announce: Callable[[str], None]) -> dict[str, list[dict[str, Any]]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from updater import agents
 from updater.errors import LearnmdError
+from updater.store.home import is_within
 from updater.transcripts import claims, inventory, traces
 from updater.transcripts.claims import Claim, Folder, Strength
 from updater.transcripts.index import Entry
@@ -12,8 +13,9 @@ from updater.transcripts.inventory import digest
 from updater.transcripts.membership import Membership
 from updater.transcripts.verdicts import Project, judge
 from updater.units import counted
-from updater.workspace.checkout import Checkout, existing_checkouts
+from updater.workspace.checkout import Checkout
 from updater.workspace.context import Context
+from updater.workspace.presence import existing_checkouts
 
 _BASIS = "what the claims were judged on"
 _FOLDERS_NAMED = 3
@@ -25,7 +27,7 @@ Lost = list[tuple[Entry, list[str]]]  # each transcript with its lost folders
 def settle(ctx: Context, members: Membership, entries: Sequence[Entry], warnings: list[str]) -> set[str]:
     """Judge again if a transcript or a repository has changed. Returns the transcripts whose claim has lapsed."""
     # Asking about every folder also enrols each repository that a transcript points to, so that it can be a rival.
-    cwds = {each: list(filter(members.is_open, _cwds(each))) for each in {entry.folders for entry in entries}}
+    cwds = {each: _open_folders(members, each) for each in {entry.folders for entry in entries}}
     lost = [(entry, cwds[entry.folders]) for entry in entries if cwds[entry.folders]]
     checkouts = existing_checkouts(ctx.store) if lost else {}
     facts = [f"{entry.transcript.name} {entry.transcript.stamp} {folders}" for entry, folders in lost]
@@ -63,8 +65,11 @@ def unproven_line(folders: Sequence[Folder]) -> str:
     return f"{sessions} may belong here, from folders that are gone: {named}{more}. Settle it with {_COMMANDS}."
 
 
-def _cwds(folders: str) -> list[str]:
-    return [line.rpartition("\t")[0] for line in folders.split("\n")]
+def _open_folders(members: Membership, folders: str) -> list[str]:
+    """A deleted subfolder of a plain workspace is not among them, since it goes with the session that entered it."""
+    cwds = {line: line.rpartition("\t")[0] for line in folders.split("\n")}
+    placed = [cwd for line, cwd in cwds.items() if members.is_placed(line) and not members.is_lost(cwd)]
+    return [cwd for cwd in cwds.values() if members.is_open(cwd) and not any(is_within(cwd, top) for top in placed)]
 
 
 def _proven(judged: set[Claim]) -> set[tuple[str, str]]:
@@ -91,8 +96,9 @@ def _judge(
         return Project(holds, origins | {old for old, new in moves if new in origins}, set(map(str.lower, names)))
 
     rivals = [project(own) for workspace, own in checkouts.items() if workspace != ctx.workspace]
-    # A session that recorded a known origin is placed by that. It is here only as evidence about its folder.
-    placed = {entry.transcript.name for entry, _ in lost if all(map(members.is_placed, entry.folders.split("\n")))}
+    placed = {entry.transcript.name: list(map(members.is_placed, entry.folders.split("\n"))) for entry, _ in lost}
     for claim in judge(sessions, project(checkouts.get(ctx.workspace, [ctx.checkout])), rivals):
-        if claim.name not in placed or claim.strength == Strength.PROVEN:
+        # Neither a session that recorded a known origin is in doubt, nor one that only strayed into a scratch folder.
+        settled = (any if claim.strength == Strength.UNKNOWN else all)(placed[claim.name])
+        if claim.strength == Strength.PROVEN or not settled:
             yield claim
