@@ -134,6 +134,22 @@ def test_a_bad_name_is_an_error(ctx, home):
             scan(ctx, [str(path)])
 
 
+def test_a_named_folder_is_searched_for_transcripts(ctx, home):
+    s, folder = Session("/elsewhere"), home / "saved"
+    append(folder / "one.jsonl", s.user("Use tabs."))
+    append(folder / "2026/may/two.jsonl", s.user("Use make."))
+    append(folder / "one/subagents/agent.jsonl", s.user("Use yarn."))
+    append(folder / "agent.jsonl", s.user("Use rake.", isSidechain=True))
+    append(folder / "other/data.jsonl", {"a": 1})
+    append(folder / "other/picture.png", bytes(range(256)))
+    append(folder / "other/notes.txt", b"Use npm.")
+    append(folder / "other/package.json", {"name": "shop"})
+    assert scan(ctx, [str(folder), str(folder / "one.jsonl")]).transcripts == 2
+    assert sorted(texts(ctx)) == ["Use make.", "Use tabs."]
+    with pytest.raises(LearnmdError, match="holds no transcript"):
+        scan(ctx, [str(folder / "other")])
+
+
 def test_only_a_reread_queues_mined_turns_again(ctx, s):
     s.add(s.user("Use tabs."))
     queue.record_pass(ctx.store, ctx.workspace, queued(ctx), "local", finished=True)
