@@ -214,6 +214,12 @@ def test_a_reused_folder_brings_no_strangers(ctx):
     assert texts(ctx) == ["Use tabs."]
 
 
+def test_where_projects_take_turns_each_session_needs_its_own_evidence(ctx):
+    for text, files in ("rake", OTHER), ("tabs", OWN), ("yarn", []), ("make", OWN), ("npm", OTHER):
+        work("/gone/app", f"Use {text}.", files)
+    assert texts(ctx) == ["Use tabs.", "Use make."] and unproven(ctx) == ["/gone/app"]
+
+
 def test_small_sessions_of_a_later_project_are_not_carried(ctx):
     work("/gone/app", "Use tabs.", OWN)
     work("/gone/app", "Use yarn.")

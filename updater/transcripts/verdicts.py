@@ -21,6 +21,8 @@ _FILES, _SHARE = 3, 0.4
 _SIBLINGS = 3
 # A session that shows nothing goes with its neighbours in the folder, but after this long it may have been reused.
 _NEAR_SECONDS = 7 * DAY
+# A project's own sessions can look like a stranger's, on a branch that was dropped. In real folders 1 in 7 did at most.
+_STRAY_SHARE = 0.25
 
 
 @dataclass
@@ -122,6 +124,9 @@ class _Folder:
         self.common = [elsewhere, _sum(seen for at, seen in enumerate(self.seen) if self.against[at]).files]
         # A fork has our files and our commits, so where one may have lain only the origin proves anything.
         self.forked = any(self.foreign[at] and not ours.is_at_odds(seen) for at, seen in enumerate(self.seen))
+        # Projects may take turns in one folder, such as a container's. Neighbours then say nothing of a session.
+        returns = sum(against for against, _ in groupby(self.against)) > 1
+        self.takes_turns = returns and (any(self.foreign) or sum(self.against) > _STRAY_SHARE * len(self.against))
 
     def proven(self, needed: int) -> set[int]:
         """Evidence adds up over each run of sessions in which none speaks against us."""
@@ -150,7 +155,8 @@ class _Folder:
             return set()
         own = self._showing(quiet, 1) if self.ours.fits(whole, _FILES, self.common) else set()
         # Beside a stranger, or with unknown files at either end of the folder's life, they may be another project's.
-        if any(self.against[at] for at in around) or (len(around) < 2 and self.ours.share(whole) < 1):
+        beside_a_stranger = self.takes_turns or any(self.against[at] for at in around)
+        if beside_a_stranger or (len(around) < 2 and self.ours.share(whole) < 1):
             return own
         times = [self.seen[at].ended for at in around]
         return own | {at for at in quiet if any(abs(self.seen[at].ended - time) <= _NEAR_SECONDS for time in times)}
