@@ -21,6 +21,8 @@ _FILES, _SHARE = 3, 0.4
 _SIBLINGS = 3
 # A session that shows nothing goes with its neighbours in the folder, but after this long it may have been reused.
 _NEAR_SECONDS = 7 * DAY
+# A project's own sessions can look like a stranger's, on a branch that was dropped. In real folders 1 in 7 did at most.
+_STRAY_SHARE = 0.25
 
 
 @dataclass
@@ -122,6 +124,9 @@ class _Folder:
         self.common = [elsewhere, _sum(seen for at, seen in enumerate(self.seen) if self.against[at]).files]
         # A fork has our files and our commits, so where one may have lain only the origin proves anything.
         self.forked = any(self.foreign[at] and not ours.is_at_odds(seen) for at, seen in enumerate(self.seen))
+        # Projects may take turns in one folder, such as a container's. Neighbours then say nothing of a session.
+        returns = sum(against for against, _ in groupby(self.against)) > 1
+        self.takes_turns = returns and (any(self.foreign) or sum(self.against) > _STRAY_SHARE * len(self.against))
 
     def proven(self, needed: int) -> set[int]:
         """Evidence adds up over each run of sessions in which none speaks against us."""
@@ -132,21 +137,29 @@ class _Folder:
             if against or (self.forked and not whole.origins) or not self.ours.fits(whole, needed, self.common):
                 continue
             if not self._fits_a_rival(whole):
-                for shows, stretch in groupby(run, lambda at: self.ours.fits(self.seen[at], 1, self.common)):
+                # One file, such as an entry point, may be shared by chance, so it leads only if nothing better does.
+                leading = self._showing(run, _FILES - 1) or self._showing(run, 1)
+                for leads, stretch in groupby(run, leading.__contains__):
                     some = list(stretch)
-                    proven.update(some if shows else self._carried(some, run))
+                    proven.update(some if leads else self._carried(some))
         return proven
 
-    def _carried(self, quiet: list[int], run: list[int]) -> list[int]:
-        """Of consecutive sessions that show nothing of their own, those that go with the ones around them."""
+    def _showing(self, sessions: list[int], needed: int) -> set[int]:
+        return {at for at in sessions if self.ours.fits(self.seen[at], needed, self.common)}
+
+    def _carried(self, quiet: list[int]) -> set[int]:
+        """Of consecutive sessions that show too little of their own, those that go with the ones around them."""
         around = [at for at in (quiet[0] - 1, quiet[-1] + 1) if 0 <= at < len(self.seen)]
         whole = _sum(self.seen[at] for at in quiet)
-        if any(at not in run for at in around) or self.ours.is_at_odds(whole) or self._fits_a_rival(whole):
-            return []
-        if len(around) < 2 and self.ours.share(whole) < 1:  # these may be the start of another project
-            return []
+        if self.ours.is_at_odds(whole) or self._fits_a_rival(whole):
+            return set()
+        own = self._showing(quiet, 1) if self.ours.fits(whole, _FILES, self.common) else set()
+        # Beside a stranger, or with unknown files at either end of the folder's life, they may be another project's.
+        beside_a_stranger = self.takes_turns or any(self.against[at] for at in around)
+        if beside_a_stranger or (len(around) < 2 and self.ours.share(whole) < 1):
+            return own
         times = [self.seen[at].ended for at in around]
-        return [at for at in quiet if any(abs(self.seen[at].ended - time) <= _NEAR_SECONDS for time in times)]
+        return own | {at for at in quiet if any(abs(self.seen[at].ended - time) <= _NEAR_SECONDS for time in times)}
 
     def claims(self, among_ours: bool) -> Iterator[Claim]:
         proven = self.proven(1 if among_ours else _FILES)
