@@ -8,8 +8,9 @@ from updater.mining.local import forms, wording
 from updater.mining.local.forms import Form
 from updater.mining.local.languages import Language, language_of
 from updater.mining.local.passages import Words
-from updater.mining.local.statement import LONGEST_SENTENCE, Statement
+from updater.mining.local.statement import LONGEST_SENTENCE, Part, Remark, Statement
 
+COLON = r":(?:\s(?!`x+`\W*$)|$)|：|(?<=[^\x00-\x7f]):"
 _MOST_CLAUSES = 8
 # Fewer characters of unspaced script than this are one word.
 _SHORTEST_UNSPACED = 4
@@ -20,36 +21,66 @@ def form_of(words: Words, language: Language) -> Form | None:
     return next((form for form in forms.FORMS if language.opens(form.name, plain)), None)
 
 
-def in_sentence(quote: str, words: Words, language: Language) -> Statement | None:
-    """The clause with the strongest form, and the rest of the sentence from there."""
-    words = wording.without_request(words[:LONGEST_SENTENCE], language)
+def in_sentence(quote: str, sentence: Words, language: Language) -> list[Part]:
+    """Its statement, with what comes before and after that. Empty if it holds none."""
+    sentence = sentence[:LONGEST_SENTENCE]
+    words = wording.without_request(sentence, language)
     if language.has("false_friend", words.plain) or _asks(quote, words, language):
-        return None
+        return []
     if language.has("transient", wording.without_standing(words, language).plain):
-        return None
+        return []
     found = [
-        (statement, words.plain[:opening])
+        (statement, opening)
         for opening, start, end in _clauses(words.plain, language)
         if (statement := _at_clause(quote, words[opening:], slice(start - opening, end - opening), language))
     ]
     if not found:
-        return None
-    best, skipped = min(found, key=lambda pair: _rank(pair[0].form))
-    first, before_first = found[0]
-    if best.form is forms.ORDER and skipped:
-        return None
-    if not before_first and first.form.alone < forms.NEVER:
+        return []
+    best, opening = min(found, key=lambda pair: _rank(pair[0].form))
+    first, first_opening = found[0]
+    if not first_opening and first.form.alone < forms.NEVER:
         # Starting later would cut a rule in two.
-        best, skipped = replace(first, form=best.form, doubted=first.doubted or best.doubted), ""
-    doubts = ("reported",) if best.form is forms.STACK else ("reported", "product")
-    doubted = language.has("hedge", words.plain) or any(language.has(key, skipped) for key in doubts)
-    embedded = bool(skipped) and not language.opens("reaction", skipped)
-    return replace(best, doubted=best.doubted or doubted, embedded=embedded)
+        best, opening = replace(first, form=best.form, doubted=first.doubted or best.doubted), 0
+    if language.has("dangling", best.words.plain) or language.has("mention", best.words.plain):
+        return []
+    before, after = words.plain[:opening], sentence.plain[len(words) :].lstrip(",;，-–— ")
+    doubted = best.doubted or language.has("hedge", words.plain) or not _is_one_thought(best.words, language)
+    # What leads up to a rule shows whose it is only if it complains, or ends in a "please".
+    led_up = language.has("trouble", before) or any(language.opens(key, before) for key in ("reproach", "task"))
+    led_up |= language.has("polite", before)
+    return [
+        *([Remark(before, language)] if before else []),
+        replace(best, doubted=doubted, voiced=best.voiced or led_up),
+        *([Remark(after, language)] if after else []),
+    ]
 
 
 def _rank(form: Form) -> tuple[int, int, bool]:
     """Strongest first. A personal clause wins a tie, which keeps the whole bullet private."""
     return form.live, form.candidate, form is not forms.PERSONAL
+
+
+def _is_one_thought(words: Words, language: Language) -> bool:
+    """Whether every later clause goes on with the rule, and none is a comment on it."""
+    if language.has("reported", words.plain) or pattern(COLON).search(words.plain):
+        return False
+    cuts = [found.start() for found in language["joint"].finditer(words.plain)]
+    cuts += [found.start() for found in pattern(r" \(|（").finditer(words.plain)]
+    return all(_goes_on(words[cut:], words.plain[:cut], language) for cut in sorted(cuts)[:_MOST_CLAUSES])
+
+
+def _goes_on(rest: Words, before: str, language: Language) -> bool:
+    rest = rest[len(rest) - len(rest.plain.lstrip(" ,;.，；、(（-–—>")) :]
+    if any(language.opens(key, rest.plain) for key in ("contrast", "rider", "reason")):
+        return True
+    if language.opens("objection", rest.plain):
+        return False
+    # "Never log passwords, tokens or keys": the rest of a list, which names things and speaks of nobody.
+    names = not any(language.has(key, " ".join(rest.plain.split()[:3])) for key in ("person", "pronoun", "past"))
+    if names and (language.has("conjunction", rest.plain) or language["tool"].fullmatch(rest.plain.rstrip(")）"))):
+        return True
+    completes = language.opens("scope", before) and not language["joint"].search(before)
+    return completes or language.opens("scope", rest.plain) or bool(form_of(_bare(rest, language), language))
 
 
 def is_question(sentence: str) -> bool:
@@ -75,10 +106,10 @@ def _clauses(plain: str, language: Language) -> Iterator[tuple[int, int, int]]:
     condition = None
     for start, end in zip(starts, [*joints, len(plain)], strict=True):
         yield (start if condition is None else condition), start, max(start, end)
-        opens_scope = language.opens("scope", plain[start:end]) or language["standing"].fullmatch(
-            plain[start:end].strip(" ,，")
-        )
-        if condition is None and opens_scope:
+        clause = plain[start:end]
+        if condition is None and (
+            language.opens("scope", clause) or language["standing"].fullmatch(clause.strip(" ,，"))
+        ):
             condition = start
 
 
@@ -94,18 +125,24 @@ def _at_clause(quote: str, words: Words, clause: slice, language: Language) -> S
         bullet = bullet[: found.end() if found else 0]
     kind = form.kind if form else "fact"
     is_report = kind == "fact" and language.has("trouble", bullet.plain)
-    is_request = form is forms.ORDER and (clause.start > 0 or language.opens("task", bullet.plain))
-    if (is_report or is_request) and not (aside or standing):
+    if (is_report or form is forms.ORDER) and not (aside or standing):
         return None
     # A statement that is no order may be news: "From now on the button is blue".
-    doubted = standing and form is None
+    doubted = (standing and form is None) or not _limits_the_work(words[aside : clause.start], language)
     if standing:
         form = forms.STANDING
-    elif (aside or language.has("reminder", words.plain)) and (not form or form.live > forms.TOOL):
-        form = forms.REMINDER if form and form.alone < forms.NEVER else forms.ASIDE
+    elif aside and (not form or form.alone > forms.TOOL):
+        form = forms.ASIDE
     if not form or not (" " in bullet.plain or (language.stop != "." and len(bullet) >= _SHORTEST_UNSPACED)):
         return None
-    return Statement(quote=quote, words=bullet, language=language, form=form, kind=kind, doubted=doubted)
+    voiced = standing or bool(aside) or form is forms.PERSONAL or language.opens("person", bullet.plain)
+    return Statement(quote=quote, words=bullet, language=language, form=form, kind=kind, doubted=doubted, voiced=voiced)
+
+
+def _limits_the_work(condition: Words, language: Language) -> bool:
+    """Whether what stands before a rule says where it holds ("For shell scripts"), and not whose it is."""
+    plain = _bare(condition, language).plain
+    return not plain or any(language.names(key, plain) for key in ("here", "craft", "tool", "practice"))
 
 
 def _last_phrase(words: Words) -> str:

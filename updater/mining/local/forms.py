@@ -11,7 +11,7 @@ class Topic(IntEnum):
 
     ANY = 0
     CRAFT = 1  # programming, or how the agent works
-    TOOL = 2  # a named tool or command, or something that the checkout holds
+    TOOL = 2  # a named tool or command, or a dependency of the checkout
     PRACTICE = 3  # a matter on which teams keep conventions
     NEVER = 4  # more than any sentence reaches
 
@@ -23,9 +23,8 @@ class Form:
     name: str  # its key in a language's `miner` table
     candidate: Topic  # ...is proposed at all
     alone: Topic  # ...goes live, when the message does nothing but teach
-    live: Topic  # ...goes live in the middle of other talk
+    live: Topic  # ...goes live, when the message is also about the work in hand
     kind: Kind = "preference"
-    recurs: bool = False  # hearing it in another session is reason enough; an order for the task at hand recurs too
 
 
 ANY, CRAFT, TOOL, PRACTICE, NEVER = Topic
@@ -35,37 +34,31 @@ REMEMBER = Form("remember", ANY, ANY, ANY)
 LISTED = Form("heading", ANY, ANY, TOOL)
 STANDING = Form("standing", ANY, ANY, ANY)
 ASIDE = Form("aside", ANY, NEVER, NEVER)
-REMINDER = Form("reminder", ANY, TOOL, TOOL, recurs=True)  # an aside that has the form of a rule
 
 PERSONAL = Form("personal", ANY, ANY, ANY)  # Reply in Spanish.
 ALWAYS = Form("always", ANY, ANY, CRAFT)  # Never push to main.
-CHOICE = Form("choice", CRAFT, TOOL, TOOL, recurs=True)  # Use bun, not node.
-STACK = Form("stack", ANY, ANY, ANY, "fact", recurs=True)  # The API is deployed on Fly.io.
-USE = Form("use", TOOL, TOOL, NEVER, recurs=True)  # Use tabs.
-ORDER = Form("order", PRACTICE, NEVER, NEVER)  # Squash the commits.
+USE = Form("use", TOOL, TOOL, NEVER)  # Use tabs.
+BAN = Form("ban", CRAFT, TOOL, PRACTICE)  # Don't use lodash.
+ORDER = Form("order", NEVER, NEVER, NEVER)  # Squash the commits. It teaches only in a frame.
 
 # The first that fits a clause is its form.
 FORMS = (
     PERSONAL,
-    Form("standard", ANY, ANY, ANY, recurs=True),  # Every new endpoint needs a test.
-    Form("routine", CRAFT, CRAFT, TOOL),  # When you add a dependency, pin it.
     ALWAYS,
+    Form("standard", CRAFT, CRAFT, TOOL),  # Every new endpoint needs a test.
     Form("absolute", ANY, ANY, TOOL),  # Never return null.
     Form("insistence", ANY, CRAFT, TOOL),  # 必ず, 一定要: "without fail", which may be said of one task
-    CHOICE,
-    Form("liking", CRAFT, CRAFT, TOOL, recurs=True),  # I prefer small commits.
-    STACK,
-    Form("house", ANY, ANY, CRAFT, "fact", recurs=True),  # This repo uses Django.
-    Form("definition", ANY, ANY, PRACTICE, "fact", recurs=True),  # Money is int64 cents.
-    Form("convention", ANY, TOOL, TOOL, "fact", recurs=True),  # We use pnpm.
-    Form("ban", CRAFT, TOOL, PRACTICE, recurs=True),  # Don't use lodash.
+    Form("choice", CRAFT, TOOL, TOOL),  # Use bun, not node.
+    Form("liking", CRAFT, CRAFT, TOOL),  # I prefer small commits.
+    Form("stack", ANY, ANY, ANY, "fact"),  # The API is deployed on Fly.io.
+    Form("definition", ANY, ANY, PRACTICE, "fact"),  # Money is int64 cents.
+    Form("convention", CRAFT, TOOL, TOOL, "fact"),  # We use pnpm.
+    BAN,
     USE,
-    Form("law", ANY, TOOL, PRACTICE, recurs=True),  # Every request must be signed.
-    Form("habit", CRAFT, PRACTICE, NEVER),  # Run the linter before committing.
+    Form("law", CRAFT, TOOL, PRACTICE),  # All handlers must validate with zod.
+    Form("habit", CRAFT, TOOL, NEVER),  # Run the linter before committing.
     Form("prohibition", CRAFT, PRACTICE, NEVER),  # Don't add comments.
     Form("wish", CRAFT, PRACTICE, NEVER),  # I don't want emojis.
-    Form("setup", CRAFT, NEVER, NEVER, "fact", recurs=True),  # I have a small server.
     Form("duty", CRAFT, NEVER, NEVER),  # Make sure the types are exported.
-    Form("fact", TOOL, NEVER, NEVER, "fact", recurs=True),  # The worker needs Redis.
     ORDER,
 )

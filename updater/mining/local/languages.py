@@ -44,6 +44,10 @@ class Language:
     def has(self, key: str, text: str) -> bool:
         return self[key].search(text) is not None
 
+    def names(self, key: str, text: str) -> bool:
+        """For topics, whose English words programmers use in every language."""
+        return self.has(key, text) or english().has(key, text)
+
     def skip(self, key: str, text: str, start: int = 0) -> int:
         """Where the text goes on after any run of `key`, and its punctuation, at `start`."""
         # "Well-known" does not open with "well".

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
 
 from updater.language.sentences import GOES_ON, STOPS, spans
 from updater.language.words import pattern
@@ -12,6 +14,7 @@ from updater.language.words import pattern
 _WRAPPED = 60
 # A line this short that stands above a list is its heading, even with no colon.
 _LABEL = 30
+_PASTED = ("|", "//", "/*", "<", "$ ")
 _MARKER = r"\s*(?:[-*+•–]+>?\s+|[・•]|\(?\d{1,2}(?:[.)]\s+|[、）]|\.(?=[^\x00-\x7f])))(?:\[[ x]\] )?"
 _LITERAL = r"`[^`\n]{1,200}`|\"[^\"\n]{1,300}\"|“[^“”\n]{1,300}”|「[^「」\n]{1,300}」|«[^«»\n]{1,300}»"
 _STOPS = (*STOPS, ".**", "!**", "?**")
@@ -48,7 +51,7 @@ class Passage:
     """A line or list item, with any lines that it wraps onto."""
 
     text: str  # verbatim, less its list marker
-    heading: str  # the line that introduces it, if one does
+    role: Literal["plain", "heading", "headed", "pasted"]  # "headed" stands under the last heading
 
 
 def _blank(text: str) -> str:
@@ -56,21 +59,21 @@ def _blank(text: str) -> str:
 
 
 def passages(message: str) -> Iterator[Passage]:
-    """What the human wrote, less headings, code, tables and block quotes."""
-    heading, under_heading, listed, label = "", 0, False, ""
-    for text, is_item, after_gap in _lines(message):
-        if is_item and not heading:
-            heading, under_heading = label, 0
-        label = text if not is_item and len(text) <= _LABEL and text[-1].isalpha() else ""
+    """What the human wrote, less fenced code and block quotes."""
+    headed, under_heading, listed = False, 0, False
+    for (text, is_item, after_gap), (_, item_follows, _) in pairwise([*_lines(message), ("", False, False)]):
         if under_heading and not is_item and (after_gap or listed):
-            heading = ""
-        if text.startswith(("# ", "##")) or text.rstrip("*_ ").endswith((":", "：")):
+            headed = False
+        is_label = item_follows and not (is_item or headed) and len(text) <= _LABEL and text[-1].isalpha()
+        if text.startswith(_PASTED):
+            yield Passage(text, "pasted")
+        elif is_label or text.startswith(("# ", "##")) or text.rstrip("*_ ").endswith((":", "：")):
             *before, last = sentences(text)
-            yield from (Passage(sentence, "") for sentence in before)
-            # A sub-heading narrows its items, so they no longer stand alone under the main one.
-            heading, under_heading, listed = last.lstrip("# "), 0, False
+            yield from (Passage(sentence, "plain") for sentence in before)
+            yield Passage(last.lstrip("# "), "heading")
+            headed, under_heading, listed = True, 0, False
         else:
-            yield Passage(text, heading)
+            yield Passage(text, "headed" if headed else "plain")
             under_heading, listed = under_heading + 1, is_item
 
 
@@ -82,7 +85,7 @@ def _lines(message: str) -> Iterator[tuple[str, bool, bool]]:
         line = found[1].strip("\ufeff").strip()
         fence = line.startswith(("```", "~~~"))
         fenced ^= fence and line.count("```") < 2
-        if fence or fenced or not line or line.startswith((">", "|", "//", "/*", "<", "$ ")):
+        if fence or fenced or not line or line.startswith(">"):
             gap, previous = True, ""
             continue
         marker = pattern(_MARKER).match(line)

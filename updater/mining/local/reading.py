@@ -1,8 +1,7 @@
-"""Finding the statements in a message: what it asks us to keep, its lists, and its other sentences."""
+"""Reading a message into its parts: what it asks us to keep, its lists, its other statements, and the rest."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import replace
 from itertools import pairwise
 
 from updater.cards.model import Kind
@@ -10,52 +9,52 @@ from updater.language.words import pattern
 from updater.mining.local import forms, wording
 from updater.mining.local.clauses import form_of, in_sentence
 from updater.mining.local.forms import Form
-from updater.mining.local.languages import Language, language_of, skip_punctuation
-from updater.mining.local.passages import Passage, Words, passages, sentence_spans
-from updater.mining.local.statement import LONGEST_SENTENCE, Statement
+from updater.mining.local.languages import Language, english, language_of, skip_punctuation
+from updater.mining.local.passages import Words, passages, sentence_spans
+from updater.mining.local.roles import Role, role_of
+from updater.mining.local.statement import LONGEST_SENTENCE, Part, Remark, Statement
 from updater.safety.hygiene import MAX_TEXT
 
-# A heading of no more words than this is a label, such as "Git:", and says nothing against its items.
-_LABEL_WORDS = 4
 _ORDERS = [form for form in forms.FORMS if form.kind == "preference"]
 _NUMBERED, _COMMAS = r"[;；] ?|,? ?(?<!\S)\(?\d\) ", r", |[，、]"
-
-
-@dataclass(frozen=True, slots=True)
-class _Frame:
-    """What a heading means for the lines under it."""
-
-    form: Form | None = None
-    doubted: bool = False
-    scope: str = ""  # each line holds only with this in front of it
+_COLONS = (":", "：")
 
 
 def statements(message: str) -> Iterator[Statement]:
+    return (part for part in parts(message) if isinstance(part, Statement))
+
+
+def parts(message: str) -> Iterator[Part]:
+    """All that the message says, in order. Only a heading that announces rules is left out."""
+    listed, scope = None, ""
     for passage in passages(message):
-        frame = _frame(passage.heading[-LONGEST_SENTENCE:])
-        for found in _in_passage(passage, frame.form):
-            words = Words.of(frame.scope) + Words(" ", " ") + found.words if frame.scope else found.words
-            yield replace(found, words=words, doubted=found.doubted or frame.doubted)
+        if passage.role == "pasted":
+            yield Remark("", english(), introduces=True)
+        elif passage.role == "heading":
+            words, language = _read(passage.text)
+            listed, scope = _announced(words, language)
+            if not listed:
+                yield Remark(words.plain[:LONGEST_SENTENCE], language, introduces=True)
+        else:
+            for part in _in_passage(passage.text, listed if passage.role == "headed" else None):
+                yield _under(scope, part) if scope and passage.role == "headed" else part
 
 
-@lru_cache(maxsize=1)
-def _frame(heading: str) -> _Frame:
-    words, language = _read(heading)
-    opening = _remember(words, language)
-    if not words or opening == len(words) or language["remember_above"].fullmatch(words.plain):
-        return _Frame(forms.REMEMBER if words else None)
-    if opening:
-        return _Frame(forms.REMEMBER, scope=words.typed[opening:])
-    plain = words.plain
-    if any(language.has(key, plain) for key in ("transient", "reported", "product", "specific")):
-        return _Frame(doubted=True)
-    if language.opens("task", plain):
-        return _Frame(doubted=True)
-    if language.has("heading", plain) or language["standing"].fullmatch(plain.rstrip(":： ")):
-        return _Frame(forms.LISTED)
-    if language.opens("scope", plain) and plain.endswith((":", "：")):
-        return _Frame(scope=words.typed)
-    return _Frame(doubted=len(plain.split()) > _LABEL_WORDS)
+def _announced(heading: Words, language: Language) -> tuple[Form | None, str]:
+    """The form that a heading gives to the lines under it, and the words that each of them needs in front."""
+    plain = heading.plain[:LONGEST_SENTENCE].rstrip(":：*_ ")
+    if opening := _remember(heading, language):
+        is_dictation = opening == len(heading) or heading.plain[:opening].rstrip().endswith(_COLONS)
+        return (forms.REMEMBER if is_dictation else None), heading.typed[opening:LONGEST_SENTENCE]
+    if language["remember_above"].fullmatch(plain):
+        return forms.REMEMBER, ""
+    if any(language[key].fullmatch(plain) for key in ("heading", "standing")):
+        return forms.LISTED, ""
+    return None, heading.typed[:LONGEST_SENTENCE] if language.opens("scope", plain) else ""
+
+
+def _under(scope: str, part: Part) -> Part:
+    return part if isinstance(part, Remark) else replace(part, words=Words.of(scope) + Words(" ", " ") + part.words)
 
 
 def _read(sentence: str) -> tuple[Words, Language]:
@@ -70,36 +69,41 @@ def _read(sentence: str) -> tuple[Words, Language]:
     return wording.without_lead(words, language), language
 
 
-def _in_passage(passage: Passage, listed: Form | None) -> Iterator[Statement]:
-    text = passage.text
+def _in_passage(text: str, listed: Form | None) -> Iterator[Part]:
     spans = _with_riders(text)
-    previous = slice(0, 0)
+    is_first = True
     while spans:
         start, end = spans.pop()
-        sentence = text[start:end]
-        words, language = _read(sentence)
-        told = listed if not previous.stop else None
-        if previous.stop and not spans and language["remember_above"].fullmatch(words.plain.rstrip(".!。！")):
-            yield from _told(text[previous.start : end], Words.of(text[previous]), forms.REMEMBER)
-        elif _remember(words, language) or (told and not _inline_list(words, language)):
-            # "Remember that" takes one sentence. A colon or a list marker takes the paragraph.
-            takes_more = told or words.plain[: _remember(words, language)].rstrip().endswith((":", "："))
-            while takes_more and spans and _elaborates(text[slice(*spans[-1])]):
+        words, language = _read(text[start:end])
+        whole = Words.of(text[start : min(end, start + LONGEST_SENTENCE)]).plain
+        told = listed if is_first else None
+        opening = _remember(words, language)
+        if len(spans) == 1 and not opening and _asks_to_keep(text[slice(*spans[0])]):
+            found = _told(text[start : spans.pop()[1]], Words.of(text[start:end]), forms.REMEMBER)
+        elif items := _inline_list(words, language):
+            found = [part for item in items for part in _told(text[start:end], item, forms.LISTED)]
+        elif opening and words.plain[:opening].rstrip()[-1] not in ":：-–—":
+            found = _reminded(text[start:end], words[opening:])
+        elif opening or told:
+            # A dictation takes its paragraph.
+            while told is not forms.LISTED and spans and _elaborates(text[slice(*spans[-1])]):
                 end = spans.pop()[1]
             words = wording.without_lead(Words.of(text[start:end]), language)
             opening = _remember(words, language)
-            yield from _told(text[start:end], words[opening:], told if told and not opening else forms.REMEMBER)
-        elif items := _inline_list(words, language):
-            for item in items:
-                yield from _told(sentence, item, forms.LISTED)
+            found = _told(text[start:end], words[opening:], told if told and not opening else forms.REMEMBER)
         else:
-            for part in _parallel_rules(words, language):
-                found = in_sentence(sentence, part, language)
-                if found and not language.has("dangling", found.words.plain):
-                    yield found
-                elif found and found.form in (forms.STANDING, forms.ALWAYS):
-                    yield from _with_antecedent(found, text[previous], text[previous.start : end])
-        previous = slice(start, end)
+            rules = [in_sentence(text[start:end], rule, language) for rule in _parallel_rules(words, language)]
+            found = [part for rule in rules for part in rule] if all(rules) else []
+        yield from _with_lead(found, whole, language) if found else [Remark(whole, language)]
+        is_first = False
+
+
+def _with_lead(found: list[Part], sentence: str, language: Language) -> Iterator[Part]:
+    """Filler such as "No," or "Please" is no part of a bullet, but it shows whose voice this is and what it answers."""
+    lead = language.skip("lead", sentence)
+    if (objection := language["objection"].search(sentence)) and objection.start() < lead:
+        yield Remark("", language, objects=True)
+    yield from (replace(part, voiced=True) if lead and isinstance(part, Statement) else part for part in found)
 
 
 def _with_riders(text: str) -> list[tuple[int, int]]:
@@ -118,20 +122,25 @@ def _remember(words: Words, language: Language) -> int:
     return skip_punctuation(words.plain, found.end()) if found else 0
 
 
+def _asks_to_keep(sentence: str) -> bool:
+    """Whether it is "Remember that.", said of the sentence before."""
+    words, language = _read(sentence[:LONGEST_SENTENCE])
+    return bool(language["remember_above"].fullmatch(words.plain.rstrip(".!。！")))
+
+
 def _elaborates(sentence: str) -> bool:
     """Whether a sentence says more of the one before, and does not turn to something else."""
     plain = Words.of(sentence[:LONGEST_SENTENCE]).plain
     language = language_of(plain)
-    turns = any(language.opens(key, plain) for key in ("lead", "tail", "task", "next", "remember", "standing"))
-    return not turns and not plain.endswith(("?", "？"))
+    if any(language.opens(key, plain) for key in ("lead", "task", "next", "remember", "standing")):
+        return False
+    return role_of(Remark(plain, language)) not in (Role.FILLER, Role.RETRACTION) and not plain.endswith(("?", "？"))
 
 
 def _inline_list(words: Words, language: Language) -> list[Words]:
     """The items of "Our conventions: use tabs, no semicolons, small commits"."""
     colon = pattern(": |：").search(words.plain, 0, LONGEST_SENTENCE)
-    if not colon or not language.has("heading", words.plain[: colon.end()]):
-        return []
-    if _frame(words.typed[: colon.end()]).form is not forms.LISTED:
+    if not colon or _announced(words[: colon.end()], language)[0] is not forms.LISTED:
         return []
     return _items(words[colon.end() :], language)
 
@@ -141,7 +150,7 @@ def _items(words: Words, language: Language) -> list[Words]:
         cuts = [(0, 0), *(found.span() for found in pattern(separator).finditer(words.plain)), (len(words), 0)]
         items = [words[before[1] : after[0]] for before, after in pairwise(cuts) if before[1] < after[0]]
         # A condition, a contrast or a pronoun ties a part to its neighbour, and so may a lone word: "lint, test".
-        ties = ("scope", "rider", "contrast", "pointing") if separator == _COMMAS else ("rider", "pointing")
+        ties = ["rider", "pointing", "objection", *(("scope", "contrast", "reason") if separator == _COMMAS else ())]
         tied = any(language.opens(key, item.plain) for item in items for key in ties)
         if len(items) > 1 and not tied and all(" " in item.plain or not item.plain.isascii() for item in items):
             return [wording.without_lead(item, language) for item in items]
@@ -157,15 +166,28 @@ def _parallel_rules(words: Words, language: Language) -> list[Words]:
     return [words]
 
 
-def _told(quote: str, words: Words, form: Form) -> Iterator[Statement]:
-    """What the human said is to be kept. Whatever is amiss with it, it is at least a candidate."""
+def _reminded(quote: str, words: Words) -> list[Part]:
+    """What follows "Remember that". Unlike a dictation, it may only recall what happened or who asked for what."""
+    plain = words.plain[:LONGEST_SENTENCE]
+    language = language_of(quote[:LONGEST_SENTENCE].lower())
+    form = form_of(words, language)
+    if form and form.live < forms.NEVER and not language.has("past", plain):
+        return _told(quote, words, forms.REMEMBER)
+    personal, past = language.has("person", plain), language.has("past", plain)
+    if personal and past:
+        return []
+    return _told(quote, words, forms.ASIDE if personal or past or language.has("trouble", plain) else forms.REMEMBER)
+
+
+def _told(quote: str, words: Words, form: Form) -> list[Part]:
+    """What the human said is to be kept. Whatever is amiss with its wording, it is at least a candidate."""
     spans = _with_riders(words.typed) if len(words) > MAX_TEXT else [(0, len(words))]
-    for start, end in reversed(spans):
-        yield from _told_once(quote, words[start:end], form)
+    return [_told_once(quote, words[start:end], form) for start, end in reversed(spans)]
 
 
-def _told_once(quote: str, words: Words, form: Form) -> Iterator[Statement]:
+def _told_once(quote: str, words: Words, form: Form) -> Part:
     language = language_of(words.plain[:LONGEST_SENTENCE])
+    remark = Remark(words.plain[:LONGEST_SENTENCE], language)
     # In a dictated sentence, a capital word may be its subject: "OK buttons go on the right".
     if not words.typed[:1].isupper() or form_of(wording.without_lead(words, language), language) in _ORDERS:
         words = wording.without_lead(words, language)
@@ -173,19 +195,11 @@ def _told_once(quote: str, words: Words, form: Form) -> Iterator[Statement]:
         words = wording.without_standing(words, language)
     plain = words.plain[:LONGEST_SENTENCE]
     if not any(map(str.isalpha, plain)) or plain.endswith(("?", "？")):
-        return
-    if form is forms.LISTED and language.opens("next", plain):
-        return
+        return remark
+    if form is forms.LISTED and any(language.opens(key, remark.plain) for key in ("next", "objection")):
+        return remark
     own = form_of(words, language)
     kind: Kind = own.kind if own else "preference" if language.has("negation", plain) else "fact"
-    doubts = ("transient", "pointing") if form is forms.REMEMBER else ("transient", "pointing", "hedge")
+    doubts = ("transient", "pointing", *(("hedge", "reported") if form is forms.LISTED else ()))
     doubted = any(language.has(key, plain) for key in doubts)
-    yield Statement(quote=quote, words=words, language=language, form=form, kind=kind, doubted=doubted)
-
-
-def _with_antecedent(found: Statement, previous: str, quote: str) -> Iterator[Statement]:
-    """A lasting rule that points back ("Do it that way from now on") is offered with the sentence that it points to."""
-    before = wording.without_lead(Words.of(previous), found.language)
-    words = before + Words(" ", " ") + Words.of(wording.capitalised(found.words.typed))
-    if before and len(words) < MAX_TEXT and not found.language.has("dangling", before.plain):
-        yield replace(found, quote=quote, words=words, doubted=True)
+    return Statement(quote=quote, words=words, language=language, form=form, kind=kind, doubted=doubted)

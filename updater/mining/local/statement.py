@@ -1,4 +1,4 @@
-"""A part of a message that may teach something."""
+"""The parts of a message: those that may teach something, and the rest."""
 
 from dataclasses import dataclass
 
@@ -18,5 +18,18 @@ class Statement:
     language: Language
     form: Form
     kind: Kind
-    doubted: bool = False  # its wording or setting leaves room for another reading
-    embedded: bool = False  # it starts in the middle of a sentence, after more than a reaction
+    doubted: bool = False  # its own wording leaves room for another reading
+    voiced: bool = False  # it is in the speaker's own voice: "please", "from now on", "I", "we"
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """A sentence, or the start or end of one, that is no statement."""
+
+    plain: str
+    language: Language
+    introduces: bool = False  # it is a label or a heading, and not one that announces rules
+    objects: bool = False  # it is the "No," or "Actually" that opens a statement
+
+
+Part = Statement | Remark

@@ -1,10 +1,8 @@
 """What a statement is about: the way of working, or the thing that is being built."""
 
 from updater.language.words import pattern
-from updater.mining.local import forms
 from updater.mining.local.checkout import Checkout
 from updater.mining.local.forms import Topic
-from updater.mining.local.languages import english
 from updater.mining.local.statement import Statement
 from updater.safety.hygiene import MAX_TEXT
 
@@ -15,21 +13,19 @@ def topic_of(statement: Statement, before: str, checkout: Checkout) -> Topic:
     typed = statement.words.typed[:MAX_TEXT]
     text = typed.lower()
 
-    def mentions(key: str) -> bool:
-        return statement.language.has(key, text) or english().has(key, text)
-
-    if mentions("practice"):
+    if statement.language.names("practice", text):
         return Topic.PRACTICE
-    paths = pattern(_PATH).findall(typed)
     names = pattern(r"[a-z][\w.-]*\w").findall(text)
-    if mentions("tool") or any(map(checkout.depends_on, names)) or pattern(r"`[a-z./][\w./-]* [^`]+`").search(typed):
+    is_command = pattern(r"`[a-z./][\w./-]* [^`]+`").search(typed)
+    if statement.language.names("tool", text) or any(map(checkout.depends_on, names)) or is_command:
         return Topic.TOOL
     # "We use Temporal": no list holds every tool, but a name is capitalised.
-    if statement.kind == "fact" and (any(map(checkout.holds, paths)) or _names_a_product(statement)):
+    if _names_a_product(statement):
         return Topic.TOOL
-    if statement.form is forms.CHOICE and _corrects_command(names, before):
+    if statement.form.name == "choice" and _corrects_command(names, before):
         return Topic.TOOL
-    return Topic.CRAFT if paths or "`" in text or mentions("craft") else Topic.ANY
+    is_code = "`" in text or pattern(_PATH).search(typed)
+    return Topic.CRAFT if is_code or statement.language.names("craft", text) else Topic.ANY
 
 
 def _names_a_product(statement: Statement) -> bool:

@@ -43,15 +43,13 @@ def without_lead_in(text: str) -> str:
 
 
 def without_request(words: Words, language: Language) -> Words:
-    """Leave out a request or complaint that is tacked on to a rule."""
-    for comma in pattern(r"[,;] (?:and |so )?|，| and (?=now|then let)| so (?=please|th[ie]se?)| [-–—] ").finditer(
-        words.plain
-    ):
+    """Leave out a request or a question that is tacked on to a rule."""
+    for comma in pattern(r"[,;] (?:and |so )?|，| and (?=now|then)| [-–—] ").finditer(words.plain):
         before, after = words.plain[: comma.start()], words.plain[comma.end() :]
         # What follows a condition or a prohibition completes it: "If it fails, fix it", "Don't skip it, fix it".
         completes = language.opens("scope", before) or language.has("negation", before)
         is_rule = not language.opens("task", before) and not language["standing"].fullmatch(before)
-        turns = language.opens("next", after) or language.opens("commentary", after)
+        turns = any(language.opens(key, after) for key in ("next", "reproach", "question", "ahead"))
         if is_rule and (turns or (language.opens("task", after) and not completes)):
             return words if language.has("standing", after) else words[: comma.start()]
     return words

@@ -1,0 +1,73 @@
+"""Whether a message stands behind its statements.
+
+No list could hold every way to quote, question, attribute or retract a rule. So the test runs the other way: a
+statement is the speaker's own only when the rest of the message is known to be harmless.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from updater.mining.local import forms
+from updater.mining.local.roles import Role
+from updater.mining.local.statement import Part, Statement
+
+_HARMLESS = frozenset({Role.RULE, Role.FILLER, Role.REASON, Role.ORDER})
+_LEADING_UP = frozenset({Role.OBJECTION, Role.RETRACTION, Role.COMPLAINT, Role.REACTION, Role.TALK})
+_FURTHER_TALK = frozenset({Role.COMPLAINT, Role.TALK, Role.QUESTION})
+# There is no telling where the text that these bring in ends.
+_QUOTING = frozenset({Role.INTRODUCTION, Role.LABEL, Role.COMMENT})
+
+
+class Ownership(Enum):
+    OWNED = auto()
+    LIKELY = auto()  # only plain talk leads up to it, so hearing it in another session settles it
+    UNCLEAR = auto()
+    DISOWNED = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class _Side:
+    """What stands before a statement, or after it."""
+
+    roles: frozenset[Role] = frozenset()
+    nearest: Role = Role.FILLER  # of those that are more than a rule or filler
+
+
+def ownerships(parts: Sequence[Part], roles: Sequence[Role]) -> dict[int, Ownership]:
+    """For each statement, by its place among the parts."""
+    before, after = _sides(roles), _sides(roles[::-1])[::-1]
+    return {
+        place: _ownership(part, before[place], after[place])
+        for place, part in enumerate(parts)
+        if isinstance(part, Statement)
+    }
+
+
+def _sides(roles: Sequence[Role]) -> list[_Side]:
+    sides = [_Side()]
+    for role in roles[:-1]:
+        last = sides[-1]
+        sides.append(_Side(last.roles | {role}, last.nearest if role in (Role.RULE, Role.FILLER) else role))
+    return sides
+
+
+def _ownership(statement: Statement, before: _Side, after: _Side) -> Ownership:
+    if statement.form is forms.REMEMBER:
+        # To ask for it is to own it, unless the request is itself quoted or taken back.
+        is_framed = before.nearest is Role.INTRODUCTION or after.nearest in (Role.OBJECTION, Role.RETRACTION)
+        return Ownership.UNCLEAR if is_framed else Ownership.OWNED
+    if Role.COMMENT in (before.nearest, after.nearest) or after.nearest is Role.RETRACTION:
+        return Ownership.UNCLEAR if statement.voiced else Ownership.DISOWNED
+    if before.roles & _QUOTING:
+        return Ownership.UNCLEAR
+    if statement.voiced:
+        # The speaker's own voice may follow what led up to it. Only a fact about themselves outlasts further talk.
+        is_own_fact = statement.kind == "fact" or statement.form is forms.PERSONAL
+        may_follow = _HARMLESS | {Role.POINTING_ORDER} | (_FURTHER_TALK if is_own_fact else frozenset())
+        if before.nearest in may_follow | _LEADING_UP and after.roles <= may_follow:
+            return Ownership.OWNED
+    elif before.roles <= _HARMLESS | {Role.OBJECTION} and after.roles <= _HARMLESS:
+        return Ownership.OWNED
+    is_likely = before.nearest in _HARMLESS | _LEADING_UP and after.roles <= _HARMLESS
+    return Ownership.LIKELY if is_likely else Ownership.UNCLEAR

@@ -1,0 +1,69 @@
+"""What a sentence that states no rule is doing in its message, as far as its grammar shows."""
+
+from enum import Enum, auto
+
+from updater.language.words import pattern
+from updater.mining.local.clauses import COLON
+from updater.mining.local.statement import Remark
+
+# A sentence with fewer words leans on its neighbour for its subject: "Thoughts?", "Bad idea."
+_SELF_STANDING = 5
+
+
+class Role(Enum):
+    RULE = auto()
+    FILLER = auto()  # Thanks!
+    REASON = auto()  # Because CI does.
+    ORDER = auto()  # Fix the login redirect.
+    POINTING_ORDER = auto()  # Fix it.
+    COMPLAINT = auto()  # The build failed again.
+    TALK = auto()  # The export has a row for each invoice.
+    QUESTION = auto()  # How do I add a dev dependency?
+    REACTION = auto()  # That is a lot of lines.
+    OBJECTION = auto()  # No, ...
+    RETRACTION = auto()  # Scratch that.
+    INTRODUCTION = auto()  # My notes:
+    LABEL = auto()  # Option A: ...
+    COMMENT = auto()  # Is that right? The wiki says so.
+    UNKNOWN = auto()  # I found this in the wiki.
+
+
+def role_of(remark: Remark) -> Role:
+    if remark.objects:
+        return Role.OBJECTION
+    if remark.introduces:
+        return Role.INTRODUCTION
+    language, whole = remark.language, remark.plain
+    lead = language.skip("lead", whole)
+    plain, bare = whole[lead:], whole[lead:].rstrip(" ,;.!，；。！")
+    objects = language.has("objection", whole[:lead])
+    asks = not language.opens("tag", whole) and ("?" in whole or "？" in whole or language.has("question", plain))
+    is_known = any(language[key].fullmatch(bare) for key in ("heading", "proceed", "tail", "remember_above"))
+    if not asks and (not bare or is_known or language.opens("tag", whole)):
+        return Role.OBJECTION if objects else Role.FILLER
+    points = language.has("pronoun", plain) or language.has("dangling", plain)
+    is_short = _length(plain) < _SELF_STANDING
+    wavers = objects or language.has("hedge", plain) or language.has("false_friend", plain)
+    if language.has("reported", plain) or language.has("rules", plain):
+        return Role.RETRACTION if objects else Role.COMMENT
+    if pattern(COLON).search(whole):
+        return Role.LABEL
+    if not wavers and language.opens("task", plain):
+        return Role.POINTING_ORDER if points else Role.ORDER
+    if not (wavers or asks or points) and language.opens("reason", plain):
+        return Role.REASON
+    if (language.opens("reproach", plain) and not (asks and points)) or (language.has("trouble", plain) and not asks):
+        return Role.OBJECTION if objects else Role.COMPLAINT
+    if asks:
+        return Role.COMMENT if points or is_short else Role.UNKNOWN if wavers else Role.QUESTION
+    if (objects and points) or (is_short and (wavers or language["pronoun"].fullmatch(bare.rpartition(" ")[2]))):
+        return Role.RETRACTION
+    is_title = is_short and not points and plain[-1:].isalnum()
+    if is_title or language.has("ahead", plain) or language.has("past", plain):
+        return Role.UNKNOWN
+    return Role.REACTION if wavers or points or is_short else Role.TALK
+
+
+def _length(plain: str) -> int:
+    """In words. Two characters of a script that is written without spaces make about one."""
+    return len(pattern(r"[ぁ-ヿ一-鿿]{1,2}|[^\sぁ-ヿ一-鿿]+").findall(plain))
