@@ -6,6 +6,10 @@ from updater.safety.hygiene import MAX_TEXT
 from updater.transcripts.queue import Excerpt
 
 
+def table(text):
+    return [line.strip().replace("⏎", "\n") for line in text.strip().split("\n")]
+
+
 def mine(text, before="", root=".", kind="turn"):
     """The proposals, each checked for what every proposal must satisfy."""
     proposals = propose(Excerpt(id="turn", kind=kind, text=text, before=before, at=0), str(root))

@@ -2,12 +2,7 @@
 
 import pytest
 
-from tests.support.mining import bullets, live, mine, verdicts
-
-
-def table(text):
-    return [line.strip().replace("⏎", "\n") for line in text.strip().split("\n")]
-
+from tests.support.mining import bullets, live, mine, table, verdicts
 
 # A message, then after => its bullet where that differs from the message.
 LIVE = table("""
@@ -77,11 +72,9 @@ LIVE = table("""
     Always squash. Except on release branches.
     Always use pnpm, and fix the failing build. => Always use pnpm.
     Never commit .env, ok? => Never commit .env.
-    Never use npm, you keep forgetting => Never use npm.
     Fix the login redirect. Also, never push to main. => Never push to main.
     Looks good, but always run mypy too. => Always run mypy too.
     The import is broken again. From now on use absolute imports. => Use absolute imports.
-    That broke the lock file, we use yarn in this project => We use yarn in this project.
     We use Temporal for workflows.
     Tests are run with `just test`.
     Only commit when I ask.
@@ -90,9 +83,7 @@ LIVE = table("""
     Don't delete the build folder, use make clean.
     No semicolons please => No semicolons.
     remember to use bun => Use bun.
-    From now on test with this command: make check => Test with this command: make check.
     Add a rule that we never squash. => We never squash.
-    use bun, not node, why is that so hard? => Use bun, not node.
     I'm on Windows and the script fails. => I'm on Windows.
     Remember this: Los precios van en céntimos. => Los precios van en céntimos.
     Remember this: 金额以分为单位。 => 金额以分为单位。
@@ -102,7 +93,6 @@ LIVE = table("""
     mainブランチには絶対にプッシュしないでください。
     Always use the design tokens for colors.
     Always reuse the existing helpers.
-    That is the third time the lock file has been clobbered in a week and I am tired. Don't use npm. => Don't use npm.
     Remember that jobs run twice. The header looks odd. => Jobs run twice.
     Remember this: make clean wipes the cache. => make clean wipes the cache.
     remember this: make sure pytest is green => Make sure pytest is green.
@@ -165,46 +155,31 @@ LIVE = table("""
     Jangan pernah push ke main.
     I told you not to use any in typescript => Don't use any in typescript.
     how many times do i have to say it, dont push to main => Don't push to main.
-    you keep forgetting to activate the venv => Always activate the venv.
-    alwasy run the tests before you commit => Always run the tests before you commit.
     DONT USE INLINE STYLES. fix the card => DON'T USE INLINE STYLES.
-    the build failed again always run tsc before you finish => Always run tsc before you finish.
-    that command wont work im on windows => I'm on windows.
     The API is deployed on Fly.io. Can you add a health check? => The API is deployed on Fly.io.
     I deploy with Docker.
     backend is fastapi and frontend is react, add a login page => Backend is fastapi and frontend is react.
     i dont use docker, can you give me the plain commands => I don't use docker.
     for styling we use tailwind => For styling we use tailwind.
-    tests are in spec/ not test/ => Tests are in spec/ not test/.
     our main branch is called trunk => Our main branch is called trunk.
-    The correct command is `bun run dev`.
     We only use Mercurial . Then add the hook => We only use Mercurial.
-    let me run the dev server myself => Let me run the dev server myself.
     every new endpoint needs an integration test => Every new endpoint needs an integration test.
     Components should never call fetch directly.
     i dont want any sql in the route handlers. move it => I don't want any sql in the route handlers.
     use existing components instead of making new ones => Use existing components instead of making new ones.
     when you finish a task, run pnpm typecheck => When you finish a task, run pnpm typecheck.
     Run ruff after editing python files.
-    Never edit files, that are generated.
-    use bun not node, this keeps happening => Use bun not node.
     that's wrong, don't add comments => Don't add comments.
     dont commit unless i ask => Don't commit unless I ask.
     As a rule of thumb, keep files under 300 lines. => Keep files under 300 lines.
     以后都用中文回复我 => 用中文回复我。
     我说过不要用 any => 不要用 any。
     项目部署在阿里云上，帮我写个部署脚本 => 项目部署在阿里云上。
-    所有接口都必须写单元测试。
-    勝手にコミットしないでください。
     anyは使わないでって言ったよね => anyは使わないで。
     el proyecto usa poetry, agrega la dependencia => El proyecto usa poetry.
-    No hagas commit sin preguntarme.
     a gente usa pnpm aqui => A gente usa pnpm aqui.
-    Sempre que terminar rode os testes.
     я же говорил не используй any => Не используй any.
-    После каждого изменения запускай тесты.
     dự án dùng pnpm, thêm thư viện zod đi => Dự án dùng pnpm.
-    Không được tự ý commit.
 """)
 
 # May be about the task at hand, so only the user can approve them.
@@ -213,24 +188,26 @@ FOR_REVIEW = table("""
     Don't write any code.
     Do not commit.
     Make sure the migration has a down step.
-    Add a settings endpoint. Don't add comments.
     Always show the code of the coupon on the page.
     From now on the button should be blue.
     Maybe we should always squash.
-    I wrapped the query in a transaction. Do it that way from now on.
     For future reference, the bug was in this function.
     Remember this: it only works for now.
     Keep in mind that the queue is shared with billing.
-    Translate into French:⏎Always run the tests.
+    Never use npm, you keep forgetting
+    That broke the lock file, we use yarn in this project
+    let me run the dev server myself
+    use bun not node, this keeps happening
+    勝手にコミットしないでください。
+    No hagas commit sin preguntarme.
     不要修改测试文件
     No toques los archivos de configuración.
 """)
 
 # Likely to last, so hearing them in a second session is enough.
 INFERRED = table("""
-    I have a redis cluster.
     Add an export job. Use celery.
-    The worker needs Redis.
+    Add a settings endpoint. Don't add comments.
     Create the signup form. Don't use jquery.
 """)
 

@@ -128,7 +128,7 @@ def _at_clause(quote: str, words: Words, clause: slice, language: Language) -> S
     if (is_report or form is forms.ORDER) and not (aside or standing):
         return None
     # A statement that is no order may be news: "From now on the button is blue".
-    doubted = (standing and form is None) or not _limits_the_work(words[aside : clause.start], language)
+    doubted = (standing and form is None) or not limits_the_work(words[aside : clause.start], language)
     if standing:
         form = forms.STANDING
     elif aside and (not form or form.alone > forms.TOOL):
@@ -139,7 +139,7 @@ def _at_clause(quote: str, words: Words, clause: slice, language: Language) -> S
     return Statement(quote=quote, words=bullet, language=language, form=form, kind=kind, doubted=doubted, voiced=voiced)
 
 
-def _limits_the_work(condition: Words, language: Language) -> bool:
+def limits_the_work(condition: Words, language: Language) -> bool:
     """Whether what stands before a rule says where it holds ("For shell scripts"), and not whose it is."""
     plain = _bare(condition, language).plain
     return not plain or any(language.names(key, plain) for key in ("here", "craft", "tool", "practice"))

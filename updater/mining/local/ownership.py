@@ -57,8 +57,8 @@ def _ownership(statement: Statement, before: _Side, after: _Side) -> Ownership:
         # To ask for it is to own it, unless the request is itself quoted or taken back.
         is_framed = before.nearest is Role.INTRODUCTION or after.nearest in (Role.OBJECTION, Role.RETRACTION)
         return Ownership.UNCLEAR if is_framed else Ownership.OWNED
-    if Role.COMMENT in (before.nearest, after.nearest) or after.nearest is Role.RETRACTION:
-        return Ownership.UNCLEAR if statement.voiced else Ownership.DISOWNED
+    if before.nearest in _QUOTING or after.nearest in (Role.COMMENT, Role.RETRACTION, Role.OBJECTION):
+        return Ownership.UNCLEAR if statement.voiced or statement.form is forms.LISTED else Ownership.DISOWNED
     if before.roles & _QUOTING:
         return Ownership.UNCLEAR
     if statement.voiced:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from updater.cards.model import Kind
 from updater.language.words import pattern
 from updater.mining.local import forms, wording
-from updater.mining.local.clauses import form_of, in_sentence
+from updater.mining.local.clauses import form_of, in_sentence, limits_the_work
 from updater.mining.local.forms import Form
 from updater.mining.local.languages import Language, english, language_of, skip_punctuation
 from updater.mining.local.passages import Words, passages, sentence_spans
@@ -17,6 +17,8 @@ from updater.safety.hygiene import MAX_TEXT
 
 _ORDERS = [form for form in forms.FORMS if form.kind == "preference"]
 _NUMBERED, _COMMAS = r"[;；] ?|,? ?(?<!\S)\(?\d\) ", r", |[，、]"
+# A heading longer than "For shell scripts:" says more than where its items hold.
+_SCOPE_WORDS = 4
 _COLONS = (":", "：")
 
 
@@ -25,7 +27,7 @@ def statements(message: str) -> Iterator[Statement]:
 
 
 def parts(message: str) -> Iterator[Part]:
-    """All that the message says, in order. Only a heading that announces rules is left out."""
+    """All that the message says, in order. Only a heading that announces or narrows rules is left out."""
     listed, scope = None, ""
     for passage in passages(message):
         if passage.role == "pasted":
@@ -33,7 +35,7 @@ def parts(message: str) -> Iterator[Part]:
         elif passage.role == "heading":
             words, language = _read(passage.text)
             listed, scope = _announced(words, language)
-            if not listed:
+            if not listed and not scope:
                 yield Remark(words.plain[:LONGEST_SENTENCE], language, introduces=True)
         else:
             for part in _in_passage(passage.text, listed if passage.role == "headed" else None):
@@ -45,12 +47,14 @@ def _announced(heading: Words, language: Language) -> tuple[Form | None, str]:
     plain = heading.plain[:LONGEST_SENTENCE].rstrip(":：*_ ")
     if opening := _remember(heading, language):
         is_dictation = opening == len(heading) or heading.plain[:opening].rstrip().endswith(_COLONS)
-        return (forms.REMEMBER if is_dictation else None), heading.typed[opening:LONGEST_SENTENCE]
+        return (forms.REMEMBER, heading.typed[opening:LONGEST_SENTENCE]) if is_dictation else (None, "")
     if language["remember_above"].fullmatch(plain):
         return forms.REMEMBER, ""
     if any(language[key].fullmatch(plain) for key in ("heading", "standing")):
         return forms.LISTED, ""
-    return None, heading.typed[:LONGEST_SENTENCE] if language.opens("scope", plain) else ""
+    is_scope = language.opens("scope", plain) and len(plain.split()) <= _SCOPE_WORDS
+    narrows = is_scope and limits_the_work(heading[:LONGEST_SENTENCE], language) and not language.has("person", plain)
+    return None, heading.typed[:LONGEST_SENTENCE] if narrows else ""
 
 
 def _under(scope: str, part: Part) -> Part:

@@ -52,16 +52,19 @@ def role_of(remark: Remark) -> Role:
         return Role.POINTING_ORDER if points else Role.ORDER
     if not (wavers or asks or points) and language.opens("reason", plain):
         return Role.REASON
-    if (language.opens("reproach", plain) and not (asks and points)) or (language.has("trouble", plain) and not asks):
+    if language.opens("reproach", plain) and not (asks and points):
         return Role.OBJECTION if objects else Role.COMPLAINT
     if asks:
         return Role.COMMENT if points or is_short else Role.UNKNOWN if wavers else Role.QUESTION
     if (objects and points) or (is_short and (wavers or language["pronoun"].fullmatch(bare.rpartition(" ")[2]))):
         return Role.RETRACTION
     is_title = is_short and not points and plain[-1:].isalnum()
-    if is_title or language.has("ahead", plain) or language.has("past", plain):
+    complains = language.has("trouble", plain)
+    if is_title or (not complains and (language.has("ahead", plain) or language.has("past", plain))):
         return Role.UNKNOWN
-    return Role.REACTION if wavers or points or is_short else Role.TALK
+    if wavers or points or is_short:
+        return Role.REACTION
+    return Role.COMPLAINT if complains else Role.TALK
 
 
 def _length(plain: str) -> int:
