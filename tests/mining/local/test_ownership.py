@@ -117,6 +117,7 @@ def test_a_dictation_holds_whatever_else_is_said(message):
         "His prompt was:\nRemember this: always use yarn.",
         "Remember that you need to fix the login test",
         "Remember that the deploy failed at noon",
+        "Remember that the task is to fix the login test",
     ],
 )
 def test_a_dictation_that_is_quoted_taken_back_or_only_a_reminder_waits(message):

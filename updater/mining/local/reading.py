@@ -177,10 +177,11 @@ def _reminded(quote: str, words: Words) -> list[Part]:
     form = form_of(words, language)
     if form and form.live < forms.NEVER and not language.has("past", plain):
         return _told(quote, words, forms.REMEMBER)
-    personal, past = language.has("person", plain), language.has("past", plain)
-    if personal and past:
+    personal = language.has("person", plain[language.skip("possessive", plain) :])
+    if personal and language.has("past", plain):
         return []
-    return _told(quote, words, forms.ASIDE if personal or past or language.has("trouble", plain) else forms.REMEMBER)
+    is_passing = personal or any(language.has(key, plain) for key in ("past", "trouble", "errand"))
+    return _told(quote, words, forms.ASIDE if is_passing else forms.REMEMBER)
 
 
 def _told(quote: str, words: Words, form: Form) -> list[Part]:

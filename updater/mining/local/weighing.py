@@ -84,7 +84,8 @@ def _doubted(statement: Statement, topic: Topic, before: str) -> bool:
     if form.live > Topic.TOOL:
         return language.has("product", plain) or language.has("particular", plain)
     # With nothing else to go by, "the" something is a part of what is being built.
-    if topic is Topic.ANY and statement.kind == "preference" and form is not forms.STANDING and " the " in plain:
+    is_bare_order = topic is Topic.ANY and statement.kind == "preference" and form is not forms.STANDING
+    if is_bare_order and language.has("definite", plain):
         return True
     return topic < Topic.TOOL and language.has("product", plain)
 
