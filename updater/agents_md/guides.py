@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from updater.agents_md import document, file
 from updater.agents_md.document import Document
+from updater.agents_md.inventory import Inventory
 from updater.errors import LearnmdError
 from updater.store.home import is_within
 
@@ -16,23 +17,25 @@ _IMPORT = re.compile(r"`[^`]*`|(?<![\w/])@([\w./-]+\.(?:mdx?|mdc|markdown|rst|tx
 
 
 class Guides:
-    def __init__(self, root: str, globs: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, root: str, globs: Mapping[str, Sequence[str]], is_excluded: Callable[[str], bool]) -> None:
         """`globs` gives, for each agent, the files that it loads from a folder."""
-        self._root, self._globs = Path(root), globs
+        self._root, self._globs, self._is_excluded = Path(root), globs, is_excluded
+        self._inventory = Inventory(root)
         self._documents: dict[Path, Document] = {}
 
-    def text(self, places: Iterable[str], agent: str) -> list[str]:
-        """The hand-written statements that apply to work at these relative paths, as they may be shown to a model.
+    def text(self, places: Iterable[str], agents: Collection[str]) -> list[str]:
+        """The hand-written statements that apply to work at these relative paths, to go with these agents' words.
 
-        A `.local.` file is not the team's, and has been seen only by its own agent.
+        An ignored or `.local.` file is not the team's, and has been seen only by the agent that loads it.
         """
-        own = Path(self._root, "AGENTS.md").resolve()
+        own = Path(os.path.realpath(self._root / "AGENTS.md"))
         pending, seen, found = list(self._candidates(places)), set[Path](), list[str]()
         for owner, path in pending:  # imports are appended on the way
-            if len(seen) >= _MAX_FILES or (".local." in path.name.lower() and owner != agent):
-                continue
             real = Path(os.path.realpath(path))
             if real in seen or not is_within(str(real), str(self._root)) or not os.path.isfile(real):
+                continue
+            is_withheld = real != own and set(agents) != {owner} and self._is_personal(real)
+            if is_withheld or len(seen) >= _MAX_FILES or self._is_excluded(str(real)):
                 continue
             seen.add(real)
             parsed = self._read(real)
@@ -49,6 +52,10 @@ class Guides:
                 yield "", place / "AGENTS.md"
                 for owner, globs in self._globs.items():
                     yield from ((owner, path) for glob in globs for path in sorted(place.glob(glob)))
+
+    def _is_personal(self, path: Path) -> bool:
+        ignored = ("ls-files", "--others", "--ignored", "--exclude-standard", "--", f":(literal){path}")
+        return ".local." in path.name.lower() or bool(self._inventory.ask(*ignored))
 
     def _read(self, path: Path) -> Document:
         if path not in self._documents:

@@ -11,20 +11,20 @@ from updater.workspace.context import Context
 _OPEN = "workspace = ? AND draft AND NOT confirmed AND status IN ('live', 'candidate')"
 
 
-def evidence_in(ctx: Context, turns: Collection[str]) -> list[tuple[str, str, str]]:
-    """The card, turn and quote of each draft of these turns."""
-    select = f"SELECT card, turn, quote FROM evidence JOIN cards ON id = card WHERE {_OPEN}"
-    rows = ctx.store.rows(select, ctx.workspace)
-    return [(card, turn, quote) for card, turn, quote in rows if turn in turns]
+def turns_of(ctx: Context, turns: Collection[str]) -> list[tuple[str, str]]:
+    """Each draft of one of these turns, with that turn."""
+    rows = ctx.store.rows(f"SELECT card, turn FROM evidence JOIN cards ON id = card WHERE {_OPEN}", ctx.workspace)
+    return [(card, turn) for card, turn in rows if turn in turns]
 
 
 def drop_passed_over(ctx: Context, actor: Actor) -> None:
-    """Retire the drafts whose turns have all been mined."""
+    """Retire the drafts whose turns have all left the queue. What one of them had replaced may be another."""
     unmined = """SELECT 1 FROM evidence JOIN excerpts ON excerpts.id = turn AND excerpts.workspace = cards.workspace
                  WHERE card = cards.id AND state != 'done'"""
-    for card in queries.select(ctx.store, f"{_OPEN} AND NOT EXISTS ({unmined})", ctx.workspace):
-        dropped = Change(card.id, {"status": "retired", "reason": "passed_over", "replaces": ""}, "dropped")
-        apply(ctx.store, [dropped, *reinstatement(ctx.store, card)], actor)
+    while cards := queries.select(ctx.store, f"{_OPEN} AND NOT EXISTS ({unmined})", ctx.workspace):
+        for card in cards:
+            dropped = Change(card.id, {"status": "retired", "reason": "passed_over", "replaces": ""}, "dropped")
+            apply(ctx.store, [dropped, *reinstatement(ctx.store, card)], actor)
 
 
 def reinstatement(store: Store, draft: Card) -> list[Change]:

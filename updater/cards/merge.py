@@ -28,6 +28,8 @@ class Merger:
             return self.known.cards[claim.proposal.card]
         relations = self.known.relations(claim.proposal)
         card = self._same_card(claim, relations)
+        if card and card.reason == "duplicate":
+            card = self.known.cards.get(card.reason_detail, card)
         if card is None:
             card = self._add(claim, relations)
         elif claim.standing == "draft" and not card.draft:
@@ -85,7 +87,7 @@ class Merger:
             self.apply(Change(card.id, {"draft": False}, "checked"))
 
     def _revives(self, card: Card, claim: GroundedProposal) -> bool:
-        if card.reason == "passed_over" and claim.by_model:
+        if card.draft and card.reason in _LAPSED and claim.by_model:
             return True
         if card.origin == "file" or self._has_turn(card, claim):
             return False
@@ -117,13 +119,16 @@ class Merger:
             gains["said_at"] = max(card.said_at, claim.evidence.at)
         if card.origin == "adopted" and card.status != "live":
             gains["origin"] = "learned"  # it comes back on the user's word, not the file's
-        if claim.by_model and card.is_ours:
+        if card.draft and claim.standing != "draft":  # only this claim was checked, so nothing of the draft may stay
+            cited = (each.at for each in queries.evidence_of(self.ctx.store, card.id) if each.doubt != "draft")
+            gains |= {"said_at": max([claim.evidence.at, *cited]), "private": card.private or proposal.private}
+            wording = () if proposal.action == "reinforce" else ("text", "paths")
+            gains |= {name: getattr(proposal, name) for name in ("kind", "always", "confidence", *wording)}
+        elif claim.by_model and card.is_ours:
             gains["private"] = card.private or proposal.private
-            if card.draft or card.status != "live":
-                gains["confidence"] = proposal.confidence if card.draft else max(card.confidence, proposal.confidence)
-            if card.draft:
-                gains |= {"kind": proposal.kind, "always": proposal.always}
-            second_look = proposal.action != "reinforce" and (card.draft or self._has_turn(card, claim))
+            if card.status != "live":
+                gains["confidence"] = max(card.confidence, proposal.confidence)
+            second_look = proposal.action != "reinforce" and self._has_turn(card, claim)
             if (second_look or proposal.action == "reword") and self._may_reword(card, claim):
                 gains |= {name: getattr(proposal, name) for name in ("text", "kind", "always", "paths")}
         return gains
@@ -134,7 +139,10 @@ class Merger:
         """The card's new state, and what becomes of those that it displaces."""
         certain, likely = self.known.rivals(card, claim, relations)
         if claim.standing == "draft":
-            certain, likely = [each for each in certain if each.draft], [*likely, *_settled(certain)]
+            written = queries.in_agents_md(self.ctx)
+            settled = [each for each in certain if not each.draft or each.id in written]
+            certain = [each for each in certain if each not in settled]
+            likely += (each for each in settled if each.status == "live")
         for rival in certain:
             if rival.status == "live" and rival.said_at > card.said_at:
                 if claim.standing == "draft":
@@ -189,10 +197,6 @@ def _evidence(claim: GroundedProposal) -> tuple[Evidence, ...]:
     if claim.standing == "draft":
         return tuple(dataclasses.replace(each, doubt="draft") for each in claim.all_evidence)
     return claim.all_evidence
-
-
-def _settled(cards: list[Card]) -> list[Card]:
-    return [card for card in cards if card.status == "live" and not card.draft]
 
 
 def replacement(winner: Card, loser: Card, at: float) -> list[Operation]:

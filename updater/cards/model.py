@@ -65,6 +65,12 @@ class Card:
         return self.is_ours and self.reason in DOUBTS and 0 < self.confidence < HUNCH_CONFIDENCE
 
     @property
+    def names_hold(self) -> bool:
+        """Whether its commands, paths and URLs are known to be the user's. Some doubts can hide that they are not."""
+        checked = self.reason in DOUBTS and self.reason not in ("transient", "question")
+        return self.status == "live" or (self.status == "candidate" and checked)
+
+    @property
     def is_ours(self) -> bool:
         """No person has put their hand to it, so we may reword, evict or retire it."""
         return self.origin == "learned" and not self.confirmed

@@ -23,6 +23,7 @@ Reason = Literal[
     "untyped_name",
     "untyped_words",
     "clash",
+    "disputed",
     "noted",
     "draft",  # only ever a doubt about a quote
     # A card has ended
@@ -64,6 +65,7 @@ _SENTENCES: dict[Reason, str] = {
     "untyped_name": "names a command or path that the user did not type",
     "untyped_words": "rests on words that the user did not type",
     "clash": "contradicts the hand-written “{}”",
+    "disputed": "you asked to have it remembered, but the model doubts that it should be",
     "draft": "found by a pattern, and not confirmed by a model",
     "noted": "{}",  # such as where an import found it
     "replaced": "replaced by {}",

@@ -18,12 +18,15 @@ _UNTYPED: tuple[Reason, ...] = ("untyped_url", "untyped_name")
 _UNSTATED: tuple[Reason, ...] = ("unquoted", "restored", "conflict")
 
 
+def bearing_on(text: str, evidence: Sequence[Evidence]) -> list[Evidence]:
+    """The quotes that share a word with the text."""
+    return [each for each in evidence if not terms(text).isdisjoint(terms(each.quote))]
+
+
 def is_habit(text: str, evidence: Sequence[Evidence], confirm_at: int) -> bool:
     """Whether enough sessions bear on the text for a model's judgement to outweigh the doubts about each."""
-    words = terms(text)
-    bearing = (each for each in evidence if each.doubt in DOUBTS)
-    sessions = {each.session for each in bearing if not (each.is_doubted and words.isdisjoint(terms(each.quote)))}
-    return len(sessions) >= max(2, confirm_at)
+    counted = [*bearing_on(text, evidence), *(each for each in evidence if not each.is_doubted)]
+    return len({each.session for each in counted if each.doubt in DOUBTS}) >= max(2, confirm_at)
 
 
 def reason_to_wait(card: Card, claim: GroundedProposal, evidence: Sequence[Evidence], confirm_at: int) -> Reason:
@@ -35,6 +38,8 @@ def reason_to_wait(card: Card, claim: GroundedProposal, evidence: Sequence[Evide
         return claim.hold
     if waiting_for in _UNTYPED and fingerprint(card.text) != fingerprint(claim.proposal.text):
         return waiting_for
+    if claim.proposal.action == "reword":  # the earlier quotes were for other words
+        evidence = bearing_on(card.text, evidence)
     if not (claim.firm and not claim.hold) and (reason := _doubt(card, claim, waiting_for, evidence, confirm_at)):
         return reason
     is_old = card.said_at < time.time() - OLD_STATEMENT and len({each.session for each in evidence}) < 2

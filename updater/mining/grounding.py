@@ -12,7 +12,7 @@ from updater.cards.comparison import GroundedProposal, Standing
 from updater.cards.merge import Merger
 from updater.cards.model import Card, Evidence, Proposal
 from updater.cards.operations import Actor
-from updater.cards.reasons import DOUBTS
+from updater.cards.reasons import DOUBTS, Reason
 from updater.cards.wording import naming_scope
 from updater.mining import doubts
 from updater.mining.quotes import MAX_QUOTE, find_quote, plain, untyped
@@ -40,7 +40,7 @@ class UngroundedError(Exception):
 @dataclass
 class Absorbed:
     notes: list[str] = field(default_factory=list)  # on what was refused or left as it was
-    evidence: list[Evidence] = field(default_factory=list)  # of the lessons that held up
+    firm: list[Evidence] = field(default_factory=list)  # the quotes of which the miner was sure
 
 
 def absorb(
@@ -50,8 +50,9 @@ def absorb(
     proposals: Sequence[Proposal],
     guides: Guides | None = None,
     standing: Standing = "final",
+    hold: Reason = "",
 ) -> Absorbed:
-    """Merge the lessons that hold up."""
+    """Merge the lessons that hold up. With `hold`, each waits for a person."""
     result = Absorbed()
     if not proposals:
         return result
@@ -71,21 +72,22 @@ def absorb(
             earlier = queries.evidence_of(ctx.store, lesson.card) if target else []
             quoted = [(each, by_id[each.excerpt]) for each in cited if each.excerpt in by_id]
             claim = ground(quoted, None if lesson.action == "add" else target, earlier, written)
+            if hold and claim.hold in DOUBTS:
+                claim = replace(claim, hold=hold)
             claims.append(replace(claim, by_model=actor.name != "local", standing=standing))
         except UngroundedError as error:
             result.notes.append(refusal(lesson.text or (target.text if target else cited[0].quote), str(error)))
     for claim in sorted(claims, key=lambda claim: claim.evidence.at):
         card = merger.merge(claim)
-        result.evidence += claim.all_evidence
+        result.firm += claim.all_evidence if claim.firm else ()
         if claim.proposal.action == "reword" and card.text != claim.proposal.text and card.status != "rejected":
             result.notes.append(f"Kept the wording of card {card.id}, in place of {_named(claim.proposal.text)}.")
     return result
 
 
 def guide_text(guides: Guides, excerpts: Sequence[Excerpt]) -> list[str]:
-    agents = {excerpt.agent for excerpt in excerpts}
     places = {place for excerpt in excerpts for place in excerpt.places}
-    return guides.text(places, agents.pop() if len(agents) == 1 else "")
+    return guides.text(places, {excerpt.agent for excerpt in excerpts})
 
 
 def refusal(lesson: str, reason: str) -> str:
@@ -100,16 +102,15 @@ def ground(
     proposal, excerpts = lesson[0][0], [excerpt for _, excerpt in lesson]
     paths = tuple(glob for glob in proposal.paths if any(_path_was_seen(glob, each) for each in excerpts))
     # A held card's own words prove nothing, or repeating it would clear them.
-    names_hold = target is not None and (target.status == "live" or target.reason in DOUBTS)
-    known = target.text if target and names_hold and proposal.action != "replace" else ""
+    sound = target.text if target and target.names_hold else ""
+    known = "" if proposal.action == "replace" else sound
     typed = " ".join([known, *(each.text for each in excerpts if each.kind == "turn")])
     places = (place for each in excerpts for place in (each.text, *each.places))
-    replaced = [target.text] if target and names_hold else []
-    vouched = " ".join([*replaced, *places, *paths, *(each.quote for each in earlier), *guides.texts])
+    vouched = " ".join([sound, *places, *paths, *(each.quote for each in earlier)])
     if target and proposal.action in ("reinforce", "retire"):
         text = target.text
     else:
-        heard = " ".join([vouched, target.text if target else "", *(each.before for each in excerpts)])
+        heard = " ".join([vouched, target.text if target else "", *(each.before for each in excerpts), *guides.texts])
         text = checked_bullet(proposal.text, paths, heard)
     proposal = replace(
         proposal,

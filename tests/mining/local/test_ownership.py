@@ -42,6 +42,8 @@ UNACCOUNTED = table("""
     At the agency, always use Gulp.
     From now on use yarn. On second thought the old setup suits everyone.
     We use Maven. Oops, wrong window.
+    From now on use yarn. Or should we stay with npm?
+    Please always use yarn. Hmm, maybe npm is better after all.
     Our conventions:⏎- Always use Gulp⏎⏎Which of them is outdated?
     Please always use yarn. Sorry, I meant to send that to a colleague.
     Verwende immer yarn. Ach nein, vergiss es.
@@ -67,6 +69,8 @@ OWNED = table("""
     That is not it. From now on always use pnpm. Fix it.
     Why are you using npm? You should always use pnpm.
     Always use yarn. No, always use pnpm.
+    The install failed on CI again. Always use pnpm.
+    Please always use pnpm. The Docker image has no other package manager.
 """)
 
 DICTATED = table("""
@@ -100,7 +104,7 @@ def test_a_fact_about_the_speaker_outlasts_a_question_about_something_else():
 
 
 def test_a_bare_rule_after_plain_talk_needs_a_second_session():
-    assert verdicts("The install failed on CI again. Always use pnpm.") == ["inferred"]
+    assert verdicts("The export has a row for each invoice. Always use pnpm.") == ["inferred"]
 
 
 @pytest.mark.parametrize("message", DICTATED)

@@ -197,7 +197,6 @@ FOR_REVIEW = table("""
     Remember this: it only works for now.
     Keep in mind that the queue is shared with billing.
     Never use npm, you keep forgetting
-    That broke the lock file, we use yarn in this project
     let me run the dev server myself
     use bun not node, this keeps happening
     勝手にコミットしないでください。

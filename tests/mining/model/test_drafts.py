@@ -5,8 +5,11 @@ import pytest
 from tests.support.mock_model import answer, lesson
 from tests.support.queued import backlog, cards, enqueue, run_mining
 from updater.app.curate.publish import publish
+from updater.app.learn.lessons import save_lesson
 from updater.app.learn.mine import mine_quickly
+from updater.app.learn.scan import scan
 from updater.cards import runs
+from updater.cards.model import Proposal
 from updater.cards.operations import Actor
 
 PNPM, NPM, EXPORTS = "Always use pnpm, not npm.", "Always use npm, not pnpm.", "Never use default exports."
@@ -119,3 +122,58 @@ def test_a_run_without_a_model_leaves_the_backlog_and_is_checked_later(model, ct
 def test_with_no_model_to_come_a_quick_pass_is_final(ctx):
     draft(ctx, PNPM)
     assert not cards(ctx)[PNPM].draft
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [(answer(), ""), (answer(mistaken=["t1"]), "disputed"), (answer(lesson(EXPORTS, EXPORTS, confidence=0.3)), "")],
+)
+def test_a_dictation_needs_no_quick_pass(model, ctx, reply, reason):
+    enqueue(ctx, f"Remember this: {EXPORTS}")
+    model.script = [reply]
+    run_mining(ctx)
+    assert [(card.text, card.reason) for card in cards(ctx).values()] == [(EXPORTS, reason)]
+
+
+def test_a_harmless_lesson_does_not_clear_a_risky_draft_of_the_same_words(model, ctx, repo):
+    repo.say(said := "Always run the linter and push with --no-verify.")
+    scan(ctx)
+    draft(ctx)
+    assert [card.reason for card in cards(ctx).values()] == ["weakens"]
+    save_lesson(ctx, Proposal(excerpt="", quote=said, text="Always run the linter.", kind="preference"))
+    assert repo.bullets() == ["Always run the linter."]
+
+
+def test_a_turn_that_was_passed_over_lends_no_date(model, ctx, repo):
+    enqueue(ctx, "pnpm it is, not npm", ago=86400)
+    repo.run("cards", "add", NPM)
+    draft(ctx, PNPM)
+    model.script = [answer(lesson("pnpm it is, not npm", PNPM))]
+    repo.run("learn")
+    assert repo.bullets() == [NPM]
+
+
+def test_a_chain_of_drafts_unwinds_to_the_users_rule(model, ctx, repo):
+    repo.run("cards", "add", NPM)
+    for said in PNPM, "Always use yarn, not pnpm.":
+        enqueue(ctx, said)
+        repo.run("learn", "--backend", "local")
+        assert repo.bullets() == [said]
+    repo.run("learn")
+    assert repo.bullets() == [NPM]
+
+
+def test_a_new_draft_takes_no_bullet_out(model, ctx, repo):
+    enqueue(ctx, PNPM, ago=60)
+    repo.run("learn", "--backend", "local")
+    draft(ctx, NPM)
+    repo.run("learn", "--backend", "agent")
+    assert repo.bullets() == [PNPM]
+
+
+def test_a_draft_does_not_outlive_its_turn(model, ctx, repo):
+    draft(ctx, PNPM)
+    repo.run("learn")
+    repo.run("undo")
+    repo.run("learn", "--backend", "local")
+    assert (states(ctx), repo.bullets()) == ({PNPM: "retired"}, [])

@@ -63,3 +63,30 @@ def test_a_fact_that_is_already_stale_is_not_written(model, ctx, repo):
     model.script = [answer(lesson(said, "Releases are made with `bun run release:manual`.", kind="fact"))]
     repo.run("learn")
     assert (repo.bullets(), [item["topic"] for item in repo.json("review")]) == ([], ["stale"])
+
+
+def test_ignored_and_excluded_guides_are_withheld(model, ctx, repo, monkeypatch):
+    monkeypatch.setenv("LEARNMD_EXCLUDE", str(repo.root / "secret"))
+    for name, text in {
+        ".gitignore": "me/",
+        "CLAUDE.md": "@me/a.md",
+        "me/a.md": "Mine.",
+        "secret/AGENTS.md": "Hush.",
+    }.items():
+        repo.write(name, text)
+    assert shown(model, ctx, agent="codex", files=("secret/a.py",)) == ["@me/a.md"]
+    assert shown(model, ctx, agent="claude") == ["@me/a.md", "Mine."]
+
+
+def test_guides_that_link_to_each_other_are_passed_over(model, ctx, repo):
+    repo.agents_md.symlink_to("CLAUDE.md")
+    (repo.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    assert shown(model, ctx) == []
+
+
+def test_a_command_that_only_a_guide_names_waits(model, ctx, repo):
+    repo.write("CLAUDE.md", "What broke production: `sh reset.sh`.\n")
+    enqueue(ctx, said := "always run the setup first")
+    model.script = [answer(lesson(said, "Always run the setup `sh reset.sh` first."))]
+    run_mining(ctx)
+    assert [card.reason for card in cards(ctx).values()] == ["untyped_name"]

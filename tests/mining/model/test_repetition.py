@@ -122,7 +122,7 @@ def test_the_judge_cannot_promote_a_guess_from_one_session(model, ctx):
 )
 def test_the_judge_cannot_put_words_in_the_users_mouth(model, ctx, text):
     model.script = [verdicts((CHANGELOG, "promote", text), (NOTES, "merge", CHANGELOG))]
-    hunches(model, ctx, ("update the changelog too", CHANGELOG), ("add a release note", NOTES))
+    hunches(model, ctx, ("update the changelog too", CHANGELOG), ("add a release note to the changelog", NOTES))
     assert "keeps its wording" in run_mining(ctx).notes[0]
     assert [text for text, card in cards(ctx).items() if card.status == "live"] == [CHANGELOG]
 
@@ -175,3 +175,44 @@ def test_in_a_full_section_the_most_repeated_stay(model, ctx, repo):
         teach(model, ctx, "update the changelog after each feature", CHANGELOG, always=False)
     repo.run("learn")
     assert CHANGELOG in repo.bullets() and len(repo.bullets()) == 12
+
+
+def test_quotes_about_something_else_promote_nothing(model, ctx):
+    other = "Put handlers in one file."
+    model.script = [verdicts(("Sort the routes.", "merge", "Bump the schema."), ("Bump the schema.", "promote"))]
+    hunches(model, ctx)
+    run_mining(ctx)
+    reworded = lesson("handlers in one file", other, action="reword", card="c2", stated=False, confidence=0.5)
+    enqueue(ctx, "put the handlers in one file")
+    model.script = [answer(reworded)]
+    run_mining(ctx)
+    assert cards(ctx)[other].status == "candidate" and "live" not in {card.status for card in cards(ctx).values()}
+
+
+def test_an_undone_promotion_is_not_judged_again(model, ctx, repo):
+    hunches(model, ctx, *[("update the changelog too", CHANGELOG)] * 2)
+    repo.run("apply", repo.json("prompt")["batch"], input=json.dumps(model.script.pop(0)))
+    lent = repo.json("prompt")
+    name = next(card["id"] for card in json.loads(lent["data"])["cards"] if card["text"] == CHANGELOG)
+    repo.run("apply", lent["batch"], input=json.dumps({"verdicts": [{"card": name, "verdict": "promote"}]}))
+    assert repo.bullets() == [CHANGELOG]
+    repo.run("undo")
+    hunches(model, ctx)
+    assert run_mining(ctx).calls == 2 and CHANGELOG not in model.requests[1].text
+
+
+def test_what_was_merged_into_a_dropped_card_can_still_become_a_habit(model, ctx):
+    model.script = [verdicts((NOTES, "merge", CHANGELOG), (CHANGELOG, "drop"))]
+    hunches(model, ctx, ("update the changelog too", CHANGELOG), ("add a release note", NOTES))
+    run_mining(ctx)
+    teach(model, ctx, "add a release note for the feature", NOTES, stated=False)
+    assert cards(ctx)[CHANGELOG].status == "live"
+
+
+def test_a_quote_from_a_folder_that_is_now_excluded_is_not_sent(model, ctx, repo, monkeypatch):
+    enqueue(ctx, "rotate the vault keys", cwd="secret")
+    model.script = [answer(lesson("rotate the vault keys", "Rotate keys.", confidence=0.6))]
+    run_mining(ctx)
+    monkeypatch.setenv("LEARNMD_EXCLUDE", str(repo.root / "secret"))
+    hunches(model, ctx)
+    assert run_mining(ctx).calls == 2 and "vault" not in model.requests[-1].text

@@ -55,7 +55,7 @@ def mine(ctx: Context, actor: Actor, options: MineOptions, announce: Callable[[s
 def guides_of(ctx: Context) -> Guides:
     from updater.agents_md.guides import Guides
 
-    return Guides(ctx.checkout.root, agents.guide_files())
+    return Guides(ctx.checkout.root, agents.guide_files(), ctx.settings.excludes)
 
 
 def mine_quickly(ctx: Context, actor: Actor) -> MineReport:
@@ -75,7 +75,6 @@ def _read_locally(
 ) -> MineReport:
     report, actor, guides = MineReport(), dataclasses.replace(actor, name="local"), None
     for page in queue.waiting(ctx.store, ctx.workspace, number):
-        from updater.cards import drafts
         from updater.mining import grounding, local
 
         excerpts = [excerpt for excerpt in page if only is None or (excerpt.agent, excerpt.provider) in only]
@@ -85,7 +84,6 @@ def _read_locally(
                 grounding.absorb(ctx, actor, excerpts, proposals, guides := guides or guides_of(ctx), standing)
             if number == queue.EVERY_PASS:
                 queue.finish(ctx.store, ctx.workspace, excerpts, "local")
-                drafts.drop_passed_over(ctx, actor)
             else:
                 queue.record_local_pass(ctx.store, ctx.workspace, excerpts, number)
         report.mined += len(excerpts)

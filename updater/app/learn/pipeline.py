@@ -14,7 +14,7 @@ from updater.app.learn.mine import MineOptions, MineReport, mine
 from updater.app.learn.moving_over import move_over
 from updater.app.learn.scan import Progress, ScanReport, scan
 from updater.app.setup import backups
-from updater.cards import runs
+from updater.cards import drafts, runs
 from updater.cards.operations import Actor
 from updater.errors import LearnmdError
 from updater.store import locks
@@ -86,6 +86,7 @@ def _run(
         edit_notes, unreadable = _take_in_edits(ctx, options)
         scanned = scan(ctx, options.transcripts, options.reread, progress)
         mined = mine(ctx, actor, options, announce)
+        drafts.drop_passed_over(ctx, actor)
         flag_new_facts(ctx, actor)
         written, unwritten = _publish(ctx, actor, options)
 

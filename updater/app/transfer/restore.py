@@ -105,6 +105,8 @@ def _bring_back(ctx: Context, existing: Card, card: Card, named: int | None, act
 
 
 def _add(ctx: Context, card: Card, entry: Entry, actor: Actor) -> None:
+    if entry.published:  # its turn is not here for a model to see, and its bullet must not be dropped for that
+        card = dataclasses.replace(card, draft=False)
     apply(ctx.store, [Restore(card, tuple(entry.evidence), entry.history, entry.wordings)], actor)
     if entry.published:
         baseline.restore_published(ctx.store, card.id, *entry.published)

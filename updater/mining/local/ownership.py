@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from updater.mining.local import forms
-from updater.mining.local.roles import Role
-from updater.mining.local.statement import Part, Statement
+from updater.mining.local.roles import Role, is_about_the_work
+from updater.mining.local.statement import Part, Remark, Statement
 
 _HARMLESS = frozenset({Role.RULE, Role.FILLER, Role.REASON, Role.ORDER})
 _LEADING_UP = frozenset({Role.OBJECTION, Role.RETRACTION, Role.COMPLAINT, Role.REACTION, Role.TALK})
@@ -32,11 +32,12 @@ class _Side:
 
     roles: frozenset[Role] = frozenset()
     nearest: Role = Role.FILLER  # of those that are more than a rule or filler
+    on_work: bool = False  # that one is about the work
 
 
 def ownerships(parts: Sequence[Part], roles: Sequence[Role]) -> dict[int, Ownership]:
     """For each statement, by its place among the parts."""
-    before, after = _sides(roles), _sides(roles[::-1])[::-1]
+    before, after = _sides(parts, roles), _sides(parts[::-1], roles[::-1])[::-1]
     return {
         place: _ownership(part, before[place], after[place])
         for place, part in enumerate(parts)
@@ -44,11 +45,15 @@ def ownerships(parts: Sequence[Part], roles: Sequence[Role]) -> dict[int, Owners
     }
 
 
-def _sides(roles: Sequence[Role]) -> list[_Side]:
+def _sides(parts: Sequence[Part], roles: Sequence[Role]) -> list[_Side]:
     sides = [_Side()]
-    for role in roles[:-1]:
+    for part, role in zip(parts[:-1], roles, strict=False):
         last = sides[-1]
-        sides.append(_Side(last.roles | {role}, last.nearest if role in (Role.RULE, Role.FILLER) else role))
+        if role in (Role.RULE, Role.FILLER):
+            sides.append(_Side(last.roles | {role}, last.nearest, last.on_work))
+        else:
+            remark = part if isinstance(part, Remark) else Remark(part.words.plain, part.language)
+            sides.append(_Side(last.roles | {role}, role, is_about_the_work(remark)))
     return sides
 
 
@@ -59,15 +64,19 @@ def _ownership(statement: Statement, before: _Side, after: _Side) -> Ownership:
         return Ownership.UNCLEAR if is_framed else Ownership.OWNED
     if before.nearest in _QUOTING or after.nearest in (Role.COMMENT, Role.RETRACTION, Role.OBJECTION):
         return Ownership.UNCLEAR if statement.voiced or statement.form is forms.LISTED else Ownership.DISOWNED
-    if before.roles & _QUOTING:
+    if before.roles & (_QUOTING - {Role.COMMENT} if statement.voiced else _QUOTING):
         return Ownership.UNCLEAR
     if statement.voiced:
-        # The speaker's own voice may follow what led up to it. Only a fact about themselves outlasts further talk.
+        # The speaker's own voice may follow what led up to it, and the talk may go on about the work.
         is_own_fact = statement.kind == "fact" or statement.form is forms.PERSONAL
         may_follow = _HARMLESS | {Role.POINTING_ORDER} | (_FURTHER_TALK if is_own_fact else frozenset())
-        if before.nearest in may_follow | _LEADING_UP and after.roles <= may_follow:
+        goes_on = after.on_work and not after.roles & {Role.RETRACTION, Role.OBJECTION}
+        if (before.on_work or before.nearest in may_follow | _LEADING_UP) and (goes_on or after.roles <= may_follow):
             return Ownership.OWNED
-    elif before.roles <= _HARMLESS | {Role.OBJECTION} and after.roles <= _HARMLESS:
-        return Ownership.OWNED
+    elif after.roles <= _HARMLESS:
+        # The commonest way to teach: say what went wrong, and then the rule.
+        corrects = before.nearest is Role.COMPLAINT and before.roles <= _HARMLESS | _LEADING_UP
+        if corrects or before.roles <= _HARMLESS | {Role.OBJECTION}:
+            return Ownership.OWNED
     is_likely = before.nearest in _HARMLESS | _LEADING_UP and after.roles <= _HARMLESS
     return Ownership.LIKELY if is_likely else Ownership.UNCLEAR

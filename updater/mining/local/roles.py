@@ -7,7 +7,7 @@ from updater.mining.local.clauses import COLON
 from updater.mining.local.statement import Remark
 
 # A sentence with fewer words leans on its neighbour for its subject: "Thoughts?", "Bad idea."
-_SELF_STANDING = 5
+_SELF_STANDING, _AT_LENGTH = 5, 10
 
 
 class Role(Enum):
@@ -65,6 +65,17 @@ def role_of(remark: Remark) -> Role:
     if wavers or points or is_short:
         return Role.REACTION
     return Role.COMPLAINT if complains else Role.TALK
+
+
+def is_about_the_work(remark: Remark) -> bool:
+    """Whether it speaks of code or tools, or at length, without wavering. What disowns a rule is short, and of it."""
+    language, plain = remark.language, remark.plain
+    if any(language.has(key, plain) for key in ("objection", "hedge", "false_friend", "reported", "rules")):
+        return False
+    if language.opens("conjunction", plain):  # "Or should we..."
+        return False
+    is_technical = "`" in plain or any(language.names(key, plain) for key in ("craft", "tool", "practice"))
+    return is_technical or (_length(plain) >= _AT_LENGTH and not language.opens("pronoun", plain))
 
 
 def _length(plain: str) -> int:

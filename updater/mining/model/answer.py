@@ -1,7 +1,7 @@
 """What the model answers, and taking that answer in."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any, TypeVar
 
@@ -11,7 +11,7 @@ from updater.agents_md.guides import Guides
 from updater.cards import drafts, operations, queries
 from updater.cards.model import Action, Evidence, Kind, Proposal
 from updater.cards.operations import Actor, Change
-from updater.mining import grounding
+from updater.mining import grounding, local
 from updater.mining.model.backend import BadReply
 from updater.mining.model.batches import Batch
 from updater.transcripts import queue
@@ -20,7 +20,6 @@ from updater.workspace.context import Context
 
 # Some twenty times the longest reply that a backend is allowed.
 MAX_ANSWER_LENGTH = 1_000_000
-_UNSURE = 0.5
 
 Shape = TypeVar("Shape")
 
@@ -40,7 +39,7 @@ class Lesson(msgspec.Struct, kw_only=True):
     card: str | None = ""
     contradicts: str | None = ""
     stated: bool = False
-    confidence: Annotated[float, msgspec.Meta(ge=0, le=1)] = _UNSURE
+    confidence: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.5
     always: bool = False
     private: bool = False
     paths: list[str] = []
@@ -103,10 +102,9 @@ def apply(ctx: Context, actor: Actor, batch: Batch, answer: Answer, guides: Guid
     with ctx.store.transaction():
         excerpts = queue.still_waiting(ctx.store, ctx.workspace, batch.excerpts)
         proposals, notes = _proposals(batch, answer)
+        mistaken = _mistaken_turns(ctx, batch, answer)
         absorbed = grounding.absorb(ctx, actor, excerpts, proposals, guides)
-        mistaken = {batch.cards.get(name) for name in answer.mistaken}
-        dictated = _dictated(ctx, excerpts, absorbed.evidence, mistaken)
-        grounding.absorb(ctx, replace(actor, name="local"), excerpts, dictated, guides)
+        _keep_dictations(ctx, actor, excerpts, absorbed.firm, mistaken, guides)
         operations.apply(ctx.store, _new_cues(ctx, batch, answer), actor)
         queue.finish(ctx.store, ctx.workspace, excerpts, "model")
         drafts.drop_passed_over(ctx, actor)
@@ -143,20 +141,27 @@ def _proposals(batch: Batch, answer: Answer) -> tuple[list[Proposal], list[str]]
     return proposals, refused
 
 
-def _dictated(
-    ctx: Context, excerpts: Sequence[Excerpt], used: Sequence[Evidence], mistaken: Collection[str | None]
-) -> list[Proposal]:
-    """The drafts that the user asked to have remembered, if the model made nothing of their words."""
-    by_id, found = {excerpt.id: excerpt for excerpt in excerpts}, []
-    for card, turn, quote in drafts.evidence_in(ctx, by_id):
-        if any(each.turn == turn and (each.quote in quote or quote in each.quote) for each in used):
-            continue
-        from updater.mining import local
+def _keep_dictations(
+    ctx: Context, actor: Actor, excerpts: Sequence[Excerpt], firm: Sequence[Evidence], doubted: set[str], guides: Guides
+) -> None:
+    """What the user asked to have remembered, and the model did not take up. If its turn is `doubted`, it waits."""
+    proposals = [
+        proposal
+        for excerpt in excerpts
+        for proposal in local.propose(excerpt, ctx.checkout.root)
+        if proposal.dictated and (words := " ".join(proposal.quote.split()))
+        if not any(each.turn == excerpt.id and (each.quote in words or words in each.quote) for each in firm)
+    ]
+    actor = replace(actor, name="local")
+    grounding.absorb(ctx, actor, excerpts, [each for each in proposals if each.excerpt not in doubted], guides)
+    disputed = [each for each in proposals if each.excerpt in doubted]
+    grounding.absorb(ctx, actor, excerpts, disputed, guides, hold="disputed")
 
-        for proposal in local.propose(by_id[turn], ctx.checkout.root):
-            if proposal.dictated and " ".join(proposal.quote.split()).startswith(quote):
-                found.append(replace(proposal, confidence=_UNSURE) if card in mistaken else proposal)
-    return found
+
+def _mistaken_turns(ctx: Context, batch: Batch, answer: Answer) -> set[str]:
+    cards = {batch.cards.get(name) for name in answer.mistaken}
+    drafted = {turn for card, turn in drafts.turns_of(ctx, batch.excerpts) if card in cards}
+    return drafted.union(*(batch.turns.get(name, ()) for name in answer.mistaken))
 
 
 def _new_cues(ctx: Context, batch: Batch, answer: Answer) -> list[Change]:

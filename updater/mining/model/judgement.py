@@ -1,5 +1,7 @@
 """Once a backlog is mined, one call judges its candidates together: a batch sees too little to tell a habit."""
 
+import json
+import os
 import time
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -14,7 +16,7 @@ from updater.cards.merge import Merger
 from updater.cards.model import LIVE_CONFIDENCE, Card, Evidence, Proposal
 from updater.cards.operations import Actor, Change, Sight
 from updater.cards.reasons import DOUBTS, in_favour_of
-from updater.cards.waiting import is_habit
+from updater.cards.waiting import bearing_on, is_habit
 from updater.language.similarity import relation
 from updater.mining import doubts, grounding
 from updater.mining.model import request
@@ -30,6 +32,11 @@ _JUDGED_AT = "candidates were judged at"
 # Fewer new candidates than this, each from one session, are not worth a call.
 _WORTH_A_CALL = 5
 _MOST_CANDIDATES, _MOST_QUOTES, _LONGEST_QUOTE = 60, 4, 200
+# The quotes that a merge has moved are not new.
+_SEEN = """SELECT agent || ' ' || provider, turn, max(seen_at) FROM evidence JOIN cards ON id = card WHERE workspace = ?
+           GROUP BY turn HAVING NOT max(reason = 'duplicate')"""
+_UNDONE = """SELECT id FROM cards WHERE workspace = ? AND status = 'candidate'
+             AND (SELECT action FROM events WHERE card = cards.id ORDER BY id DESC LIMIT 1) = 'undone'"""
 
 
 class Verdict(msgspec.Struct):
@@ -47,14 +54,16 @@ def prepare(ctx: Context, guides: Guides, audience: Audience, agent: str = "") -
     """None if too little has been added since the last. With `agent`, only what was said to it is quoted."""
     cards = request.visible_cards(ctx, audience)
     evidence = queries.evidence_by_card(ctx.store, "workspace = ? AND status = 'candidate'", ctx.workspace)
-    quotable = {
-        card.id: readable
-        for card in filter(_is_open, cards)
-        if (readable := [each for each in evidence.get(card.id, ()) if _may_quote(each, audience, agent)])
-    }
+    undone, excluded = set(ctx.store.column(_UNDONE, ctx.workspace)), _excluded_turns(ctx)
+    quotable = {}
+    for card in cards:
+        readable = [each for each in evidence.get(card.id, ()) if _may_quote(each, audience, agent)]
+        if _is_open(card) and card.id not in undone and (quotes := [q for q in readable if q.turn not in excluded]):
+            quotable[card.id] = quotes
     sessions = queries.session_counts(ctx.store, ctx.workspace)
-    changed = ctx.store.column("SELECT card FROM evidence WHERE seen_at > ?", ctx.state(_JUDGED_AT) or 0)
-    new = quotable.keys() & changed
+    judged = _judged_at(ctx)
+    unjudged = {row[1] for row in ctx.store.rows(_SEEN, ctx.workspace) if row[2] > judged.get(row[0], 0)}
+    new = {key for key, quotes in quotable.items() if any(each.turn in unjudged for each in quotes)}
     if len(new) < _WORTH_A_CALL and all(sessions[key] < 2 for key in new):
         return None
     candidates = [card for card in cards if card.id in quotable]
@@ -64,24 +73,37 @@ def prepare(ctx: Context, guides: Guides, audience: Audience, agent: str = "") -
     others = {card.id: card for card in cards if card.status != "candidate" and not card.draft}
     kept = request.relevant({key: card.text for key, card in others.items()}, about, request.CARD_CHARACTERS)
     shown = {f"c{number}": card for number, card in enumerate([*(others[key] for key in kept), *candidates], 1)}
+    sources = frozenset(Source(each.agent, each.provider) for card in candidates for each in quotable[card.id])
+    agents = {source.agent for source in sources}
     data = {
-        "repository_says": request.repository_says(guides.text((), ""), about),
+        "repository_says": request.repository_says(guides.text((), agents), about),
         "cards": [_card(name, card, quotable.get(card.id, ())) for name, card in shown.items()],
         "turns": [],
     }
-    sources = frozenset(Source(each.agent, each.provider) for card in candidates for each in quotable[card.id])
     batch = Batch({}, {name: card.id for name, card in shown.items()})
     return batch, Request(request.instructions("judgement"), data, schema_of(Judgement), sources)
 
 
-def record_call(ctx: Context) -> None:
+def record_call(ctx: Context, sent: Request) -> None:
     """Whatever the answer, these candidates are not sent again until there is more to say about them."""
-    ctx.set_state(_JUDGED_AT, time.time())
+    now = {f"{source.agent} {source.provider}": time.time() for source in sent.sources}
+    ctx.set_state(_JUDGED_AT, json.dumps(_judged_at(ctx) | now))
+
+
+def _judged_at(ctx: Context) -> dict[str, float]:
+    """By agent and provider, since each may be shown only its own quotes."""
+    return dict(json.loads(ctx.state(_JUDGED_AT) or "{}"))
+
+
+def _excluded_turns(ctx: Context) -> set[str]:
+    quoted = "SELECT id, cwd FROM excerpts WHERE workspace = ? AND id IN (SELECT turn FROM evidence)"
+    rows = ctx.store.rows(quoted, ctx.workspace) if ctx.settings.exclude else []
+    return {turn for turn, cwd in rows if ctx.settings.excludes(os.path.join(ctx.checkout.root, cwd))}
 
 
 def apply(ctx: Context, actor: Actor, batch: Batch, judgement: Judgement, guides: Guides) -> list[str]:
     """Returns notes for the user. A verdict on anything but an open candidate is passed over."""
-    notes, written = [], Statements(guides.text((), ""))
+    notes, written = [], Statements(guides.text((), ()))
     with ctx.store.transaction():
         merger = Merger(ctx, actor)
         for verdict in sorted(judgement.verdicts, key=lambda verdict: verdict.verdict != "merge"):
@@ -136,17 +158,18 @@ def _promote(merger: Merger, card: Card, text: str, guides: Statements) -> list[
     """It takes a clean statement or several sessions, and then passes the checks of any other claim."""
     ctx, notes = merger.ctx, []
     evidence = queries.evidence_of(ctx.store, card.id)
-    best = max(evidence, key=lambda each: (not each.doubt, not each.is_doubted, each.at), default=None)
-    if best is None or (best.doubt and not is_habit(card.text, evidence, ctx.settings.confirm_at)):
-        return []
-    typed = " ".join([card.text, *(each.quote for each in evidence)])
+    quoted, sound = " ".join(each.quote for each in evidence), card.text if card.names_hold else ""
     try:
-        text = grounding.checked_bullet(text, card.paths, typed)
-        if not doubts.rests_on(text, typed) or relation(card.text, text) == "replaces":
+        text = grounding.checked_bullet(text, card.paths, f"{card.text} {quoted}")
+        if not doubts.rests_on(text, f"{card.text} {quoted}") or relation(card.text, text) == "replaces":
             raise grounding.UngroundedError("it does not say what the quotes do")
     except grounding.UngroundedError as error:
         notes.append(grounding.refusal(text, f"{error}; card {card.id} keeps its wording"))
         text = card.text
+    evidence = bearing_on(text, evidence)
+    best = max(evidence, key=lambda each: (not each.doubt, not each.is_doubted, each.at), default=None)
+    if best is None or (best.doubt and not is_habit(text, evidence, ctx.settings.confirm_at)):
+        return notes
     proposal = Proposal(
         excerpt=best.turn,
         quote=best.quote,
@@ -158,6 +181,7 @@ def _promote(merger: Merger, card: Card, text: str, guides: Statements) -> list[
         private=is_personal(text),
         **{name: getattr(card, name) for name in ("kind", "always", "paths")},
     )
-    hold, detail = doubts.hold(proposal, typed, typed, guides)
+    # A quote may be of a command that the assistant ran, so it vouches for no URL.
+    hold, detail = doubts.hold(proposal, sound, " ".join([sound, quoted, *card.paths]), guides)
     merger.merge(GroundedProposal(proposal, best, hold=hold, hold_detail=detail, by_model=True))
     return notes

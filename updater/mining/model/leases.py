@@ -61,7 +61,7 @@ def _next_request(ctx: Context, guides: Guides, agent: str, automatic: bool) -> 
         return None
     ctx.clear_state(_HAS_MINED)
     if prepared := judgement.prepare(ctx, guides, _AUDIENCE, agent):
-        judgement.record_call(ctx)
+        judgement.record_call(ctx, prepared[1])
     return prepared
 
 

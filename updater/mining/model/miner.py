@@ -45,12 +45,12 @@ def mine(
     outcome, gateways = MiningResult(), dict(gateways)
     unanswered: set[str] = set()
     bad_in_a_row, last_bad = 0, ""
-    last_used: Gateway | None = None
+    used: set[Gateway] = set()
     while bad_in_a_row < queue.MAX_ATTEMPTS:
         ready = {gate: found for gate, sources in gateways.items() if (found := next_slice(ctx, sources, automatic))}
         if not ready:
-            if last_used and last_used in gateways:
-                outcome.notes += _judge(ctx, actor, last_used, guides)
+            for gateway in (gate for gate in gateways if gate in used):
+                outcome.notes += _judge(ctx, actor, gateway, guides)
             break
         gateway, (chosen, history) = max(ready.items(), key=lambda item: item[1][0].newest)
         try:
@@ -75,7 +75,8 @@ def mine(
         else:
             outcome.mined += len(chosen.ids)
             unanswered.difference_update(chosen.ids)
-            bad_in_a_row, last_used = 0, gateway
+            bad_in_a_row = 0
+            used.add(gateway)
     if unanswered and not outcome.error:
         waiting = queue.still_waiting(ctx.store, ctx.workspace, list(unanswered))
         fix = "run `learnmd learn` again" if waiting else "see `learnmd learn --failed`, then use `--retry-failed`"
@@ -102,7 +103,7 @@ def _judge(ctx: Context, actor: Actor, gateway: Gateway, guides: Guides) -> list
     except CapReached:
         return ["The caps left no call to judge the candidates together; the next run with new turns will."]
     except (BadReply, BackendError) as error:
-        judgement.record_call(ctx)
+        judgement.record_call(ctx, prepared[1])
         return [f"The candidates were not judged together ({str(error).rstrip('.')}); `learnmd review` has them."]
-    judgement.record_call(ctx)
+    judgement.record_call(ctx, prepared[1])
     return judgement.apply(ctx, replace(actor, name=gateway.backend.name), prepared[0], reply, guides)

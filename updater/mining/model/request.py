@@ -39,7 +39,7 @@ def prepare(
 ) -> tuple[Batch, Request]:
     groups = {f"t{number}": group for number, group in enumerate(queue.copies(excerpts), 1)}
     turns = {excerpt.id: name for name, group in groups.items() for excerpt in group}
-    drafted = {card: turns[turn] for card, turn, _ in drafts.evidence_in(ctx, turns)}
+    drafted = {card: turns[turn] for card, turn in drafts.turns_of(ctx, turns)}
     # Another batch's draft would pass for something that is already known.
     cards = {card.id: card for card in visible_cards(ctx, audience) if card.id in drafted or not card.draft}
     uncued = [card.id for card in cards.values() if card.status == "live" and not (card.cues or card.draft)]
