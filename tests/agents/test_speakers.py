@@ -82,13 +82,15 @@ def test_claude_only_the_feedback_on_a_handed_over_plan_is_read(ctx, s, fields):
 def test_claude_notices_do_not_teach_and_words_beside_them_do(ctx, s):
     call, result = s.tool("Edit", {})
     result["message"]["content"].append({"type": "text", "text": "Use tabs."})
+    notice = f"<task-notification>\n<status>done</status>\n</task-notification>\n{OTHER}"
     s.add(
-        s.user(f"<task-notification>\n<status>done</status>\n</task-notification>\n{OTHER}"),
+        s.user(notice),
         s.user([{"type": "text", "text": text} for text in ("[Request interrupted by user]", RULE)]),
         call,
         result,
+        s.user([{"type": "text", "text": text} for text in (notice, command("clear", ""), "Use make.")]),
     )
-    assert texts(ctx) == [RULE, "Use tabs."]
+    assert texts(ctx) == [RULE, "Use tabs.", "Use make."]
 
 
 def test_claude_typed_answers_are_read_however_they_are_recorded(ctx, s):

@@ -1,10 +1,11 @@
 """What a person typed, within the messages that Claude Code composes in their name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from updater.agents.claude.hooks import NOTIFICATION, SCHEDULED
 from updater.transcripts.human_text import command_arguments
+from updater.transcripts.wrappers import outside_wrappers
 
 # Newer versions mark these rows by a field too.
 _UNMARKED = (
@@ -12,7 +13,7 @@ _UNMARKED = (
     *("Base directory for this skill:", "Caveat: The messages below were generated", "Stop hook feedback:"),
     "This session is being continued from a previous conversation",
 )
-_PLAN, _PLAN_FEEDBACK = "Implement the following plan:", "\nUser feedback on this plan:"
+_PLAN, _PLAN_FEEDBACK = "Implement the following plan:\n", "\nUser feedback on this plan:"
 _PLAN_POINTER = "read the full transcript at: "
 _INTERRUPTION = re.compile(r"^\[Request interrupted by user[^\]\n]{0,40}\]", re.M)
 _COMMAND = re.compile(r"^[ \t]*+<command-name>([^<\n]*+)</command-name>", re.M)
@@ -21,19 +22,19 @@ _REASON = re.compile(r"the user said:\n|reason for the rejection: ")
 _GIVEN_ANSWER = re.compile(r"^ +(?:Answer|User notes): (.*)", re.M)
 
 
-def prompt_words(text: str, plan: str | None) -> str:
-    """`plan` is the plan that the row says it hands over."""
-    start = text.lstrip()
-    if plan or start.startswith(_PLAN):
+def prompt_words(blocks: Sequence[str], plan: str | None) -> str:
+    """`plan` is the plan that the row says it hands over. A bare command gives its name, as a person still spoke."""
+    text = "\n".join([block for block in blocks if not block.lstrip().startswith(_UNMARKED)])
+    if plan or (_PLAN in text and outside_wrappers(text).lstrip().startswith(_PLAN)):
         return _after_plan(text.rpartition(plan)[2] if plan else text)
-    if start.startswith(_UNMARKED):
-        return ""
-    if start.startswith(SCHEDULED):
-        return _SCHEDULE_NOTICE.sub("", start).partition("</scheduled-task>")[0]
-    if start.startswith("<") and (command := _COMMAND.search(text.replace("><command-", ">\n<command-"))):
+    if text.lstrip().startswith(SCHEDULED):
+        return _SCHEDULE_NOTICE.sub("", text).partition("</scheduled-task>")[0]
+    if "[Request" in text:
+        text = _INTERRUPTION.sub("", text)
+    if text.lstrip().startswith("<") and (command := _COMMAND.search(text.replace("><command-", ">\n<command-"))):
         arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0]
-        return command_arguments(command[1], arguments) or command[1]
-    return _INTERRUPTION.sub("", text) if "[Request" in text else text
+        return f"{command_arguments(command[1], arguments)}\n{outside_wrappers(text)}".strip() or command[1]
+    return text
 
 
 def with_line_breaks(text: str) -> str:

@@ -127,21 +127,22 @@ class ClaudeParser(Parser):
             yield from self._prompt(row, content)
             return
         results = [block for block in content if block.type == "tool_result"]
-        text = "\n".join([block.text for block in content if block.text])
+        texts = [block.text for block in content if block.text]
         if not results:
-            yield from self._prompt(row, text)
+            yield from self._prompt(row, *texts)
         # A note typed while approving a call follows its result. So does the notice that a tool was loaded.
-        elif text and _is_human(row) and self.tools.get(results[0].tool_use_id) != "ToolSearch":
-            yield _turn(row, messages.prompt_words(text, None), "note")
+        elif texts and _is_human(row) and self.tools.get(results[0].tool_use_id) != "ToolSearch":
+            yield _turn(row, messages.prompt_words(texts, None), "note")
         for block in results:
             yield from self._result(row, block)
 
-    def _prompt(self, row: Row, text: str) -> Iterator[Event]:
+    def _prompt(self, row: Row, *texts: str) -> Iterator[Event]:
         # A plan that is handed over has an origin of its own, and may end in the person's words.
         if not (row.plan_content or _is_human(row)):
             yield Turn()
             return
-        if words := messages.prompt_words(text, row.plan_content):
+        if words := messages.prompt_words(texts, row.plan_content):
+            text = texts[0]
             # A program that drives the SDK opens by giving the model a role.
             cast = not self.prompted and row.entrypoint.startswith("sdk") and text.startswith(_ROLES)
             scripted = cast or _is_scripted(row) or text.lstrip().startswith(SCHEDULED)
