@@ -136,7 +136,7 @@ def test_a_bad_name_is_an_error(ctx, home):
 
 def test_only_a_reread_queues_mined_turns_again(ctx, s):
     s.add(s.user("Use tabs."))
-    queue.record_pass(ctx.store, ctx.workspace, queued(ctx), "local", finished=True)
+    queue.finish(ctx.store, ctx.workspace, queued(ctx), "local")
     assert texts(ctx, s.path) == []
     assert texts(ctx, reread=True) == ["Use tabs."]
 
