@@ -82,7 +82,7 @@ def is_own_command(word: str) -> bool:
 def is_machine_written(text: str) -> bool:
     """Whether learnmd wrote this prompt, or it is nothing but blocks in tags."""
     text = text.strip()
-    return text.startswith(_PREDECESSOR) or any(marker in text for marker in OWN_MARKERS) or _is_all_wrapped(text)
+    return text.startswith(_PREDECESSOR) or any(marker in text for marker in OWN_MARKERS) or is_all_wrapped(text)
 
 
 def holds_the_prompt(tag: str) -> bool:
@@ -90,7 +90,7 @@ def holds_the_prompt(tag: str) -> bool:
     return tag.lower().replace("_", "").replace("-", "") in _PROMPT_TAGS
 
 
-def _is_all_wrapped(text: str) -> bool:
+def is_all_wrapped(text: str) -> bool:
     position = 0
     while text.startswith("<", position) and text.endswith(">"):
         inside = text.find(">", position) + 1

@@ -24,7 +24,7 @@ def human_words(message: str) -> str:
     if _may_hide_lines(text):
         text = redact(text)
     text = outside_wrappers(text)
-    if is_machine_written(text):
+    if not text or is_machine_written(text):
         return ""
     if is_command(text):
         text = _without_command(text)

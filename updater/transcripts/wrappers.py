@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from updater.language.prompts import holds_the_prompt
+from updater.language.prompts import holds_the_prompt, is_all_wrapped
 
 # Our own tags stay, since they mark the whole message as ours.
 _TAG = re.compile(r"<(?<!`<)(/?)(?!learnmd\b)([A-Za-z][\w.:-]{0,80}+)(\s[^<>]{0,2000}+)?(?<!/)>")
@@ -25,7 +25,10 @@ class _Block(NamedTuple):
 
 def outside_wrappers(text: str) -> str:
     """The text without its wrapped blocks. Of a tag that holds the prompt itself, only the tags go."""
-    return "\n".join(_pieces(text, unwrap=True)) if "<" in text else text
+    if "<" not in text:
+        return text
+    # Many messages are nothing else, and that is quicker to see.
+    return "" if is_all_wrapped(text.strip()) and "<learnmd" not in text else "\n".join(_pieces(text, unwrap=True))
 
 
 def _pieces(text: str, unwrap: bool) -> Iterator[str]:

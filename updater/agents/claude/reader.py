@@ -120,12 +120,15 @@ class ClaudeParser(Parser):
             elif kind == "assistant":
                 yield from self._assistant(message)
             elif kind == "user":
-                yield from self._user(row, message.content)
+                content = message.content
+                if isinstance(content, str):
+                    yield from self._prompt(row, content)
+                elif len(content) == 1 and content[0].type == "tool_result":  # most rows
+                    yield from self._result(row, content[0])
+                else:
+                    yield from self._blocks(row, content)
 
-    def _user(self, row: Row, content: str | list[Block]) -> Iterator[Event]:
-        if isinstance(content, str):
-            yield from self._prompt(row, content)
-            return
+    def _blocks(self, row: Row, content: list[Block]) -> Iterator[Event]:
         results = [block for block in content if block.type == "tool_result"]
         texts = [block.text for block in content if block.text]
         if not results:

@@ -113,11 +113,13 @@ class CodexParser(Parser):
                 elif payload.thread_settings and payload.thread_settings.model_provider_id:
                     yield self.move(provider=payload.thread_settings.model_provider_id)
             elif row.type == "response_item":
+                if not payload.call_id:
+                    continue
                 if payload.name and payload.name.startswith(_QUESTION):
                     yield from self._question(payload)
                 elif payload.call_id == self.question:
                     yield self._turn(row, messages.typed_answers(text_of(payload.output), self.labels, self.asked))
-                elif payload.call_id and not self.itemised:
+                elif not self.itemised:
                     yield from self._legacy_call(row, payload, payload.call_id)
             elif row.type == "turn_context":
                 if payload.cwd and payload.cwd != self.scene.cwd:
