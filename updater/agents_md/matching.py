@@ -12,7 +12,7 @@ from updater.agents_md.document import Bullet, Document
 from updater.cards.model import Card
 from updater.cards.wording import fingerprint
 from updater.language.sentences import sentences
-from updater.language.similarity import Shortlist, mostly_within, relation, says
+from updater.language.similarity import Shortlist, contradicts, mostly_within, says
 from updater.language.words import terms
 from updater.safety.redaction import redact
 
@@ -123,7 +123,7 @@ class Statements:
     def against(self, text: str) -> str:
         """The first of the texts that the words alone show to contradict this one; empty if none does."""
         near = self._shortlist.near(text, 4) if self.texts else []
-        return next((other for other in near if relation(other, text) in ("replaces", "conflict")), "")
+        return next((other for other in near if not other.startswith("#") and contradicts(other, text)), "")
 
 
 def prose_of(document: Document) -> Statements:

@@ -105,6 +105,8 @@ class Merger:
     def _may_reword(self, card: Card, claim: GroundedProposal) -> bool:
         """A backlog is mined newest first, so the turn that adds a detail may well be the older one."""
         is_settled = card.status == "live" and not card.draft
+        if is_settled and claim.by_model and waiting.is_sure_habit(claim, self.ctx.settings.confirm_at):
+            return card.is_ours and self.ctx.settings.write != "review"
         return card.is_ours and (self._is_unattended(claim) if is_settled else claim.hold in DOUBTS)
 
     def _is_overruled(self, card: Card, claim: GroundedProposal) -> bool:

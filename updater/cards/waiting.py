@@ -29,6 +29,12 @@ def is_habit(text: str, evidence: Sequence[Evidence], confirm_at: int) -> bool:
     return len({each.session for each in counted if each.doubt in DOUBTS}) >= max(2, confirm_at)
 
 
+def is_sure_habit(claim: GroundedProposal, confirm_at: int) -> bool:
+    """Whether a claim that nobody stated would go live on its own quotes."""
+    text, is_sure = claim.proposal.text, claim.proposal.confidence >= LIVE_CONFIDENCE
+    return is_sure and not claim.hold and is_habit(text, bearing_on(text, claim.all_evidence), confirm_at)
+
+
 def reason_to_wait(card: Card, claim: GroundedProposal, evidence: Sequence[Evidence], confirm_at: int) -> Reason:
     # Whatever patterns made of a draft, the next claim decides afresh.
     waiting_for: Reason = card.reason if card.status == "candidate" and not card.draft else ""

@@ -17,7 +17,7 @@ from updater.language.words import normal, pattern, terms
 
 Relation = Literal["same", "replaces", "conflict", "near", "distinct"]
 
-_NEAR = 0.6
+_NEAR, _SAME_MATTER = 0.6, 1 / 3
 # A word that more texts than this hold does little to pick one out.
 _COMMON = 200
 # Every statement is compared with every other, so a run-on bullet is read only in part, and is never replaced.
@@ -35,6 +35,12 @@ def likeness(a: str, b: str) -> float:
 def says(old: str, new: str) -> bool:
     """Whether the relation is `same`. Most texts are turned down without being taken apart."""
     return mostly_within(new, terms(old)) and relation(old, new) == "same"
+
+
+def contradicts(written: str, new: str) -> bool:
+    """For running text, where one of many sentences will seem to conflict by chance unless it is on the same matter."""
+    verdict, ours, theirs = relation(written, new), _index_terms(written), _index_terms(new)
+    return verdict == "replaces" or (verdict == "conflict" and len(ours & theirs) >= _SAME_MATTER * len(ours))
 
 
 def mostly_within(text: str, known: Set[str]) -> bool:

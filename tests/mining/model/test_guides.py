@@ -90,3 +90,25 @@ def test_a_command_that_only_a_guide_names_waits(model, ctx, repo):
     model.script = [answer(lesson(said, "Always run the setup `sh reset.sh` first."))]
     run_mining(ctx)
     assert [card.reason for card in cards(ctx).values()] == ["untyped_name"]
+
+
+@pytest.mark.parametrize(
+    ("written", "bullet", "reason"),
+    [
+        ("Use npm.", "Use pnpm.", "clash"),
+        ("Indent with tabs.", "Indent with spaces.", "clash"),
+        ("Tests run with jest.", "Use vitest for tests.", "clash"),
+        ("## Exports", "The CSV exports were removed.", ""),
+        (
+            "**Note:** Both queues keep failed job payloads around.",
+            "Remove a helper instead of keeping it with a note.",
+            "",
+        ),
+    ],
+)
+def test_words_alone_show_a_clash_only_on_the_same_matter(model, ctx, repo, written, bullet, reason):
+    repo.write("CLAUDE.md", written)
+    enqueue(ctx, bullet)
+    model.script = [answer(lesson(bullet, bullet))]
+    run_mining(ctx)
+    assert cards(ctx)[bullet].reason == reason

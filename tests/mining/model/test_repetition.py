@@ -216,3 +216,16 @@ def test_a_quote_from_a_folder_that_is_now_excluded_is_not_sent(model, ctx, repo
     monkeypatch.setenv("LEARNMD_EXCLUDE", str(repo.root / "secret"))
     hunches(model, ctx)
     assert run_mining(ctx).calls == 2 and "vault" not in model.requests[-1].text
+
+
+def test_a_habit_seen_in_several_sessions_may_reword_its_card(model, ctx):
+    teach(model, ctx, "always update the changelog after each feature", CHANGELOG)
+    for _ in range(2):
+        enqueue(ctx, said := "update the changelog at the root")
+    better, both = (
+        "Update the changelog at the root after each feature.",
+        [{"turn": t, "quote": said} for t in ("t1", "t2")],
+    )
+    model.script = [answer(lesson("", better, evidence=both, action="reword", card="c1", stated=False))]
+    run_mining(ctx)
+    assert {text: card.status for text, card in cards(ctx).items()} == {better: "live"}

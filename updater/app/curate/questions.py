@@ -74,7 +74,8 @@ def count(ctx: Context) -> int:
 def _with_count(question: Question, sessions: int) -> Question:
     topic, card, why, rival = question.topic, question.card, question.why, question.rival
     if sessions and (card.status, card.origin) == ("candidate", "learned"):
-        why = f"said in {counted(sessions, 'session')}; {why}"
+        doubt = "only inferred" if card.reason == "inferred" else why
+        why = f"said in {counted(sessions, 'session')}; {doubt}"
     return Question(topic, card, why, rival, sessions)
 
 
