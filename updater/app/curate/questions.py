@@ -60,15 +60,23 @@ def questions(ctx: Context, everything: bool = False) -> list[Question]:
 
 def short_list(asked: Iterable[Question]) -> list[Question]:
     """The first few that are worth a person's time."""
-    worthwhile = (q for q in asked if not (q.topic == "candidate" and q.card.is_hunch and q.sessions < 2))
-    return list(islice(worthwhile, SHORT_LIST))
+    return list(islice((each for each in asked if _is_worth_asking(each, each.sessions)), SHORT_LIST))
 
 
 def count(ctx: Context) -> int:
     """Of the short list, without putting it in order."""
-    sessions = queries.session_counts(ctx.store, ctx.workspace)
-    asked = {question.card.id: question for question in _questions(ctx)}
-    return len(short_list(_with_count(question, sessions.get(key, 0)) for key, question in asked.items()))
+    cards = set()
+    for question in _questions(ctx):
+        evidence = queries.evidence_of(ctx.store, question.card.id) if question.card.is_hunch else ()
+        if _is_worth_asking(question, len({each.session for each in evidence})):
+            cards.add(question.card.id)
+        if len(cards) == SHORT_LIST:
+            break
+    return len(cards)
+
+
+def _is_worth_asking(question: Question, sessions: int) -> bool:
+    return not (question.topic == "candidate" and question.card.is_hunch and sessions < 2)
 
 
 def _with_count(question: Question, sessions: int) -> Question:
