@@ -9,8 +9,8 @@ import pytest
 
 from tests.support.repo import Repo
 from tests.support.transcripts import Session, append, queued, texts
-from updater.app.learn import lost_folders
 from updater.app.learn.scan import scan
+from updater.app.learn.unproven import unproven as unproven_folders
 from updater.transcripts import inventory, traces
 from updater.units import DAY
 
@@ -45,7 +45,7 @@ def work(folder, text, files=(), command="", output="", days_ago=0):
 
 
 def unproven(ctx):
-    return [folder.path for folder in lost_folders.unproven(ctx)]
+    return [folder.path for folder in unproven_folders(ctx)]
 
 
 def test_a_folder_is_claimed_by_the_files_touched_there(ctx):
@@ -63,7 +63,7 @@ def test_evidence_adds_up_and_carries_quiet_sessions(ctx):
     assert texts(ctx) == []
     work("/gone/any", "Use pnpm.", [OWN[2]])
     assert len(texts(ctx)) == 4 and "Use make." not in texts(ctx)
-    assert lost_folders.unproven(ctx) == [("/gone/any", 1)]
+    assert unproven_folders(ctx) == [("/gone/any", 1)]
 
 
 def test_subfolders_go_with_the_lost_top(ctx):
@@ -151,7 +151,7 @@ def test_only_what_git_says_of_the_folder_itself_counts(ctx, repo, command, outp
 def test_a_fork_is_left_unproven_with_all_its_sessions(ctx):
     work("/gone/any", "Use tabs.", OWN)
     work("/gone/any", "Use make.", OWN, "git push", f"To {FORK}")
-    assert texts(ctx) == [] and lost_folders.unproven(ctx) == [("/gone/any", 2)]
+    assert texts(ctx) == [] and unproven_folders(ctx) == [("/gone/any", 2)]
 
 
 def test_a_recorded_origin_speaks_for_or_against_its_folder(ctx, home):

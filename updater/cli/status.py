@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from updater.app.learn.autolearn import headline
-from updater.app.learn.lost_folders import unproven_line
+from updater.app.learn.unproven import unproven_line
 from updater.cli.output import field, here, json_option, print_json, say, when
 from updater.transcripts.claims import Folder
 from updater.units import counted

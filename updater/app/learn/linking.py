@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from updater.app.learn import lost_folders, scan
+from updater.app.learn import scan
+from updater.app.learn.unproven import unproven
 from updater.errors import LearnmdError
 from updater.store import locks
 from updater.store.home import is_utf8, is_within
@@ -56,7 +57,7 @@ def overview(ctx: Context, announce: Callable[[str], None]) -> dict[str, list[di
     return {
         "links": [link._asdict() for link in links.of(ctx.store, ctx.workspace)],
         "claimed": [folder._asdict() for folder in claims.folders(ctx.store, ctx.workspace, proven=True)],
-        "unproven": [folder._asdict() for folder in lost_folders.unproven(ctx)],
+        "unproven": [folder._asdict() for folder in unproven(ctx)],
     }
 
 

@@ -1,4 +1,4 @@
-"""Keeping up to date which sessions in folders that are gone are this workspace's, and saying which may be."""
+"""Keeping up to date which sessions in folders that are gone are this workspace's."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -7,19 +7,16 @@ from updater import agents
 from updater.errors import LearnmdError
 from updater.store.home import is_within
 from updater.transcripts import claims, inventory, traces
-from updater.transcripts.claims import Claim, Folder, Strength
+from updater.transcripts.claims import Claim, Strength
 from updater.transcripts.index import Entry
 from updater.transcripts.inventory import digest
 from updater.transcripts.membership import Membership
 from updater.transcripts.verdicts import Project, judge
-from updater.units import counted
 from updater.workspace.checkout import Checkout
 from updater.workspace.context import Context
 from updater.workspace.presence import existing_checkouts
 
 _BASIS = "what the claims were judged on"
-_FOLDERS_NAMED = 3
-_COMMANDS = "`learnmd link PATH` or `learnmd unlink PATH`"
 
 Lost = list[tuple[Entry, list[str]]]  # each transcript with its lost folders
 
@@ -49,20 +46,6 @@ def settle(ctx: Context, members: Membership, entries: Sequence[Entry], warnings
         ctx.set_state(_BASIS, "unfinished" if problems else basis)
     members.load_claims()
     return {name for name, _ in lapsed}
-
-
-def unproven(ctx: Context) -> list[Folder]:
-    """As of the last scan, the likeliest first."""
-    return claims.folders(ctx.store, ctx.workspace, proven=False)
-
-
-def unproven_line(folders: Sequence[Folder]) -> str:
-    if not folders:
-        return ""
-    sessions = counted(sum(folder.sessions for folder in folders), "session")
-    named = ", ".join(folder.path for folder in folders[:_FOLDERS_NAMED])
-    more = f" and {len(folders) - _FOLDERS_NAMED:,} more" if len(folders) > _FOLDERS_NAMED else ""
-    return f"{sessions} may belong here, from folders that are gone: {named}{more}. Settle it with {_COMMANDS}."
 
 
 def _open_folders(members: Membership, folders: str) -> list[str]:

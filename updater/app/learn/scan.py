@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from updater import agents
-from updater.app.learn import lost_folders
+from updater.app.learn.unproven import unproven, unproven_line
 from updater.transcripts import index
 from updater.transcripts.index import Entry
 from updater.transcripts.membership import Membership, Place
@@ -50,7 +50,7 @@ def scan(ctx: Context, paths: Sequence[str] = (), reread: bool = False, progress
         due = [(entry, 0) for entry in named.values()]
     else:
         entries = discover(ctx, members, report.warnings)
-        report.unproven = lost_folders.unproven_line(lost_folders.unproven(ctx))
+        report.unproven = unproven_line(unproven(ctx))
         due = [(entry, 0) for entry in entries] if reread else index.unread(ctx.store, ctx.workspace, entries, members)
     if due:
         _read(ctx, members, due, report, progress, named=bool(paths), again=reread)
@@ -89,6 +89,8 @@ def index_summary(ctx: Context) -> dict[str, Any]:
 
 def discover(ctx: Context, members: Membership, warnings: list[str]) -> list[Entry]:
     """The workspace's transcripts, once the index and the claims on lost folders are up to date."""
+    from updater.app.learn import lost_folders
+
     remember_worktrees(ctx.store, ctx.checkout)
     entries = index.refresh(ctx.store, agents.readers(), members, warnings)
     if lapsed := lost_folders.settle(ctx, members, entries, warnings):

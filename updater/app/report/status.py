@@ -4,9 +4,10 @@ from typing import Any
 
 from updater.app.curate import questions
 from updater.app.curate.lookup import iso, repeats
-from updater.app.learn import autolearn, lost_folders
+from updater.app.learn import autolearn
 from updater.app.learn.mine import spend
 from updater.app.learn.scan import index_summary
+from updater.app.learn.unproven import unproven
 from updater.cards import queries
 from updater.cards.model import KINDS, STATUSES
 from updater.recall.scope import IN_VIEW
@@ -39,7 +40,7 @@ def status(ctx: Context) -> dict[str, Any]:
             for card, count in repeats(ctx).items()
         ],
         "index": index_summary(ctx),
-        "unproven": [folder._asdict() for folder in lost_folders.unproven(ctx)],
+        "unproven": [folder._asdict() for folder in unproven(ctx)],
         "backlog": backlog(store, ctx.workspace),
         "spend": spend(ctx),
         "last_run": last
