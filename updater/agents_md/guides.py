@@ -60,7 +60,7 @@ class Guides:
     def _read(self, path: Path) -> Document:
         if path not in self._documents:
             try:
-                self._documents[path] = document.parse(file.read(path) or b"")
+                self._documents[path] = document.parse((file.read(path) or b"").decode(errors="replace").encode())
             except (LearnmdError, OSError):  # a run that writes the file reports it; mining can do without
                 self._documents[path] = document.parse(b"")
         return self._documents[path]

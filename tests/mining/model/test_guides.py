@@ -112,3 +112,8 @@ def test_words_alone_show_a_clash_only_on_the_same_matter(model, ctx, repo, writ
     model.script = [answer(lesson(bullet, bullet))]
     run_mining(ctx)
     assert cards(ctx)[bullet].reason == reason
+
+
+def test_a_guide_in_another_encoding_is_still_shown(model, ctx, repo):
+    (repo.root / "CLAUDE.md").write_bytes("- Use npm.\n- Café.\n".encode("latin-1"))
+    assert shown(model, ctx)[0] == "Use npm."
