@@ -78,7 +78,8 @@ def test_nothing_but_the_prompt_is_sent_and_nothing_in_it_is_expanded(program, m
     assert (report.error, report.mined) == ("", 2)
     (request,) = model.requests
     assert [turn["human"] for turn in request.data["turns"]] == turns
-    for leak in "FILE-BODY", "SKILL-BODY", "PROJECT-FILE", "PERSONAL-FILE", str(repo.root):
+    assert (request.data["repository_says"], request.text.count("PROJECT-FILE")) == (["PROJECT-FILE"], 1)
+    for leak in "FILE-BODY", "SKILL-BODY", "PERSONAL-FILE", str(repo.root):
         assert leak not in request.text
     assert (request.tools, fired.exists(), program.transcripts()) == ([], False, [])
 
