@@ -63,7 +63,7 @@ def tidy(text: str) -> str:
 def as_bullet(text: str) -> str:
     """Tidy, with code spans around the names that a formatter would take for emphasis, such as `__init__.py`."""
     text = tidy(text)
-    if "`" in _CODE_SPAN.sub("", text):  # a new span would pair up with the stray backtick
+    if len(text) > MAX_TEXT or "`" in _CODE_SPAN.sub("", text):  # a new span would pair up with a stray backtick
         return text
     prose = _EMPHASIS.sub(_blanked, _CODE_SPAN.sub(_blanked, text))
     for name in reversed(list(_NAME.finditer(prose))):
