@@ -8,14 +8,6 @@ MISSING = "there is no AGENTS.md"
 _MAX_BYTES = 1 << 20
 
 
-def folders_up(folder: str) -> list[str]:
-    """The folder and all those above it, nearest first."""
-    folders = [folder]
-    while folder != (folder := os.path.dirname(folder)):
-        folders.append(folder)
-    return folders
-
-
 def peek(path: str) -> bytes:
     """The start of a regular file; empty for anything else, such as a pipe that would block."""
     try:

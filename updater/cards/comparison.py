@@ -36,6 +36,10 @@ class GroundedProposal:
     def all_evidence(self) -> tuple[Evidence, ...]:
         return self.evidence, *self.more
 
+    def redoes(self, card: Card) -> bool:
+        """Whether the card is a draft that this claim decides afresh."""
+        return card.draft and self.standing != "draft"
+
     @property
     def firm(self) -> bool:
         return self.proposal.stated and self.proposal.confidence >= LIVE_CONFIDENCE
@@ -57,6 +61,10 @@ class KnownCards:
         old, self.cards[card.id] = self.cards.get(card.id), card
         if old is None or old.text != card.text:
             self._shortlist.add(card.id, card.text)
+
+    def survivor(self, card: Card) -> Card:
+        """The card, or the one that it was merged into."""
+        return self.cards.get(card.reason_detail, card) if card.reason == "duplicate" else card
 
     def relations(self, proposal: Proposal) -> Relations:
         """What the words alone show about the nearest cards."""

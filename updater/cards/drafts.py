@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from updater.cards import queries
 from updater.cards.model import Card
-from updater.cards.operations import Actor, Change, apply
+from updater.cards.operations import Actor, Change, apply, taken_over
 from updater.store.database import Store
 from updater.workspace.context import Context
 
@@ -30,9 +30,4 @@ def drop_passed_over(ctx: Context, actor: Actor) -> None:
 def reinstatement(store: Store, draft: Card) -> list[Change]:
     """Brings back what a draft replaced in a run without a model."""
     replaced = queries.select(store, "status = 'retired' AND reason = 'replaced' AND reason_detail = ?", draft.id)
-    return [
-        # We never write an adopted bullet, so it comes back as the user's.
-        Change(card.id, {"status": "live", "reason": "", "origin": origin}, "restored")
-        for card in replaced
-        if (origin := "user" if card.origin == "adopted" else card.origin)
-    ]
+    return [Change(card.id, {"status": "live", "reason": "", **taken_over(card)}, "restored") for card in replaced]

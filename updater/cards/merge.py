@@ -27,9 +27,8 @@ class Merger:
             self._retire(self.known.cards[claim.proposal.card], claim)
             return self.known.cards[claim.proposal.card]
         relations = self.known.relations(claim.proposal)
-        card = self._same_card(claim, relations)
-        if card and card.reason == "duplicate":
-            card = self.known.cards.get(card.reason_detail, card)
+        same = self._same_card(claim, relations)
+        card = same and self.known.survivor(same)
         if card is None:
             card = self._add(claim, relations)
         elif claim.standing == "draft" and not card.draft:
@@ -72,7 +71,7 @@ class Merger:
         return card
 
     def _repeat(self, card: Card, claim: GroundedProposal, relations: Relations) -> None:
-        is_redone = card.draft and claim.standing != "draft"
+        is_redone = claim.redoes(card)
         sightings = (Sight(card.id, each, claim.by_model or is_redone) for each in _evidence(claim))
         gains = self._gains(card, claim)
         self.apply(*sightings, Change(card.id, gains, "improved"))
@@ -121,7 +120,7 @@ class Merger:
             gains["said_at"] = max(card.said_at, claim.evidence.at)
         if card.origin == "adopted" and card.status != "live":
             gains["origin"] = "learned"  # it comes back on the user's word, not the file's
-        if card.draft and claim.standing != "draft":  # only this claim was checked, so nothing of the draft may stay
+        if claim.redoes(card):  # only this claim was checked, so nothing of the draft may stay
             cited = (each.at for each in queries.evidence_of(self.ctx.store, card.id) if each.doubt != "draft")
             gains |= {"said_at": max([claim.evidence.at, *cited]), "private": card.private or proposal.private}
             wording = () if proposal.action == "reinforce" else ("text", "paths")

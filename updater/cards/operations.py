@@ -102,6 +102,11 @@ def apply(store: Store, operations: Iterable[Operation], actor: Actor) -> None:
                     store.run("DELETE FROM cards WHERE id = ?", card)
 
 
+def taken_over(card: Card) -> dict[str, Any]:
+    """We never write an adopted bullet, so one that the user has us write becomes the user's."""
+    return {"origin": "user"} if card.origin == "adopted" else {}
+
+
 def refresh_snapshots(store: Store, *cards: Card) -> None:
     """Of the workspaces in which these cards apply."""
     for workspace in {None if card.scope == "global" else card.workspace for card in cards}:

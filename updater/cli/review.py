@@ -46,7 +46,7 @@ def review(
     if approve or reject or spread:
         _answer_by_name(contexts, {"approve": approve, "reject": reject, "global": spread}, as_json)
         return
-    waiting = [(ctx, questions(ctx, everything=True)) for ctx in contexts]
+    waiting = [(ctx, questions(ctx)) for ctx in contexts]
     asked = [(ctx, question) for ctx, found in waiting for question in (found if everything else short_list(found))]
     if as_json:
         print_json([_describe(ctx, question) for ctx, question in asked])

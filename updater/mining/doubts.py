@@ -5,7 +5,7 @@ from updater.cards.model import Proposal
 from updater.cards.reasons import Reason
 from updater.language.similarity import relation
 from updater.language.words import terms
-from updater.mining.quotes import find_quote, plain, sentence_of, untyped
+from updater.mining.quotes import find_quote, plain, untyped
 from updater.safety.hygiene import MAX_TEXT, urls
 from updater.safety.redaction import redact
 from updater.safety.screen import hazard, installs, is_transient
@@ -31,9 +31,8 @@ def hold(proposal: Proposal, typed: str, vouched: str, guides: Statements) -> tu
     return "untyped_name" if untyped(proposal.text, vouched) else "", ""
 
 
-def doubt(proposal: Proposal, excerpt: Excerpt, known: str) -> Reason:
-    """`known` is what the card already says on good grounds."""
-    sentence = sentence_of(proposal.quote, excerpt.text) or proposal.quote
+def doubt(proposal: Proposal, excerpt: Excerpt, sentence: str, known: str) -> Reason:
+    """`sentence` holds the quote, and `known` is what the card already says on good grounds."""
     if excerpt.kind == "recovery" and installs(recovery_commands(excerpt)[1]):
         return "installs"
     if is_transient(_in_context(proposal.quote, sentence)):
@@ -43,8 +42,8 @@ def doubt(proposal: Proposal, excerpt: Excerpt, known: str) -> Reason:
     return "" if proposal.action == "retire" or _is_supported(proposal.text, excerpt, known) else "untyped_words"
 
 
-def opposes(bullet: str, quote: str, text: str) -> bool:
-    said = _in_context(quote, sentence_of(quote, text) or quote)
+def opposes(bullet: str, quote: str, sentence: str) -> bool:
+    said = _in_context(quote, sentence)
     return relation(said, bullet) == "replaces" and relation(bullet, said) == "replaces"
 
 

@@ -15,7 +15,7 @@ from updater.cards.operations import Actor
 from updater.cards.reasons import DOUBTS, Reason
 from updater.cards.wording import naming_scope
 from updater.mining import doubts
-from updater.mining.quotes import MAX_QUOTE, find_quote, plain, untyped
+from updater.mining.quotes import MAX_QUOTE, find_quote, plain, sentence_of, untyped
 from updater.recall.globs import fixed_part
 from updater.safety.hygiene import as_bullet, defect, tidy
 from updater.safety.redaction import redact
@@ -122,15 +122,7 @@ def ground(
     )
     # A repeat may be in any words, unless it is the card's words that are in doubt.
     settled = known if target and target.reason != "untyped_words" else ""
-    weighed = [
-        (doubts.doubt(own, excerpt, settled), own, excerpt)
-        for each, excerpt in lesson
-        if (own := replace(proposal, excerpt=excerpt.id, quote=each.quote, stated=each.stated))
-        if own.action == "retire" or not doubts.opposes(text, own.quote, excerpt.text)
-    ]
-    if not weighed:
-        raise UngroundedError("its bullet says the opposite of its quote")
-    weighed.sort(key=lambda each: (bool(each[0]), not each[1].stated, -each[2].at))
+    weighed = _weighed(proposal, lesson, settled)
     evidence = [
         Evidence(
             turn=excerpt.id,
@@ -171,6 +163,19 @@ def _with_typed_quotes(lesson: Lesson) -> Lesson:
     if usable := [each for each in found.values() if each[1].kind == "turn" or each[0].kind == "fact"]:
         return usable
     raise UngroundedError("a command cannot teach a preference")
+
+
+def _weighed(proposal: Proposal, lesson: Lesson, known: str) -> list[tuple[Reason, Proposal, Excerpt]]:
+    """The proposal with each of its quotes, and the doubt about that quote. The cleanest and latest is first."""
+    weighed = []
+    for each, excerpt in lesson:
+        own = replace(proposal, excerpt=excerpt.id, quote=each.quote, stated=each.stated)
+        sentence = sentence_of(own.quote, excerpt.text) or own.quote
+        if own.action == "retire" or not doubts.opposes(own.text, own.quote, sentence):
+            weighed.append((doubts.doubt(own, excerpt, sentence, known), own, excerpt))
+    if not weighed:
+        raise UngroundedError("its bullet says the opposite of its quote")
+    return sorted(weighed, key=lambda each: (bool(each[0]), not each[1].stated, -each[2].at))
 
 
 def _named(text: str) -> str:

@@ -41,6 +41,14 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def folders_up(folder: str) -> list[str]:
+    """The folder and all those above it, nearest first. Empty for what is no absolute path here."""
+    folders = [folder] if os.path.isabs(folder) and "\0" not in folder else []
+    while folders and folder != (folder := os.path.dirname(folder)):
+        folders.append(folder)
+    return folders
+
+
 def checksum(text: str) -> str:
     """A short name for a text, which keeps none of its words. hashlib is too slow for a hook to import."""
     return str(int.from_bytes(text.encode(errors="surrogatepass")) % (10**15 + 37))

@@ -1,7 +1,6 @@
 """From a transcript's events to redacted excerpts."""
 
 import functools
-import hashlib
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -16,7 +15,7 @@ from updater.transcripts import failed_commands
 from updater.transcripts.human_text import human_words, redacted_end
 from updater.transcripts.membership import Place
 from updater.transcripts.protocol import Call, CallResult, Event, Reply, Scene, Skipped, Touch, Transcript, Turn
-from updater.transcripts.queue import Excerpt, recovery_text
+from updater.transcripts.queue import Excerpt, recovery_text, short_hash
 
 BEFORE_LENGTH = 200
 PART_LENGTH = 4000  # a longer turn becomes several excerpts
@@ -153,7 +152,7 @@ class Excerpter:
         notes.recognised = True
         if not turn.text:
             return
-        notes.lineage = notes.lineage or _digest(self.agent, notes.scene.lineage or turn.id)
+        notes.lineage = notes.lineage or short_hash(self.agent, notes.scene.lineage or turn.id)
         if notes.prompted_by != "person" and not notes.scene.scripted:
             notes.prompted_by = "program" if is_machine_written(turn.text) else "person"
         if self.place is None or (notes.scene.scripted and not self.hears_scripts):
@@ -194,13 +193,13 @@ class Excerpter:
         assert self.place
         notes = self.notes
         excerpt = Excerpt(
-            id=_digest(self.agent, key),
+            id=short_hash(self.agent, key),
             kind=kind,
             text=text,
             before=before,
             at=min(max(at, 0) or self.transcript.mtime, time.time() + _CLOCK_SLACK),
             transcript=self.transcript.name,
-            session=notes.lineage or _digest(self.agent, notes.scene.session),
+            session=notes.lineage or short_hash(self.agent, notes.scene.session),
             agent=self.agent,
             provider=notes.scene.provider,
             cwd=self.place.cwd,
@@ -223,10 +222,6 @@ class Excerpter:
 def _within(root: str, path: str) -> str:
     path = os.path.normpath(os.path.join(root, path))
     return redact(path[len(root) :].replace(os.sep, "/").lstrip("/")) if is_within(path, root) else ""
-
-
-def _digest(agent: str, key: str) -> str:
-    return hashlib.sha256(f"{agent} {key}".encode()).hexdigest()[:16]
 
 
 def _redacted(failure: Failure) -> Failure:

@@ -2,10 +2,9 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from updater.store.home import is_within
+from updater.store.home import folders_up, is_within
 from updater.transcripts import claims, links
 from updater.workspace.checkout import known_checkout, workspace_of
 from updater.workspace.context import Context
@@ -20,14 +19,6 @@ class Place(NamedTuple):
 def folder_line(cwd: str, origin: str) -> str:
     """A folder as the index keeps it."""
     return f"{cwd}\t{origin}"
-
-
-def ancestors(folder: str) -> Iterator[str]:
-    """A folder and those above it, the nearest first. None for what is no absolute path here."""
-    while os.path.isabs(folder) and "\0" not in folder:
-        yield folder
-        if folder == (folder := os.path.dirname(folder)):
-            return
 
 
 class Membership:
@@ -98,12 +89,12 @@ class Membership:
         return self._places[key]
 
     def _top(self, cwd: str, start: str) -> str:
-        for folder in ancestors(cwd):
+        for folder in folders_up(cwd):
             if known_checkout(self.ctx.store, os.path.realpath(folder)):
                 return folder
         # A link may name a checkout or a folder full of them, so the checkout's own folders say where the top was.
         link = self._link(cwd)
-        under = [folder for folder in ancestors(cwd) if link and is_within(os.path.realpath(folder), link)]
+        under = [folder for folder in folders_up(cwd) if link and is_within(os.path.realpath(folder), link)]
         fitting = [top for top in under if is_within(start, top) and os.path.isdir(self._here(_place(top, start)))]
         return fitting[-1] if fitting else start
 
@@ -135,12 +126,12 @@ class Membership:
             return ""
         if cwd not in self._linked:
             self._owner(folder_line(cwd, ""))  # which enrols its repository
-            self._linked[cwd] = next((self._nearest_link(os.path.realpath(each)) for each in ancestors(cwd)), "")
+            self._linked[cwd] = next((self._nearest_link(os.path.realpath(each)) for each in folders_up(cwd)), "")
         return self._linked[cwd]
 
     def _nearest_link(self, cwd: str) -> str:
-        path = next((folder for folder in ancestors(cwd) if folder in self._links), "")
-        for folder in ancestors(cwd) if path else ():
+        path = next((folder for folder in folders_up(cwd) if folder in self._links), "")
+        for folder in folders_up(cwd) if path else ():
             checkout = known_checkout(self.ctx.store, folder)
             # A repository that has since been put at a linked path is its own.
             if checkout and checkout.git_dir and (folder != path or (self._links[path] and os.path.isdir(path))):

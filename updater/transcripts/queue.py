@@ -74,9 +74,11 @@ def enqueue(store: Store, workspace: int, excerpts: Iterable[Excerpt], again: bo
 
 def digest(excerpt: Excerpt) -> str:
     """What the copies of a long text share, if one agent was sent them all. Empty for a short text."""
-    if len(excerpt.text) < _LONG_TEXT:
-        return ""
-    return hashlib.sha256(f"{excerpt.agent} {excerpt.text}".encode()).hexdigest()[:16]
+    return short_hash(excerpt.agent, excerpt.text) if len(excerpt.text) >= _LONG_TEXT else ""
+
+
+def short_hash(agent: str, key: str) -> str:
+    return hashlib.sha256(f"{agent} {key}".encode()).hexdigest()[:16]
 
 
 def copies(excerpts: Iterable[Excerpt]) -> list[list[Excerpt]]:

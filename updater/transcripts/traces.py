@@ -9,11 +9,10 @@ import msgspec
 
 from updater import __version__
 from updater.store.database import Store
-from updater.store.home import is_within
+from updater.store.home import folders_up, is_within
 from updater.transcripts import git_output
 from updater.transcripts.index import Entry, unreadable
 from updater.transcripts.inventory import commit_digest, digest
-from updater.transcripts.membership import ancestors
 from updater.transcripts.protocol import Call, Reader, Scene, Touch, Turn
 from updater.transcripts.walk import Walk
 from updater.workspace.origin import alias_of, canonical_origin
@@ -94,8 +93,8 @@ def _gather(reader: Reader, entry: Entry, known: list[str], is_lost: Callable[[s
 
     traces = {}
     for folder, recorded in origins.items():
-        if not any(above in origins for above in ancestors(folder) if above != folder):
-            touched = {top: _relative(files, top) for top in takewhile(is_lost, ancestors(folder))}
+        if not any(above in origins for above in folders_up(folder) if above != folder):
+            touched = {top: _relative(files, top) for top in takewhile(is_lost, folders_up(folder))}
             traces[folder] = Trace(folder, ended or entry.transcript.mtime, touched, set(map(_remote, recorded)))
     # A subfolder may have been a clone of something else, so only what git said in the outermost counts.
     for call, output in git_output.outputs(entry.transcript, [call for call in calls if calls[call][0] in traces]):

@@ -4,7 +4,8 @@ import os
 
 from updater.agents.adapters import Instructions
 from updater.agents.claude import home
-from updater.agents.loading import MISSING, folders_up, peek
+from updater.agents.loading import MISSING, peek
+from updater.store.home import folders_up
 
 _REMEDY = "Put the line `@AGENTS.md` in a CLAUDE.md beside AGENTS.md."
 _OWN_FILES = ("CLAUDE.md", "CLAUDE.local.md", os.path.join(".claude", "CLAUDE.md"))

@@ -4,7 +4,8 @@ import os
 
 from updater.agents.adapters import Instructions
 from updater.agents.codex import home
-from updater.agents.loading import folders_up, hidden_by_ours, peek, why_overridden
+from updater.agents.loading import hidden_by_ours, peek, why_overridden
+from updater.store.home import folders_up
 
 _REMEDY = "Codex needs a trusted project, no AGENTS.override.md, and an AGENTS.md within its `project_doc_max_bytes`."
 _DEFAULT_LIMIT = 32 << 10

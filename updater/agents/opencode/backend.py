@@ -9,11 +9,11 @@ from typing import Any
 
 from updater.agents import providers, settings_files
 from updater.agents.adapters import ProgramBackend
-from updater.agents.loading import folders_up
 from updater.agents.opencode import SETTINGS_NAMES, home, server
 from updater.agents.settings_files import value
 from updater.mining.model import process
 from updater.mining.model.backend import CUT_OFF, Backend, Choice, NoRoute, Prompt, Reply
+from updater.store.home import folders_up
 
 NAME = "opencode-cli"
 PROGRAM = "opencode"

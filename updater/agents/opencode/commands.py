@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from updater.agents.loading import folders_up, peek
+from updater.agents.loading import peek
 from updater.agents.opencode import SETTINGS_NAMES, home
+from updater.store.home import folders_up
 from updater.transcripts.human_text import command_arguments
 from updater.transcripts.lines import decode_whole
 
@@ -48,7 +49,7 @@ def _template(text: str) -> Template:
 
 
 def _templates(cwd: str) -> Iterator[str]:
-    above = [Path(folder) for folder in folders_up(cwd)] if Path(cwd).is_absolute() and "\0" not in cwd else []
+    above = [Path(folder) for folder in folders_up(cwd)]
     own = [Path(home()), *(folder / ".opencode" for folder in above)]
     for folder in own:
         for name in "command", "commands":

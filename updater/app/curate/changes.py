@@ -14,7 +14,7 @@ from updater.app.learn import embeddings
 from updater.cards import queries, runs
 from updater.cards.merge import replacement
 from updater.cards.model import Card, Evidence, Kind, Status
-from updater.cards.operations import Add, Change, Operation, Sight, apply
+from updater.cards.operations import Add, Change, Operation, Sight, apply, taken_over
 from updater.cards.reasons import Reason
 from updater.cards.wording import fingerprint, naming_scope
 from updater.errors import LearnmdError
@@ -139,7 +139,7 @@ def retire(ctx: Context, names: Sequence[str], reason: Reason = "retired", revis
 def restore(ctx: Context, names: Sequence[str], revision: int | None = None) -> Outcome:
     def operations() -> Iterable[Operation]:
         for card in (find_card(ctx, name) for name in names):
-            yield _made_live(card, "restored", revision, replaces="", **_taken_over(card))
+            yield _made_live(card, "restored", revision, replaces="", **taken_over(card))
             yield from _successors_retired(ctx, card)
 
     return change(ctx, "restore", operations)
@@ -195,7 +195,7 @@ def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operati
 
 def _worded(card: Card, text: str) -> dict[str, Any]:
     private = card.private or is_personal(text)
-    return {"text": text, "private": private, "confirmed": True, "said_at": time.time(), **_taken_over(card)}
+    return {"text": text, "private": private, "confirmed": True, "said_at": time.time(), **taken_over(card)}
 
 
 def _successors_retired(ctx: Context, card: Card) -> Iterable[Change]:
@@ -213,16 +213,11 @@ def _ended(card: Card, status: Status, reason: Reason, revision: int | None, det
 
 def _made_live(card: Card, action: str, revision: int | None = None, **more: Any) -> Change:
     fields = {"status": "live", "reason": "", "flag": "", "confirmed": True, "said_at": time.time()}
-    return Change(card.id, fields | (_taken_over(card) if card.status != "live" else {}) | more, action, revision)
+    return Change(card.id, fields | (taken_over(card) if card.status != "live" else {}) | more, action, revision)
 
 
 def _reach_fields(card: Card, reach: Reach) -> dict[str, Any]:
     if reach == "global":
-        return {"scope": "global", "confirmed": True, **_taken_over(card)}
+        return {"scope": "global", "confirmed": True, **taken_over(card)}
     fields = {"scope": "workspace", "private": reach == "private", "confirmed": True}
-    return fields | (_taken_over(card) if reach == "private" else {})
-
-
-def _taken_over(card: Card) -> dict[str, Any]:
-    """We never write an adopted bullet, so one that the user has us write becomes the user's."""
-    return {"origin": "user"} if card.origin == "adopted" else {}
+    return fields | (taken_over(card) if reach == "private" else {})

@@ -29,10 +29,7 @@ class Outcome:
         counts = (
             (written, "in AGENTS.md"),
             (len(live) - written, "for injection only"),
-            (
-                waiting,
-                f"{review} `learnmd review`",
-            ),
+            (waiting, f"{review} `learnmd review`"),
             (sum(card.status == "retired" and card.reason not in _NEVER_MISSED for card in self.cards), "retired"),
             (sum(card.status == "retired" and card.reason in _NEVER_MISSED for card in self.cards), "dropped"),
         )

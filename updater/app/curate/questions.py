@@ -45,8 +45,8 @@ class Question:
     sessions: int = 0  # in which it was said
 
 
-def questions(ctx: Context, everything: bool = False) -> list[Question]:
-    """Best first, one for each card: the short list, or `everything`."""
+def questions(ctx: Context) -> list[Question]:
+    """Best first, one for each card."""
     sessions, order = queries.session_counts(ctx.store, ctx.workspace), list(ANSWERS)
     ranked = sorted(
         (_with_count(question, sessions.get(question.card.id, 0)) for question in _questions(ctx)),
@@ -55,7 +55,7 @@ def questions(ctx: Context, everything: bool = False) -> list[Question]:
     first: dict[str, Question] = {}
     for question in ranked:
         first.setdefault(question.card.id, question)
-    return list(first.values()) if everything else short_list(first.values())
+    return list(first.values())
 
 
 def short_list(asked: Iterable[Question]) -> list[Question]:

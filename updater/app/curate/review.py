@@ -44,5 +44,4 @@ def _approve_everywhere(ctx: Context, question: Question) -> Outcome:
 
 def question_about(ctx: Context, name: str) -> Question:
     card = find_card(ctx, name)
-    asked = (question for question in questions(ctx, everything=True) if question.card.id == card.id)
-    return next(asked, Question("candidate", card, card.why))
+    return next((q for q in questions(ctx) if q.card.id == card.id), Question("candidate", card, card.why))

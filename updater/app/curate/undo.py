@@ -81,7 +81,7 @@ def _reversals(ctx: Context, run: sqlite3.Row, patch: Patch | None) -> Iterator[
     recent = set(ctx.store.column(quick, ctx.workspace, run["id"]))
     first_written = [card for card, was in (patch.published if patch else {}).items() if was is None and card in recent]
     added = [event.card for event in events if event.after and not event.before]
-    checked = [event.card for event in events if event.before.get("draft") and event.card in recent]
-    checked = checked if run["trigger"] in ("learn", "auto") else []
+    is_mining = run["trigger"] in ("learn", "auto")
+    checked = [event.card for event in events if is_mining and event.before.get("draft") and event.card in recent]
     for card in dict.fromkeys([*added, *checked, *(card for card in first_written if card not in changed)]):
         yield Change(card, _UNDONE | {"said_at": time.time()}, "undone")

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from updater.mining.model.audience import Source
 
 _MOST_NOTES = 10
+_PASSES = {"draft": queue.QUICK_PASS, "unchecked": queue.ASKED_PASS, "final": queue.EVERY_PASS}
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def mine(ctx: Context, actor: Actor, options: MineOptions, announce: Callable[[s
     if name == "none":
         return MineReport()
     if name == "agent":
-        return _read_locally(ctx, actor, "draft", queue.QUICK_PASS)
+        return mine_locally(ctx, actor, "draft")
     if name == "local":
         return mine_locally(ctx, actor, "unchecked" if options.keep_queue else "final")
     return _mine_with_models(ctx, actor, name, options, announce)
@@ -60,19 +61,18 @@ def guides_of(ctx: Context) -> Guides:
 
 def mine_quickly(ctx: Context, actor: Actor) -> MineReport:
     """The quick pass over what is new, which leaves it queued for the backend."""
-    return _read_locally(ctx, actor, "final" if ctx.settings.backend == "local" else "draft", queue.QUICK_PASS)
+    return mine_locally(ctx, actor, "final" if ctx.settings.backend == "local" else "draft", quick=True)
 
 
 def mine_locally(
-    ctx: Context, actor: Actor, standing: Standing = "final", only: Collection[Source] | None = None
+    ctx: Context,
+    actor: Actor,
+    standing: Standing = "final",
+    only: Collection[Source] | None = None,
+    quick: bool = False,
 ) -> MineReport:
-    """In place of a model. Only a final pass takes the turns off the queue."""
-    return _read_locally(ctx, actor, standing, queue.EVERY_PASS if standing == "final" else queue.ASKED_PASS, only)
-
-
-def _read_locally(
-    ctx: Context, actor: Actor, standing: Standing, number: int, only: Collection[Source] | None = None
-) -> MineReport:
+    """Only a final pass that is not `quick` takes the turns off the queue."""
+    number = queue.QUICK_PASS if quick else _PASSES[standing]
     report, actor, guides = MineReport(), dataclasses.replace(actor, name="local"), None
     for page in queue.waiting(ctx.store, ctx.workspace, number):
         from updater.mining import grounding, local
@@ -132,7 +132,7 @@ def _mine_with_models(
         report.notes.append(f"Mined {counted(mined, 'turn')} without a model, since {why}.")
     report.notes += [outcome.cap] if outcome.cap else []
     if options.automatic or outcome.cap:
-        _read_locally(ctx, actor, "draft", queue.QUICK_PASS)
+        mine_locally(ctx, actor, "draft")
     return report
 
 

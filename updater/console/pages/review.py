@@ -14,7 +14,7 @@ _DONE = {"approve": "Approved.", "both": "Kept both.", "reject": "Rejected."}
 
 
 def show(visit: Visit) -> Response:
-    ctx, everything = visit.ctx, questions(visit.ctx, everything=True)
+    ctx, everything = visit.ctx, questions(visit.ctx)
     groups = Counter(map(_group, everything))
     group = visit.text("group") if visit.text("group") in (*groups, "everything") else ""
     best = short_list(everything)

@@ -11,7 +11,7 @@ from updater.agents_md.guides import Guides
 from updater.cards import drafts, operations, queries
 from updater.cards.model import Action, Evidence, Kind, Proposal
 from updater.cards.operations import Actor, Change
-from updater.mining import grounding, local
+from updater.mining import grounding
 from updater.mining.model.backend import BadReply
 from updater.mining.model.batches import Batch
 from updater.transcripts import queue
@@ -145,6 +145,8 @@ def _keep_dictations(
     ctx: Context, actor: Actor, excerpts: Sequence[Excerpt], firm: Sequence[Evidence], doubted: set[str], guides: Guides
 ) -> None:
     """What the user asked to have remembered, and the model did not take up. If its turn is `doubted`, it waits."""
+    from updater.mining import local  # `prompt` imports this module too, and has no use for it
+
     proposals = [
         proposal
         for excerpt in excerpts

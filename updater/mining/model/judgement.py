@@ -117,7 +117,7 @@ def apply(ctx: Context, actor: Actor, batch: Batch, judgement: Judgement, guides
             elif verdict.verdict == "promote":
                 notes += _promote(merger, card, verdict.text or card.text, written)
             elif verdict.verdict == "merge" and into:
-                _merge(merger, card, into)
+                _merge(merger, card, merger.known.survivor(into))
     return notes
 
 
@@ -142,8 +142,6 @@ def _card(name: str, card: Card, evidence: Sequence[Evidence]) -> dict[str, Any]
 
 
 def _merge(merger: Merger, card: Card, into: Card) -> None:
-    if into.reason == "duplicate":
-        into = merger.known.cards.get(into.reason_detail, into)
     if into.id == card.id or into.status == "retired" or relation(into.text, card.text) == "replaces":
         return
     merger.apply(Change(card.id, in_favour_of(into.id, "duplicate"), "merged"))

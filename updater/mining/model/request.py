@@ -47,8 +47,8 @@ def prepare(
     # Where there is room left, the cards that every task gets come before the rest.
     texts = {card.id: card.text for card in sorted(cards.values(), key=lambda card: (not card.always, -card.said_at))}
     said = [group[-1].text for group in groups.values()]
-    first = [key for key in (*drafted, *uncued) if key in cards]
-    shown = dict.fromkeys([*relevant(texts, said, CARD_CHARACTERS, first), *(key for key in drafted if key in cards)])
+    owed = [key for key in drafted if key in cards]  # shown even beyond the room, or silence would drop them unseen
+    shown = dict.fromkeys([*relevant(texts, said, CARD_CHARACTERS, [*owed, *uncued]), *owed])
     names = {key: f"c{number}" for number, key in enumerate(shown, 1)}
     sessions = {session: f"s{n}" for n, session in enumerate(dict.fromkeys(e.session for e in excerpts), 1)}
     seen = queries.session_counts(ctx.store, ctx.workspace)
