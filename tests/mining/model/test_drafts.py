@@ -177,3 +177,11 @@ def test_a_draft_does_not_outlive_its_turn(model, ctx, repo):
     repo.run("undo")
     repo.run("learn", "--backend", "local")
     assert (states(ctx), repo.bullets()) == ({PNPM: "retired"}, [])
+
+
+def test_status_counts_a_hunch_as_review_does(model, ctx, repo):
+    draft(ctx, PNPM, ago=60)
+    draft(ctx, PNPM)
+    model.script = [answer(lesson(PNPM, PNPM, "t2", stated=False, confidence=0.3))]
+    run_mining(ctx)
+    assert (repo.json("review"), repo.json("status")["to_review"]) == ([], 0)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from typing import Literal
 
@@ -65,10 +66,9 @@ def short_list(asked: Iterable[Question]) -> list[Question]:
 
 def count(ctx: Context) -> int:
     """Of the short list, without putting it in order."""
-    cards = set()
+    cards, sessions = set(), cache(lambda: queries.session_counts(ctx.store, ctx.workspace))
     for question in _questions(ctx):
-        evidence = queries.evidence_of(ctx.store, question.card.id) if question.card.is_hunch else ()
-        if _is_worth_asking(question, len({each.session for each in evidence})):
+        if not question.card.is_hunch or _is_worth_asking(question, sessions().get(question.card.id, 0)):
             cards.add(question.card.id)
         if len(cards) == SHORT_LIST:
             break
