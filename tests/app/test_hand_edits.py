@@ -59,7 +59,7 @@ def test_typing_a_deleted_bullet_again_restores_it(taught):
     assert taught.agents_md.read_bytes() == before and PUSH in taught.cards("live")
 
 
-@pytest.mark.parametrize("wording", ["never push to `main`", "Changes reach main only through pull requests."])
+@pytest.mark.parametrize("wording", ["never push to `main`", "Never psuh to main.", "Do not push to main; open a PR."])
 @pytest.mark.parametrize("commit", [False, True])
 def test_a_reworded_bullet_keeps_its_card(taught, wording, commit):
     card = taught.cards()[PUSH]
@@ -72,11 +72,19 @@ def test_a_reworded_bullet_keeps_its_card(taught, wording, commit):
     assert taught.bullets() == [TABS, wording, VERIFY]
 
 
-def test_an_unrelated_bullet_in_the_same_place_is_a_deletion_and_an_addition(taught):
-    edit(taught, PUSH, "Money is stored in cents.")
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (PUSH, "Money is stored in cents."),
+        (PUSH, "Never push tags."),
+        (TABS, "Close the browser's tabs after a test."),
+        (VERIFY, "Always run the migrations before deploying."),
+    ],
+)
+def test_an_unrelated_bullet_in_the_same_place_is_a_deletion_and_an_addition(taught, old, new):
+    edit(taught, old, new)
     taught.run("sync")
-    assert taught.cards()["Money is stored in cents."]["origin"] == "adopted"
-    assert list(taught.cards("rejected")) == [PUSH]
+    assert taught.cards()[new]["origin"] == "adopted" and list(taught.cards("rejected")) == [old]
 
 
 def test_a_moved_bullet_changes_kind_and_keeps_its_place(taught):
@@ -196,7 +204,7 @@ def test_looking_at_a_teammates_branch_rejects_nothing(committed):
 
 
 @pytest.mark.parametrize("how", ["vanishes", "emptied", "restore", "reset"])
-def test_a_wipe_rejects_nothing_and_rewrites_nothing_until_review(committed, how):
+def test_a_wipe_withholds_and_rejects_nothing(committed, how):
     teach(committed, PNPM)
     if how == "vanishes":
         committed.agents_md.unlink()
@@ -212,7 +220,8 @@ def test_a_wipe_rejects_nothing_and_rewrites_nothing_until_review(committed, how
     committed.run("learn")
     committed.commit()
     committed.run("learn")
-    assert committed.bullets() == left and len(committed.cards("live")) == 4
+    assert not committed.cards("rejected")
+    assert committed.bullets() == left == list(committed.cards("live"))
     assert topics(committed)[PNPM] == "rolled back"
     committed.run("review", "--approve", "pnpm")
     assert PNPM in committed.bullets() and PNPM not in topics(committed)
@@ -223,7 +232,8 @@ def test_a_restore_that_undoes_a_replacement_is_left_alone(committed):
     assert committed.bullets() == ["Never use tabs.", PUSH, VERIFY]
     committed.git("restore", "AGENTS.md")
     committed.run("learn")
-    assert committed.bullets() == RULES and topics(committed) == {"Never use tabs.": "rolled back"}
+    assert committed.bullets() == RULES and topics(committed) == {"Never use tabs.": "conflict"}
+    assert list(committed.cards("live")) == RULES
     committed.run("review", "--approve", "Never use tabs")
     assert committed.bullets() == ["Never use tabs.", PUSH, VERIFY] and topics(committed) == {}
 
@@ -319,7 +329,7 @@ def test_a_deletion_from_before_the_first_run_counts(repo, commit):
 
 
 @pytest.mark.parametrize("how", ["amend", "with a committed one", "with another edit"])
-def test_deletions_that_git_could_not_have_made(committed, how):
+def test_deleting_every_new_bullet_is_final_only_if_they_were_committed(committed, how):
     new = [PNPM, "Never use var."][: 1 + (how == "with a committed one")]
     teach(committed, *new)
     if how == "amend":
@@ -332,12 +342,13 @@ def test_deletions_that_git_could_not_have_made(committed, how):
     else:
         edit(committed, "## Learned", "# Shop\n\n## Learned")
         committed.git("commit", "-qam", "Tidy", *["--amend"][: how == "amend"])
-    assert topics(committed) == {} and set(new) <= set(committed.cards("rejected"))
+    assert set(topics(committed)) == (set() if how == "amend" else set(new))
+    assert set(new).isdisjoint(committed.cards("live"))
 
 
 def test_a_personal_rewording_is_not_copied_to_another_checkout(committed, home):
     committed.git("worktree", "add", "-q", str(home / "tree"))
-    edit(committed, VERIFY, "Always run ~/bin/verify on my laptop before committing.")
+    edit(committed, VERIFY, "Always run make verify on my laptop before committing.")
     Repo(home / "tree").run("learn")
     committed.run("sync")
     Repo(home / "tree").run("learn")

@@ -1,5 +1,7 @@
 """What we remember of AGENTS.md between runs."""
 
+import json
+import os
 import time
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass, field
@@ -9,6 +11,7 @@ from updater.cards.model import Kind
 from updater.cards.operations import HAND_EDIT
 from updater.recall import snapshots
 from updater.store.database import Store
+from updater.workspace import freshness
 from updater.workspace.context import Context
 
 # A card as it last reached any checkout. The text is empty once its bullet has been taken out.
@@ -24,7 +27,7 @@ class Placement:
     place: Literal["preference", "fact", "prose", "absent"]
     position: int
     text: str
-    held: bool = False  # git or a wipe undid our last state, so it is left alone until review
+    held: bool = False  # git has put it there or taken it away, so this file is not brought into line with the card
 
     @property
     def is_bullet(self) -> bool:
@@ -35,35 +38,49 @@ class Placement:
 class Baseline:
     head: str = ""
     branch: str = ""
-    stash: str = ""
+    tips: dict[str, str] = field(default_factory=dict)  # the commit of each branch and stash
     reflog: int = 0
     stamp: str = ""
     placements: dict[str, Placement] = field(default_factory=dict)
+    at: float = field(default=0, compare=False)
 
     @property
     def held(self) -> list[str]:
         return [card for card, placed in self.placements.items() if placed.held]
 
 
+@dataclass(frozen=True)
+class OtherFile:
+    """Another checkout of the workspace, as we last saw it."""
+
+    root: str
+    head: str
+    stamp: str
+    cards: frozenset[str]
+    is_gone: bool
+
+
 def load(ctx: Context) -> Baseline | None:
     root = ctx.checkout.root
-    row = ctx.store.row("SELECT head, branch, stash, reflog, stamp FROM baselines WHERE checkout = ?", root)
+    row = ctx.store.row("SELECT head, branch, tips, reflog, stamp, at FROM baselines WHERE checkout = ?", root)
     if row is None:
         return None
     rows = ctx.store.rows("SELECT * FROM placements WHERE checkout = ? ORDER BY position", root)
     placements = {r["card"]: Placement(r["place"], r["position"], r["text"], bool(r["held"])) for r in rows}
-    return Baseline(**dict(row), placements=placements)
+    return Baseline(**dict(row, tips=json.loads(row["tips"])), placements=placements)
 
 
 def save(ctx: Context, baseline: Baseline, published: Published) -> None:
-    store, root = ctx.store, ctx.checkout.root
+    store, root, now = ctx.store, ctx.checkout.root, time.time()
     # A card may have been forgotten between a journalled write and its recovery.
     still_there = "WHERE EXISTS (SELECT 1 FROM cards WHERE id = ?1)"
     with store.transaction():
         store.run("DELETE FROM baselines WHERE checkout = ?", root)
         store.run(
-            "INSERT INTO baselines VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
-            *(root, ctx.workspace, baseline.head, baseline.branch, baseline.stash, baseline.reflog, baseline.stamp),
+            """INSERT INTO baselines (checkout, workspace, head, branch, tips, reflog, stamp, at)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+            *(root, ctx.workspace, baseline.head, baseline.branch, json.dumps(baseline.tips)),
+            *(baseline.reflog, baseline.stamp, now),
         )
         store.run_many(
             f"INSERT INTO placements SELECT ?6, ?1, ?2, ?3, ?4, ?5 {still_there}",
@@ -72,8 +89,11 @@ def save(ctx: Context, baseline: Baseline, published: Published) -> None:
         store.run_many(
             f"""INSERT INTO published SELECT ?1, ?2, ?3, ?4 {still_there}
                 ON CONFLICT DO UPDATE SET kind = ?2, text = ?3, since = iif((text = '') != (?3 = ''), ?4, since)""",
-            [(card, kind, text, time.time()) for card, (kind, text) in published.items()],
+            [(card, kind, text, now) for card, (kind, text) in published.items()],
         )
+        if any(text for _, text in published.values()):
+            # A new bullet gives the other checkouts more to watch, and this one too if it is a worktree.
+            freshness.forget_looks(store, ctx.workspace, but="" if ctx.checkout.is_worktree else root)
         snapshots.refresh(store, ctx.workspace)
 
 
@@ -98,9 +118,27 @@ def load_published(ctx: Context) -> Published:
     return {card: (kind, text) for card, kind, text in ctx.store.rows(sql, ctx.workspace)}
 
 
-def load_taken_out(ctx: Context) -> dict[str, float]:
-    """When each card's bullet was taken out."""
-    return dict(map(tuple, ctx.store.rows("SELECT card, since FROM published WHERE text = ''")))
+def load_since(ctx: Context, is_out: bool) -> dict[str, float]:
+    """When each bullet that is out was first written, or else when each of the others was taken out."""
+    return dict(map(tuple, ctx.store.rows("SELECT card, since FROM published WHERE (text != '') = ?", is_out)))
+
+
+def load_last_removed(ctx: Context) -> dict[str, float]:
+    """When each card's bullet was last found to have been taken out."""
+    sql = """SELECT card, max(at) FROM published JOIN events USING (card)
+             WHERE actor = ? AND action IN ('rejected', 'withheld') GROUP BY card"""
+    return dict(map(tuple, ctx.store.rows(sql, HAND_EDIT.name)))
+
+
+def load_others(ctx: Context) -> list[OtherFile]:
+    """Of each, only the bullets that have not been taken out and written anew since we saw it."""
+    sql = """SELECT checkout, head, stamp, (SELECT group_concat(card) FROM placements JOIN published USING (card)
+                 WHERE checkout = baselines.checkout AND place != 'absent' AND since <= at)
+             FROM baselines WHERE workspace = ? AND checkout != ?"""
+    return [
+        OtherFile(root, head, seen, frozenset(cards.split(",") if cards else ()), not os.path.isdir(root))
+        for root, head, seen, cards in ctx.store.rows(sql, ctx.workspace, ctx.checkout.root)
+    ]
 
 
 def load_wordings(ctx: Context) -> dict[str, set[str]]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from updater.agents_md import foreign
 from updater.agents_md.markdown import Block, is_placeholder, one_line, parse_blocks, split_lines, unescape
 from updater.cards.model import Kind
 from updater.errors import LearnmdError
@@ -48,6 +49,7 @@ class Document:
     bullets: list[Bullet]
     statements: list[tuple[int, str]]  # each hand-written paragraph and list item, after its 1-based line
     conflict_line: int  # of the first merge-conflict marker, or 0
+    marked: frozenset[int]  # the 0-based lines of other programs' blocks, whose text counts as hand-written
 
     @property
     def sections(self) -> set[Kind]:
@@ -69,6 +71,10 @@ class Document:
         return [text for _, text in sorted([*self.statements, *frames]) if text]
 
     @property
+    def is_generated(self) -> bool:
+        return foreign.is_generated(self.lines, self.blocks, self.marked)
+
+    @property
     def conflicted(self) -> bool:
         return self.conflict_line > 0
 
@@ -79,7 +85,8 @@ def parse(data: bytes) -> Document:
     if len(lines) > MAX_LINES:
         raise LearnmdError(f"AGENTS.md has more than {MAX_LINES:,} lines; move some of it into other files.")
     blocks = _visible_blocks(lines)
-    outline = _outline(blocks)
+    marked = foreign.marked_lines(lines, blocks)
+    outline = _outline(blocks, marked)
     bullets = [bullet for section in outline for bullet in _bullets(section, lines)]
     learned = {bullet.line + bullet.length - 1 for bullet in bullets}
     statements = [
@@ -88,7 +95,7 @@ def parse(data: bytes) -> Document:
         if block.type == "paragraph" and block.end not in learned
         if not is_placeholder(text := _COMMENT.sub(r"\1", one_line(block.content)).strip())
     ]
-    return Document(data, lines, blocks, outline, bullets, statements, _conflict_line(lines, blocks))
+    return Document(data, lines, blocks, outline, bullets, statements, _conflict_line(lines, blocks), marked)
 
 
 def _decode(data: bytes) -> str:
@@ -129,16 +136,17 @@ def _visible_blocks(lines: list[str]) -> list[Block]:
     return blocks
 
 
-def _outline(blocks: list[Block]) -> list[Section]:
+def _outline(blocks: list[Block], marked: frozenset[int]) -> list[Section]:
     outline: list[Section] = []
     current = None
     for block in blocks:
-        if block.type == "heading" and (kind := _kind(block.content)):
+        is_theirs = block.start in marked
+        if block.type == "heading" and not is_theirs and (kind := _kind(block.content)):
             current = Section(kind, block)
             outline.append(current)
         elif current and 0 < block.rank <= current.heading.rank:
             current = None
-        elif current:
+        elif current and not is_theirs:
             current.blocks.append(block)
     return outline
 

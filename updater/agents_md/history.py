@@ -1,31 +1,32 @@
-"""What git knows about AGENTS.md: the difference between a deletion and a change of branch."""
+"""What happened in git to the bullets that the file lacks: each place that can hold one, then and now."""
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 
 from updater.agents_md.baseline import Baseline
-from updater.agents_md.document import Document, parse
+from updater.agents_md.document import Bullet, Document
+from updater.agents_md.landing import landed_without
 from updater.agents_md.matching import key
-from updater.agents_md.rewording import REWORDED_IN_PLACE
-from updater.errors import LearnmdError
-from updater.language.similarity import likeness
+from updater.agents_md.rewording import pairs
+from updater.agents_md.versions import (
+    BRANCH,
+    REMOTE,
+    STASH,
+    TRUNK,
+    Version,
+    Versions,
+    own_email,
+    position,
+    reflog,
+    stashes,
+)
 from updater.workspace.checkout import Checkout
-from updater.workspace.git import git, git_bytes
+from updater.workspace.git import git
 
-# How many versions of the file are searched for the commit that removed a bullet.
-DEPTH = 40
-# An uncommitted bullet is committed, if at all, within the first few switches of branch.
-SWITCHES = 5
-_UNDERWAY = {
-    "MERGE_HEAD": "merge",
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-    "BISECT_LOG": "bisect",
-}
+# How many changes to the file are searched on one branch, and on how many branches.
+_DEPTH, _BRANCHES = 40, 20
 
 
 @dataclass(frozen=True)
@@ -33,173 +34,154 @@ class Removal:
     """The commit that took a bullet out."""
 
     at: float
-    is_new: bool  # it was not in this checkout's history last time
-    deliberate: bool  # it left other bullets, and is the user's own or on the default branch
+    is_new: bool  # its branch has received it since the baseline
+    binding: bool  # it is the user's own, or on the trunk
+    is_here: bool  # it is on the branch that is checked out
     wipe: bool
-    left_behind: bool  # it is on a branch that was switched away from since the baseline
-
-    def follows(self, time: float) -> bool:
-        return self.at + 1 > time  # commit times are cut to the second
 
 
 @dataclass(frozen=True)
 class History:
-    """Sets hold the fingerprints of bullets."""
+    """Keys and members are the fingerprints of bullets."""
 
     modified_at: float = 0
-    as_committed: bool = False  # git alone could have left the file like this
-    only_commits: bool = False  # HEAD has moved since the baseline, and only by commits made here
-    committed: Collection[str] = ()
-    committed_before: Collection[str] = ()  # at the baseline's HEAD
-    stashed: Collection[str] = ()  # in a stash made since the baseline
-    left_behind: Collection[str] = ()  # committed on a branch that was switched away from since the baseline
-    removals: dict[str, Removal] = field(default_factory=dict)
-    line_dates: dict[int, float] = field(default_factory=dict)  # committed lines only
+    line_dates: Mapping[int, float] = field(default_factory=dict)  # committed lines only
+    committed: Set[str] = frozenset()
+    committed_before: Set[str] = frozenset()  # at the baseline's HEAD
+    on_trunk: Set[str] = frozenset()
+    kept: Set[str] = frozenset()  # by any local branch or stash
+    gained: Mapping[str, Bullet] = field(default_factory=dict)  # by one of those, since the baseline
+    stashed: Set[str] = frozenset()  # gained by a stash
+    dropped: Set[str] = frozenset()  # by a local branch that is still there
+    abandoned: Set[str] = frozenset()  # with a branch, stash or checkout that is gone
+    removals: Mapping[str, list[Removal]] = field(default_factory=dict)
+    landed: Mapping[str, float] = field(default_factory=dict)  # when its branch reached the trunk without it
 
 
-def position(checkout: Checkout) -> Baseline:
-    """Where git stands now."""
-    if not checkout.git_dir:
-        return Baseline()
-    head, stash = (git(checkout.root, "rev-parse", "-q", "--verify", name) for name in ("HEAD", "refs/stash"))
-    reflog = _reflog(checkout)
-    return Baseline(head, checkout.branch(), stash, os.path.getsize(reflog) if os.path.exists(reflog) else 0)
+@dataclass(frozen=True)
+class _Step:
+    at: float
+    email: str
+    before: Version
+    after: Version
 
 
-def underway(checkout: Checkout) -> str:
-    """The name of the git operation that has stopped half-way, if any."""
-    markers = (name for name in _UNDERWAY if checkout.git_dir and os.path.exists(os.path.join(checkout.git_dir, name)))
-    return _UNDERWAY.get(next(markers, ""), "")
+class Inquiry:
+    def __init__(self, checkout: Checkout, path: str, old: Baseline, now: Baseline) -> None:
+        self.checkout, self.path, self.old, self.now = checkout, path, old, now
+        self.versions = Versions(checkout, path)
 
-
-def has_other_committers(checkout: Checkout) -> bool:
-    authors = git(checkout.root, "log", "-n", "500", "--format=%ae").lower().split() if checkout.git_dir else []
-    return bool(authors) and bool(set(authors) - {_own_email(checkout.root) or authors[0]})
-
-
-def gather(
-    checkout: Checkout, path: str, document: Document, old: Baseline, now: Baseline, lost: set[str], dated: bool
-) -> History:
-    """`lost` are the wordings to look for in history; `dated` asks when each line was committed."""
-    modified_at = os.path.getmtime(path) if os.path.exists(path) else 0
-    if not now.head:
-        return History(modified_at)
-    root, name, moved = checkout.root, _name(checkout, path), old.head != now.head
-    at_head = _version(root, now.head, name)
-    at_old_head = _version(root, old.head, name) if moved else at_head
-    committed, moves = _bullets(at_head), _moves(checkout, old, now)
-    only_commits = bool(moves) and all(action.startswith("commit") and "merge" not in action for _, action in moves)
-    tips = {f"refs/heads/{old.branch}"} if old.branch not in ("", now.branch) else set()
-    tips.update([commit for commit, action in moves if action == "checkout"][:SWITCHES])
-    removals: dict[str, Removal] = {}
-    for tip in [*tips, "HEAD"] if moved or tips else []:
-        removals |= _removals(checkout, name, tip, old.head, lost - committed)
-    return History(
-        modified_at=modified_at,
-        # git may turn line endings on the way out.
-        as_committed=(moved and not only_commits)
-        or at_old_head.replace(b"\r", b"") == document.data.replace(b"\r", b""),
-        only_commits=only_commits,
-        committed=committed,
-        committed_before=_bullets(at_old_head) if moved else committed,
-        stashed=_bullets(_version(root, now.stash, name)) if now.stash != old.stash else (),
-        left_behind={text for tip in tips for text in _bullets(_version(root, tip, name))},
-        removals=removals,
-        line_dates=_line_dates(root, name) if dated and committed else {},
-    )
-
-
-def deleted_since(checkout: Checkout, path: str, document: Document, said: dict[str, float]) -> dict[str, float]:
-    """Which of these wordings a person took out of the file after they were said, and when."""
-    if not checkout.git_dir or not document.bullets:
-        return {}
-    name = _name(checkout, path)
-    removals = _removals(checkout, name, "HEAD", "", set(said), f"--since=@{int(min(said.values()))}")
-    deleted = {text: removal.at for text, removal in removals.items() if removal.deliberate}
-    uncommitted = _bullets(_version(checkout.root, "HEAD", name)) - set(map(key, document.bullets))
-    deleted |= dict.fromkeys(uncommitted & said.keys(), os.path.getmtime(path))
-    return {text: at for text, at in deleted.items() if at > said[text]}
-
-
-def _name(checkout: Checkout, path: str) -> str:
-    return os.path.relpath(path, checkout.root).replace(os.sep, "/")
-
-
-def _reflog(checkout: Checkout) -> str:
-    return os.path.join(checkout.git_dir, "logs", "HEAD")
-
-
-def _moves(checkout: Checkout, old: Baseline, now: Baseline) -> list[tuple[str, str]]:
-    """Each commit that HEAD has left since the baseline, and the action by which it did."""
-    if not 0 < old.reflog < now.reflog:
-        return []
-    with open(_reflog(checkout), "rb") as log:
-        log.seek(old.reflog)
-        return re.findall(r"^([0-9a-f]{40,64}) [^\t]*\t([^:\n]*)", os.fsdecode(log.read()), re.M)
-
-
-def _version(root: str, commit: str, name: str) -> bytes:
-    return (git_bytes(root, "cat-file", "blob", f"{commit}:{name}") if commit else None) or b""
-
-
-def _bullets(data: bytes) -> set[str]:
-    try:
-        return {key(bullet) for bullet in parse(data).bullets}
-    except LearnmdError:  # a version that we could not have written to says nothing about our bullets
-        return set()
-
-
-def _removals(
-    checkout: Checkout, name: str, tip: str, old_head: str, lost: set[str], *limits: str
-) -> dict[str, Removal]:
-    """The last removal of each of the `lost` wordings that `tip` lacks."""
-    root = checkout.root
-    log = (
-        "log",
-        "--no-show-signature",
-        "--first-parent",
-        f"-n{DEPTH}",
-        "--format=%H %ct %ae",
-        *limits,
-        tip,
-        "--",
-        name,
-    )
-    removals: dict[str, Removal] = {}
-    after = None
-    for line in filter(None, git(root, *log).split("\n") if lost else ()):
-        commit, at, email = line.split(" ", 2)
-        if after is None:
-            after = _bullets(_version(root, commit, name))
-            lost = lost - after
-        before = _bullets(_version(root, f"{commit}^", name))
-        if removed := lost & before:
-            wipe, left_behind = not after and len(before) > 1, tip != "HEAD"
-            is_old = bool(old_head) and git_bytes(root, "merge-base", "--is-ancestor", commit, old_head) is not None
-            merged = not left_behind and checkout.branch() in _default_branches(root)
-            deliberate = (email.lower() == _own_email(root) or merged) and not wipe
-            for text in removed:
-                # What may be a rewording is judged on its own branch, where the new bullet can be paired with it.
-                reworded = any(likeness(text, new) >= REWORDED_IN_PLACE for new in after - before)
-                if not left_behind or (deliberate and not reworded):
-                    removals[text] = Removal(float(at), not is_old, deliberate, wipe, left_behind)
-            lost = lost - removed
+    def history(self, lost: Mapping[str, float], gone_heads: Collection[str], dated: bool) -> History:
+        """`lost` holds the wordings to look for, with when each was written; `dated` asks when lines were committed."""
+        old, now = self.old, self.now
+        modified_at = os.path.getmtime(self.path) if os.path.exists(self.path) else 0
+        if not now.head:
+            return History(modified_at)
+        committed = self.versions.at(now.head).bullets.keys()
+        dates = self._line_dates() if dated and committed else {}
         if not lost:
-            break
-        after = before
-    return removals
+            return History(modified_at, dates, committed)
+        at = self.versions.at_each([old.head, "", *gone_heads, *old.tips.values(), *now.tips.values()])
+        then, held = self._holdings(old, at), self._holdings(now, at)
+        gains = {name: {k: held[name][k] for k in held[name].keys() - then.get(name, ())} for name in held}
+        trunk = now.tips.get(TRUNK, "")
+        wanting = {text: since for text, since in lost.items() if text not in at[trunk].says}
+        holders = [now.tips[name] for name in held if name.startswith(BRANCH) and held[name].keys() & wanting]
+        moved = [name for name in then.keys() & held if old.tips[name] != now.tips[name]]
+        return History(
+            modified_at=modified_at,
+            line_dates=dates,
+            committed=committed,
+            committed_before=at[old.head].bullets.keys(),
+            on_trunk=at[trunk].says,
+            kept=set(at[trunk].says).union(*held.values()),
+            gained={text: bullet for each in gains.values() for text, bullet in each.items()},
+            stashed={text for name in gains if name.startswith(STASH) for text in gains[name]},
+            dropped={text for name in moved for text in then[name].keys() - at[now.tips[name]].says},
+            abandoned={text for name in then.keys() - held for text in then[name]}.union(
+                *(at[head].bullets for head in gone_heads)
+            ),
+            removals=self._removals(lost),
+            landed=landed_without(self.versions, wanting, holders[:_BRANCHES], trunk) if trunk else {},
+        )
+
+    def deleted_since(self, document: Document, said: Mapping[str, float]) -> dict[str, float]:
+        """Which of these wordings a person took out of the file after they were said, and when."""
+        removals = self._removals(said).items()
+        deleted = {text: each.at for text, found in removals for each in found if each.binding and not each.wipe}
+        uncommitted = self.versions.at("HEAD").bullets.keys() - map(key, document.bullets)
+        deleted |= dict.fromkeys(uncommitted & said.keys(), os.path.getmtime(self.path))
+        return {text: at for text, at in deleted.items() if at > said[text]}
+
+    def _holdings(self, baseline: Baseline, at: Mapping[str, Version]) -> dict[str, Mapping[str, Bullet]]:
+        """The bullets of each local branch, and those that each stash would add to one."""
+        held = {name: at[tip].bullets for name, tip in baseline.tips.items() if name.startswith(BRANCH)}
+        stashed = stashes(baseline)
+        # A stash's first parent is what it was made on, and its third has the untracked files.
+        parents = self.versions.at_each(f"{tip}^{n}" for tip in stashed.values() for n in (1, 3)) if stashed else {}
+        for name, tip in stashed.items():
+            bullets = {**at[tip].bullets, **parents[f"{tip}^3"].bullets}
+            held[name] = {text: bullets[text] for text in bullets.keys() - parents[f"{tip}^1"].says}
+        return held
+
+    def _removals(self, lost: Mapping[str, float]) -> dict[str, list[Removal]]:
+        old, now, found = self.old, self.now, dict[str, list[Removal]]()
+        own, here = own_email(self.checkout.root), BRANCH + now.branch
+        on_trunk = now.branch in ("main", "master") or now.head == now.tips.get(TRUNK)
+
+        def search(name: str, steps: Iterable[_Step], is_new: bool) -> None:
+            for step, removed in _last_removals(steps, lost.keys()):
+                # Someone's rewording is judged once it is here, where the new bullet can take the old one's place.
+                added = [step.after.bullets[text] for text in step.after.bullets.keys() - step.before.says]
+                if name.startswith(REMOTE) or name == TRUNK:
+                    removed -= pairs({text: step.before.bullets[text].text for text in removed}, added).keys()
+                binding = step.email == own or name == TRUNK or (name == here and on_trunk)
+                wipe = not step.after.bullets and len(step.before.bullets) > 1
+                for text in removed:
+                    found.setdefault(text, []).append(Removal(step.at, is_new, binding, name == here, wipe))
+
+        search(here, self._log(f"--since=@{int(min(lost.values())) - 1}", now.head), False)
+        moved = [name for name, tip in now.tips.items() if old.tips.get(name) != tip and not name.startswith(STASH)]
+        for name in sorted(moved, key=lambda name: name not in (here, TRUNK))[:_BRANCHES] if old.head else ():
+            seen = old.tips.get(name, old.head)
+            search(name, self._log("--ignore-missing", now.tips[name], f"^{seen}"), True)
+        search("", self._commits_made_here(), True)
+        return found
+
+    def _log(self, *commits: str) -> Iterator[_Step]:
+        """Newest first."""
+        options = "--no-show-signature", "--no-follow", "--first-parent", "-m", "--raw", "--no-abbrev", f"-n{_DEPTH}"
+        log = git(self.checkout.root, "log", *options, "--format=%x00%ct %ae", *commits, "--", self.versions.name)
+        for at, email, before, after in re.findall(r"\0(\d+) (.*)\n+:\d+ \d+ (\w+) (\w+)", log):
+            yield _Step(float(at), email.lower(), self.versions.of_blob(before), self.versions.of_blob(after))
+
+    def _commits_made_here(self) -> Iterator[_Step]:
+        """Since the baseline, newest first. An amend or a squash leaves no other trace of them."""
+        if not 0 < self.old.reflog < self.now.reflog:
+            return
+        with open(reflog(self.checkout), "rb") as log:
+            log.seek(self.old.reflog)
+            made = re.findall(r"^(\w+) (\w+) .*?<(.*?)> (\d+) \S+\tcommit", os.fsdecode(log.read()), re.M)
+        at = self.versions.at_each(commit for entry in made for commit in entry[:2])
+        for before, after, email, time in reversed(made):
+            yield _Step(float(time), email.lower(), at[before], at[after])
+
+    def _line_dates(self) -> dict[int, float]:
+        blame = git(self.checkout.root, "blame", "--line-porcelain", "--", self.versions.name)
+        entries = re.findall(r"^([0-9a-f]{40,64}) \d+ (\d+).*?^committer-time (\d+)", blame, re.M | re.S)
+        return {int(line): float(at) for commit, line, at in entries if commit.strip("0")}
 
 
-def _own_email(root: str) -> str:
-    return git(root, "config", "user.email").lower()
+def deleted_since(checkout: Checkout, path: str, document: Document, said: Mapping[str, float]) -> dict[str, float]:
+    now = position(checkout) if document.bullets and said else Baseline()
+    return Inquiry(checkout, path, Baseline(), now).deleted_since(document, said) if now.head else {}
 
 
-def _default_branches(root: str) -> tuple[str, ...]:
-    remote = git(root, "symbolic-ref", "-q", "--short", "refs/remotes/origin/HEAD")
-    return (remote.removeprefix("origin/"),) if remote else ("main", "master")
-
-
-def _line_dates(root: str, name: str) -> dict[int, float]:
-    blame = git(root, "blame", "--line-porcelain", "--", name)
-    entries = re.findall(r"^([0-9a-f]{40,64}) \d+ (\d+).*?^committer-time (\d+)", blame, re.M | re.S)
-    return {int(line): float(at) for commit, line, at in entries if commit.strip("0")}
+def _last_removals(steps: Iterable[_Step], lost: Set[str]) -> Iterator[tuple[_Step, set[str]]]:
+    """The steps that took out one of these wordings, which no later step put back."""
+    lost = set(lost)
+    for step in steps:
+        removed = (lost & step.before.bullets.keys()) - step.after.says
+        lost -= removed | (step.after.says - step.before.says)
+        if removed:
+            yield step, removed

@@ -2,12 +2,12 @@
 
 import dataclasses
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
 
-from updater.agents_md.baseline import Placement, Published
+from updater.agents_md.baseline import OtherFile, Placement, Published
 from updater.agents_md.document import Bullet, Document
 from updater.cards.model import Card
 from updater.cards.wording import fingerprint
@@ -25,7 +25,10 @@ class Catalog:
     cards: Mapping[str, Card]
     published: Published
     wordings: Mapping[str, set[str]]
+    written_at: Mapping[str, float]
     taken_out: Mapping[str, float]
+    last_removed: Mapping[str, float]  # by a person or by git
+    others: Sequence[OtherFile]
     hand_worded: set[tuple[str, str]]
     share_preferences: bool = True
     overridden: frozenset[str] = frozenset()  # by a card file in this checkout
@@ -45,6 +48,9 @@ class Catalog:
     def is_out(self, card: Card) -> bool:
         """Whether its bullet is in some checkout, as far as we know."""
         return bool(self.published.get(card.id, (card.kind, ""))[1])
+
+    def wordings_of(self, card: str) -> set[str]:
+        return {fingerprint(self.cards[card].text), *self.wordings.get(card, ())}
 
 
 def _is_on_request(card: Card) -> bool:
@@ -77,6 +83,19 @@ def match(document: Document, catalog: Catalog, placements: Mapping[str, Placeme
             owners[wording] = card
             taken.add(card)
     return {bullet: owners[key(bullet)] for bullet in document.bullets if key(bullet) in owners}
+
+
+def missing(document: Document, matched: Mapping[Bullet, str], catalog: Catalog, was: Collection[str]) -> list[Card]:
+    """The cards that this file has had, or that we wrote into another, and that it does not say now."""
+    present = set(matched.values())
+    written = (card for card in catalog.cards.values() if card.id in was or _is_ours_to_follow(card, catalog))
+    absent = [card for card in written if card.id not in present and catalog.is_wanted(card)]
+    said = Statements(document.prose) if absent and document.marked else prose_of(document)
+    return [card for card in absent if not said.say(card.text)]
+
+
+def _is_ours_to_follow(card: Card, catalog: Catalog) -> bool:
+    return catalog.is_out(card) and card.origin != "adopted"
 
 
 def place(
@@ -127,8 +146,8 @@ class Statements:
 
 
 def prose_of(document: Document) -> Statements:
-    """One run asks about every card several times, so the answers for the latest prose are kept."""
-    return _latest_statements(tuple(document.prose))
+    """What people wrote. One run asks about every card several times, so the answers for the latest prose are kept."""
+    return _latest_statements(tuple(text for line, text in document.statements if line - 1 not in document.marked))
 
 
 _latest_statements = lru_cache(maxsize=1)(Statements)

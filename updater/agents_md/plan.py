@@ -66,7 +66,7 @@ class Planner:
         return Plan([*self.changes.values(), *inserts], self.published)
 
     def _is_due(self, card: Card) -> bool:
-        if card.id in self.held:
+        if card.id in self.held or card.is_withheld:
             return False
         if self.policy.only is not None:
             return card.id in self.policy.only

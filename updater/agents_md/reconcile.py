@@ -3,21 +3,22 @@
 import dataclasses
 import math
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from updater.agents_md import rewording
 from updater.agents_md.baseline import OUTDATED, Baseline, Placement
 from updater.agents_md.document import Bullet, Document
-from updater.agents_md.history import History, Removal
-from updater.agents_md.matching import Catalog, key, match, place, prose_of
+from updater.agents_md.fates import Fate, Fates
+from updater.agents_md.history import History
+from updater.agents_md.matching import Catalog, key, place
+from updater.agents_md.versions import stashes
 from updater.cards.model import Card, Kind
-from updater.cards.operations import Add, Change, Operation
+from updater.cards.operations import Add, Change, Operation, taken_over
 from updater.cards.reasons import in_favour_of
 from updater.cards.wording import fingerprint
 from updater.safety.redaction import redact
 
-# deleted: a person took it out. held: git or a wipe did, so review asks. elsewhere: this branch never had it.
-Fate = Literal["deleted", "held", "elsewhere"]
+_LIVE = {"status": "live", "reason": ""}
 
 
 @dataclass
@@ -27,45 +28,59 @@ class Reconciliation:
     published: dict[str, tuple[Kind, str]] = field(default_factory=dict)
 
 
-def reconcile(
-    old: Baseline | None, now: Baseline, document: Document, history: History, catalog: Catalog
-) -> Reconciliation:
-    return _Reconciler(old, now, document, history, catalog).run()
-
-
-class _Reconciler:
-    def __init__(
-        self, old: Baseline | None, now: Baseline, document: Document, history: History, catalog: Catalog
-    ) -> None:
-        self.document, self.history, self.catalog = document, history, catalog
-        self.was = {card: placed for card, placed in (old.placements if old else {}).items() if card in catalog.cards}
-        self.same_head = old is not None and old.head == now.head
-        self.same_branch = self.same_head or (old is not None and bool(now.branch) and old.branch == now.branch)
-        self.same_stash = old is not None and old.stash == now.stash
-        self.outdated = old is not None and old.stamp == OUTDATED
+class Reconciler:
+    def __init__(self, old: Baseline, now: Baseline, document: Document, history: History, catalog: Catalog) -> None:
+        self.old, self.document, self.history, self.catalog = old, document, history, catalog
+        self.was = old.placements
+        is_known = bool(old.at)
+        self.same_branch = is_known and (old.head == now.head or (bool(now.branch) and old.branch == now.branch))
+        self.git_stood_still = is_known and (old.head, stashes(old)) == (now.head, stashes(now))
+        self.now = now.at
         self.cards = dict(catalog.cards)
-        self.matched = match(document, catalog, self.was)
-        self._keys = {key(bullet) for bullet in document.bullets}
-        self.present = set(self.matched.values())
+        self.matched: dict[Bullet, str] = {}
         self.held: set[str] = set()
         self.outcome = Reconciliation()
 
-    def run(self) -> Reconciliation:
-        for card_id, bullet in {card: bullet for bullet, card in reversed(self.matched.items())}.items():
+    def run(self, matched: dict[Bullet, str], missing: list[Card]) -> Reconciliation:
+        self.matched = dict(matched)
+        judge = Fates(self.old, self.same_branch, self.document, self.history, self.catalog, set(matched.values()))
+        fates = {card.id: judge.of(card) for card in missing}
+        reworded = self._take_rewordings([card for card in missing if fates[card.id] in ("deleted", "withheld")])
+        for card in missing:
+            if card.id not in reworded:
+                self._take_loss(card, fates[card.id], judge.removed_at(card, self.now))
+        present = {card: bullet for bullet, card in reversed(matched.items())}
+        for card_id, bullet in present.items():
             self._take_known(self.cards[card_id], bullet)
-        prose = prose_of(self.document)
-        gone = [card for card in self.catalog.cards.values() if self._has_left(card) and not prose.say(card.text)]
-        fates = {card.id: self._fate(card) for card in gone}
-        if self.outdated:
-            fates = {card: "held" if fate == "deleted" else fate for card, fate in fates.items()}
-        else:
-            self._pair([card for card in gone if fates[card.id] != "elsewhere"], fates)
-        for card in gone:
-            if card.id not in self.present:
-                self._take_loss(card, fates[card.id])
+        if self.same_branch:  # where a withheld bullet left, its return is noticed
+            self.held |= {card for card in self.was.keys() - present if self.was[card].held and self._is_withheld(card)}
         self._adopt()
         self.outcome.placements = place(self.document, self.matched, self.cards.values(), self.held)
         return self.outcome
+
+    def _take_rewordings(self, gone: list[Card]) -> set[str]:
+        """The new bullet is in the file, or was committed on a branch that has been left since."""
+        if not gone or self.old.stamp == OUTDATED:
+            return set()
+        known = set(map(key, self.matched)).union(*self.catalog.wordings.values())
+        here = {key(bullet): bullet for bullet in self.document.bullets}
+        new = [bullet for text, bullet in {**self.history.gained, **here}.items() if text not in known]
+        shown = {card: placed.text for card, placed in self.was.items()}
+        pairs = rewording.pairs({card.id: shown.get(card.id) or card.text for card in gone}, new)
+        for card, bullet in pairs.items():
+            self._reword(self.cards[card], bullet)
+        owners = {key(bullet): card for card, bullet in pairs.items()}
+        self.matched |= {bullet: owners[key(bullet)] for bullet in self.document.bullets if key(bullet) in owners}
+        return set(pairs)
+
+    def _take_loss(self, card: Card, fate: Fate, at: float) -> None:
+        if fate == "deleted":
+            self._change(card, "rejected", None, status="rejected", reason="deleted", said_at=at)
+        elif fate != "elsewhere" and card.origin != "adopted":
+            self.held.add(card.id)
+            if fate == "withheld":
+                waiting = {"status": "candidate", "reason": "taken_out", "draft": False, "flag": "", "flag_note": ""}
+                self._change(card, "withheld", None, **waiting, said_at=at)
 
     def _take_known(self, card: Card, bullet: Bullet) -> None:
         was, text = self.was.get(card.id), redact(bullet.text)
@@ -83,95 +98,36 @@ class _Reconciler:
             self._take_return(card, bullet)
 
     def _take_return(self, card: Card, bullet: Bullet) -> None:
-        """A bullet that we would take out has turned up. Only one that an old branch still had is ours to remove."""
-        typed = self.same_head and self.same_stash and key(bullet) not in self.history.committed
-        if not (self.same_branch or self._date(bullet) > self.catalog.taken_out.get(card.id, math.inf)):
+        """A bullet that we would not write has turned up. One that an old branch still had is nobody's doing."""
+        is_committed = key(bullet) in self.history.committed
+        is_recent = self._date(bullet) > self.catalog.taken_out.get(card.id, math.inf)
+        if card.is_withheld:
+            if is_recent or not is_committed or (self.same_branch and card.id in self.was):
+                self._take_back(card, bullet)
+        elif not (self.same_branch or is_recent):
             return
-        if card.status == "live" or not self.catalog.is_shareable(card):  # the card stays out, and the bullet is theirs
+        elif card.status == "live" or not self.catalog.is_shareable(card):  # the card stays out; the bullet is theirs
             self.matched = {other: owner for other, owner in self.matched.items() if owner != card.id}
-        elif typed:
-            again = {"status": "live", "reason": "", "confirmed": True, "said_at": self._edited_at(card)}
-            self._change(card, "restored", bullet, text=redact(bullet.text), kind=bullet.kind, **again)
+        elif card.reason == "replaced" and self._is_withheld(card.reason_detail):  # a change of mind was rolled back
+            self._change(card, "restored", bullet, **_LIVE, **taken_over(card))
+        elif self.git_stood_still and not is_committed:
+            again = {"confirmed": True, "said_at": max(card.said_at, self.history.modified_at)}
+            self._change(card, "restored", bullet, text=redact(bullet.text), kind=bullet.kind, **_LIVE, **again)
         else:
             self.held.add(card.id)
 
-    def _has_left(self, card: Card) -> bool:
-        if card.id in self.present or not self.catalog.is_wanted(card):
-            return False
-        return card.id in self.was or (not self.same_head and self.catalog.is_out(card))
+    def _take_back(self, card: Card, bullet: Bullet) -> None:
+        self._change(card, "restored", bullet, **_LIVE)
+        replaced = self.cards.get(card.replaces)
+        if replaced and replaced.status == "live" and replaced.id not in self.matched.values():
+            self._change(replaced, "retired", None, **in_favour_of(card.id, "replaced"))
 
-    def _wordings(self, card: Card) -> set[str]:
-        return {fingerprint(card.text), *self.catalog.wordings.get(card.id, ())}
-
-    def _removal(self, card: Card) -> Removal | None:
-        """The commit that removed its bullet, unless we took it out ourselves or the user has asked for it since."""
-        removals = [self.history.removals[text] for text in self._wordings(card) if text in self.history.removals]
-        last = max(removals, key=lambda removal: removal.at, default=None)
-        if last is None or not self.catalog.is_out(card):
-            return None
-        arrived = last.is_new and card.id in self.was and (self.same_branch or last.left_behind)
-        return last if arrived or last.follows(card.said_at) else None
-
-    def _fate(self, card: Card) -> Fate:
-        was, wordings, history = self.was.get(card.id), self._wordings(card), self.history
-        if was and was.place == "absent":
-            return "held"
-        if wordings.intersection(history.committed):
-            return "held" if self._wiped() else "deleted"
-        if removal := self._removal(card):
-            return "deleted" if removal.deliberate or (self.same_branch and not removal.wipe) else "held"
-        if was is None or (not self.catalog.is_out(card) and not self.same_head):
-            return "elsewhere"
-        if was.place == "prose" or wordings.intersection(history.committed_before):
-            if was.is_bullet and history.only_commits and self.same_branch and not self._wiped():
-                return "deleted"  # and the commit was amended
-            return "held" if self.same_branch and self.catalog.is_out(card) else "elsewhere"
-        if wordings.intersection(history.left_behind):
-            return "elsewhere"
-        if self._wiped() or wordings.intersection(history.stashed):
-            return "held"
-        # Git discards every uncommitted bullet together; a person picks.
-        uncommitted = {
-            other
-            for other, placed in self.was.items()
-            if placed.is_bullet and fingerprint(placed.text) not in history.committed_before
-        }
-        by_hand = len(uncommitted) == 1 or not self._keys.issuperset(history.committed)
-        return "deleted" if (by_hand and not history.as_committed) or uncommitted & self.present else "held"
-
-    def _wiped(self) -> bool:
-        had = max(sum(placed.is_bullet for placed in self.was.values()), len(self.history.committed))
-        return not self.document.bullets and (had > 1 or not self.document.sections)
-
-    def _pair(self, gone: list[Card], fates: dict[str, Fate]) -> None:
-        for card, bullet, in_place in rewording.pairs(gone, self.document, self.matched, self.was):
-            if bullet in self.matched or card.id in self.present or not self._may_pair(card, in_place):
-                continue
-            if card.confirmed and card.id in self.was and fingerprint(self.was[card.id].text) != fingerprint(card.text):
-                fates[card.id] = "held"  # it was reworded in another checkout too, and neither wording may be lost
-                continue
-            self.matched |= {copy: card.id for copy in self.document.bullets if key(copy) == key(bullet)}
-            self.present.add(card.id)
-            self._reword(card, bullet)
-
-    def _may_pair(self, card: Card, in_place: bool) -> bool:
-        """Another branch's bullet is no rewording of ours, unless the change was the user's or has been merged."""
-        if removal := self._removal(card):
-            return removal.deliberate or self.same_branch
-        was = self.was.get(card.id)
-        return was is not None and was.is_bullet and (self.same_branch or in_place)
+    def _is_withheld(self, card: str) -> bool:
+        return card in self.cards and self.cards[card].is_withheld
 
     def _reword(self, card: Card, bullet: Bullet) -> None:
         theirs = {"text": redact(bullet.text), "kind": bullet.kind, "confirmed": True, "flag": "", "flag_note": ""}
         self._change(card, "reworded", bullet, **theirs, said_at=max(card.said_at, self._date(bullet)))
-
-    def _take_loss(self, card: Card, fate: Fate) -> None:
-        if fate == "deleted":
-            removal = self._removal(card)
-            at = max(card.said_at, removal.at) if removal else self._edited_at(card)
-            self._change(card, "rejected", None, status="rejected", reason="deleted", said_at=at)
-        elif fate == "held" and card.origin != "adopted":
-            self.held.add(card.id)
 
     def _adopt(self) -> None:
         adopted: dict[str, str] = {}
@@ -193,9 +149,6 @@ class _Reconciler:
 
     def _date(self, bullet: Bullet) -> float:
         return self.history.line_dates.get(bullet.line, self.history.modified_at)
-
-    def _edited_at(self, card: Card) -> float:
-        return max(card.said_at, self.history.modified_at)
 
     def _change(self, card: Card, action: str, bullet: Bullet | None, **fields: Any) -> None:
         """A hand edit is already in a checkout, so no automatic run has to carry it to the others."""

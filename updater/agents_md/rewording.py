@@ -1,46 +1,39 @@
-"""Telling a rewording from a deletion beside an addition."""
+"""Telling a rewording from a deletion beside an addition.
 
-from collections.abc import Iterable, Iterator, Mapping
-from difflib import SequenceMatcher
+In doubt it is the latter, which loses nothing: the new bullet is adopted, and the old rule stays out.
+"""
 
-from updater.agents_md.baseline import Placement
-from updater.agents_md.document import Bullet, Document
-from updater.agents_md.matching import key
-from updater.cards.model import Card
-from updater.cards.wording import fingerprint
-from updater.language.similarity import likeness
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 
-# A new bullet is a rewording of a vanished one when they are this alike, or somewhat alike in the same place.
-REWORDED, REWORDED_IN_PLACE = 0.6, 0.2
-SAME_LETTERS = 0.8
+from updater.agents_md.document import Bullet
+from updater.language.similarity import Shortlist
+from updater.language.words import normal, terms
 
-
-def pairs(
-    gone: Iterable[Card], document: Document, matched: Mapping[Bullet, str], was: Mapping[str, Placement]
-) -> Iterator[tuple[Card, Bullet, bool]]:
-    """Each vanished card with each unknown bullet that could be it, and whether that is in its place. Best first."""
-    present = set(matched.values())
-    kept = {card: placed for card, placed in was.items() if card in present and placed.is_bullet}
-
-    def in_place(card: Card, bullet: Bullet) -> bool:
-        """Whether both follow the same surviving bullet."""
-        if card.id not in was or was[card.id].place != bullet.kind:
-            return False
-        then = [other for other, placed in kept.items() if placed.position < was[card.id].position]
-        now = [matched[each] for each in document.bullets if each.line < bullet.line and matched.get(each) in kept]
-        return then[-1:] == now[-1:]
-
-    found = []
-    for card in gone:
-        for bullet in (bullet for bullet in document.bullets if bullet not in matched):
-            score, placed = _likeness(card, bullet), in_place(card, bullet)
-            if score >= (REWORDED_IN_PLACE if placed else REWORDED):
-                found.append((score + placed * REWORDED_IN_PLACE, card, bullet, placed))
-    return (each[1:] for each in sorted(found, key=lambda each: -each[0]))
+# A rewording has this share of the shorter text's content words. Rules on one topic often share half.
+_SHARED = 0.7
+# Two words this alike are one, mistyped.
+_SAME_LETTERS = 0.75
+_COMPARED = 4
 
 
-def _likeness(card: Card, bullet: Bullet) -> float:
-    """By words, or by letters where a typo was mended."""
-    letters = SequenceMatcher(None, fingerprint(card.text), key(bullet))
-    spelling = letters.ratio() if letters.quick_ratio() >= SAME_LETTERS else 0
-    return max(likeness(card.text, bullet.text), spelling if spelling >= SAME_LETTERS else 0)
+def pairs(gone: Mapping[str, str], new: Iterable[Bullet]) -> dict[str, Bullet]:
+    """The new bullet that each vanished text has become, by that text's key. Each bullet is used once."""
+    bullets, shortlist = {bullet.text: bullet for bullet in new}, Shortlist()
+    for text in bullets if gone else ():
+        shortlist.add(text, text)
+    scored = [(_score(old, text), key, text) for key, old in gone.items() for text in shortlist.near(old, _COMPARED)]
+    found: dict[str, Bullet] = {}
+    for score, key, text in sorted(scored, reverse=True):
+        if score and key not in found and text in bullets:
+            found[key] = bullets.pop(text)
+    return found
+
+
+def _score(old: str, new: str) -> float:
+    shorter, longer = sorted((terms(old), terms(new)), key=len)
+    mended = [word for word in shorter - longer if get_close_matches(word, longer - shorter, 1, _SAME_LETTERS)]
+    shared = len(shorter & longer) + len(mended)
+    # One word is a topic and no rule, unless little else is said or the old text stands whole.
+    is_telling = shared > 1 or (shared == 1 and (len(longer) <= 2 or normal(old) in normal(new)))
+    return shared / len(longer) if is_telling and shared >= _SHARED * len(shorter) else 0

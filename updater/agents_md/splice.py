@@ -219,7 +219,8 @@ def _verify(before: Document, edits: Sequence[Edit], after: Document) -> None:
         if not isinstance(edit, Remove):
             wanted[edit.kind if isinstance(edit, Insert) else edit.bullet.kind, one_line(edit.text)] += 1
     found = Counter((bullet.kind, bullet.text) for bullet in after.bullets)
-    if found != +wanted or after.prose != before.prose or _headings(before) - _headings(after):
+    is_intact = after.prose == before.prose and len(after.marked) == len(before.marked)
+    if found != +wanted or not is_intact or _headings(before) - _headings(after):
         raise LearnmdError(
             "AGENTS.md was left alone, because the Markdown around its learned sections would swallow or change "
             "a bullet; close any open HTML there and unindent the lines that follow the lists."

@@ -179,7 +179,8 @@ class Merger:
         if reason:
             return reason
         for other in (self.known.cards[key] for key, verdict in relations.items() if verdict != "distinct"):
-            if other.status == "rejected" and other.id != card.id and not (claim.firm and card.said_at > other.said_at):
+            is_refused = other.status == "rejected" or other.is_withheld
+            if is_refused and other.id != card.id and not (claim.firm and card.said_at > other.said_at):
                 return "like_rejected"
         return "review_all" if self.ctx.settings.write == "review" else ""
 

@@ -71,6 +71,11 @@ class Card:
         return self.status == "live" or (self.status == "candidate" and checked)
 
     @property
+    def is_withheld(self) -> bool:
+        """Its bullet was taken out, and it is unclear whether that was meant."""
+        return self.status == "candidate" and self.reason == "taken_out"
+
+    @property
     def is_ours(self) -> bool:
         """No person has put their hand to it, so we may reword, evict or retire it."""
         return self.origin == "learned" and not self.confirmed

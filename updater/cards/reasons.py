@@ -24,6 +24,7 @@ Reason = Literal[
     "untyped_words",
     "clash",
     "disputed",
+    "taken_out",
     "noted",
     "draft",  # only ever a doubt about a quote
     # A card has ended
@@ -66,6 +67,7 @@ _SENTENCES: dict[Reason, str] = {
     "untyped_words": "rests on words that the user did not type",
     "clash": "contradicts the hand-written “{}”",
     "disputed": "you asked to have it remembered, but the model doubts that it should be",
+    "taken_out": "its bullet left AGENTS.md, perhaps by accident",
     "draft": "found by a pattern, and not confirmed by a model",
     "noted": "{}",  # such as where an import found it
     "replaced": "replaced by {}",

@@ -38,6 +38,8 @@ def is_sure_habit(claim: GroundedProposal, confirm_at: int) -> bool:
 def reason_to_wait(card: Card, claim: GroundedProposal, evidence: Sequence[Evidence], confirm_at: int) -> Reason:
     # Whatever patterns made of a draft, the next claim decides afresh.
     waiting_for: Reason = card.reason if card.status == "candidate" and not card.draft else ""
+    if card.is_withheld and claim.firm and not claim.hold and claim.evidence.at >= card.said_at:
+        return ""  # stated again since
     if waiting_for not in (*DOUBTS, *_UNTYPED, *_UNSTATED):
         return waiting_for
     if claim.hold not in DOUBTS:

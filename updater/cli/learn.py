@@ -153,16 +153,16 @@ def sync(as_json: bool) -> None:
 
     ctx = here()
     report = use_case.sync(ctx)
-    report.notes.extend(embeddings.refresh(ctx))
+    notes = [*report.removals, *report.notes, *embeddings.refresh(ctx)]
     if as_json:
-        print_json({"changes": [describe_event(event) for event in report.events], "notes": report.notes})
+        print_json({"changes": [describe_event(event) for event in report.events], "notes": notes})
     else:
         actions = Counter(event.action for event in report.events)
         if changes := "; ".join(f"{counted(number, 'card')} {action}" for action, number in actions.items()):
             say(f"{changes}.")
         elif not report.error:
             say("In sync.")
-        for text in report.notes:
+        for text in notes:
             note(text)
     if report.error:
         raise LearnmdError(report.error)

@@ -41,8 +41,9 @@ def review(
 
     contexts = used_workspaces(here()) if everywhere else [here()]
     for ctx in contexts:
-        if error := sync(ctx).error:
-            note(error)
+        synced = sync(ctx)
+        for line in filter(None, [synced.error, *synced.removals]):
+            note(line)
     if approve or reject or spread:
         _answer_by_name(contexts, {"approve": approve, "reject": reject, "global": spread}, as_json)
         return

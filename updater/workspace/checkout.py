@@ -37,6 +37,10 @@ class Checkout:
     def agents_md(self) -> str:
         return os.path.join(self.root, "AGENTS.md")
 
+    @property
+    def is_worktree(self) -> bool:
+        return self.git_dir != self.common_dir
+
     def branch(self) -> str:
         """Empty when HEAD is detached, and outside git."""
         if not self.git_dir:

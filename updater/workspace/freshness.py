@@ -76,8 +76,8 @@ def record_own_write(ctx: Context, written: str) -> None:
         record(ctx, look)
 
 
-def forget_looks(store: Store, workspace: int | None = None) -> None:
-    store.run("DELETE FROM looks WHERE workspace = coalesce(?, workspace)", workspace)
+def forget_looks(store: Store, workspace: int | None = None, but: str = "") -> None:
+    store.run("DELETE FROM looks WHERE workspace = coalesce(?, workspace) AND checkout != ?", workspace, but)
 
 
 def revision(store: Store) -> int:

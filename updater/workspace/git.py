@@ -9,7 +9,7 @@ _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_
 _TIMEOUT_SECONDS = 30
 
 
-def git_bytes(folder: str, *arguments: str) -> bytes | None:
+def git_bytes(folder: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """What git prints, or None if it says no."""
     import subprocess
 
@@ -17,7 +17,7 @@ def git_bytes(folder: str, *arguments: str) -> bytes | None:
     try:
         done = subprocess.run(
             ["git", "--no-optional-locks", "--literal-pathspecs", "-C", folder, *arguments],
-            stdin=subprocess.DEVNULL,
+            input=stdin,
             capture_output=True,
             env=environment,
             timeout=_TIMEOUT_SECONDS,

@@ -8,14 +8,14 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from updater.agents import FALLBACK_FILE, FALLBACK_POINTER
-from updater.agents_md import baseline, file, history
+from updater.agents_md import baseline, file, history, versions
 from updater.agents_md.baseline import Baseline
 from updater.agents_md.document import parse
 from updater.agents_md.matching import Catalog, match, place
 from updater.agents_md.patch import make_patch
 from updater.agents_md.plan import Planner, Policy
 from updater.agents_md.splice import splice
-from updater.app.curate.sync import Guide, NotNowError, load_catalog, take_in
+from updater.app.curate.hand_edits import Guide, NotNowError, load_catalog, take_in
 from updater.cards import queries
 from updater.cards.model import Card
 from updater.cards.operations import HAND_EDIT, Actor, Change, apply
@@ -29,6 +29,7 @@ from updater.workspace.context import Context
 # Set once the user has run `learn` in the workspace.
 INVITED = "invited"
 ATTEMPTS = 5
+_SAID_WHY = "said why AGENTS.md is left alone"
 _FOLDERS_SEARCHED = 5000
 _LIBRARIES = ("node_modules", "site-packages")
 
@@ -77,13 +78,15 @@ def _attempt(ctx: Context, actor: Actor, guide: Guide, policy: Policy, automatic
         if news := {card: state for card, state in changes.published.items() if catalog.published.get(card) != state}:
             baseline.save(ctx, guide.baseline, news)
         return Publication()
+    if guide.not_ours:
+        return Publication(notes=_once(ctx, guide.not_ours))
     if _reject_deleted(
         ctx, guide, [catalog.cards[card] for card in changes.published if card not in catalog.published]
     ):
         return None
     hides_fallback = guide.data is None and os.path.isfile(os.path.join(ctx.checkout.root, FALLBACK_FILE))
     if automatic and (reason := _reason_to_stay_out(ctx, guide, hides_fallback)):
-        return Publication(notes=_once(ctx, reason))
+        return Publication(notes=_once(ctx, reason, "; run `learnmd learn` to write it"))
     after = splice(parse(f"{FALLBACK_POINTER}\n".encode()) if hides_fallback else guide.document, changes.edits)
     if not ctx.is_dry_run:
         patch = make_patch(guide.data, after, changes, catalog.published).dumps()
@@ -98,7 +101,7 @@ def _reject_deleted(ctx: Context, guide: Guide, first_timers: list[Card]) -> boo
     """An old transcript must not bring back a bullet that was deleted before learnmd first looked."""
     cards = {fingerprint(card.text): card for card in first_timers if card.is_ours}
     said = {text: card.said_at for text, card in cards.items()}
-    deleted = history.deleted_since(ctx.checkout, str(guide.path), guide.document, said) if said else {}
+    deleted = history.deleted_since(ctx.checkout, str(guide.path), guide.document, said)
     rejected = {"status": "rejected", "reason": "deleted"}
     apply(
         ctx.store, [Change(cards[t].id, rejected | {"said_at": at}, "rejected") for t, at in deleted.items()], HAND_EDIT
@@ -128,7 +131,7 @@ def _reason_to_stay_out(ctx: Context, guide: Guide, hides_fallback: bool) -> str
         return "agents would load it in every project below this folder"
     if hides_fallback:
         return f"creating it would hide {FALLBACK_FILE} from some agents"
-    return "other people commit here" if history.has_other_committers(ctx.checkout) else ""
+    return "other people commit here" if versions.has_other_committers(ctx.checkout) else ""
 
 
 def _has_checkout(root: str) -> bool:
@@ -143,8 +146,8 @@ def _has_checkout(root: str) -> bool:
     return len(folders) > _FOLDERS_SEARCHED
 
 
-def _once(ctx: Context, reason: str) -> list[str]:
-    if ctx.state("said why AGENTS.md is left alone"):
+def _once(ctx: Context, reason: str, remedy: str = "") -> list[str]:
+    if ctx.state(_SAID_WHY) == reason:
         return []
-    ctx.set_state("said why AGENTS.md is left alone")
-    return [f"AGENTS.md is left alone, as {reason}, and cards are injected instead; run `learnmd learn` to write it."]
+    ctx.set_state(_SAID_WHY, reason)
+    return [f"AGENTS.md is left alone, as {reason}, and cards are injected instead{remedy}."]

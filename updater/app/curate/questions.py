@@ -99,15 +99,19 @@ def _questions(ctx: Context) -> Iterator[Question]:
         rival = cards.get(card.replaces)
         if card.status == "candidate" and rival and rival.status == "live":
             yield Question("conflict", card, card.why, rival)
+        elif card.is_withheld:
+            yield Question("rolled back", card, card.why)
         elif card.status == "candidate":
             variant = rival if rival and rival.status == "candidate" else None
             if card.id in offers:
                 yield Question("widespread", card, f"{card.why}; {offers[card.id]}", variant)
             else:
                 yield Question("candidate", card, card.why, variant)
-        if card.id in held and card.status == "live":
-            yield Question("rolled back", card, "its bullet left AGENTS.md, but not by a plain deletion")
-        elif card.id in held and not any(cards[other].replaces == card.id for other in held & cards.keys()):
+        elif (
+            card.id in held
+            and card.status != "live"
+            and not any(cards[other].replaces == card.id for other in held & cards.keys())
+        ):
             yield Question("rolled back", card, f"it is {card.status}, but git brought its bullet back")
         if card.status != "live":
             continue

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from updater.agents_md import file
 from updater.agents_md.patch import Patch
+from updater.app.curate.hand_edits import load_catalog, take_in
 from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import Publication, baseline_after, diff
-from updater.app.curate.sync import load_catalog, take_in
 from updater.cards import queries, runs
 from updater.cards.operations import HAND_EDIT, Change, apply
 from updater.errors import LearnmdError

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from updater.agents_md.baseline import held_cards
 from updater.app.curate import changes, questions
 from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import INVITED, Publication, publish
-from updater.app.curate.sync import sync, take_in_siblings
+from updater.app.curate.sync import sync
 from updater.app.curate.upkeep import flag_new_facts
 from updater.app.learn import embeddings, hook_journal
 from updater.app.learn.mine import MineOptions, MineReport, mine
@@ -101,10 +100,9 @@ def _run(
 
 def _take_in_edits(ctx: Context, options: LearnOptions) -> tuple[list[str], str]:
     """Returns notes, and why AGENTS.md cannot be read."""
-    take_in_siblings(ctx)
     synced = sync(ctx)
     moved = [] if options.automatic else move_over(ctx)  # the worker has done it already
-    return [*synced.notes, *moved], synced.error
+    return [*synced.removals, *synced.notes, *moved], synced.error
 
 
 def _publish(ctx: Context, actor: Actor, options: LearnOptions) -> tuple[Publication, str]:
@@ -130,8 +128,8 @@ def _what_is_left(ctx: Context, backend: str, agent: str, outcome: Outcome) -> l
     notes = []
     if backend == "agent" and not agent and backlog(ctx.store, ctx.workspace)["waiting"]:
         notes.append("With the `agent` backend, the waiting turns are mined by /learn inside an agent.")
-    # The summary points to review if it counts a candidate, and the sync if a bullet is held.
-    pointed = any(card.status == "candidate" for card in outcome.cards) or held_cards(ctx)
+    # The summary points to review if it counts a candidate.
+    pointed = any(card.status == "candidate" for card in outcome.cards)
     if not pointed and (waiting := questions.count(ctx)):
         notes.append(f"Cards waiting for `learnmd review`: {waiting}.")
     return notes

@@ -1,0 +1,252 @@
+"""A bullet that somebody took out, wherever and however, reaches no session; one that nobody took out does."""
+
+import pytest
+
+from tests.support.files import PUSH, RULES, delete, edit, teach, topics
+from tests.support.hooks import Chat, context_of, settle
+from tests.support.repo import Repo
+from tests.support.team import Forge
+
+PNPM, VAR = "Always use pnpm, not npm.", "Never use var."
+
+
+@pytest.fixture(autouse=True)
+def guide(repo):
+    teach(repo, *RULES)
+    repo.commit()
+    repo.run("sync")
+    yield
+    settle()
+
+
+@pytest.fixture
+def forge(repo):
+    return Forge(repo)
+
+
+def start(repo):
+    return context_of(Chat(repo).start())
+
+
+def is_used(repo, rule=PNPM):
+    """The hook and a filling run must agree."""
+    given = rule in start(repo)
+    repo.run("learn")
+    assert given == (rule in repo.bullets())
+    return given
+
+
+def worktree(repo, name="tree"):
+    repo.git("worktree", "add", "-q", str(repo.root.parent / name))
+    return Repo(repo.root.parent / name)
+
+
+def propose(repo, *rules, branch="feature"):
+    if branch:
+        repo.git("switch", "-qc", branch)
+    teach(repo, *rules)
+    repo.write("cart.py", "work")
+    repo.commit()
+    repo.git("push", "-q", "origin", "HEAD")
+
+
+def test_the_only_new_bullet_deleted_is_withheld_everywhere_and_named_once(repo):
+    teach(repo, PNPM)
+    delete(repo, PNPM)
+    reply = Chat(repo).start()
+    assert PNPM not in context_of(reply) and PNPM in reply["systemMessage"]
+    assert "systemMessage" not in Chat(repo).start()
+    assert not is_used(worktree(repo)) and topics(repo) == {PNPM: "rolled back"}
+    repo.run(*reply["systemMessage"].split("`")[1].split()[1:])
+    assert PNPM in repo.bullets()
+
+
+def test_a_rejection_is_named_by_the_command_that_finds_it(repo):
+    delete(repo, PUSH)
+    assert f"“{PUSH}”. To bring it back, run `learnmd cards restore " in repo.run("learn").stderr
+    assert PUSH not in repo.run("learn").stderr
+
+
+def test_a_deletion_in_one_worktree_holds_in_the_next_session_of_another(repo):
+    start(repo)
+    teach(tree := worktree(repo), PNPM)
+    assert PNPM in start(repo)
+    delete(tree, PNPM)
+    assert not is_used(repo)
+
+
+@pytest.mark.parametrize("ago", [600, -1])
+def test_only_a_later_statement_brings_a_withheld_rule_back(repo, ago):
+    teach(repo, PNPM)
+    repo.git("restore", "AGENTS.md")
+    repo.run("sync")
+    teach(repo, PNPM, "Use pnpm instead of npm.", ago=ago)
+    assert any("pnpm" in bullet for bullet in repo.bullets()) == (ago < 0)
+
+
+def test_a_withheld_rule_does_not_expire_and_come_back(repo, monkeypatch):
+    teach(repo, PNPM)
+    delete(repo, PNPM)
+    monkeypatch.setattr("updater.app.curate.upkeep.CANDIDATE_LIFE", -1)
+    repo.run("sync")
+    teach(repo, PNPM)
+    assert PNPM not in repo.bullets()
+
+
+def test_bullets_that_git_puts_back_are_live_again(repo):
+    repo.agents_md.unlink()
+    repo.run("sync")
+    assert not repo.cards("live")
+    repo.git("restore", "AGENTS.md")
+    assert topics(repo) == {} and list(repo.cards("live")) == RULES
+
+
+@pytest.mark.parametrize("how", ["restore to staged", "older buffer"])
+def test_going_back_to_an_earlier_state_rejects_nothing(repo, how):
+    teach(repo, VAR)
+    repo.git("add", "AGENTS.md")
+    buffer = repo.agents_md.read_text()
+    teach(repo, PNPM)
+    repo.git("restore", "AGENTS.md") if how == "restore to staged" else repo.write("AGENTS.md", f"# Shop\n\n{buffer}")
+    assert not is_used(repo) and topics(repo) == {PNPM: "rolled back"}
+
+
+def test_one_of_two_deleted_and_the_other_committed_on_a_branch(repo):
+    teach(repo, PNPM, VAR)
+    delete(repo, PNPM)
+    repo.git("switch", "-qc", "feature")
+    repo.commit()
+    repo.git("switch", "-q", "main")
+    assert VAR in start(repo) and not is_used(repo) and PNPM in repo.cards("rejected")
+
+
+@pytest.mark.parametrize("backup", [False, True])
+def test_a_fixup_that_is_squashed_away(repo, forge, backup):
+    propose(repo, PNPM, VAR)
+    repo.run("sync")
+    if backup:
+        repo.git("branch", "backup")
+    delete(repo, PNPM)
+    repo.git("commit", "-qa", "--fixup", "HEAD")
+    repo.git("rebase", "-qi", "--autosquash", "main", GIT_SEQUENCE_EDITOR="true")
+    repo.git("switch", "-q", "main")
+    assert not is_used(repo) and VAR in repo.bullets()
+
+
+@pytest.mark.parametrize("how", ["squash", "merge"])
+@pytest.mark.parametrize("rules", [[PNPM], [PNPM, VAR]])
+@pytest.mark.parametrize("then", ["keeps the branch", "deletes it"])
+def test_a_reviewers_deletion(repo, forge, how, rules, then):
+    propose(repo, *rules)
+    repo.git("switch", "-q", "main")
+    assert PNPM in start(repo)
+    forge.review("feature", PNPM)
+    forge.merge("feature", how)
+    repo.git("pull", "-q", "origin", "main")
+    if then == "deletes it":
+        repo.git("branch", "-qD", "feature")
+    assert not is_used(repo)
+    repo.run("cards", "restore", "pnpm")
+    repo.git("switch", "-qc", "again")
+    repo.commit()
+    repo.git("switch", "-q", "main")
+    assert is_used(repo)
+
+
+@pytest.mark.parametrize("wording", ["Always use pnpm, not npm or yarn.", "Install packages with pnpm."])
+def test_a_reviewers_rewording_leaves_only_theirs(repo, forge, wording):
+    propose(repo, PNPM)
+    card = repo.cards()[PNPM]["id"]
+    forge.review("feature", PNPM, wording)
+    forge.merge("feature")
+    repo.git("switch", "-q", "main")
+    repo.git("pull", "-q", "origin", "main")
+    assert not is_used(repo) and wording in repo.bullets()
+    assert (repo.cards()[wording]["id"] == card) == ("yarn" in wording)
+
+
+def test_a_reviewers_deletion_counts_once_it_is_fetched(repo, forge):
+    propose(repo, PNPM)
+    repo.git("switch", "-q", "main")
+    start(repo)
+    forge.review("feature", PNPM)
+    repo.git("fetch", "-q")
+    assert not is_used(repo)
+
+
+@pytest.mark.parametrize("rules", [[PNPM], [PNPM, VAR]])
+def test_a_reviewers_deletion_after_the_worktree_and_its_branch_are_gone(repo, forge, rules):
+    propose(tree := worktree(repo), *rules, branch="")
+    if rules == [PNPM]:
+        start(tree)
+    forge.review("tree", PNPM)
+    forge.merge("tree")
+    repo.git("worktree", "remove", str(tree.root))
+    repo.git("branch", "-qD", "tree")
+    repo.git("pull", "-q", "origin", "main")
+    assert not is_used(repo)
+
+
+def test_a_rule_moved_to_the_hand_written_part_and_then_deleted(repo):
+    edit(repo, f"- {PUSH}\n", "")
+    edit(repo, "## Learned", f"{PUSH}\n\n## Learned")
+    repo.run("sync")
+    edit(repo, f"{PUSH}\n\n", "")
+    assert not is_used(repo, PUSH)
+
+
+@pytest.mark.parametrize("untracked", [False, True])
+def test_a_stash_takes_nothing_out_until_it_is_dropped(repo, untracked):
+    if untracked:
+        repo.git("switch", "-q", "--orphan", "fresh")
+        repo.commit()
+    teach(repo, PNPM)
+    repo.git("stash", "-qu")
+    assert PNPM in start(repo) and topics(repo) == {}
+    repo.git("stash", "drop", "-q")
+    assert PNPM not in start(repo)
+
+
+def test_a_stash_popped_in_another_worktree(repo):
+    (tree := worktree(repo)).run("sync")
+    teach(repo, PNPM)
+    repo.git("stash", "-q")
+    repo.run("sync")
+    tree.git("stash", "pop", "-q")
+    assert PNPM in start(repo) and topics(repo) == {}
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["branch -m renamed", "switch -q main"],
+        ["branch moved", "reset -q --hard HEAD~"],
+        ["switch -q main", "commit -q --allow-empty -m More", "rebase -q main feature", "switch -q main"],
+        ["switch -q --detach main"],
+    ],
+)
+def test_a_bullet_that_moves_with_its_branch_stays_live(repo, forge, commands):
+    propose(repo, PNPM)
+    repo.run("sync")
+    for command in commands:
+        repo.git(*command.split())
+    assert is_used(repo)
+
+
+def test_a_stacked_branch_keeps_its_rule_when_the_one_below_is_merged(repo, forge):
+    propose(repo, VAR, branch="first")
+    repo.git("switch", "-qc", "second")
+    teach(repo, PNPM)
+    repo.write("till.py", "more")
+    repo.commit()
+    forge.review("first")
+    forge.merge("first")
+    repo.git("switch", "-q", "main")
+    repo.git("pull", "-q", "origin", "main")
+    assert is_used(repo)
+
+
+def test_a_discarded_worktree_takes_nothing_out(repo):
+    teach(tree := worktree(repo), PNPM, VAR)
+    repo.git("worktree", "remove", "--force", str(tree.root))
+    assert is_used(repo)
