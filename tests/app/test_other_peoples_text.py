@@ -76,10 +76,22 @@ def test_what_only_looks_like_another_tools_text_is_written_as_usual(repo, text)
 )
 def test_a_generated_file_is_left_alone_and_that_is_said_once(repo, header):
     repo.write("AGENTS.md", text := f"{header}\n\n{SECTION}")
-    assert "it is generated" in teach(repo, TABS).stderr
+    assert "marked as generated" in teach(repo, TABS).stderr
     assert "generated" not in teach(repo, PUSH).stderr
     repo.run("cards", "add", "Never use var.")
     assert repo.agents_md.read_bytes() == text.encode() and {TABS, PUSH} < set(repo.cards("live"))
+
+
+def test_git_attributes_can_mark_the_file_as_generated(repo):
+    repo.write(".gitattributes", "AGENTS.md linguist-generated=true\n")
+    repo.write("AGENTS.md", SECTION)
+    assert "marked as generated" in teach(repo, TABS).stderr and TABS not in repo.bullets()
+
+
+def test_a_hard_link_beside_the_file_stays_one(repo):
+    (repo.root / "CLAUDE.md").hardlink_to(repo.write("AGENTS.md", SECTION))
+    teach(repo, TABS)
+    assert TABS in repo.bullets() and repo.agents_md.samefile(repo.root / "CLAUDE.md")
 
 
 def test_a_sparse_checkout_that_leaves_the_file_out_gets_none_and_loses_no_rule(repo):

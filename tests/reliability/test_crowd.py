@@ -14,7 +14,7 @@ from tests.support import processes
 from tests.support.files import PUSH, RULES, TABS, VERIFY, teach
 from tests.support.hooks import Chat, settle
 from tests.support.repo import Repo
-from updater.agents_md import history
+from updater.agents_md.history import Inquiry
 from updater.app.setup import backups
 from updater.workspace import cadence
 
@@ -59,15 +59,15 @@ def test_32_hooks_two_learners_and_an_editor(repo, ctx, home):
 def test_a_file_read_in_the_middle_of_a_save_deletes_nothing(repo, monkeypatch):
     teach(repo, *RULES)
     repo.commit()
-    whole, gather = repo.agents_md.read_bytes(), history.gather
+    whole, gather = repo.agents_md.read_bytes(), Inquiry.history
 
     def finish_saving(*arguments):
-        monkeypatch.setattr(history, "gather", gather)
+        monkeypatch.setattr(Inquiry, "history", gather)
         repo.agents_md.write_bytes(whole)
         return gather(*arguments)
 
     repo.agents_md.write_bytes(whole[: whole.rindex(b"- ")])
-    monkeypatch.setattr(history, "gather", finish_saving)
+    monkeypatch.setattr(Inquiry, "history", finish_saving)
     repo.run("sync")
     assert sorted(repo.cards("live")) == sorted(RULES)
 

@@ -57,6 +57,19 @@ def test_a_released_dump_is_restored_whole(home, version):
     ]
 
 
+def test_a_bullet_that_schema_1_held_for_review_is_withheld(home):
+    repo = Repo.create(home / "shop", origin="https://example.com/acme/shop.git")
+    (home / ".learnmd").mkdir()
+    with closing(sqlite3.connect(shutil.copy(STORES / "1" / FILE_NAME, home / ".learnmd"))) as old, old:
+        held = "SELECT card, p.text FROM placements p JOIN cards ON id = card WHERE origin = 'learned'"
+        card, text = old.execute(f"{held} AND place = 'preference'").fetchone()
+        old.execute("UPDATE placements SET place = 'absent', text = '', held = 1 WHERE card = ?", [card])
+        for table in "baselines", "placements":
+            old.execute(f"UPDATE {table} SET checkout = ?", [str(repo.root)])
+    repo.write("AGENTS.md", (STORES / "1/AGENTS.example.md").read_text().replace(f"- {text}\n", ""))
+    assert text in repo.run("sync").stderr and repo.cards()[text]["reason_code"] == "taken_out"
+
+
 def test_sentences_of_schema_1_become_codes_in_cards_and_their_history(home):
     (home / ".learnmd").mkdir()
     with closing(sqlite3.connect(shutil.copy(STORES / "1" / FILE_NAME, home / ".learnmd"))) as old, old:

@@ -44,6 +44,9 @@ class Baseline:
     placements: dict[str, Placement] = field(default_factory=dict)
     at: float = field(default=0, compare=False)
 
+    def is_on_branch_of(self, other: "Baseline") -> bool:
+        return self.head == other.head or (bool(self.branch) and self.branch == other.branch)
+
     @property
     def held(self) -> list[str]:
         return [card for card, placed in self.placements.items() if placed.held]

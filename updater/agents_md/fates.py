@@ -11,6 +11,7 @@ from updater.agents_md.baseline import OUTDATED, Baseline
 from updater.agents_md.document import Document
 from updater.agents_md.history import History, Removal
 from updater.agents_md.matching import Catalog
+from updater.agents_md.versions import stashes
 from updater.cards.model import Card
 
 # deleted: a person meant it. withheld: git or an editor may have done it. elsewhere: nobody took it out.
@@ -20,15 +21,10 @@ Fate = Literal["deleted", "withheld", "elsewhere", "aside"]
 
 class Fates:
     def __init__(
-        self,
-        old: Baseline,
-        same_branch: bool,
-        document: Document,
-        history: History,
-        catalog: Catalog,
-        present: Set[str],
+        self, old: Baseline, now: Baseline, document: Document, history: History, catalog: Catalog, present: Set[str]
     ) -> None:
-        self.old, self.same_branch, self.history, self.catalog = old, same_branch, history, catalog
+        self.old, self.now, self.history, self.catalog = old, now, history, catalog
+        self.same_branch = old.is_on_branch_of(now)
         self.was = {card: placed for card, placed in old.placements.items() if placed.is_bullet}
         had = max(len(self.was), len(history.committed))
         self.wiped = not document.bullets and (had > 1 or not document.sections)
@@ -41,10 +37,10 @@ class Fates:
         fate = self._of(card)
         return "withheld" if fate == "deleted" and self.old.stamp == OUTDATED else fate
 
-    def removed_at(self, card: Card, now: float) -> float:
+    def removed_at(self, card: Card) -> float:
         times = [removal.at for removal in self._removals(card)]
         left_file = self.history.modified_at if card.id in self.was else 0
-        return max(card.said_at, *times or [left_file or now])
+        return max(card.said_at, *times or [left_file or self.now.at])
 
     def _of(self, card: Card) -> Fate:
         history, wordings = self.history, self.catalog.wordings_of(card.id)
@@ -56,7 +52,7 @@ class Fates:
             # Git and an editor's old buffer lose the latest bullets together. A person picks.
             is_picked = self.newest_survivor >= self.catalog.written_at.get(card.id, 0)
             return "deleted" if is_picked or self._binding(card) else "withheld"
-        if placed and placed.place == "prose" and self.same_branch and not wordings & history.gained.keys():
+        if placed and placed.place == "prose" and self.same_branch and stashes(self.old) == stashes(self.now):
             return "withheld"
         if not is_out:
             return "elsewhere"

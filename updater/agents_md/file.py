@@ -81,6 +81,7 @@ def replace(ctx: Context, path: Path, write: Write) -> bool:
             shutil.copymode(path, draft)
         _journal(ctx, write)
         future = "" if write.after is None else stamp(str(draft))  # a rename keeps it
+        twins = _hard_links(path)
         if read(path) != write.before:
             return False
         if write.after is None:
@@ -89,6 +90,9 @@ def replace(ctx: Context, path: Path, write: Write) -> bool:
         else:
             draft.replace(path)
         written = future
+        for twin in twins if write.after is not None else ():
+            draft.hardlink_to(path)
+            draft.replace(twin)
         return True
     except OSError as error:
         raise LearnmdError(
@@ -119,6 +123,13 @@ def recover(ctx: Context, path: Path) -> None:
 def discard_draft(path: Path) -> None:
     with contextlib.suppress(OSError):
         _draft(path).unlink()
+
+
+def _hard_links(path: Path) -> list[Path]:
+    """Its other names in the same folder, such as CLAUDE.md, which a rename would leave with the old text."""
+    if not path.exists() or (stat := path.stat()).st_nlink == 1:
+        return []
+    return [each for each in path.parent.iterdir() if each != path and os.path.samestat(each.lstat(), stat)]
 
 
 def _keep_owner(path: Path, draft: Path) -> None:

@@ -30,12 +30,10 @@ class Reconciliation:
 
 class Reconciler:
     def __init__(self, old: Baseline, now: Baseline, document: Document, history: History, catalog: Catalog) -> None:
-        self.old, self.document, self.history, self.catalog = old, document, history, catalog
+        self.old, self.now, self.document, self.history, self.catalog = old, now, document, history, catalog
         self.was = old.placements
-        is_known = bool(old.at)
-        self.same_branch = is_known and (old.head == now.head or (bool(now.branch) and old.branch == now.branch))
-        self.git_stood_still = is_known and (old.head, stashes(old)) == (now.head, stashes(now))
-        self.now = now.at
+        self.same_branch = bool(old.at) and old.is_on_branch_of(now)
+        self.git_stood_still = (old.head, stashes(old)) == (now.head, stashes(now))
         self.cards = dict(catalog.cards)
         self.matched: dict[Bullet, str] = {}
         self.held: set[str] = set()
@@ -43,12 +41,12 @@ class Reconciler:
 
     def run(self, matched: dict[Bullet, str], missing: list[Card]) -> Reconciliation:
         self.matched = dict(matched)
-        judge = Fates(self.old, self.same_branch, self.document, self.history, self.catalog, set(matched.values()))
+        judge = Fates(self.old, self.now, self.document, self.history, self.catalog, set(matched.values()))
         fates = {card.id: judge.of(card) for card in missing}
         reworded = self._take_rewordings([card for card in missing if fates[card.id] in ("deleted", "withheld")])
         for card in missing:
             if card.id not in reworded:
-                self._take_loss(card, fates[card.id], judge.removed_at(card, self.now))
+                self._take_loss(card, fates[card.id], judge.removed_at(card))
         present = {card: bullet for bullet, card in reversed(matched.items())}
         for card_id, bullet in present.items():
             self._take_known(self.cards[card_id], bullet)

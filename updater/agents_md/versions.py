@@ -56,6 +56,11 @@ class Versions:
     def is_modified(self) -> bool:
         return bool(git(self.root, "status", "--porcelain", "--", self.name))
 
+    def is_marked_generated(self) -> bool:
+        has_attributes = os.path.exists(os.path.join(self.root, ".gitattributes"))
+        attribute = git(self.root, "check-attr", "linguist-generated", "--", self.name) if has_attributes else ""
+        return attribute.endswith((": set", ": true"))
+
     def is_left_out(self) -> bool:
         """For a missing file: whether git has it and does not miss it, as in a sparse checkout."""
         return bool(git(self.root, "ls-tree", "HEAD", "--", self.name)) and not self.is_modified()

@@ -105,9 +105,11 @@ def _look(ctx: Context) -> Guide | None:
 
 
 def _why_not_ours(ctx: Context, path: Path, data: bytes | None, document: Document) -> str:
-    if data is None and ctx.checkout.git_dir and versions.Versions(ctx.checkout, str(path)).is_left_out():
-        return "this sparse checkout leaves it out"
-    return "it says that it is generated" if document.is_generated else ""
+    tracked = versions.Versions(ctx.checkout, str(path)) if ctx.checkout.git_dir else None
+    if data is None:
+        return "this sparse checkout leaves it out" if tracked and tracked.is_left_out() else ""
+    is_generated = document.is_generated or (tracked and tracked.is_marked_generated())
+    return "it is marked as generated" if is_generated else ""
 
 
 def _reconcile(ctx: Context, guide: Guide, old: Baseline) -> Reconciliation:

@@ -106,13 +106,14 @@ def _untold_removals(ctx: Context, last_event: int) -> list[str]:
 
 
 def _removal_line(cards: list[Card]) -> str:
-    named, more = cards[:_MOST_NAMED], len(cards) - _MOST_NAMED
-    rules = ", ".join(f"“{card.text}”" for card in named) + (f" and {more} more" if more > 0 else "")
-    names = "ID`; `learnmd cards list` has the ids" if more > 0 else " ".join(card.id for card in named) + "`"
-    what = (
-        "Gone from AGENTS.md, so on hold for review" if cards[0].is_withheld else "Deleted from AGENTS.md, so dropped"
-    )
-    return f"{what}: {rules}. To bring {'them' if cards[1:] else 'it'} back, run `learnmd cards restore {names}."
+    rules = ", ".join(f"“{card.text}”" for card in cards[:_MOST_NAMED])
+    ids = " ".join(card.id for card in cards)
+    if len(cards) > _MOST_NAMED:
+        rules, ids = f"{rules} and {len(cards) - _MOST_NAMED} more in `learnmd cards list`", "ID"
+    what, command = "Deleted from AGENTS.md, so no longer used", "restore"
+    if cards[0].is_withheld:
+        what, command = "Gone from AGENTS.md, so not used until you review", "approve"
+    return f"{what}: {rules}. To bring {'them' if cards[1:] else 'it'} back, run `learnmd cards {command} {ids}`."
 
 
 def _last_event(ctx: Context) -> int:
