@@ -2,8 +2,8 @@
 
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { delimiter, dirname, isAbsolute, join } from "node:path";
 import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
 
 type Reply = { context?: string; answer?: string; follow_up?: string; notice?: string };
@@ -13,7 +13,10 @@ function hookCommand(): string[] {
   try {
     return __LEARNMD_HOOK_ARGV__;
   } catch {
-    return ["learnmd", "hook", "pi"];
+    // Node would also look in the current folder, and a checkout may be anyone's.
+    const name = process.platform === "win32" ? "learnmd.exe" : "learnmd";
+    const paths = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, name));
+    return [paths.find((path) => isAbsolute(path) && existsSync(path)) ?? "", "hook", "pi"];
   }
 }
 
@@ -163,6 +166,7 @@ function isScripted(ctx: ExtensionContext): boolean {
 function runHook(payload: object, timeout: number): Promise<Reply | undefined> {
   const [program, ...args] = hookCommand();
   return new Promise((resolve) => {
+    if (!program) return resolve(undefined);
     const child = execFile(program, args, { timeout, killSignal: "SIGKILL", windowsHide: true }, (error, stdout) => {
       try {
         resolve(error?.code === "ENOENT" ? undefined : JSON.parse(stdout));

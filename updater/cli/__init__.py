@@ -14,6 +14,7 @@ import click
 from updater import __version__
 from updater.errors import LearnmdError
 from updater.store.home import is_utf8
+from updater.workspace.programs import skip_current_folder
 
 _OBJECTS_A_COLLECTION = 50_000
 
@@ -110,6 +111,7 @@ def main() -> None:
 
     Commands act on the workspace of the current folder.
     """
+    skip_current_folder()
     # Commands make few cycles. Looking for those, in the run and at exit, can take a tenth of the time.
     gc.set_threshold(_OBJECTS_A_COLLECTION)
     atexit.register(gc.freeze)

@@ -16,9 +16,11 @@ from updater.store.database import Store, is_damage
 from updater.workspace import cadence, notices
 from updater.workspace.checkout import root_of
 from updater.workspace.context import Context
+from updater.workspace.programs import skip_current_folder
 
 
 def main(job: str, agent: str) -> None:
+    skip_current_folder()
     try:
         if job == "recover":
             _recover()

@@ -73,7 +73,7 @@ def _take(checkout: Checkout) -> Inventory:
 
     def ask(*arguments: str) -> list[str]:
         # A partial clone must not go to the network for its history.
-        answer = git(checkout.root, "-c", "protocol.allow=never", "-c", "log.showSignature=false", *arguments)
+        answer = git(checkout.root, "-c", "protocol.allow=never", *arguments)
         return list(filter(None, answer.replace("\0", "\n").split("\n")))
 
     history = ("--all", f"--max-count={_COMMITS}")

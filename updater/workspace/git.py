@@ -3,9 +3,12 @@
 import os
 
 from updater.errors import LearnmdError
+from updater.workspace.programs import find_program
 
 # Git sets these for its own hooks, where they would point every question at one repository.
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
+# A repository's settings can name programs for these, and no question of ours needs them.
+_NO_PROGRAMS = ("-c", "core.fsmonitor=", "-c", "log.showSignature=false")
 _TIMEOUT_SECONDS = 30
 
 
@@ -13,17 +16,17 @@ def git_bytes(folder: str, *arguments: str) -> bytes | None:
     """What git prints, or None if it says no."""
     import subprocess
 
+    if not (program := find_program("git")):
+        raise LearnmdError(f"{folder} is a git repository but git is not on PATH; install git.")
     environment = {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES}
     try:
         done = subprocess.run(
-            ["git", "--no-optional-locks", "--literal-pathspecs", "-C", folder, *arguments],
+            [program, "--no-optional-locks", "--literal-pathspecs", *_NO_PROGRAMS, "-C", folder, *arguments],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             env=environment,
             timeout=_TIMEOUT_SECONDS,
         )
-    except FileNotFoundError:
-        raise LearnmdError(f"{folder} is a git repository but git is not on PATH; install git.") from None
     except subprocess.TimeoutExpired:
         raise LearnmdError(f"git {arguments[0]} did not answer in {folder}; try again when it is idle.") from None
     return None if done.returncode else done.stdout

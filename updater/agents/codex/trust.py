@@ -1,7 +1,6 @@
 """Asking Codex which hooks it trusts. Only Codex knows how it hashes them."""
 
 import json
-import shutil
 import subprocess
 import threading
 
@@ -9,6 +8,7 @@ import msgspec
 
 from updater import __version__
 from updater.errors import LearnmdError
+from updater.workspace.programs import find_program
 
 _PATIENCE = 20
 _QUIET = ("-c", "features.plugins=false", "-c", "analytics.enabled=false")  # neither is needed, and both go online
@@ -24,7 +24,7 @@ class Hook(msgspec.Struct, rename="camel"):
 
 
 def list_hooks(cwd: str) -> list[Hook]:
-    if not (program := shutil.which("codex")):
+    if not (program := find_program("codex")):
         raise LearnmdError("`codex` is not on PATH, so it cannot be asked which hooks it trusts")
     requests = (
         {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "learnmd", "version": __version__}}},

@@ -1,7 +1,6 @@
 """Choosing a backend for each waiting excerpt."""
 
 import dataclasses
-import shutil
 from dataclasses import dataclass
 
 from updater import agents
@@ -9,6 +8,7 @@ from updater.mining.model.api import anthropic, ollama, openai
 from updater.mining.model.audience import Audience, Source
 from updater.mining.model.backend import Backend, Choice
 from updater.workspace.context import Context
+from updater.workspace.programs import find_program
 
 _APIS = {anthropic.NAME: anthropic.connect, openai.NAME: openai.connect, ollama.NAME: ollama.connect}
 
@@ -49,7 +49,7 @@ def named_backend(ctx: Context, name: str, session_agent: str = "") -> Backend:
 
 def _own_backend(ctx: Context, source: Source, session_agent: str) -> Backend | None:
     own = agents.backends().get(source.agent)
-    if own is None or not shutil.which(own.program):
+    if own is None or not find_program(own.program):
         return None
     in_session = source.agent == session_agent
     return own.connect(dataclasses.replace(_choice(ctx, "auto"), provider=source.provider, in_session=in_session))

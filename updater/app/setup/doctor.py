@@ -1,7 +1,6 @@
 """Checking that learnmd works here. Each finding carries its fix."""
 
 import os
-import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -21,6 +20,7 @@ from updater.units import DAY
 from updater.workspace import autolearn, sessions
 from updater.workspace.checkout import root_of
 from updater.workspace.context import Context
+from updater.workspace.programs import find_program
 
 _LOCK_PATIENCE = 5.0
 _KEY_VARIABLES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
@@ -168,7 +168,7 @@ def _backend(ctx: Context) -> Check:
     try:
         name = ctx.settings.backend
         programs = {backend.name: backend.program for backend in agents.backends().values()}
-        if name in programs and not shutil.which(programs[name]):
+        if name in programs and not find_program(programs[name]):
             raise LearnmdError(f"`{programs[name]}` is not on PATH; install it or choose another backend.")
         variable = _KEY_VARIABLES.get(name)
         keyless = name == "openai" and ctx.settings.base_url  # a compatible server may need none
@@ -180,7 +180,7 @@ def _backend(ctx: Context) -> Check:
         return Check("Backend", False, f"{backend} is paused: {reason}", "Fix that, then run `learnmd learn`.")
     if name != "auto":
         return Check("Backend", True, name)
-    if found := [backend for backend, program in programs.items() if shutil.which(program)]:
+    if found := [backend for backend, program in programs.items() if find_program(program)]:
         return Check("Backend", True, f"auto ({', '.join(found)})")
     return Check("Backend", True, "auto, with no agent on PATH, so no model is used", "Put your agent on PATH.")
 

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from updater.mining.model.backend import BackendError, NotServed, TimedOut, failure
+from updater.workspace.programs import find_program
 
 _STATUS_SIGNS = {
     401: r"not logged in|no api key|unauthori[sz]ed|(log|sign) ?in again|/login|missing environment variable",
@@ -37,12 +37,12 @@ def started(
     command: Sequence[str], environment: Mapping[str, str], cwd: Path | None = None, **streams: Any
 ) -> Iterator[subprocess.Popen[bytes]]:
     """Start it, by default in an empty folder. Whatever happens, nothing that the program started is left running."""
-    if not (program := shutil.which(command[0])):
+    if not (program := find_program(command[0])):
         raise NotServed(f"`{command[0]}` is not on PATH; install it or choose another backend.")
     with _unwinding_on_signals(), scratch({}) as empty:
         try:
             child = subprocess.Popen(
-                [os.path.abspath(program), *command[1:]],
+                [program, *command[1:]],
                 cwd=cwd or empty,
                 env={**environment, "PWD": str(cwd or empty), "LEARNMD_CHILD": "1"},
                 start_new_session=True,
