@@ -1,5 +1,6 @@
 """A loopback server that stands in for a model. It speaks the protocols of Anthropic, OpenAI, Google and Ollama."""
 
+import contextlib
 import json
 import threading
 from dataclasses import dataclass, field
@@ -83,6 +84,16 @@ class MockModel:
             as_tool = "StructuredOutput" in request.tools  # Claude Code's way of taking a schema
             return Say(tool="StructuredOutput", arguments=reply) if as_tool else Say(json.dumps(reply))
         return Say(reply) if isinstance(reply, str) else reply
+
+
+@contextlib.contextmanager
+def proxy(monkeypatch):
+    """Another mock, named as the proxy in every spelling."""
+    with MockModel() as server:
+        for name in "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY":
+            monkeypatch.setenv(name, server.url)
+            monkeypatch.setenv(name.lower(), server.url)
+        yield server
 
 
 def lesson(quote, text, turn="t1", **fields):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ipaddress
 import json
 import math
 import os
@@ -12,6 +11,7 @@ from array import array
 from updater.errors import LearnmdError
 from updater.recall.scope import EVERY, placeholders
 from updater.safety.endpoint import OLLAMA_PORT, Endpoint
+from updater.safety.loopback import is_loopback
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,13 +41,7 @@ class Server:
             self.endpoint = Endpoint(settings.embed_url or _OLLAMA)
         except ValueError:
             raise LearnmdError(f"embed_url is not an HTTP address; set it to one such as {_OLLAMA}.") from None
-
-    @property
-    def is_local(self) -> bool:
-        try:
-            return ipaddress.ip_address(self.endpoint.host).is_loopback
-        except ValueError:
-            return self.endpoint.host == "localhost"
+        self.is_local = is_loopback(settings.embed_url or _OLLAMA)
 
     def embed(self, texts: list[str], deadline: float) -> list[array[float]]:
         """A vector of length one for each text, within `deadline` seconds in all."""

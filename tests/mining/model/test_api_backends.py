@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from tests.support.mock_model import Fail, Hang, Say, answer, lesson
+from tests.support.mock_model import Fail, Hang, Say, answer, lesson, proxy
 from tests.support.queued import backlog, cards, enqueue, run_mining
 from updater.app.learn.mine import failed, spend
 
@@ -35,6 +35,23 @@ def test_an_answer_becomes_a_card(backend, model, ctx):
             schema = body["format"]
     assert schema["required"] == ["lessons", "mistaken", "cues"]
     assert "tools" not in body
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "LocalHost", "0.0.0.0"])
+@pytest.mark.parametrize("setting", ["ours", "the vendor's"])
+def test_a_server_on_this_machine_is_reached_without_the_proxy(backend, model, ctx, monkeypatch, host, setting):
+    monkeypatch.delenv("LEARNMD_BASE_URL")
+    for name in ["LEARNMD_BASE_URL"] if setting == "ours" else ["ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "OLLAMA_HOST"]:
+        monkeypatch.setenv(name, model.url.replace("127.0.0.1", host))
+    with proxy(monkeypatch) as elsewhere:
+        assert (run_mining(ctx).error, len(model.requests), elsewhere.requests) == ("", 1, [])
+
+
+@pytest.mark.parametrize("backend", ["anthropic", "openai"], indirect=True)
+def test_any_other_server_is_reached_through_the_proxy(backend, ctx, monkeypatch):
+    monkeypatch.setenv("LEARNMD_BASE_URL", "http://models.invalid")
+    with proxy(monkeypatch) as gateway:
+        assert (run_mining(ctx).error, len(gateway.requests)) == ("", 1)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from updater.agents.opencode import SETTINGS_NAMES, home, server
 from updater.agents.settings_files import value
 from updater.mining.model import process
 from updater.mining.model.backend import CUT_OFF, Backend, Choice, NoRoute, Prompt, Reply
+from updater.safety.loopback import is_loopback
 from updater.store.home import folders_up
 
 NAME = "opencode-cli"
@@ -20,7 +21,6 @@ PROGRAM = "opencode"
 HOSTED, place = (*providers.HOSTED, "opencode"), providers.place
 
 _AGENT = "learnmd-miner"
-_LOOPBACK = re.compile(r"https?://(?:localhost|127\.0\.0\.1|\[::1\])[:/]")
 _NO_TOOLS = {"*": "deny"}
 _ISOLATION = {f"OPENCODE_DISABLE_{name}": "1" for name in ("PROJECT_CONFIG", "CLAUDE_CODE", "AUTOUPDATE", "SHARE")}
 
@@ -47,7 +47,7 @@ def connect(choice: Choice) -> Backend | None:
     environment = providers.environment(choice, re.findall(r"\{env:(\w+)\}", json.dumps(settings))) | _ISOLATION
     complete = partial(_complete, model, _without_servers(settings), environment, choice.timeout)
     addresses = (str(value(each, "provider", place(model), "options", "baseURL")) for each in settings)
-    metered = place(model) not in providers.SUBSCRIPTIONS and not any(map(_LOOPBACK.match, addresses))
+    metered = place(model) not in providers.SUBSCRIPTIONS and not any(map(is_loopback, addresses))
     return Backend(name=NAME, model=model or "its default model", metered=metered, complete=complete)
 
 

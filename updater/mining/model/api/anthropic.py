@@ -1,9 +1,10 @@
 """Anthropic's Messages API, with structured output."""
 
+import os
 from functools import partial
 
 from updater.mining.model.api.keys import api_key, how_to_log_in
-from updater.mining.model.api.sdk import own_errors
+from updater.mining.model.api.sdk import http_client, own_errors
 from updater.mining.model.backend import (
     CUT_OFF,
     MAX_OUTPUT_TOKENS,
@@ -30,9 +31,11 @@ def _complete(choice: Choice, model: str, prompt: Prompt) -> Reply:
         raise NotServed(f"{NAME} has no API key; {how_to_log_in(_KEY)}.")
     import anthropic
 
+    base_url = choice.base_url or os.environ.get("ANTHROPIC_BASE_URL", "")
+    http = http_client(anthropic, base_url)
     # The SDK's own retries would obey any Retry-After while the workspace is locked.
     with (
-        anthropic.Anthropic(api_key=key, base_url=choice.base_url or None, max_retries=0) as client,
+        anthropic.Anthropic(api_key=key, base_url=base_url or None, http_client=http, max_retries=0) as client,
         own_errors(anthropic, NAME, str(client.base_url), choice.timeout, _KEY),
     ):
         try:

@@ -4,7 +4,7 @@ import os
 from functools import partial
 
 from updater.mining.model.api.keys import api_key, how_to_log_in
-from updater.mining.model.api.sdk import own_errors
+from updater.mining.model.api.sdk import http_client, own_errors
 from updater.mining.model.backend import (
     CUT_OFF,
     MAX_OUTPUT_TOKENS,
@@ -33,8 +33,9 @@ def _complete(choice: Choice, model: str, base_url: str, prompt: Prompt) -> Repl
         raise NotServed(f"{NAME} has no API key; {how_to_log_in(_KEY)}.")
     import openai
 
+    http = http_client(openai, base_url)
     with (
-        openai.OpenAI(api_key=key or "none", base_url=base_url or None, max_retries=0) as client,
+        openai.OpenAI(api_key=key or "none", base_url=base_url or None, http_client=http, max_retries=0) as client,
         own_errors(openai, NAME, str(client.base_url), choice.timeout, _KEY),
     ):
         try:

@@ -1,0 +1,30 @@
+"""Servers on this machine. What is meant for one must not go to a proxy."""
+
+import ipaddress
+import re
+from collections.abc import Mapping
+from urllib.parse import urlsplit
+
+# Programs differ in which of these spellings they understand.
+_USUAL_HOSTS = ("localhost", ".localhost", "127.0.0.1", "127.0.0.0/8", "0.0.0.0", "::1", "[::1]")
+_OTHER_HOST = re.compile(r"://(127\.[\d.]+)")
+
+
+def is_loopback(address: str) -> bool:
+    """For a URL, with or without its scheme. Local servers often give theirs as 0.0.0.0."""
+    try:
+        host = urlsplit(address if "://" in address else f"//{address}").hostname or ""
+        if host.rstrip(".").rpartition(".")[2] == "localhost":
+            return True
+        number = ipaddress.ip_address(host)
+    except ValueError:
+        return False
+    return number.is_loopback or number.is_unspecified
+
+
+def no_proxy(environment: Mapping[str, str]) -> dict[str, str]:
+    """The variables that keep another program off its proxy for these servers, wherever it finds their address."""
+    own = f"{environment.get('no_proxy', '')},{environment.get('NO_PROXY', '')}".split(",")
+    named = _OTHER_HOST.findall(" ".join(environment.values()))
+    hosts = dict.fromkeys(filter(None, map(str.strip, [*own, *_USUAL_HOSTS, *named])))
+    return dict.fromkeys(("no_proxy", "NO_PROXY"), "*" if "*" in hosts else ",".join(hosts))
