@@ -1,11 +1,14 @@
 """The three CLI backends, judged by the request that reaches the model."""
 
 import json
+import os
+import subprocess
 
 import pytest
 
 from tests.e2e.programs import Claude, Codex, Pi
-from tests.support.mock_model import Fail, Hang, Say, answer, lesson
+from tests.support import processes
+from tests.support.mock_model import Fail, Hang, Say, answer, lesson, proxy
 from tests.support.queued import backlog, cards, enqueue, run_mining
 from updater.app.learn.mine import spend
 
@@ -91,6 +94,25 @@ def test_a_silent_model_times_out(program, model, ctx, monkeypatch):
 
     assert "did not answer" in run_mining(ctx, f"{program.name}-cli").error
     assert backlog(ctx) == (1, 0)
+
+
+def test_a_server_on_this_machine_is_reached_without_the_proxy(program, model, ctx, monkeypatch):
+    enqueue(ctx, RULE, agent=program.name)
+    with proxy(monkeypatch) as elsewhere:
+        assert (run_mining(ctx, f"{program.name}-cli").error, len(model.requests), elsewhere.requests) == ("", 1, [])
+
+
+def test_the_program_and_its_files_do_not_outlive_a_killed_run(program, model, ctx, repo, tmp_path):
+    def running():
+        return os.fsencode(f"TMPDIR={tmp_path}") in subprocess.check_output(["ps", "axeww"])
+
+    model.default = Hang()
+    enqueue(ctx, RULE, agent=program.name)
+    learner = processes.start(repo, "learn", "--backend", f"{program.name}-cli", env={"TMPDIR": str(tmp_path)})
+    processes.wait_until(lambda: model.requests)
+    learner.kill()
+    learner.communicate()
+    processes.wait_until(lambda: not running() and not os.listdir(tmp_path))
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,8 @@ def program(request, model):
 
 
 test_a_silent_model = test_cli_backends.test_a_silent_model_times_out
+test_a_proxy = test_cli_backends.test_a_server_on_this_machine_is_reached_without_the_proxy
+test_a_killed_run = test_cli_backends.test_the_program_and_its_files_do_not_outlive_a_killed_run
 test_a_provider_that_is_gone = test_cli_backends.test_a_session_on_a_provider_that_is_gone_is_mined_locally
 
 

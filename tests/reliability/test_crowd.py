@@ -73,13 +73,15 @@ def test_a_file_read_in_the_middle_of_a_save_deletes_nothing(repo, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It needs a POSIX shell.")
-@pytest.mark.parametrize("ended_by", ["the timeout", "SIGINT", "SIGTERM", "SIGHUP"])
-def test_a_backend_that_forks_and_hangs_leaves_no_process_and_loses_no_turn(repo, home, ended_by):
+@pytest.mark.parametrize("ended_by", ["the timeout", "SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
+def test_a_backend_that_forks_and_hangs_leaves_nothing_and_loses_no_turn(repo, home, ended_by):
     os.mkfifo(pipe := home / "pipe")
-    program = Repo(home).write("bin/claude", f"#!/bin/sh\ntrap '' TERM\n(echo up; exec sleep 60) > {pipe} &\nwait\n")
+    script = f"#!/bin/sh\ntrap '' TERM\ncat > $TMPDIR/prompt\n(echo up; exec sleep 60) > {pipe} &\nwait\n"
+    program = Repo(home).write("bin/claude", script)
+    (temporary := home / "tmp").mkdir()
     program.chmod(0o755)
     timeout = "2" if ended_by == "the timeout" else "60"
-    env = {"PATH": f"{program.parent}:{os.environ['PATH']}", "LEARNMD_MODEL_TIMEOUT": timeout}
+    env = {"PATH": f"{program.parent}:{os.environ['PATH']}", "LEARNMD_MODEL_TIMEOUT": timeout, "TMPDIR": str(temporary)}
     repo.say(TABS)
     learner = processes.start(repo, "learn", "--backend", "claude-cli", env=env)
     with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as children:
@@ -90,5 +92,6 @@ def test_a_backend_that_forks_and_hangs_leaves_no_process_and_loses_no_turn(repo
         assert b"Traceback" not in learner.communicate(timeout=120)[1] and learner.returncode
         # A pipe reads as ended only when nobody holds it open.
         assert select.select([children], [], [], 10)[0] and set(children.read().split()) <= {b"up"}
+    processes.wait_until(lambda: not os.listdir(temporary))
     repo.run("learn")
     assert repo.bullets() == [TABS]

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import time
 
 from updater.agents.launch import module_argv
 
@@ -21,6 +22,13 @@ def finish(process, status=0):
 
 def run(repo, *arguments, status=0, **options):
     return finish(start(repo, *arguments, **options), status)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def files_holding(folder, text):

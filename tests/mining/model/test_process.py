@@ -25,6 +25,17 @@ def test_a_timeout_ends_the_programs_children_too(tmp_path):
     os.close(reader)
 
 
+def test_this_machine_is_added_to_what_a_program_reaches_without_its_proxy():
+    def exempt(**environment):
+        printed = process.run(["sh", "-c", 'echo "$no_proxy" "$NO_PROXY"'], "", environment, 30).stdout
+        lower, upper = printed.split()
+        assert lower == upper
+        return set(lower.split(","))
+
+    assert exempt(NO_PROXY="corp.example", BASE_URL="http://127.0.0.2:8") > {"corp.example", "localhost", "127.0.0.2"}
+    assert exempt(no_proxy="*") == {"*"}
+
+
 def test_a_missing_program():
     with pytest.raises(NotServed, match="not on PATH"):
         process.run(["no-such-agent"], "", {}, 1)

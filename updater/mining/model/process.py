@@ -2,18 +2,17 @@
 
 import contextlib
 import json
-import os
 import re
-import signal
 import subprocess
 import sys
 import tempfile
-import threading
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
+from updater.mining.model import watchdog
 from updater.mining.model.backend import BackendError, NotServed, TimedOut, failure
+from updater.safety.loopback import no_proxy
 from updater.workspace.programs import find_program
 
 _STATUS_SIGNS = {
@@ -26,7 +25,7 @@ _STATUS_SIGNS = {
 @contextlib.contextmanager
 def scratch(files: Mapping[str, str]) -> Iterator[Path]:
     """A private folder that holds these files for the length of one call."""
-    with tempfile.TemporaryDirectory(prefix="learnmd-", ignore_cleanup_errors=True) as folder:
+    with _watched_folder() as (folder, _):
         for name, text in files.items():
             Path(folder, name).write_text(text, encoding="utf-8")
         yield Path(folder)
@@ -36,15 +35,16 @@ def scratch(files: Mapping[str, str]) -> Iterator[Path]:
 def started(
     command: Sequence[str], environment: Mapping[str, str], cwd: Path | None = None, **streams: Any
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """Start it, by default in an empty folder. Whatever happens, nothing that the program started is left running."""
+    """Start it, by default in an empty folder. Neither what it starts nor its temporary files stay behind."""
     if not (program := find_program(command[0])):
         raise NotServed(f"`{command[0]}` is not on PATH; install it or choose another backend.")
-    with _unwinding_on_signals(), scratch({}) as empty:
+    with _watched_folder() as (empty, to_watchdog):
+        own = {"PWD": str(cwd or empty), "LEARNMD_CHILD": "1"} | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), empty)
         try:
             child = subprocess.Popen(
                 [program, *command[1:]],
                 cwd=cwd or empty,
-                env={**environment, "PWD": str(cwd or empty), "LEARNMD_CHILD": "1"},
+                env={**environment, **no_proxy(environment), **own},
                 start_new_session=True,
                 **streams,
             )
@@ -52,52 +52,45 @@ def started(
             raise NotServed(f"{program} could not be started ({error.strerror}); reinstall it.") from None
         with child:
             try:
+                to_watchdog.write(b"%d" % child.pid)
                 yield child
             finally:
-                _end_group(child)
+                watchdog.end_group(child.pid)
 
 
 def run(
     command: Sequence[str], stdin: str, environment: Mapping[str, str], timeout: float, cwd: Path | None = None
 ) -> subprocess.CompletedProcess[str]:
-    # Files and not pipes, which a stray grandchild could hold open.
-    with scratch({"in": stdin}) as folder:
-        with (
-            (folder / "in").open("rb") as text,
-            (folder / "out").open("wb") as out,
-            (folder / "err").open("wb") as err,
-            started(command, environment, cwd, stdin=text, stdout=out, stderr=err) as child,
-        ):
+    # Files and not pipes, which a stray grandchild could hold open. They last only while they are open.
+    with tempfile.TemporaryFile() as text, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        text.write(stdin.encode())
+        text.seek(0)
+        with started(command, environment, cwd, stdin=text, stdout=out, stderr=err) as child:
             try:
                 child.wait(timeout)
             except subprocess.TimeoutExpired:
                 raise TimedOut(command[0], timeout) from None
-        stdout, stderr = ((folder / file).read_text(encoding="utf-8", errors="replace") for file in ("out", "err"))
-    return subprocess.CompletedProcess(command, child.returncode, stdout, stderr)
+        return subprocess.CompletedProcess(command, child.returncode, _printed(out), _printed(err))
+
+
+def _printed(file: IO[bytes]) -> str:
+    file.seek(0)
+    return file.read().decode(errors="replace").replace("\r\n", "\n")
 
 
 @contextlib.contextmanager
-def _unwinding_on_signals() -> Iterator[None]:
-    """The program has a session of its own, so it would outlive a `kill` or a closed terminal, and go on spending."""
-    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
-    fatal = [each for each in signal.Signals if each.name in names and signal.getsignal(each) is signal.SIG_DFL]
-    for each in fatal:
-        signal.signal(each, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        for each in fatal:
-            signal.signal(each, signal.SIG_DFL)
-
-
-def _end_group(child: subprocess.Popen[bytes]) -> None:
-    if sys.platform == "win32":
-        if child.poll() is None:
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(child.pid)], capture_output=True)
-    else:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(child.pid, signal.SIGKILL)
-    child.wait()
+def _watched_folder() -> Iterator[tuple[str, IO[bytes]]]:
+    """A temporary folder, and a pipe to the watchdog that removes it if we die. It also ends the id written there."""
+    with tempfile.TemporaryDirectory(prefix="learnmd-", ignore_cleanup_errors=True) as folder:
+        command, quiet = [sys.executable, "-IS", watchdog.__file__, folder], subprocess.DEVNULL
+        with subprocess.Popen(
+            command, bufsize=0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+        ) as guard:
+            assert guard.stdin
+            try:
+                yield folder, guard.stdin
+            finally:
+                guard.kill()
 
 
 def events(stdout: str) -> list[dict[str, Any]]:

@@ -1,0 +1,35 @@
+"""Clearing up after a call. As a script it waits for learnmd to die, even by `kill -9`, and does so in its place."""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+# For the program to be gone, since another watchdog may be the one that ends it.
+_LAST_WRITES_SECONDS = 0.2
+
+
+def end_group(leader: int) -> None:
+    """End a program and all that it started."""
+    if sys.platform == "win32":
+        taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
+        subprocess.run([taskkill, "/F", "/T", "/PID", str(leader)], capture_output=True)
+    else:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(leader, signal.SIGKILL)
+
+
+def _watch(folder: str) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # one that is meant for learnmd may reach this process too
+    # Only learnmd holds the other end of the pipe, so the input ends when it does.
+    if leader := sys.stdin.read():
+        end_group(int(leader))
+    time.sleep(_LAST_WRITES_SECONDS)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    _watch(sys.argv[1])
