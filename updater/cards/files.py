@@ -94,9 +94,15 @@ def _original(ctx: Context, path: str) -> str:
     return next((card.id for card in queries.select(ctx.store, where, exported_id(path), ctx.workspace)), "")
 
 
-def _operations(ctx: Context, path: str, checkout: str, fields: dict[str, Any] | None) -> list[Operation]:
+def _unused_id(store: Store, path: str) -> str:
+    """A card keeps its id when its checkout moves, and another file may then take its path."""
     card_id = hashlib.sha256(os.fsencode(path)).hexdigest()[:12]
-    old = next(iter(queries.select(ctx.store, "id = ?", card_id)), None)
+    return _unused_id(store, card_id) if store.value("SELECT 1 FROM cards WHERE id = ?", card_id) else card_id
+
+
+def _operations(ctx: Context, path: str, checkout: str, fields: dict[str, Any] | None) -> list[Operation]:
+    old = next(iter(queries.select(ctx.store, "origin = 'file' AND source = ?", path)), None)
+    card_id = old.id if old else _unused_id(ctx.store, path)
     if fields is None:
         gone = old is not None and old.status in ("live", "candidate")
         return [Change(card_id, {"status": "retired", "reason": "file_gone"}, "retired")] if gone else []

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # Compiled globs suit one version of Python only.
-FORMAT = f"1 {__version__} {sys.hexversion}"
+FORMAT = f"2 {__version__} {sys.hexversion}"
 
 
 class Snapshot:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from updater.errors import LearnmdError
-from updater.store.home import is_utf8, stamp
+from updater.store.home import inode, is_utf8, stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +15,11 @@ if TYPE_CHECKING:
 
 CARD_FOLDER = os.path.join(".agents", "cards")  # in a checkout
 _CHECKOUT = """SELECT c.*, w.alias FROM checkouts c JOIN workspaces w ON w.id = c.workspace WHERE {}"""
+_KNOWN = """SELECT c.*, head, c.stamp = ? AS unseen FROM checkouts c LEFT JOIN baselines ON checkout = root
+            ORDER BY unseen, root != ?"""
+_ROW = "VALUES (?, ?, ?, ?, ?, ?, ?)"
+# The stamp of a checkout that is known only as a place where sessions may have run.
+_UNSEEN = "unseen"
 
 
 class Checkout:
@@ -28,6 +33,7 @@ class Checkout:
         self.git_dir: str = row["git_dir"]  # empty outside git
         self.common_dir: str = row["common_dir"]
         self.stamp: str = row["stamp"]
+        self.mark: str = row["mark"]  # by which it is known after a move
 
     def is_current(self) -> bool:
         """Whether the folder is still the repository that it was."""
@@ -56,17 +62,69 @@ def locate(store: Store, folder: str) -> Checkout:
     if not is_utf8(root):
         raise LearnmdError(f"The name {root!a} is not UTF-8; rename the folder, or use a UTF-8 locale.")
     checkout = known_checkout(store, root)
-    if checkout is None or not checkout.is_current():
-        from updater.workspace.identity import enrol, identify
-
-        source, git_dir, common_dir = identify(root) if _is_top(root) else (root, "", "")
-        with store.transaction():
-            workspace = enrol(store, root, source, common_dir)
-            values = root, workspace, source, git_dir, common_dir, _identity_stamp(root, common_dir)
-            store.run("INSERT OR REPLACE INTO checkouts VALUES (?, ?, ?, ?, ?, ?)", *values)
-            checkout = known_checkout(store, root)
+    if checkout is None or not checkout.is_current() or not checkout.mark:
+        _enrol(store, root)
+        checkout = known_checkout(store, root)
     assert checkout
     return checkout
+
+
+def _enrol(store: Store, root: str) -> None:
+    from contextlib import suppress
+
+    from updater.workspace import identity, marks, moves
+
+    source, git_dir, common_dir = identity.identify(root) if _is_top(root) else (root, "", "")
+    if git_dir != common_dir and os.path.basename(common_dir) == ".git":
+        with suppress(LearnmdError):  # the main working tree shows whether the repository has moved
+            locate(store, os.path.dirname(common_dir))
+    now, mark = _identity_stamp(root, common_dir), marks.mark_of(root)
+    with store.transaction():
+        earlier = moves.last_seen_at(store.rows(_KNOWN, _UNSEEN, root), root, source, now, mark)
+        if earlier != root and (other := known_checkout(store, root)):
+            _make_way(store, other)
+        if earlier and (moved := known_checkout(store, earlier)):
+            _move(store, moved, root, common_dir)
+        workspace = identity.enrol(store, root, source, common_dir)
+        store.run(
+            f"INSERT OR REPLACE INTO checkouts {_ROW}",
+            root,
+            workspace,
+            source,
+            git_dir,
+            common_dir,
+            now,
+            marks.dump(mark),
+        )
+
+
+def _make_way(store: Store, checkout: Checkout) -> None:
+    """Another has taken its folder. It may turn up elsewhere, so what we know of it waits under an unused path."""
+    if checkout.stamp != _UNSEEN:
+        aside = f"{checkout.root} (replaced {os.urandom(4).hex()})"
+        is_main = checkout.git_dir and checkout.git_dir == checkout.common_dir
+        _move(store, checkout, aside, os.path.join(aside, ".git") if is_main else checkout.common_dir)
+    store.run("DELETE FROM checkouts WHERE root = ?", checkout.root)
+
+
+def _move(store: Store, old: Checkout, root: str, common_dir: str) -> None:
+    """A trigger moves the rows of other tables. The old root stays known, for the sessions recorded under it."""
+    from updater.workspace.identity import follow_path
+
+    if root != old.root:
+        store.run("UPDATE checkouts SET root = ? WHERE root = ?", root, old.root)
+        mark = old.mark if old.git_dir else ""  # if a copy was taken for it, the repository itself may yet come back
+        values = old.root, old.workspace, old.source, old.git_dir, old.common_dir, _UNSEEN, mark
+        store.run(f"INSERT INTO checkouts {_ROW}", *values)
+    before, after = (old.common_dir, common_dir) if old.common_dir else (old.root, root)
+    if before != after:
+        follow_path(store, old.workspace, before, after)
+        store.run(
+            """UPDATE checkouts SET source = iif(source = ?2, ?3, source), stamp = iif(stamp = ?4, stamp, ''),
+                   git_dir = replace(git_dir, ?2, ?3), common_dir = replace(common_dir, ?2, ?3)
+               WHERE workspace = ?1 AND iif(common_dir = '', source, common_dir) = ?2""",
+            *(old.workspace, before, after, _UNSEEN),
+        )
 
 
 def known_checkout(store: Store, root: str) -> Checkout | None:
@@ -118,8 +176,8 @@ def remember_worktrees(store: Store, checkout: Checkout) -> None:
     for line in git(checkout.root, "worktree", "list", "--porcelain").split("\n"):
         if line.startswith("worktree ") and is_utf8(line):
             root = os.path.realpath(line.removeprefix("worktree "))
-            values = root, checkout.workspace, checkout.source, checkout.common_dir, checkout.common_dir, "unseen"
-            store.run("INSERT OR IGNORE INTO checkouts VALUES (?, ?, ?, ?, ?, ?)", *values)
+            values = root, checkout.workspace, checkout.source, checkout.common_dir, checkout.common_dir, _UNSEEN, ""
+            store.run(f"INSERT OR IGNORE INTO checkouts {_ROW}", *values)
 
 
 def _is_top(folder: str) -> bool:
@@ -138,5 +196,7 @@ def root_of(folder: str) -> str:
 
 def _identity_stamp(root: str, common_dir: str) -> str:
     marker = os.path.join(root, ".git")
+    if not common_dir:
+        return f"{inode(marker)} {inode(root)}"
     link = stamp(marker) if os.path.isfile(marker) else str(os.path.isdir(marker))
-    return f"{link} {stamp(os.path.join(common_dir, 'config')) if common_dir else ''}"
+    return f"{link} {stamp(os.path.join(common_dir, 'config'))}"

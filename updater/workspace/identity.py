@@ -21,19 +21,22 @@ def identify(root: str) -> tuple[str, str, str]:
 
 def enrol(store: Store, root: str, source: str, common_dir: str) -> int:
     """The workspace for `source`, which takes over what this checkout learned under an earlier identity."""
-    alias = alias_of(source)
-    workspace: int | None = store.value("SELECT workspace FROM aliases WHERE alias = ?", alias)
+    workspace = _workspace_at(store, root, source, common_dir)
+    alias = _unused_alias(store, source)
     for earlier in _earlier_workspaces(store, root, source, common_dir):
         if workspace is None:
             workspace = earlier
             store.run("UPDATE workspaces SET alias = ?, source = ? WHERE id = ?", alias, source, workspace)
+            store.run("INSERT INTO aliases VALUES (?, ?)", alias, workspace)
         elif earlier != workspace:
             merge = "UPDATE workspaces SET merged_into = iif(id = ?1, ?2, NULL) WHERE id IN (?1, ?2)"
             store.run(merge, earlier, workspace)  # its cards follow before any use case runs
-    if workspace is None:
-        workspace = workspace_named(store, alias, source)
-    store.run("INSERT OR REPLACE INTO aliases VALUES (?, ?)", alias, workspace)
-    return workspace
+    return workspace_named(store, alias, source) if workspace is None else workspace
+
+
+def follow_path(store: Store, workspace: int, old: str, new: str) -> None:
+    """If it is known by that path. It keeps its id, under which its settings are saved."""
+    store.run("UPDATE workspaces SET source = ? WHERE id = ? AND source = ?", new, workspace, old)
 
 
 def workspace_named(store: Store, alias: str, source: str, earlier: Sequence[str] = ()) -> int:
@@ -51,6 +54,25 @@ def dissolve(store: Store, old: int, new: int) -> None:
     store.run("DELETE FROM workspaces WHERE id = ?", old)
 
 
+def _workspace_at(store: Store, root: str, source: str, common_dir: str) -> int | None:
+    """An id made from a path may be that of a repository that has since left it."""
+    found: int | None = store.value(
+        """SELECT coalesce(
+               (SELECT workspace FROM checkouts WHERE source = ?1 AND common_dir = ?2),
+               (SELECT id FROM workspaces WHERE source = ?1 AND merged_into IS NULL),
+               (SELECT workspace FROM aliases WHERE alias = ?3
+                    AND (?1 NOT IN (?2, ?4) OR workspace IN (SELECT workspace FROM checkouts WHERE root = ?4))))""",
+        *(source, common_dir, alias_of(source), root),
+    )
+    return found
+
+
+def _unused_alias(store: Store, source: str) -> str:
+    while store.value("SELECT 1 FROM aliases WHERE alias = ?", alias_of(source)):
+        source = f"/{source}"  # another hash, and the same name
+    return alias_of(source)
+
+
 def _earlier_workspaces(store: Store, root: str, source: str, common_dir: str) -> set[int]:
     earlier = set()
     for seen in store.rows(
@@ -64,8 +86,9 @@ def _earlier_workspaces(store: Store, root: str, source: str, common_dir: str) -
             continues = bool(common_dir) and (same_history or not seen["head"])
         else:
             # A changed origin is a rename, unless other clones still answer to the old one.
-            continues = same_history and not store.value(
-                "SELECT 1 FROM checkouts WHERE workspace = ? AND common_dir != ?", seen["workspace"], common_dir
+            others = "SELECT root FROM checkouts WHERE workspace = ? AND common_dir != ?"
+            continues = same_history and not any(
+                map(os.path.isdir, store.column(others, seen["workspace"], common_dir))
             )
         if continues:
             earlier.add(seen["workspace"])

@@ -16,7 +16,7 @@ def is_lost(folder: str) -> bool:
 
 
 def is_stranded(store: Store, workspace: int) -> bool:
-    """Whether a workspace was known only by a path, and no checkout is left. Renaming its folder does that."""
+    """Whether a workspace was known only by a path, and no checkout is left. An unrecognised move does that."""
     rows = store.rows("SELECT root, source, common_dir FROM checkouts WHERE workspace = ?", workspace)
     return all(source in (root, common_dir) and not os.path.exists(root) for root, source, common_dir in rows)
 
