@@ -104,7 +104,7 @@ def test_a_bad_answer_leaves_keywords_and_a_note(ctx, server, answer):
 
 
 def test_another_machine_gets_no_secret_private_card_or_hook_prompt(ctx, server, monkeypatch, home):
-    monkeypatch.setattr(semantic.Server, "is_local", False)
+    monkeypatch.setattr(semantic, "is_loopback", lambda address: False)
     (home / "key").write_text("dummy\r\n")
     monkeypatch.setenv("LEARNMD_EMBED_KEY_FILE", "~/key")
     add(ctx, "Call me Quokka.", private=True)

@@ -38,8 +38,9 @@ def test_pi_install_without_learnmd_says_how_to_get_it(pi, repo, model):
     pi.run(repo.root, "install", str(REPOSITORY))
     path = os.pathsep.join([str(BIN), os.defpath])
     assert not shutil.which("learnmd", path=path)
+    repo.write("learnmd", "#!/bin/sh\n").chmod(0o755)  # the checkout's own does not count
     model.script.append("Done.")
-    done = pi.run(repo.root, "-p", "Hello", PATH=path)
+    done = pi.run(repo.root, "-p", "Hello", PATH=f"{path}{os.pathsep}.")
     assert (done.stdout.strip(), done.stderr.count("pipx install learnmd")) == ("Done.", 1)
 
 
