@@ -53,14 +53,12 @@ def test_on_windows_endings_are_tried_and_the_current_folder_is_not(repo, plant,
 
 
 def test_git_runs_no_file_monitor(repo, plant):
+    script = repo.write("scripts/build.sh", "")
     repo.write("AGENTS.md", "- The build is `scripts/build.sh`.\n")
-    repo.write("scripts/build.sh", "")
     repo.commit()
+    script.unlink()
     repo.git("config", "core.fsmonitor", plant("monitor"))
-    repo.say("Always use tabs.")
-    repo.run("learn")
-    repo.run("check")
-    assert "Always use tabs." in repo.bullets()
+    assert "scripts/build.sh" in repo.run("check", status=1).stdout
 
 
 def test_no_module_is_imported_from_the_checkout(repo, home):
