@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 CARD_FOLDER = os.path.join(".agents", "cards")  # in a checkout
 _CHECKOUT = """SELECT c.*, w.alias FROM checkouts c JOIN workspaces w ON w.id = c.workspace WHERE {}"""
+# In the order in which a checkout is looked for among them.
 _KNOWN = """SELECT c.*, head, c.stamp = ? AS unseen FROM checkouts c LEFT JOIN baselines ON checkout = root
             ORDER BY unseen, root != ?"""
 _ROW = "VALUES (?, ?, ?, ?, ?, ?, ?)"
@@ -86,16 +87,8 @@ def _enrol(store: Store, root: str) -> None:
         if earlier and (moved := known_checkout(store, earlier)):
             _move(store, moved, root, common_dir)
         workspace = identity.enrol(store, root, source, common_dir)
-        store.run(
-            f"INSERT OR REPLACE INTO checkouts {_ROW}",
-            root,
-            workspace,
-            source,
-            git_dir,
-            common_dir,
-            now,
-            marks.dump(mark),
-        )
+        values = root, workspace, source, git_dir, common_dir, now, marks.dump(mark)
+        store.run(f"INSERT OR REPLACE INTO checkouts {_ROW}", *values)
 
 
 def _make_way(store: Store, checkout: Checkout) -> None:

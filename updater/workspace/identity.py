@@ -55,7 +55,7 @@ def dissolve(store: Store, old: int, new: int) -> None:
 
 
 def _workspace_at(store: Store, root: str, source: str, common_dir: str) -> int | None:
-    """An id made from a path may be that of a repository that has since left it."""
+    """An id made from the checkout's own path may be that of a repository that has left it, so it is not enough."""
     found: int | None = store.value(
         """SELECT coalesce(
                (SELECT workspace FROM checkouts WHERE source = ?1 AND common_dir = ?2),
@@ -86,10 +86,8 @@ def _earlier_workspaces(store: Store, root: str, source: str, common_dir: str) -
             continues = bool(common_dir) and (same_history or not seen["head"])
         else:
             # A changed origin is a rename, unless other clones still answer to the old one.
-            others = "SELECT root FROM checkouts WHERE workspace = ? AND common_dir != ?"
-            continues = same_history and not any(
-                map(os.path.isdir, store.column(others, seen["workspace"], common_dir))
-            )
+            sql = "SELECT root FROM checkouts WHERE workspace = ? AND common_dir != ?"
+            continues = same_history and not any(map(os.path.isdir, store.column(sql, seen["workspace"], common_dir)))
         if continues:
             earlier.add(seen["workspace"])
     return earlier
