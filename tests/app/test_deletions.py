@@ -246,6 +246,38 @@ def test_a_stacked_branch_keeps_its_rule_when_the_one_below_is_merged(repo, forg
     assert is_used(repo)
 
 
+def test_a_bullet_that_two_branches_share_does_not_make_both_merged(repo, forge):
+    propose(repo, VAR, branch="first")
+    repo.git("switch", "-q", "main")
+    repo.git("switch", "-qc", "second")
+    teach(repo, PNPM)
+    repo.commit()
+    forge.review("first")
+    forge.merge("first")
+    repo.git("switch", "-q", "main")
+    repo.git("pull", "-q", "origin", "main")
+    assert is_used(repo)
+
+
+def test_a_version_that_a_partial_clone_lacks_is_not_fetched_and_removes_nothing(repo, forge, home):
+    repo.git("-C", forge.url, "config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "-q", "--filter=blob:none", f"file://{forge.url}", str(home / "partial"))
+    propose(partial := Repo(home / "partial"), PNPM)
+    partial.git("switch", "-q", "main")
+    partial.run("sync")
+    forge.review("feature", "Always use tabs.", "Always use tabs, except in YAML.")
+    forge.merge("feature")
+    partial.git("fetch", "-q")
+    objects = partial.git("count-objects", "-v")
+    assert PNPM in start(partial) and partial.git("count-objects", "-v") == objects
+
+
+def test_a_deletion_just_before_the_folder_is_renamed(repo, home):
+    teach(repo, PNPM, VAR)
+    delete(repo, PNPM)
+    assert not is_used(Repo(repo.root.rename(home / "store")))
+
+
 def test_a_discarded_worktree_takes_nothing_out(repo):
     teach(tree := worktree(repo), PNPM, VAR)
     repo.git("worktree", "remove", "--force", str(tree.root))

@@ -70,7 +70,8 @@ class Person:
         worker.refresh(ctx := self.repo.context())
         self.unseen.clear()
         given = {hit.text for hit in search(ctx, "", 1000)}
-        assert not given & self.removed and self.kept <= given
+        # A removal that has only been fetched leaves this file as it is, and agents read that.
+        assert not given & self.removed - rules_in(self.repo) and self.kept <= given
 
     def say(self):
         rules = [f"Always use {self.word()}." for _ in range(self.random.randint(1, 2))]

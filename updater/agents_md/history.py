@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 
 from updater.agents_md.baseline import Baseline
@@ -71,8 +71,8 @@ class Inquiry:
         self.checkout, self.path, self.old, self.now = checkout, path, old, now
         self.versions = Versions(checkout, path)
 
-    def history(self, lost: Mapping[str, float], gone_heads: Collection[str], dated: bool) -> History:
-        """`lost` holds the wordings to look for, with when each was written; `dated` asks when lines were committed."""
+    def history(self, lost: Set[str], written: Mapping[str, float], gone_heads: list[str], dated: bool) -> History:
+        """`lost` are the wordings to look for, `written` has when each of ours was, and `dated` asks for line dates."""
         old, now = self.old, self.now
         modified_at = os.path.getmtime(self.path) if os.path.exists(self.path) else 0
         if not now.head:
@@ -85,8 +85,9 @@ class Inquiry:
         then, held = self._holdings(old, at), self._holdings(now, at)
         gains = {name: {k: held[name][k] for k in held[name].keys() - then.get(name, ())} for name in held}
         trunk = now.tips.get(TRUNK, "")
-        wanting = {text: since for text, since in lost.items() if text not in at[trunk].says}
-        holders = [now.tips[name] for name in held if name.startswith(BRANCH) and held[name].keys() & wanting]
+        wanting = lost - at[trunk].says if trunk and self.versions.is_readable(trunk) else set()
+        branches = [tip for name, tip in (old.tips | now.tips).items() if name.startswith(BRANCH)]
+        holders = [tip for tip in (*gone_heads, *branches) if at[tip].bullets.keys() & wanting]
         moved = [name for name in then.keys() & held if old.tips[name] != now.tips[name]]
         return History(
             modified_at=modified_at,
@@ -101,8 +102,8 @@ class Inquiry:
             abandoned={text for name in then.keys() - held for text in then[name]}.union(
                 *(at[head].bullets for head in gone_heads)
             ),
-            removals=self._removals(lost),
-            landed=landed_without(self.versions, wanting, holders[:_BRANCHES], trunk) if trunk else {},
+            removals=self._removals({text: written[text] for text in lost}),
+            landed=landed_without(self.versions, wanting, written, holders[:_BRANCHES], trunk),
         )
 
     def deleted_since(self, document: Document, said: Mapping[str, float]) -> dict[str, float]:
@@ -144,16 +145,15 @@ class Inquiry:
         moved = [name for name, tip in now.tips.items() if old.tips.get(name) != tip and not name.startswith(STASH)]
         for name in sorted(moved, key=lambda name: name not in (here, TRUNK))[:_BRANCHES] if old.head else ():
             seen = old.tips.get(name, old.head)
-            search(name, self._log("--ignore-missing", now.tips[name], f"^{seen}"), True)
+            search(name, self._log(now.tips[name], f"^{seen}"), True)
         search("", self._commits_made_here(), True)
         return found
 
     def _log(self, *commits: str) -> Iterator[_Step]:
         """Newest first."""
-        options = "--no-show-signature", "--no-follow", "--first-parent", "-m", "--raw", "--no-abbrev", f"-n{_DEPTH}"
-        log = git(self.checkout.root, "log", *options, "--format=%x00%ct %ae", *commits, "--", self.versions.name)
-        for at, email, before, after in re.findall(r"\0(\d+) (.*)\n+:\d+ \d+ (\w+) (\w+)", log):
-            yield _Step(float(at), email.lower(), self.versions.of_blob(before), self.versions.of_blob(after))
+        name = self.versions.name
+        for at, email, changes in self.versions.log("--first-parent", "-m", f"-n{_DEPTH}", *commits, "--", name):
+            yield _Step(at, email, *map(self.versions.of_blob, changes.get(name, ("", ""))))
 
     def _commits_made_here(self) -> Iterator[_Step]:
         """Since the baseline, newest first. An amend or a squash leaves no other trace of them."""
@@ -180,7 +180,7 @@ def deleted_since(checkout: Checkout, path: str, document: Document, said: Mappi
 def _last_removals(steps: Iterable[_Step], lost: Set[str]) -> Iterator[tuple[_Step, set[str]]]:
     """The steps that took out one of these wordings, which no later step put back."""
     lost = set(lost)
-    for step in steps:
+    for step in (step for step in steps if step.after.is_known):
         removed = (lost & step.before.bullets.keys()) - step.after.says
         lost -= removed | (step.after.says - step.before.says)
         if removed:

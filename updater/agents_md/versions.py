@@ -1,8 +1,9 @@
 """AGENTS.md as git keeps it: the branches and stashes that can hold a bullet, and the file in each commit."""
 
 import os
+import re
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -33,6 +34,7 @@ class Version:
 
     bullets: Mapping[str, Bullet] = field(default_factory=dict)
     says: frozenset[str] = frozenset()  # the bullets, and the hand-written statements
+    is_known: bool = True  # a partial clone may lack it, and it may not parse
 
 
 class Versions:
@@ -51,7 +53,22 @@ class Versions:
         return dict.fromkeys(commits, Version()) | dict(zip(commits, map(self.of_blob, blobs), strict=False))
 
     def of_blob(self, blob: str) -> Version:
-        return _version(self.root, blob) if blob.strip("0") else Version()
+        try:
+            return _version(self.root, blob) if blob.strip("0") else Version()
+        except LearnmdError:
+            return Version(is_known=False)
+
+    def log(self, *limits: str) -> Iterator[tuple[float, str, dict[str, tuple[str, str]]]]:
+        """Newest first, each commit's time and author, and the blobs before and after of each path that it changed."""
+        options = "--no-follow", "--raw", "--no-abbrev", "--no-renames", "--ignore-missing", "--format=%x00%ct %ae"
+        for entry in git(self.root, "-c", "core.quotePath=false", "log", *options, *limits).split("\0")[1:]:
+            at, _, email = entry.partition("\n")[0].partition(" ")
+            changes = re.findall(r"^:\d+ \d+ (\w+) (\w+) \w+\t(.*)", entry, re.M)
+            yield float(at), email.lower(), {path: (before, after) for before, after, path in changes}
+
+    def is_readable(self, commit: str) -> bool:
+        """Or is known not to exist."""
+        return self.of_blob(git(self.root, "rev-parse", "-q", "--verify", f"{commit}:{self.name}")).is_known
 
     def is_modified(self) -> bool:
         return bool(git(self.root, "status", "--porcelain", "--", self.name))
@@ -114,9 +131,8 @@ def _tips(root: str) -> dict[str, str]:
 
 @lru_cache(maxsize=256)
 def _version(root: str, blob: str) -> Version:
-    try:
-        document = parse(git_bytes(root, "cat-file", "blob", blob) or b"")
-    except LearnmdError:  # a version that we could not have written to says nothing about our bullets
-        return Version()
+    if (data := git_bytes(root, "cat-file", "blob", blob)) is None:
+        raise LearnmdError(f"git lacks {blob}; fetch it.")
+    document = parse(data)
     bullets = {key(bullet): bullet for bullet in document.bullets}
     return Version(bullets, frozenset([*bullets, *map(fingerprint, document.prose)]))

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _FILE = "carryover.json"
 _CALLS = "SELECT id, at, backend, model, history, cost FROM calls WHERE at > ?"
 _CARDS = """SELECT id, status, reason, reason_detail, said_at, private FROM cards
-            WHERE status IN ('retired', 'rejected') OR private"""
+            WHERE status IN ('retired', 'rejected') OR private OR reason = 'taken_out'"""
 # The caps look back one day.
 _CALL_SECONDS = DAY
 

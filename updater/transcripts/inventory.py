@@ -72,8 +72,7 @@ def _take(checkout: Checkout) -> Inventory:
         return Inventory(set(map(digest, files)), set(map(digest, _telling(files))))
 
     def ask(*arguments: str) -> list[str]:
-        # A partial clone must not go to the network for its history.
-        answer = git(checkout.root, "-c", "protocol.allow=never", "-c", "log.showSignature=false", *arguments)
+        answer = git(checkout.root, *arguments)
         return list(filter(None, answer.replace("\0", "\n").split("\n")))
 
     history = ("--all", f"--max-count={_COMMITS}")

@@ -116,11 +116,15 @@ def _reconcile(ctx: Context, guide: Guide, old: Baseline) -> Reconciliation:
     catalog, document, now = load_catalog(ctx), guide.document, guide.baseline
     matched = match(document, catalog, old.placements)
     absent = [] if guide.not_ours else missing(document, matched, catalog, old.placements)
-    lost = {text: catalog.written_at.get(card.id, old.at) for card in absent for text in catalog.wordings_of(card.id)}
     ids = {card.id for card in absent}
+    lost = {text for card in ids for text in catalog.wordings_of(card)}
+    ours = [card.id for card in catalog.cards.values() if card.id in catalog.written_at and card.origin != "adopted"]
+    written = {
+        text: catalog.written_at.get(card, old.at) for card in (*ours, *ids) for text in catalog.wordings_of(card)
+    }
     gone_heads = [other.head for other in catalog.others if other.is_gone and other.cards & ids]
     dated = len(matched) < len(document.bullets) or not catalog.taken_out.keys().isdisjoint(matched.values())
-    history = Inquiry(ctx.checkout, str(guide.path), old, now).history(lost, gone_heads, dated)
+    history = Inquiry(ctx.checkout, str(guide.path), old, now).history(lost, written, gone_heads, dated)
     return Reconciler(old, now, document, history, catalog).run(matched, absent)
 
 
