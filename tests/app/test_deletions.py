@@ -278,6 +278,99 @@ def test_a_deletion_just_before_the_folder_is_renamed(repo, home):
     assert not is_used(Repo(repo.root.rename(home / "store")))
 
 
+@pytest.mark.parametrize("target", ["main", "develop"])
+def test_a_squash_whose_code_was_changed_in_review(repo, forge, target):
+    repo.git("push", "-q", "origin", "main:develop")
+    repo.write("till.py", code := "".join(f"line {number}\n" for number in range(5)))
+    propose(repo, PNPM)
+    forge.review("feature")
+    forge.repo.write("till.py", code.replace("line 2", "better"))
+    forge.review("feature", PNPM)
+    forge.merge("feature", into=target)
+    repo.git("switch", "-q", target)
+    repo.git("pull", "-q", "origin", target)
+    assert not is_used(repo)
+
+
+@pytest.mark.parametrize("change", ["amended", "closed"])
+def test_a_pushed_branch_that_loses_the_bullet_without_a_commit(repo, forge, change):
+    propose(repo, PNPM)
+    repo.git("switch", "-q", "main")
+    repo.run("sync")
+    forge.repo.git("push", "-qf", "origin", "main:feature" if change == "amended" else ":feature")
+    repo.git("fetch", "-qp")
+    assert not is_used(repo)
+
+
+def test_a_teammates_branch_off_ours_takes_nothing_out(repo, forge):
+    propose(repo, PNPM)
+    repo.run("sync")
+    forge.review("feature")
+    forge.repo.git("push", "-q", "origin", "feature:theirs")
+    forge.review("theirs", PNPM)
+    repo.git("fetch", "-q")
+    for branch in "theirs", "theirs", "feature":
+        repo.git("switch", "-q", branch)
+        repo.run("learn")
+        assert PNPM in repo.cards("live") and (PNPM in repo.bullets()) == (branch == "feature")
+
+
+def test_a_small_fix_picked_from_a_branch_does_not_make_it_merged(repo):
+    repo.git("switch", "-qc", "feature")
+    teach(repo, PNPM)
+    for name, text in ("cart.py", "one\ntwo\nthree\n"), ("fix.py", "fix\n"):
+        repo.write(name, text)
+        repo.commit()
+    repo.git("switch", "-q", "main")
+    repo.git("cherry-pick", "-x", "feature")
+    assert is_used(repo)
+
+
+def test_a_withheld_rule_is_live_again_once_the_trunk_has_it(repo, forge):
+    propose(repo, PNPM)
+    repo.git("switch", "-q", "main")
+    repo.run("learn")
+    repo.git("restore", "AGENTS.md")
+    for branch in "main", "feature":
+        repo.git("switch", "-q", branch)
+        assert topics(repo) == {PNPM: "rolled back"}
+    forge.review("feature")
+    forge.merge("feature")
+    repo.git("fetch", "-q")
+    assert topics(repo) == {} and PNPM in repo.cards("live")
+
+
+def test_a_wiped_file_is_not_overruled_by_a_new_worktree(repo):
+    repo.agents_md.unlink()
+    repo.run("sync")
+    worktree(repo).run("sync")
+    assert start(repo) == ""
+
+
+def test_a_soft_reset_in_another_worktree_takes_nothing_out(repo):
+    teach(tree := worktree(repo), PNPM)
+    tree.commit()
+    repo.run("sync")
+    tree.git("reset", "-q", "--soft", "HEAD~")
+    assert topics(repo) == {}
+
+
+def test_a_deletion_after_a_stash_was_applied(repo):
+    teach(repo, PNPM, VAR)
+    repo.git("stash", "-q")
+    repo.git("stash", "apply", "-q")
+    delete(repo, PNPM)
+    assert not is_used(repo)
+
+
+def test_a_worktree_whose_work_was_committed_without_the_bullet(repo):
+    teach(tree := worktree(repo), PNPM)
+    delete(tree, PNPM)
+    tree.commit()
+    repo.git("worktree", "remove", str(tree.root))
+    assert not is_used(repo)
+
+
 def test_a_discarded_worktree_takes_nothing_out(repo):
     teach(tree := worktree(repo), PNPM, VAR)
     repo.git("worktree", "remove", "--force", str(tree.root))

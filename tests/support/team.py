@@ -29,8 +29,8 @@ class Forge:
             self.repo.commit("Review", email=REVIEWER)
             self.repo.git("push", "-q", "origin", branch)
 
-    def merge(self, branch, how="squash"):
-        self.repo.git("switch", "-q", "main")
+    def merge(self, branch, how="squash", into="main"):
+        self.repo.git("switch", "-q", into)
         self.repo.git("merge", "-q", "--no-commit", "--squash" if how == "squash" else "--no-ff", branch)
         self.repo.commit("Pull request", email=REVIEWER)
-        self.repo.git("push", "-q", "origin", "main")
+        self.repo.git("push", "-q", "origin", into)

@@ -58,6 +58,7 @@ class OtherFile:
 
     root: str
     head: str
+    branch: str
     stamp: str
     cards: frozenset[str]
     is_gone: bool
@@ -133,14 +134,23 @@ def load_last_removed(ctx: Context) -> dict[str, float]:
     return dict(map(tuple, ctx.store.rows(sql, HAND_EDIT.name)))
 
 
+def load_missed_elsewhere(ctx: Context) -> set[str]:
+    """The cards whose bullets have left another checkout's file, and have not come back there."""
+    rows = ctx.store.rows(
+        "SELECT checkout, card FROM placements WHERE place = 'absent' AND checkout != ?", ctx.checkout.root
+    )
+    return {card for root, card in rows if os.path.isdir(root)}
+
+
 def load_others(ctx: Context) -> list[OtherFile]:
     """Of each, only the bullets that have not been taken out and written anew since we saw it."""
-    sql = """SELECT checkout, head, stamp, (SELECT group_concat(card) FROM placements JOIN published USING (card)
-                 WHERE checkout = baselines.checkout AND place != 'absent' AND since <= at)
+    sql = """SELECT checkout, head, branch, stamp,
+                 (SELECT group_concat(card) FROM placements JOIN published USING (card)
+                  WHERE checkout = baselines.checkout AND place != 'absent' AND since <= at)
              FROM baselines WHERE workspace = ? AND checkout != ?"""
     return [
-        OtherFile(root, head, seen, frozenset(cards.split(",") if cards else ()), not os.path.isdir(root))
-        for root, head, seen, cards in ctx.store.rows(sql, ctx.workspace, ctx.checkout.root)
+        OtherFile(root, head, branch, seen, frozenset(cards.split(",") if cards else ()), not os.path.isdir(root))
+        for root, head, branch, seen, cards in ctx.store.rows(sql, ctx.workspace, ctx.checkout.root)
     ]
 
 

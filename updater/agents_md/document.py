@@ -71,8 +71,8 @@ class Document:
         return [text for _, text in sorted([*self.statements, *frames]) if text]
 
     @property
-    def is_generated(self) -> bool:
-        return foreign.is_generated(self.lines, self.blocks, self.marked)
+    def generated_line(self) -> int:
+        return foreign.generated_line(self.lines, self.blocks, self.marked)
 
     @property
     def conflicted(self) -> bool:

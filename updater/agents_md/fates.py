@@ -4,14 +4,14 @@ A bullet can be in this file, on a branch or in a stash. It was taken out if one
 it, or if its branch was merged without it. Either way it is no longer delivered; the rest is whether to ask.
 """
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from typing import Literal
 
 from updater.agents_md.baseline import OUTDATED, Baseline
 from updater.agents_md.document import Document
 from updater.agents_md.history import History, Removal
 from updater.agents_md.matching import Catalog
-from updater.agents_md.versions import stashes
+from updater.agents_md.versions import BRANCH, stashes
 from updater.cards.model import Card
 
 # deleted: a person meant it. withheld: git or an editor may have done it. elsewhere: nobody took it out.
@@ -30,8 +30,8 @@ class Fates:
         self.wiped = not document.bullets and (had > 1 or not document.sections)
         self.present = present
         uncommitted = {card for card in self.was if not catalog.wordings_of(card) & history.committed_before}
-        survivors = filter(self._survives, uncommitted)
-        self.newest_survivor = max((catalog.written_at.get(card, 0) for card in survivors), default=-1)
+        self.newest_survivor = self._newest(filter(self._survives, uncommitted))
+        self.newest_present = self._newest(uncommitted & present)
 
     def of(self, card: Card) -> Fate:
         fate = self._of(card)
@@ -48,27 +48,37 @@ class Fates:
         was_committed = bool(wordings & history.committed_before)
         if wordings & history.committed and (card.id in self.was or (is_out and not was_committed)):
             return "withheld" if self.wiped else "deleted"
-        if card.id in self.was and not was_committed and not self._survives(card.id):
+        if card.id in self.was and not was_committed:
             # Git and an editor's old buffer lose the latest bullets together. A person picks.
-            is_picked = self.newest_survivor >= self.catalog.written_at.get(card.id, 0)
-            return "deleted" if is_picked or self._binding(card) else "withheld"
+            written_at = self.catalog.written_at.get(card.id, 0)
+            if wordings & history.stashed and self.same_branch and self.newest_present >= written_at:
+                return "deleted"
+            if not self._survives(card.id):
+                return "deleted" if self.newest_survivor >= written_at or self._binding(card) else "withheld"
         if placed and placed.place == "prose" and self.same_branch and stashes(self.old) == stashes(self.now):
             return "withheld"
         if not is_out:
             return "elsewhere"
         if binding := self._binding(card):
-            return "withheld" if all(removal.wipe for removal in binding) else "deleted"
+            may_have_moved = was_committed and not wordings.isdisjoint(history.gained)
+            return "withheld" if may_have_moved or all(removal.wipe for removal in binding) else "deleted"
+        if any(removal.is_here for removal in self._removals(card)):
+            return "aside"
+        if placed is not None and placed.held and self.same_branch and not wordings & history.abandoned:
+            return "aside"
         if self._follows(card, max(history.landed.get(text, 0) for text in wordings)) or self._is_lost(card):
             return "withheld"
-        is_theirs = any(removal.is_here for removal in self._removals(card))
-        stays_aside = placed is not None and placed.held and self.same_branch
-        return "aside" if is_theirs or stays_aside or wordings & history.stashed else "elsewhere"
+        return "aside" if wordings & history.stashed else "elsewhere"
 
     def _binding(self, card: Card) -> list[Removal]:
         """A teammate's unmerged branch cannot take back what the trunk has, until it is pulled."""
         is_proposal = not self.catalog.wordings_of(card.id) & self.history.on_trunk
         is_pulled = card.id in self.was and self.same_branch
-        return [each for each in self._removals(card) if each.binding or is_proposal or (is_pulled and each.is_here)]
+        return [
+            each
+            for each in self._removals(card)
+            if each.binding or (is_proposal and each.is_review) or (is_pulled and each.is_here)
+        ]
 
     def _removals(self, card: Card) -> list[Removal]:
         found = (each for text in self.catalog.wordings_of(card.id) for each in self.history.removals.get(text, ()))
@@ -84,11 +94,15 @@ class Fates:
         files = [other for other in self.catalog.others if card.id in other.cards]
         if wordings & history.kept or not all(other.is_gone for other in files):
             return False
-        # Throwing a worktree away takes nothing out, unless a bullet that was written with this one was committed.
+        # Throwing a worktree away takes nothing out, unless its work was committed without the bullet.
         written = self.catalog.written_at
         company = [each for other in files for each in other.cards if written.get(each) == written[card.id]]
         is_picked = any(self.catalog.wordings_of(each) & history.kept for each in company)
-        return is_picked or bool(wordings & history.abandoned and (files or self._predates(card)))
+        went_on = any(self.now.tips.get(BRANCH + other.branch, other.head) != other.head for other in files)
+        return is_picked or went_on or bool(wordings & history.abandoned and (files or self._predates(card)))
+
+    def _newest(self, cards: Iterable[str]) -> float:
+        return max((self.catalog.written_at.get(card, 0) for card in cards), default=-1)
 
     def _survives(self, card: str) -> bool:
         return card in self.present or not self.catalog.wordings_of(card).isdisjoint(self.history.gained)

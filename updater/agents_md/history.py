@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 
-from updater.agents_md.baseline import Baseline
+from updater.agents_md.baseline import Baseline, OtherFile
 from updater.agents_md.document import Bullet, Document
-from updater.agents_md.landing import landed_without
+from updater.agents_md.landing import Landing
 from updater.agents_md.matching import key
 from updater.agents_md.rewording import pairs
 from updater.agents_md.versions import (
@@ -15,8 +15,10 @@ from updater.agents_md.versions import (
     REMOTE,
     STASH,
     TRUNK,
+    Commit,
     Version,
     Versions,
+    as_pushed,
     own_email,
     position,
     reflog,
@@ -26,7 +28,9 @@ from updater.workspace.checkout import Checkout
 from updater.workspace.git import git
 
 # How many changes to the file are searched on one branch, and on how many branches.
-_DEPTH, _BRANCHES = 40, 20
+_DEPTH, _BRANCHES = 40, 30
+
+_Holdings = dict[str, Mapping[str, Bullet]]
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Removal:
     at: float
     is_new: bool  # its branch has received it since the baseline
     binding: bool  # it is the user's own, or on the trunk
+    is_review: bool  # it is on the user's branch that had the bullet, here or as pushed
     is_here: bool  # it is on the branch that is checked out
     wipe: bool
 
@@ -47,23 +52,15 @@ class History:
     modified_at: float = 0
     line_dates: Mapping[int, float] = field(default_factory=dict)  # committed lines only
     committed: Set[str] = frozenset()
-    committed_before: Set[str] = frozenset()  # at the baseline's HEAD
     on_trunk: Set[str] = frozenset()
+    committed_before: Set[str] = frozenset()  # at the baseline's HEAD
     kept: Set[str] = frozenset()  # by any local branch or stash
     gained: Mapping[str, Bullet] = field(default_factory=dict)  # by one of those, since the baseline
     stashed: Set[str] = frozenset()  # gained by a stash
-    dropped: Set[str] = frozenset()  # by a local branch that is still there
+    dropped: Set[str] = frozenset()  # by a local branch that is still there, or by what was pushed of it
     abandoned: Set[str] = frozenset()  # with a branch, stash or checkout that is gone
     removals: Mapping[str, list[Removal]] = field(default_factory=dict)
     landed: Mapping[str, float] = field(default_factory=dict)  # when its branch reached the trunk without it
-
-
-@dataclass(frozen=True)
-class _Step:
-    at: float
-    email: str
-    before: Version
-    after: Version
 
 
 class Inquiry:
@@ -71,39 +68,40 @@ class Inquiry:
         self.checkout, self.path, self.old, self.now = checkout, path, old, now
         self.versions = Versions(checkout, path)
 
-    def history(self, lost: Set[str], written: Mapping[str, float], gone_heads: list[str], dated: bool) -> History:
-        """`lost` are the wordings to look for, `written` has when each of ours was, and `dated` asks for line dates."""
+    def history(self, lost: Set[str], written: Mapping[str, float], others: list[OtherFile], dated: bool) -> History:
+        """`lost` are the wordings to look for, which `others` have had. `written` has when each of ours was."""
         old, now = self.old, self.now
         modified_at = os.path.getmtime(self.path) if os.path.exists(self.path) else 0
-        if not now.head:
+        if not (now.head or now.tips):
             return History(modified_at)
-        committed = self.versions.at(now.head).bullets.keys()
+        trunk = now.tips.get(TRUNK, "")
+        at = self.versions.at_each([now.head, old.head, trunk] if lost or dated else [now.head])
+        committed = at[now.head].bullets.keys()
         dates = self._line_dates() if dated and committed else {}
         if not lost:
-            return History(modified_at, dates, committed)
-        at = self.versions.at_each([old.head, "", *gone_heads, *old.tips.values(), *now.tips.values()])
-        then, held = self._holdings(old, at), self._holdings(now, at)
+            return History(modified_at, dates, committed, at[trunk].says if dated else frozenset())
+        names = self._branches_to_read()
+        gone_heads = [other.head for other in others if other.is_gone]
+        at |= self.versions.at_each([*gone_heads, *(each.tips.get(n, "") for each in (old, now) for n in names)])
+        then, held = (self._holdings(each, names, at) for each in (old, now))
         gains = {name: {k: held[name][k] for k in held[name].keys() - then.get(name, ())} for name in held}
-        trunk = now.tips.get(TRUNK, "")
-        wanting = lost - at[trunk].says if trunk and self.versions.is_readable(trunk) else set()
-        branches = [tip for name, tip in (old.tips | now.tips).items() if name.startswith(BRANCH)]
-        holders = [tip for tip in (*gone_heads, *branches) if at[tip].bullets.keys() & wanting]
-        moved = [name for name in then.keys() & held if old.tips[name] != now.tips[name]]
+        abandoned = {text for name in then.keys() - held for text in then[name]}
+        abandoned.update(*(at[head].bullets for head in gone_heads))
+        local = [tip for name, tip in now.tips.items() if name.startswith(BRANCH)]
+        unread = self.versions.at_each(local).values() if abandoned & lost else ()
         return History(
             modified_at=modified_at,
             line_dates=dates,
             committed=committed,
-            committed_before=at[old.head].bullets.keys(),
             on_trunk=at[trunk].says,
-            kept=set(at[trunk].says).union(*held.values()),
+            committed_before=at[old.head].bullets.keys(),
+            kept=set(at[trunk].says).union(*held.values(), *(version.bullets for version in unread)),
             gained={text: bullet for each in gains.values() for text, bullet in each.items()},
             stashed={text for name in gains if name.startswith(STASH) for text in gains[name]},
-            dropped={text for name in moved for text in then[name].keys() - at[now.tips[name]].says},
-            abandoned={text for name in then.keys() - held for text in then[name]}.union(
-                *(at[head].bullets for head in gone_heads)
-            ),
-            removals=self._removals({text: written[text] for text in lost}),
-            landed=landed_without(self.versions, wanting, written, holders[:_BRANCHES], trunk),
+            dropped=set(self._dropped(names, at, [BRANCH + other.branch for other in others if not other.is_gone])),
+            abandoned=abandoned,
+            removals=self._removals({text: written[text] for text in lost}, [then, held]),
+            landed=self._landed(lost - at[trunk].says, written, names, gone_heads, at),
         )
 
     def deleted_since(self, document: Document, said: Mapping[str, float]) -> dict[str, float]:
@@ -114,48 +112,90 @@ class Inquiry:
         deleted |= dict.fromkeys(uncommitted & said.keys(), os.path.getmtime(self.path))
         return {text: at for text, at in deleted.items() if at > said[text]}
 
-    def _holdings(self, baseline: Baseline, at: Mapping[str, Version]) -> dict[str, Mapping[str, Bullet]]:
+    def _branches_to_read(self) -> list[str]:
+        """Those that have moved, then the latest."""
+        old, now = self.old.tips, self.now.tips
+        local = [name for name in now | old if name.startswith(BRANCH)]
+        local.sort(key=lambda name: all(old.get(each) == now.get(each) for each in (name, as_pushed(name))))
+        return [each for name in local[:_BRANCHES] for each in (name, as_pushed(name))]
+
+    def _holdings(self, baseline: Baseline, names: list[str], at: Mapping[str, Version]) -> _Holdings:
         """The bullets of each local branch, and those that each stash would add to one."""
-        held = {name: at[tip].bullets for name, tip in baseline.tips.items() if name.startswith(BRANCH)}
+        held = {
+            name: at[baseline.tips[name]].bullets for name in names if name.startswith(BRANCH) and name in baseline.tips
+        }
         stashed = stashes(baseline)
         # A stash's first parent is what it was made on, and its third has the untracked files.
-        parents = self.versions.at_each(f"{tip}^{n}" for tip in stashed.values() for n in (1, 3)) if stashed else {}
+        parts = self.versions.at_each(f"{tip}^{n}" for tip in stashed.values() for n in (0, 1, 3)) if stashed else {}
         for name, tip in stashed.items():
-            bullets = {**at[tip].bullets, **parents[f"{tip}^3"].bullets}
-            held[name] = {text: bullets[text] for text in bullets.keys() - parents[f"{tip}^1"].says}
+            bullets = {**parts[f"{tip}^0"].bullets, **parts[f"{tip}^3"].bullets}
+            held[name] = {text: bullets[text] for text in bullets.keys() - parts[f"{tip}^1"].says}
         return held
 
-    def _removals(self, lost: Mapping[str, float]) -> dict[str, list[Removal]]:
+    def _dropped(self, names: list[str], at: Mapping[str, Version], checked_out: list[str]) -> Iterator[str]:
+        """Another checkout judges its own branch, since its file may still hold the bullet."""
+        old, now = self.old.tips, self.now.tips
+        for name in (name for name in names if name.startswith(BRANCH) and name in now):
+            own, pushed = at[now[name]], as_pushed(name)
+            if name in old and name not in checked_out:
+                yield from at[old[name]].bullets.keys() - own.says
+            # A remote's branch is deleted once its pull request is merged or closed.
+            if pushed in old and (pushed not in now or self.versions.is_readable(now[pushed])):
+                yield from (at[old[pushed]].bullets.keys() & own.bullets) - at[now.get(pushed, "")].says
+
+    def _landed(
+        self,
+        lost: Set[str],
+        written: Mapping[str, float],
+        names: list[str],
+        heads: list[str],
+        at: Mapping[str, Version],
+    ) -> dict[str, float]:
+        """On the trunk, or on the branch that is checked out."""
+        tips, found = self.old.tips | self.now.tips, dict[str, float]()
+        has_remote = any(name.startswith(REMOTE) for name in tips)
+        proposed = {tips[name] for name in names if name in tips and (name.startswith(REMOTE) or not has_remote)}
+        holders = {*heads, *(tips[name] for name in names if name in tips)}
+        targets = {self.now.tips.get(TRUNK, ""), self.now.head} - {""} if lost else ()
+        for target in filter(self.versions.is_readable, targets):
+            landing = Landing(self.versions, target, written)
+            for tip in holders:
+                wanted = at[tip].bullets.keys() & lost - at[target].says
+                for text, time in landing.times(tip, wanted, tip in proposed) if wanted else ():
+                    found[text] = max(time, found.get(text, 0))
+        return found
+
+    def _removals(self, lost: Mapping[str, float], holdings: Iterable[_Holdings] = ()) -> dict[str, list[Removal]]:
         old, now, found = self.old, self.now, dict[str, list[Removal]]()
         own, here = own_email(self.checkout.root), BRANCH + now.branch
         on_trunk = now.branch in ("main", "master") or now.head == now.tips.get(TRUNK)
 
-        def search(name: str, steps: Iterable[_Step], is_new: bool) -> None:
-            for step, removed in _last_removals(steps, lost.keys()):
+        def search(name: str, commits: Iterable[Commit], is_new: bool) -> None:
+            branch = BRANCH + name.removeprefix(REMOTE).removeprefix(BRANCH)
+            for commit, removed in _last_removals(commits, lost.keys()):
                 # Someone's rewording is judged once it is here, where the new bullet can take the old one's place.
-                added = [step.after.bullets[text] for text in step.after.bullets.keys() - step.before.says]
                 if name.startswith(REMOTE) or name == TRUNK:
-                    removed -= pairs({text: step.before.bullets[text].text for text in removed}, added).keys()
-                binding = step.email == own or name == TRUNK or (name == here and on_trunk)
-                wipe = not step.after.bullets and len(step.before.bullets) > 1
+                    removed -= pairs({text: text for text in removed}, commit.added.values()).keys()
+                binding = commit.email == own or name == TRUNK or (name == here and on_trunk)
+                wipe = not commit.after.bullets and len(commit.before.bullets) > 1
                 for text in removed:
-                    found.setdefault(text, []).append(Removal(step.at, is_new, binding, name == here, wipe))
+                    is_review = any(text in each.get(branch, ()) for each in holdings)
+                    found.setdefault(text, []).append(
+                        Removal(commit.at, is_new, binding, is_review, name == here, wipe)
+                    )
 
-        search(here, self._log(f"--since=@{int(min(lost.values())) - 1}", now.head), False)
-        moved = [name for name, tip in now.tips.items() if old.tips.get(name) != tip and not name.startswith(STASH)]
-        for name in sorted(moved, key=lambda name: name not in (here, TRUNK))[:_BRANCHES] if old.head else ():
-            seen = old.tips.get(name, old.head)
-            search(name, self._log(now.tips[name], f"^{seen}"), True)
+        if now.head:
+            search(here, self._log(f"--since=@{int(min(lost.values())) - 1}", now.head), False)
+        for name in (TRUNK, *self._branches_to_read()) if old.head else ():
+            if name in now.tips and old.tips.get(name) != now.tips[name]:
+                search(name, self._log(now.tips[name], f"^{old.tips.get(name, old.head)}"), True)
         search("", self._commits_made_here(), True)
         return found
 
-    def _log(self, *commits: str) -> Iterator[_Step]:
-        """Newest first."""
-        name = self.versions.name
-        for at, email, changes in self.versions.log("--first-parent", "-m", f"-n{_DEPTH}", *commits, "--", name):
-            yield _Step(at, email, *map(self.versions.of_blob, changes.get(name, ("", ""))))
+    def _log(self, *commits: str) -> Iterator[Commit]:
+        return self.versions.log("--first-parent", "-m", f"-n{_DEPTH}", *commits, "--", self.versions.name)
 
-    def _commits_made_here(self) -> Iterator[_Step]:
+    def _commits_made_here(self) -> Iterator[Commit]:
         """Since the baseline, newest first. An amend or a squash leaves no other trace of them."""
         if not 0 < self.old.reflog < self.now.reflog:
             return
@@ -164,7 +204,7 @@ class Inquiry:
             made = re.findall(r"^(\w+) (\w+) .*?<(.*?)> (\d+) \S+\tcommit", os.fsdecode(log.read()), re.M)
         at = self.versions.at_each(commit for entry in made for commit in entry[:2])
         for before, after, email, time in reversed(made):
-            yield _Step(float(time), email.lower(), at[before], at[after])
+            yield Commit(after, float(time), email.lower(), at[before], at[after])
 
     def _line_dates(self) -> dict[int, float]:
         blame = git(self.checkout.root, "blame", "--line-porcelain", "--", self.versions.name)
@@ -177,11 +217,11 @@ def deleted_since(checkout: Checkout, path: str, document: Document, said: Mappi
     return Inquiry(checkout, path, Baseline(), now).deleted_since(document, said) if now.head else {}
 
 
-def _last_removals(steps: Iterable[_Step], lost: Set[str]) -> Iterator[tuple[_Step, set[str]]]:
-    """The steps that took out one of these wordings, which no later step put back."""
+def _last_removals(commits: Iterable[Commit], lost: Set[str]) -> Iterator[tuple[Commit, set[str]]]:
+    """The commits that took out one of these wordings, which no later commit put back."""
     lost = set(lost)
-    for step in (step for step in steps if step.after.is_known):
-        removed = (lost & step.before.bullets.keys()) - step.after.says
-        lost -= removed | (step.after.says - step.before.says)
+    for commit in (commit for commit in commits if commit.after.is_known):
+        removed = (lost & commit.before.bullets.keys()) - commit.after.says
+        lost -= removed | (commit.after.says - commit.before.says)
         if removed:
-            yield step, removed
+            yield commit, removed

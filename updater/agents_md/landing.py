@@ -1,73 +1,60 @@
 """Noticing that a branch was merged without one of its bullets. After a squash, no commit shows the removal."""
 
-from collections.abc import Iterable, Iterator, Mapping, Set
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Set
 
-from updater.agents_md.versions import Versions
-from updater.language.similarity import likeness
+from updater.agents_md.document import Bullet
+from updater.agents_md.rewording import pairs
+from updater.agents_md.versions import Commit, Versions
 from updater.workspace.git import git_bytes
 
-_MOST_COMMITS, _MOST_PATHS = 200, 50
-# A new bullet on the trunk that is this like ours is what review made of it.
-_ALIKE = 0.4
+_MOST_COMMITS, _MOST_PATHS = 200, 30
 
 
-class _Commit(NamedTuple):
-    """What it brought, in forms that a squash keeps."""
+class Landing:
+    """Of branches on one target, which lacks the wordings that are asked about."""
 
-    at: float
-    files: dict[str, str]  # the blob of each other file that it changed
-    bullets: Set[str]
+    def __init__(self, versions: Versions, target: str, written: Mapping[str, float]) -> None:
+        self.versions, self.target, self.written = versions, target, written
 
+    def times(self, tip: str, wanted: Set[str], is_proposed: bool) -> Iterator[tuple[str, float]]:
+        """When the target took in the work that each wording was committed with."""
+        if git_bytes(self.versions.root, "merge-base", "--is-ancestor", tip, self.target) is not None:
+            yield from ((text, commit.at) for commit in self._commits("-n1", tip) for text in wanted)
+            return
+        branch = self._commits("--no-merges", f"{self.target}..{tip}")
+        arrivals = "--first-parent", "-m", f"{tip}..{self.target}"
+        guides = self._commits(*arrivals, "--", self.versions.name)
+        for text in wanted:
+            yield from ((text, commit.at) for commit in guides if self._is_company(text, commit.added))
+        works = {text: _work_with(branch, text, is_proposed) for text in wanted}
+        for count in set(filter(None, works.values())):
+            if at := self._arrival(branch[:count], arrivals):
+                yield from ((text, at) for text in wanted if works[text] == count)
 
-def landed_without(
-    versions: Versions, lost: Set[str], written: Mapping[str, float], tips: Iterable[str], trunk: str
-) -> dict[str, float]:
-    """When the trunk, which lacks the `lost` wordings, took in the work that each was committed with."""
-    found: dict[str, float] = {}
-    for tip, version in versions.at_each(tips).items():
-        wanted = version.bullets.keys() & lost
-        if git_bytes(versions.root, "merge-base", "--is-ancestor", tip, trunk) is not None:
-            times = dict.fromkeys(wanted, max((commit.at for commit in _commits(versions, "-n1", tip)), default=0.0))
-        else:
-            times = dict(_squashed(versions, wanted, written, tip, trunk))
-        found |= {text: max(at, found.get(text, 0)) for text, at in times.items()}
-    return found
+    def _is_company(self, text: str, added: Mapping[str, Bullet]) -> bool:
+        """One written together with it, or a rewording. Any other of ours may have come by another branch."""
+        theirs = [bullet for other, bullet in added.items() if other not in self.written]
+        return any(self.written.get(other) == self.written[text] for other in added) or bool(
+            pairs({text: text}, theirs)
+        )
 
+    def _arrival(self, work: list[Commit], arrivals: tuple[str, ...]) -> float:
+        """When most of the lines that these commits added had reached the target, or 0. Review changes some."""
+        paths = "--", *list(dict.fromkeys(path for commit in work for path in commit.paths))[:_MOST_PATHS]
+        ours = self.versions.added_lines("--no-walk", *(commit.id for commit in work), *paths)
+        theirs = self.versions.added_lines(f"-n{_MOST_COMMITS}", *arrivals, *paths)
+        times = sorted(theirs[line] for line in ours if line in theirs)
+        return times[len(ours) // 2] if 2 * len(times) > len(ours) else 0
 
-def _squashed(
-    versions: Versions, wanted: Set[str], written: Mapping[str, float], tip: str, trunk: str
-) -> Iterator[tuple[str, float]]:
-    branch = list(_commits(versions, "--no-merges", f"{trunk}..{tip}"))
-    company = {text: _files_with(branch, text) for text in wanted}
-    paths = {path for files in company.values() for path, _ in files}
-    arrivals = list(_commits(versions, "--first-parent", "-m", f"{tip}..{trunk}", "--", versions.name, *paths))
-    files = {file: commit.at for commit in arrivals for file in commit.files.items()}
-    bullets = {text: commit.at for commit in arrivals for text in commit.bullets}
-    for text in wanted:
-        times = [files[file] for file in company[text] if file in files]
-        if 2 * len(times) < len(company[text]):
-            times = []
-        # Any other bullet of ours may have got there by another branch.
-        times += (at for other, at in bullets.items() if written.get(other) == written[text])
-        times += (at for other, at in bullets.items() if other not in written and likeness(text, other) >= _ALIKE)
-        if times:
-            yield text, max(times)
+    def _commits(self, *limits: str) -> list[Commit]:
+        return list(self.versions.log(f"-n{_MOST_COMMITS}", *limits))
 
 
-def _files_with(branch: list[_Commit], text: str) -> list[tuple[str, str]]:
-    """Those committed with a bullet or after it, or else just before. Earlier work may be another pull request."""
-    files: dict[str, str] = {}
-    is_passed = False
-    for commit in branch:
-        files, is_passed = commit.files | files, is_passed or text in commit.bullets
-        if is_passed and files:
-            return list(files.items())[:_MOST_PATHS]
-    return []
-
-
-def _commits(versions: Versions, *limits: str) -> Iterator[_Commit]:
-    """Newest first."""
-    for at, _, changes in versions.log(f"-n{_MOST_COMMITS}", *limits):
-        before, after = map(versions.of_blob, changes.pop(versions.name, ("", "")))
-        yield _Commit(at, {path: blob for path, (_, blob) in changes.items()}, after.bullets.keys() - before.says)
+def _work_with(branch: list[Commit], text: str, is_proposed: bool) -> int:
+    """How many of the latest commits go with a bullet. Earlier ones may be another pull request."""
+    count = next((number for number, commit in enumerate(branch, 1) if text in commit.added), 0)
+    with_files = next((number for number, commit in enumerate(branch, 1) if commit.paths), 0)
+    if not (count and with_files):
+        return 0
+    # A bullet that was committed alone and last goes with the work before it, if it was pushed with that.
+    return max(count, with_files) if is_proposed or with_files <= count else 0

@@ -29,6 +29,7 @@ class Catalog:
     taken_out: Mapping[str, float]
     last_removed: Mapping[str, float]  # by a person or by git
     others: Sequence[OtherFile]
+    missed_elsewhere: set[str]
     hand_worded: set[tuple[str, str]]
     share_preferences: bool = True
     overridden: frozenset[str] = frozenset()  # by a card file in this checkout

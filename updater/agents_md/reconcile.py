@@ -82,7 +82,10 @@ class Reconciler:
 
     def _take_known(self, card: Card, bullet: Bullet) -> None:
         was, text = self.was.get(card.id), redact(bullet.text)
-        if was and was.is_bullet:
+        if card.is_withheld:
+            if self._is_back(card, bullet):
+                self._take_back(card, bullet)
+        elif was and was.is_bullet:
             if was.held and card.status != "live":
                 self.held.add(card.id)
             edited = text != was.text and (self.same_branch or key(bullet) == fingerprint(was.text))
@@ -97,22 +100,30 @@ class Reconciler:
 
     def _take_return(self, card: Card, bullet: Bullet) -> None:
         """A bullet that we would not write has turned up. One that an old branch still had is nobody's doing."""
-        is_committed = key(bullet) in self.history.committed
-        is_recent = self._date(bullet) > self.catalog.taken_out.get(card.id, math.inf)
-        if card.is_withheld:
-            if is_recent or not is_committed or (self.same_branch and card.id in self.was):
-                self._take_back(card, bullet)
-        elif not (self.same_branch or is_recent):
+        if not (self.same_branch or self._is_recent(card, bullet)):
             return
-        elif card.status == "live" or not self.catalog.is_shareable(card):  # the card stays out; the bullet is theirs
+        if card.status == "live" or not self.catalog.is_shareable(card):  # the card stays out; the bullet is theirs
             self.matched = {other: owner for other, owner in self.matched.items() if owner != card.id}
         elif card.reason == "replaced" and self._is_withheld(card.reason_detail):  # a change of mind was rolled back
             self._change(card, "restored", bullet, **_LIVE, **taken_over(card))
-        elif self.git_stood_still and not is_committed:
+        elif self.git_stood_still and key(bullet) not in self.history.committed:
             again = {"confirmed": True, "said_at": max(card.said_at, self.history.modified_at)}
             self._change(card, "restored", bullet, text=redact(bullet.text), kind=bullet.kind, **_LIVE, **again)
         else:
             self.held.add(card.id)
+
+    def _is_back(self, card: Card, bullet: Bullet) -> bool:
+        """Whether a withheld bullet has returned, as against still being in a file or on a branch that had it."""
+        if key(bullet) in self.history.on_trunk and card.id not in self.catalog.missed_elsewhere:
+            return True
+        if (was := self.was.get(card.id)) and was.is_bullet:
+            return False
+        return (
+            bool(was and self.same_branch) or key(bullet) not in self.history.committed or self._is_recent(card, bullet)
+        )
+
+    def _is_recent(self, card: Card, bullet: Bullet) -> bool:
+        return self._date(bullet) > self.catalog.taken_out.get(card.id, math.inf)
 
     def _take_back(self, card: Card, bullet: Bullet) -> None:
         self._change(card, "restored", bullet, **_LIVE)

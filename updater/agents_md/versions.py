@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -18,6 +18,8 @@ from updater.workspace.git import git, git_bytes
 BRANCH, REMOTE, STASH = "refs/heads/", "refs/remotes/", "refs/stash"
 # The name under which a position records the default branch as the remote has it, or else as it is here.
 TRUNK = "trunk"
+_TRUNK_NAMES = ("HEAD", "main", "master")
+_LOG = ("-c", "core.quotePath=false", "log", "--no-follow", "--no-renames", "--no-color", "--ignore-missing")
 _UNDERWAY = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -37,8 +39,23 @@ class Version:
     is_known: bool = True  # a partial clone may lack it, and it may not parse
 
 
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    at: float
+    email: str
+    before: Version  # both are empty if it left the file alone
+    after: Version
+    paths: Sequence[str] = ()  # of the other files that it changed
+
+    @property
+    def added(self) -> dict[str, Bullet]:
+        return {text: self.after.bullets[text] for text in self.after.bullets.keys() - self.before.says}
+
+
 class Versions:
     def __init__(self, checkout: Checkout, path: str) -> None:
+        self.git_dir = checkout.git_dir
         self.root, self.name = checkout.root, os.path.relpath(path, checkout.root).replace(os.sep, "/")
 
     def at(self, commit: str) -> Version:
@@ -58,13 +75,27 @@ class Versions:
         except LearnmdError:
             return Version(is_known=False)
 
-    def log(self, *limits: str) -> Iterator[tuple[float, str, dict[str, tuple[str, str]]]]:
-        """Newest first, each commit's time and author, and the blobs before and after of each path that it changed."""
-        options = "--no-follow", "--raw", "--no-abbrev", "--no-renames", "--ignore-missing", "--format=%x00%ct %ae"
-        for entry in git(self.root, "-c", "core.quotePath=false", "log", *options, *limits).split("\0")[1:]:
-            at, _, email = entry.partition("\n")[0].partition(" ")
-            changes = re.findall(r"^:\d+ \d+ (\w+) (\w+) \w+\t(.*)", entry, re.M)
-            yield float(at), email.lower(), {path: (before, after) for before, after, path in changes}
+    def log(self, *limits: str) -> Iterator[Commit]:
+        """Newest first."""
+        log = git(self.root, *_LOG, "--raw", "--no-abbrev", "--format=%x00%H %ct <%ae>", *limits)
+        for entry in log.split("\0")[1:]:
+            commit, at, email = entry.partition("\n")[0].lower().split(" ", 2)
+            changes = {path: blobs for *blobs, path in re.findall(r"^:\d+ \d+ (\w+) (\w+) \w+\t(.*)", entry, re.M)}
+            before, after = map(self.of_blob, changes.pop(self.name, ("", "")))
+            yield Commit(commit, float(at), email.strip("<>"), before, after, list(changes))
+
+    def added_lines(self, *limits: str) -> dict[tuple[str, str], float]:
+        """When each line of each file was first added. A new file counts as a line, since it may have none."""
+        options = "--patch", "--unified=0", "--no-ext-diff", "--no-textconv", "--format=@at %ct"
+        found, at, file = {}, 0.0, ""
+        for line in git(self.root, *_LOG, *options, *limits).split("\n"):
+            if line.startswith("@at "):
+                at = float(line[4:])
+            elif line.startswith("diff "):
+                file = line
+            elif line.startswith(("+", "new file")) and not line.startswith("+++ ") and line[1:].strip():
+                found[file, line[1:].strip()] = at
+        return found
 
     def is_readable(self, commit: str) -> bool:
         """Or is known not to exist."""
@@ -79,8 +110,9 @@ class Versions:
         return attribute.endswith((": set", ": true"))
 
     def is_left_out(self) -> bool:
-        """For a missing file: whether git has it and does not miss it, as in a sparse checkout."""
-        return bool(git(self.root, "ls-tree", "HEAD", "--", self.name)) and not self.is_modified()
+        """For a missing file: whether git has it and does not miss it, as after a sparse checkout or none."""
+        has_index = os.path.exists(os.path.join(self.git_dir, "index"))
+        return bool(git(self.root, "ls-tree", "HEAD", "--", self.name)) and not (has_index and self.is_modified())
 
 
 def position(checkout: Checkout) -> Baseline:
@@ -90,6 +122,11 @@ def position(checkout: Checkout) -> Baseline:
     head, log = git(checkout.root, "rev-parse", "-q", "--verify", "HEAD"), reflog(checkout)
     logged = os.path.getsize(log) if os.path.exists(log) else 0
     return Baseline(head, checkout.branch(), _tips(checkout.root), logged, at=time.time())
+
+
+def as_pushed(branch: str) -> str:
+    """The name under which a position records what a remote has of a local branch."""
+    return REMOTE + branch.removeprefix(BRANCH)
 
 
 def stashes(baseline: Baseline) -> dict[str, str]:
@@ -116,17 +153,24 @@ def has_other_committers(checkout: Checkout) -> bool:
 
 
 def _tips(root: str) -> dict[str, str]:
-    """The commit of each local branch, of its namesakes on remotes, of each stash and of the trunk."""
-    listed = git(root, "for-each-ref", "--format=%(refname) %(objectname)", BRANCH, REMOTE, STASH).split("\n")
-    refs = {name: commit for name, _, commit in (line.partition(" ") for line in listed if line)}
-    tips = {name: commit for name, commit in refs.items() if BRANCH + name.split("/", 3)[-1] in refs}
-    tips |= {name: commit for name, commit in refs.items() if name.startswith(BRANCH)}
+    """The commit of the trunk, of each stash, and of each local branch here and as pushed, the latest first."""
+    listed = git(root, "for-each-ref", "--format=%(refname) %(objectname)", REMOTE, STASH).split()
+    refs = dict(zip(listed[::2], listed[1::2], strict=True))
+    namesakes = {name.split("/", 3)[-1]: commit for name, commit in refs.items()}
+    tips, form = {}, "--format=%(refname) %(objectname) %(upstream)"
+    for line in git(root, "for-each-ref", "--sort=-committerdate", form, BRANCH).splitlines():
+        name, commit, upstream = [*line.split(), ""][:3]
+        tips[name] = commit
+        is_own = upstream.rpartition("/")[2] not in _TRUNK_NAMES
+        if pushed := namesakes.get(name.removeprefix(BRANCH)) or (refs.get(upstream) if is_own else ""):
+            tips[as_pushed(name)] = pushed
     if STASH in refs:
         tips |= {f"{STASH} {commit}": commit for commit in git(root, "rev-list", "--walk-reflogs", STASH).split()}
     # In a fork, pull requests are merged upstream.
     owners = f"{REMOTE}upstream/", f"{REMOTE}origin/", BRANCH
-    trunks = (owner + name for owner in owners for name in ("HEAD", "main", "master"))
-    return tips | ({TRUNK: trunk} if (trunk := next(filter(None, map(refs.get, trunks)), "")) else {})
+    names = (owner + name for owner in owners for name in _TRUNK_NAMES)
+    trunk = next(filter(None, (refs.get(name) or (name.startswith(BRANCH) and tips.get(name)) for name in names)), "")
+    return tips | ({TRUNK: trunk} if trunk else {})
 
 
 @lru_cache(maxsize=256)

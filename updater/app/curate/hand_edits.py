@@ -107,9 +107,10 @@ def _look(ctx: Context) -> Guide | None:
 def _why_not_ours(ctx: Context, path: Path, data: bytes | None, document: Document) -> str:
     tracked = versions.Versions(ctx.checkout, str(path)) if ctx.checkout.git_dir else None
     if data is None:
-        return "this sparse checkout leaves it out" if tracked and tracked.is_left_out() else ""
-    is_generated = document.is_generated or (tracked and tracked.is_marked_generated())
-    return "it is marked as generated" if is_generated else ""
+        return "git has it but this checkout leaves it out" if tracked and tracked.is_left_out() else ""
+    if line := document.generated_line:
+        return f"line {line} says that it is generated"
+    return ".gitattributes says that it is generated" if tracked and tracked.is_marked_generated() else ""
 
 
 def _reconcile(ctx: Context, guide: Guide, old: Baseline) -> Reconciliation:
@@ -122,9 +123,9 @@ def _reconcile(ctx: Context, guide: Guide, old: Baseline) -> Reconciliation:
     written = {
         text: catalog.written_at.get(card, old.at) for card in (*ours, *ids) for text in catalog.wordings_of(card)
     }
-    gone_heads = [other.head for other in catalog.others if other.is_gone and other.cards & ids]
+    others = [other for other in catalog.others if other.cards & ids]
     dated = len(matched) < len(document.bullets) or not catalog.taken_out.keys().isdisjoint(matched.values())
-    history = Inquiry(ctx.checkout, str(guide.path), old, now).history(lost, written, gone_heads, dated)
+    history = Inquiry(ctx.checkout, str(guide.path), old, now).history(lost, written, others, dated)
     return Reconciler(old, now, document, history, catalog).run(matched, absent)
 
 
@@ -141,6 +142,7 @@ def load_catalog(ctx: Context) -> Catalog:
         taken_out=baseline.load_since(ctx, is_out=False),
         last_removed=baseline.load_last_removed(ctx),
         others=baseline.load_others(ctx),
+        missed_elsewhere=baseline.load_missed_elsewhere(ctx),
         hand_worded=baseline.load_hand_worded(ctx),
         share_preferences=ctx.settings.preferences == "shared",
         overridden=frozenset(ctx.store.column(overriding, ctx.checkout.root)),

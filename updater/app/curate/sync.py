@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass
 
 from updater.agents_md import baseline, versions
+from updater.agents_md.document import CAP
 from updater.app.curate import clock, upkeep
 from updater.app.curate.hand_edits import NotNowError, take_in, take_in_siblings
 from updater.cards import queries
@@ -21,7 +22,7 @@ from updater.workspace.context import Context
 # Facts go stale and candidates expire while no watched file changes, so `catch_up` also syncs this often.
 _FRESH_SECONDS = 300
 _TOLD = "last event looked at for removals"
-_MOST_NAMED = 3
+_MOST_NAMED, _MOST_IDS = 3, 2 * CAP
 _AWAY = """SELECT 1 FROM published p JOIN cards ON id = card
            WHERE workspace = ? AND p.text != '' AND status = 'live' AND origin != 'adopted'
            AND NOT EXISTS (SELECT 1 FROM placements WHERE checkout = ? AND card = id AND place != 'absent')"""
@@ -107,9 +108,9 @@ def _untold_removals(ctx: Context, last_event: int) -> list[str]:
 
 def _removal_line(cards: list[Card]) -> str:
     rules = ", ".join(f"“{card.text}”" for card in cards[:_MOST_NAMED])
-    ids = " ".join(card.id for card in cards)
+    ids = " ".join(card.id for card in cards[:_MOST_IDS]) + (" ..." if cards[_MOST_IDS:] else "")
     if len(cards) > _MOST_NAMED:
-        rules, ids = f"{rules} and {len(cards) - _MOST_NAMED} more in `learnmd cards list`", "ID"
+        rules += f" and {len(cards) - _MOST_NAMED} more"
     what, command = "Deleted from AGENTS.md, so no longer used", "restore"
     if cards[0].is_withheld:
         what, command = "Gone from AGENTS.md, so not used until you review", "approve"
