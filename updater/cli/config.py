@@ -1,6 +1,7 @@
 """`config`."""
 
 import json
+import os
 
 import click
 
@@ -50,6 +51,10 @@ def get(name: str, as_json: bool) -> None:
 @workspace_option
 def set_(name: str, values: tuple[str, ...], workspace: bool) -> None:
     """Save a setting. A list takes several values."""
+    from updater.workspace.config_file import plain_name
+
+    if plain_name(name) == "exclude":  # the file is read from every folder
+        values = tuple(os.path.abspath(each) if _is_relative(each) else each for each in values)
     _save(name, "\n".join(values), workspace)
 
 
@@ -69,14 +74,25 @@ def path() -> None:
     say(config_path())
 
 
+def _is_relative(entry: str) -> bool:
+    """A folder here may be named after a host, so a first part with a dot inside is left to be one."""
+    first = entry.partition("/")[0]
+    return "." not in first.lstrip(".") and first != "~" and os.path.isdir(first)
+
+
 def _save(name: str, text: str | None, workspace: bool) -> None:
     from updater.app.setup.config import current, save
+    from updater.app.setup.excluding import take_effect
     from updater.workspace.config_file import plain_name
 
     ctx = here()
+    excluded = ctx.settings.exclude
     save(ctx, {name: text}, workspace)
     for now in (each for each in current(ctx) if each["name"] == plain_name(name)):
         note(f"{now['name']} is {json.dumps(now['value'], ensure_ascii=False)} here, from {now['from']}.")
+    if plain_name(name) == "exclude" and not ctx.settings.problem:
+        for line in take_effect(ctx, excluded):
+            note(line)
     _name_problem(ctx)
 
 

@@ -5,7 +5,7 @@ from typing import BinaryIO
 import click
 
 from updater.agents import AGENTS
-from updater.cli.output import here, json_option, print_json, print_outcome, say
+from updater.cli.output import here, json_option, note, print_json, print_outcome, say
 from updater.errors import LearnmdError
 
 _MAX_ANSWER = 2_000_000
@@ -21,7 +21,7 @@ def prompt(agent: str | None, as_json: bool) -> None:
     """
     from updater.app.learn import in_session
 
-    lease = in_session.next_prompt(here(), agent or "", automatic=bool(agent))
+    lease = in_session.next_prompt(here(), agent or "", bool(agent), note)
     if lease is None:
         print_json(None) if as_json else say("Nothing is waiting to be mined.")
         return

@@ -5,20 +5,25 @@ It is three lines of JSON. Every event parses the first, and only some the cards
 
 from __future__ import annotations
 
+import os
 import sys
 
 from updater import __version__, internals
 from updater.store.home import inode, read, store_path
 from updater.workspace import freshness
 from updater.workspace.checkout import Checkout
-from updater.workspace.settings import Settings
+from updater.workspace.settings import SETTINGS, Settings, comparable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 # Compiled globs suit one version of Python only.
-FORMAT = f"1 {__version__} {sys.hexversion}"
+FORMAT = f"2 {__version__} {sys.hexversion}"
+
+
+def excluded_by_environment() -> str:
+    return os.environ.get(SETTINGS["exclude"].variable, "")
 
 
 class Snapshot:
@@ -46,7 +51,12 @@ class Snapshot:
         return cls(head, lines[1], lines[2], bool(lines[3]))
 
     def excludes(self, cwd: str) -> bool:
-        return self.settings.excludes(cwd, self.checkout.source)
+        """`cwd` is a real path in the checkout."""
+        verdict, below = self._head["excluded"], cwd[len(self.checkout.root) :]
+        if isinstance(verdict, bool) or not below:
+            return verdict is True
+        pattern = internals.load_pattern(verdict["pattern"])
+        return any(pattern.match(comparable(top + below)) for top in verdict["tops"])
 
     def changes(self) -> str:
         """Why it must be written again; empty if it need not be. `look` tells of AGENTS.md and card files."""
@@ -54,7 +64,8 @@ class Snapshot:
 
     def setup_changes(self) -> str:
         """After one of these the folder may be another repository, or excluded, so nothing in it can be trusted."""
-        return freshness.changes(self._head["stamps"]) + ("" if self.checkout.is_current() else "identity")
+        changes = freshness.changes(self._head["stamps"]) + ("" if self.checkout.is_current() else "identity")
+        return changes + ("" if self._head["environment"] == excluded_by_environment() else "environment")
 
     def standing(self) -> dict[str, Any]:
         """The `cards` that need no prompt, best first, their `rivals`, and the `outdated` bullets of AGENTS.md."""

@@ -7,18 +7,21 @@ import sqlite3
 from contextlib import suppress
 from typing import Any
 
+from updater import internals
 from updater.errors import LearnmdError
 from updater.recall.globs import compile_glob, is_glob
 from updater.recall.ranking import standing
 from updater.recall.scope import ALWAYS, EVERY, IN_VIEW, Scope
-from updater.recall.snapshot import FORMAT, Snapshot
+from updater.recall.snapshot import FORMAT, Snapshot, excluded_by_environment
 from updater.store.database import Store
 from updater.store.home import checksum, ensure_home, home_path, inode, stamp, store_path
 from updater.store.whole_file import write_whole
 from updater.workspace import autolearn, cadence, freshness
 from updater.workspace.checkout import known_checkout
 from updater.workspace.context import Context
-from updater.workspace.settings import config_path, plain_exclusion
+from updater.workspace.exclusion import Exclusion
+from updater.workspace.remotes import naming_files
+from updater.workspace.settings import config_path
 
 # More than fill the budget at session start.
 _CONSIDERED_AT_START = 100
@@ -81,9 +84,8 @@ def _write(store: Store, root: str, ending: bytes = b"") -> None:
     stamps = {config_path(): stamp(config_path())}  # before the files are read
     ctx = Context(store, root, checkout)
     stamps |= {path: stamp(path) for path in autolearn.files(ctx)}
-    scope, saved = Scope(ctx), dict(ctx.settings.saved)
-    if "exclude" in saved:
-        saved["exclude"] = "\n".join(map(plain_exclusion, saved["exclude"].split("\n")))
+    stamps |= {path: stamp(path) for path in naming_files() if ctx.settings.exclude}
+    scope = Scope(ctx)
     placed = store.rows("SELECT card, text FROM placements WHERE checkout = ? AND place != 'absent'", root)
     head = {
         "of": [FORMAT, root, inode(store_path())],
@@ -91,7 +93,9 @@ def _write(store: Store, root: str, ending: bytes = b"") -> None:
         "checkout": vars(checkout),
         "stamps": stamps,
         "look": vars(freshness.last_look(ctx)),
-        "settings": saved,
+        "settings": ctx.settings.saved,
+        "excluded": _excluded(ctx),
+        "environment": excluded_by_environment(),
         "problem": ctx.settings.file_problem,
         "autolearn": autolearn.read(ctx).enabled,
         "bullets": [checksum(text) for _, text in placed],
@@ -103,6 +107,14 @@ def _write(store: Store, root: str, ending: bytes = b"") -> None:
     data = "".join(f"{json.dumps(line)}\n" for line in lines).encode()
     write_whole(freshness.snapshot_path(root), data + ending, 0o600)
     cadence.copy_for_hooks(ctx)
+
+
+def _excluded(ctx: Context) -> bool | dict[str, Any]:
+    """The verdict on the whole checkout, or what a hook needs to reach one on a folder in it."""
+    exclusion, root = Exclusion(ctx.settings.exclude, ctx.store), ctx.checkout.root
+    if not exclusion.entries or exclusion.covers(root):
+        return bool(exclusion.entries)
+    return {"pattern": internals.compile_pattern(exclusion.folder_pattern), "tops": sorted(set(exclusion.places(root)))}
 
 
 def _every_card(scope: Scope) -> list[tuple[str, str]] | None:

@@ -13,7 +13,7 @@ from updater.safety.redaction import redact
 from updater.store.home import is_within
 from updater.transcripts import failed_commands
 from updater.transcripts.human_text import human_words, redacted_end
-from updater.transcripts.membership import Place
+from updater.transcripts.membership import Place, folder_line
 from updater.transcripts.protocol import Call, CallResult, Event, Reply, Scene, Skipped, Touch, Transcript, Turn
 from updater.transcripts.queue import Excerpt, recovery_text, short_hash
 
@@ -202,6 +202,7 @@ class Excerpter:
             session=notes.lineage or short_hash(self.agent, notes.scene.session),
             agent=self.agent,
             provider=notes.scene.provider,
+            folders=folder_line(notes.scene.cwd, notes.scene.origin),
             cwd=self.place.cwd,
             files=self._files(),
             named=self.named,

@@ -2,12 +2,14 @@
 
 import os
 from collections import defaultdict
+from functools import cached_property
 from typing import NamedTuple
 
 from updater.store.home import folders_up, is_within
 from updater.transcripts import claims, links
 from updater.workspace.checkout import known_checkout, workspace_of
 from updater.workspace.context import Context
+from updater.workspace.exclusion import Exclusion, main_checkout
 from updater.workspace.presence import is_lost, is_stranded
 
 
@@ -29,6 +31,7 @@ class Membership:
 
     def __init__(self, ctx: Context) -> None:
         self.ctx = ctx
+        self._exclusion = Exclusion(ctx.settings.exclude, ctx.store)
         self._links = links.owners(ctx.store, ctx.workspace)
         self._owners: dict[str, int | None] = {}
         self._lost: dict[str, bool] = {}
@@ -62,10 +65,7 @@ class Membership:
 
     def excludes(self, line: str) -> bool:
         cwd, _, origin = line.rpartition("\t")
-        if not cwd or "\0" in cwd or not self.ctx.settings.exclude:
-            return False
-        source = self.ctx.store.value("SELECT source FROM workspaces WHERE id = ?", self._owner(line))
-        return self.ctx.settings.excludes(cwd, source or origin.partition("://")[2])
+        return self._exclusion.covers(cwd, origin)
 
     def is_lost(self, folder: str) -> bool:
         """Whether a folder is gone, and git does not say whose it was."""
@@ -105,17 +105,26 @@ class Membership:
         cwd, owner = line.rpartition("\t")[0], self._owner(line)
         if link := self._link(cwd):
             return self._links[link] == self.ctx.workspace and self._may_read(line, self._top(cwd, cwd))
-        return owner == self.ctx.workspace and not self.excludes(line)
+        return owner == self.ctx.workspace and self._may_read(line, self._top(cwd, cwd))
 
     def _has_claimed(self, name: str, line: str) -> bool:
         cwd = line.rpartition("\t")[0]
         top = self._claimed_top(name, cwd)
-        return bool(top) and self.is_open(cwd) and not self.is_placed(line) and self._may_read(line, top)
+        if not (top and self.is_open(cwd)) or self.is_placed(line):
+            return False
+        # It may have been a worktree of any of the workspace's clones.
+        places = (os.path.join(clone, _place(top, cwd).cwd) for clone in self._clones)
+        return self._may_read(line, top) and not any(map(self._exclusion.covers, places))
+
+    @cached_property
+    def _clones(self) -> list[str]:
+        select = "SELECT DISTINCT common_dir FROM checkouts WHERE workspace = ? AND common_dir != ''"
+        return list(map(main_checkout, self.ctx.store.column(select, self.ctx.workspace)))
 
     def _may_read(self, line: str, top: str) -> bool:
-        """What is excluded in this checkout is so in a lost one too."""
+        """What is excluded in this checkout is so in the others too."""
         here = self._here(_place(top, line.rpartition("\t")[0]))
-        return not (self.excludes(line) or self.ctx.settings.excludes(here, self.ctx.checkout.source))
+        return not (self.excludes(line) or self._exclusion.covers(here))
 
     def _claimed_top(self, name: str, cwd: str) -> str:
         return next((claim.top for claim in self._claims.get(name, ()) if is_within(cwd, claim.folder)), "")

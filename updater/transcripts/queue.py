@@ -35,6 +35,7 @@ class Excerpt:
     session: str = ""
     agent: str = ""
     provider: str = ""  # who served the session's model, as the agent recorded it; empty if it did not say
+    folders: str = ""  # where it was said, as the index keeps a folder
     cwd: str = ""  # relative to the top of the checkout
     files: tuple[str, ...] = ()  # touched just before, relative to the top of the checkout
     named: bool = False  # its transcript was named on the command line
@@ -63,7 +64,7 @@ def recovery_commands(excerpt: Excerpt) -> tuple[str, str]:
 def enqueue(store: Store, workspace: int, excerpts: Iterable[Excerpt], again: bool = False) -> int:
     """Queue what is new, or with `again` all of them. Call it in the transaction that moves the cursor."""
     requeue = """DO UPDATE SET text = excluded.text, before = excluded.before, files = excluded.files,
-        digest = excluded.digest, named = max(named, excluded.named), state = 'waiting',
+        digest = excluded.digest, folders = excluded.folders, named = max(named, excluded.named), state = 'waiting',
         local_pass = 0, attempts = 0, failure = ''"""
     return store.run_many(
         f"""INSERT INTO excerpts (workspace, digest, files, {", ".join(_PLAIN_FIELDS)})

@@ -12,7 +12,10 @@ def withdraw(store: Store, workspace: int, transcript: str, keep: Collection[str
     """All that waits from a transcript, but for the excerpts with these ids. Returns how many."""
     where = "workspace = ? AND state IN ('waiting', 'failed') AND transcript = ?"
     where += " AND id NOT IN (SELECT value FROM json_each(?))"
-    values = workspace, transcript, json.dumps(list(keep))
+    return withdraw_where(store, where, workspace, transcript, json.dumps(list(keep)))
+
+
+def withdraw_where(store: Store, where: str, *values: object) -> int:
     store.run(f"INSERT OR IGNORE INTO withdrawals SELECT workspace, id FROM excerpts WHERE {where}", *values)
     return queue.drop(store, where, *values)
 

@@ -47,7 +47,11 @@ def is_on(ctx: Context) -> bool:
 
 
 def is_excluded(ctx: Context) -> bool:
-    return ctx.settings.excludes(ctx.cwd, ctx.checkout.source)
+    if not ctx.settings.exclude:
+        return False
+    from updater.workspace.exclusion import Exclusion
+
+    return Exclusion(ctx.settings.exclude, ctx.store).covers(ctx.cwd)
 
 
 def set_enabled(ctx: Context, enabled: bool) -> None:

@@ -22,8 +22,27 @@ Tables = dict[str, dict[str, str]]
 def load_settings(aliases: Sequence[str] = ()) -> Settings:
     """For the workspace with these ids. It keeps the settings made under earlier ones; those under the first win."""
     tables, problem = _tables()
+    top = tables.get("", {})
     own = {name: text for alias in reversed(aliases) for name, text in tables.get(alias, {}).items()}
-    return Settings(tables.get("", {}) | own, problem, frozenset(own))
+    if "exclude" in own:
+        own["exclude"] = f"{top.get('exclude', '')}\n{own['exclude']}"
+    variable = SETTINGS["exclude"].variable
+    try:
+        checked_value(SETTINGS["exclude"], os.environ.get(variable, ""), variable)
+    except LearnmdError as error:
+        problem = problem or str(error)
+    return Settings(top | own, problem, frozenset(own))
+
+
+def checked_value(setting: Setting, text: str, label: str) -> Any:
+    """`Setting.parse`, with the checks that a hook cannot afford."""
+    value = setting.parse(text, label)
+    if setting.name == "exclude" and value:
+        from updater.workspace.exclude_entry import check
+
+        for entry in value:
+            check(entry, label)
+    return value
 
 
 def plain_name(name: str) -> str:
@@ -54,16 +73,24 @@ def _tables() -> tuple[Tables, str]:
             text = "\n".join(map(str, value)) if isinstance(value, list) else str(value)
             try:
                 setting = find_setting(name, f" (in {path})")
-                setting.parse(text, f"{name} in {path}")
+                if setting.name == "exclude":  # its sound entries hold, whatever the others are
+                    earlier = tables.setdefault(scope, {}).get("exclude", "")
+                    tables[scope]["exclude"] = text = f"{earlier}\n{text}".strip()
+                checked_value(setting, text, f"{name} in {path}")
                 tables.setdefault(scope, {})[setting.name] = text
             except LearnmdError as error:
                 problem = problem or str(error)
     if problem:  # the faulty line may be what once set any of them
-        return {scope: last.get(scope, {}) | tables.get(scope, {}) for scope in last | tables}, problem
+        return {scope: _standing_in(last.get(scope, {}), tables.get(scope, {})) for scope in last | tables}, problem
     if tables != last:
         with suppress(OSError):
             write_whole(last_path, internals.dump(tables).encode(), 0o600)
     return tables, ""
+
+
+def _standing_in(last: dict[str, str], now: dict[str, str]) -> dict[str, str]:
+    excluded = "\n".join(table["exclude"] for table in (last, now) if "exclude" in table)
+    return last | now | ({"exclude": excluded} if excluded else {})
 
 
 def parse_config(path: str) -> dict[str, dict[str, Any]]:

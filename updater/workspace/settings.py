@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from updater.errors import LearnmdError
-from updater.store.home import home_path, is_within
+from updater.store.home import home_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,6 +30,9 @@ class Setting:
         SETTINGS[name] = self
 
     def __get__(self, settings: Settings, owner: type) -> Any:
+        if isinstance(self.default, tuple):  # a list adds up, or a narrower setting would lift an exclusion
+            saved = self.parse(settings.saved.get(self.name, ""), self.name)
+            return tuple(dict.fromkeys(saved + self.parse(os.environ.get(self.variable, ""), self.variable)))
         if (text := os.environ.get(self.variable)) and not self.problem():
             return self.parse(text, self.variable)
         text = settings.saved.get(self.name)
@@ -118,28 +121,11 @@ class Settings:
     def is_set(self, name: str) -> bool:
         return name in self.saved or bool(os.environ.get(SETTINGS[name].variable))
 
-    def excludes(self, folder: str, source: str = "") -> bool:
-        """Whether a folder, or the repository with this source of identity, must not be read."""
-        for entry in self.exclude:
-            path = os.path.expanduser(entry)
-            if os.path.isabs(path):
-                if is_within(os.path.realpath(folder), os.path.realpath(path)):
-                    return True
-            elif source:
-                prefix = plain_exclusion(entry).removesuffix(".git").rstrip("/")
-                if f"{source}/".lower().startswith(f"{prefix}/".lower()):
-                    return True
-        return False
-
 
 def config_path() -> str:
     return home_path("config.toml")
 
 
-def plain_exclusion(entry: str) -> str:
-    """An entry of `exclude`, with a URL as `host/path`, which a hook can compare without importing `re`."""
-    if ":" not in entry or os.path.isabs(os.path.expanduser(entry.strip())):
-        return entry
-    from updater.workspace.origin import canonical_origin
-
-    return canonical_origin(entry)
+def comparable(path: str) -> str:
+    """A path or a remote as `exclude` is matched with it."""
+    return path.replace(os.sep, "/").casefold().rstrip("/") + "/"

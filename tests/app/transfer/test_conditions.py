@@ -114,3 +114,13 @@ def test_suggest_leaves_out_excluded_folders(repo):
     assert repo.json("suggest", "--dry-run")["cards"]
     repo.run("config", "set", "exclude", repo.root / "client")
     assert repo.json("suggest", "--dry-run")["cards"] == []
+
+
+@pytest.mark.parametrize("entry", ["example.com/acme", "~/code/se*"])
+def test_an_agents_notes_on_an_excluded_repository_are_skipped(repo, home, entry):
+    secret = Repo.create(home / "code/secret", "git@example.com:acme/secret.git")
+    for each, note in (secret, "The buyer is nervous."), (repo, "Prices are stored in cents."):
+        (memory := each.say("hi").parent / "memory").mkdir()
+        (memory / "note.md").write_text(note)
+    repo.run("config", "set", "exclude", entry)
+    assert [card["text"] for card in repo.json("import", home / ".claude")["cards"]] == ["Prices are stored in cents."]

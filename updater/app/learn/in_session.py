@@ -1,6 +1,7 @@
 """The `agent` backend: a follow-up has the running agent fetch each prompt and hand back its answer."""
 
 import shlex
+from collections.abc import Callable
 from pathlib import Path
 
 from updater.agents import launch
@@ -9,14 +10,15 @@ from updater.app.curate.publish import INVITED, publish
 from updater.app.curate.sync import catch_up
 from updater.app.curate.upkeep import flag_new_facts
 from updater.app.learn.mine import guides_of, shortened
-from updater.app.learn.pipeline import LearnOptions, learn
+from updater.app.learn.pipeline import EXCLUDED, LearnOptions, learn, require_learning
 from updater.app.learn.scan import scan
 from updater.cards import runs
 from updater.errors import LearnmdError
 from updater.mining.model import batches, leases
 from updater.mining.model.leases import Lease
 from updater.store import locks
-from updater.workspace import cadence
+from updater.transcripts import excluded
+from updater.workspace import autolearn, cadence
 from updater.workspace.context import Context
 
 
@@ -32,7 +34,10 @@ def begin(ctx: Context, agent: str, automatic: bool) -> tuple[Outcome, str]:
     return report.outcome, ""
 
 
-def next_prompt(ctx: Context, agent: str, automatic: bool) -> Lease | None:
+def next_prompt(ctx: Context, agent: str, automatic: bool, announce: Callable[[str], None]) -> Lease | None:
+    if autolearn.is_excluded(ctx):
+        announce(EXCLUDED)
+        return None
     with locks.learner_lock(ctx.workspace, lambda _: None):
         catch_up(ctx)
         scan(ctx)
@@ -41,6 +46,7 @@ def next_prompt(ctx: Context, agent: str, automatic: bool) -> Lease | None:
 
 def apply(ctx: Context, lease: int, answer: str, automatic: bool) -> Outcome:
     """The answer is grounded and limited like any model's."""
+    require_learning(ctx)
     began = cadence.of(ctx)
     with (
         locks.learner_lock(ctx.workspace, lambda _: None),
@@ -49,6 +55,7 @@ def apply(ctx: Context, lease: int, answer: str, automatic: bool) -> Outcome:
         if not automatic:
             ctx.set_state(INVITED)
         catch_up(ctx)
+        excluded.withdraw(ctx)
         notes = leases.apply_answer(ctx, actor, lease, answer, guides_of(ctx))
         flag_new_facts(ctx, actor)
         written = publish(ctx, actor, automatic=automatic, fill=not automatic)

@@ -16,6 +16,7 @@ from updater.transcripts.links import Link
 from updater.transcripts.membership import Membership
 from updater.workspace.checkout import checkout_named, known_checkout, root_of, workspace_of
 from updater.workspace.context import Context
+from updater.workspace.exclusion import Exclusion
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def _check(ctx: Context, given: str, link: Link) -> None:
         if path == ctx.checkout.root:
             raise LearnmdError(f"{path} is this checkout; to learn nothing from it, add it to the `exclude` setting.")
         return
-    if ctx.settings.excludes(path):
+    if Exclusion(ctx.settings.exclude, ctx.store).covers(path):
         raise LearnmdError(f"{path} is excluded, so it is never read; take it out of the `exclude` setting first.")
     if os.path.isdir(path) and workspace_of(ctx.store, path) not in (None, ctx.workspace):
         other = known_checkout(ctx.store, root_of(path))

@@ -55,8 +55,9 @@ def mine(ctx: Context, actor: Actor, options: MineOptions, announce: Callable[[s
 
 def guides_of(ctx: Context) -> Guides:
     from updater.agents_md.guides import Guides
+    from updater.workspace.exclusion import Exclusion
 
-    return Guides(ctx.checkout.root, agents.guide_files(), ctx.settings.excludes)
+    return Guides(ctx.checkout.root, agents.guide_files(), Exclusion(ctx.settings.exclude, ctx.store).covers)
 
 
 def mine_quickly(ctx: Context, actor: Actor) -> MineReport:

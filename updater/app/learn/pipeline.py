@@ -24,6 +24,7 @@ from updater.workspace.context import Context
 from updater.workspace.settings import SETTINGS
 
 NOTHING_NEW = "No high-signal memory updates."
+EXCLUDED = "This folder is excluded, so nothing is learned here; take it out of the `exclude` setting."
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def save_rule(ctx: Context, text: str) -> Outcome:
 def require_learning(ctx: Context) -> None:
     ctx.settings.require_valid()
     if autolearn.is_excluded(ctx):
-        raise LearnmdError("This folder is excluded, so nothing is learned here; take it out of the `exclude` setting.")
+        raise LearnmdError(EXCLUDED)
 
 
 def _run(

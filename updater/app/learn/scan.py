@@ -41,7 +41,10 @@ def scan(ctx: Context, paths: Sequence[str] = (), reread: bool = False, progress
 
     `progress` hears the bytes done and their total.
     """
+    from updater.transcripts import excluded
+
     ctx.settings.require_valid()
+    excluded.withdraw(ctx)
     members, report = Membership(ctx), ScanReport()
     if paths:
         from updater.app.learn.named import transcripts_in

@@ -9,7 +9,7 @@ from updater.errors import LearnmdError
 from updater.recall import snapshots
 from updater.store.home import ensure_home, stamp
 from updater.store.whole_file import write_whole
-from updater.workspace.config_file import find_setting, load_settings, parse_config, plain_name
+from updater.workspace.config_file import checked_value, find_setting, load_settings, parse_config, plain_name
 from updater.workspace.context import Context
 from updater.workspace.settings import SETTINGS, config_path
 
@@ -78,7 +78,7 @@ def save(ctx: Context, values: Mapping[str, str | None], workspace_only: bool, s
                     del table[key]
             else:
                 setting = find_setting(name)
-                value = setting.parse(text, setting.name)
+                value = checked_value(setting, text, setting.name)
                 for key in _spellings(tables[0], name) or [setting.name]:
                     tables[0][key] = list(value) if isinstance(value, tuple) else value
         write_whole(path, tomlkit.dumps(document).encode())

@@ -2,10 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +12,8 @@ from updater import agents
 from updater.errors import LearnmdError
 from updater.store.home import is_utf8, is_within
 from updater.workspace.checkout import root_of
+from updater.workspace.exclude_entry import as_folder
+from updater.workspace.exclusion import Exclusion
 from updater.workspace.identity import identify
 from updater.workspace.settings import Settings
 
@@ -46,7 +47,8 @@ class Source:
 
 def find_sources(paths: Sequence[str], settings: Settings) -> tuple[list[Source], list[str]]:
     """The files, each once, and a sentence for each thing that was passed over."""
-    finder = _Finder(settings)
+    settings.require_valid()
+    finder = _Finder(Exclusion(settings.exclude))
     for path in map(os.path.abspath, paths):
         if os.path.isdir(path):
             finder.walk(os.path.realpath(path))
@@ -66,8 +68,8 @@ def checkout_of(folder: str) -> str:
 
 
 class _Finder:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, exclusion: Exclusion) -> None:
+        self.exclusion = exclusion
         self.found: dict[str, Source] = {}
         self.notes: list[str] = []
         self.folders = 0
@@ -108,7 +110,7 @@ class _Finder:
         if not is_utf8(path):
             self.notes.append(f"Skipped {path}: its path is not UTF-8; rename it.")
             return
-        if self._passes_over(path):
+        if self._passes_over(path, is_memory=form == "memory"):
             return
         place = Path(os.path.realpath(os.path.dirname(path)))
         own = _is_in_settings(place)
@@ -149,24 +151,21 @@ class _Finder:
             likely = (name for name in names if name.lower().endswith(_TEXT_SUFFIXES) or name.startswith("."))
             yield folder, sorted([*likely, *{DUMP_NAME}.intersection(names)])
 
-    def _passes_over(self, path: str) -> bool:
+    def _passes_over(self, path: str, is_memory: bool = False) -> bool:
         """Whether a file or folder is excluded, by its place, its repository or the project whose memory it is."""
-        if not self.settings.exclude:
+        if not self.exclusion.entries:
             return False
-        real = os.path.realpath(path)
-        root = checkout_of(real if os.path.isdir(real) else os.path.dirname(real))
-        if excluded := self.settings.excludes(real, root and self._identity(root)) or real.startswith(self._memories):
-            self.notes.append(f"Skipped {path}: the `exclude` setting covers it.")
-        return excluded
-
-    @cached_property
-    def _memories(self) -> tuple[str, ...]:
-        """How the paths start at which agents keep their notes on the excluded folders and those below."""
-        folders = [
-            os.path.realpath(each) for each in map(os.path.expanduser, self.settings.exclude) if os.path.isabs(each)
-        ]
         keepers = [agent.memory_folder for agent in self.agents if agent.memory_folder]
-        return tuple(os.path.realpath(os.path.dirname(folder_of(each))) for folder_of in keepers for each in folders)
+        # An entry's folder may be gone, and its notes still there.
+        starts = [re.split(r"[*?\[]", folder)[0] for folder in map(as_folder, self.exclusion.entries)]
+        is_covered = self.exclusion.covers(path) or any(
+            any(_may_be_notes_on(os.path.realpath(start), path, keeper) for start in starts if start)
+            or (is_memory and any(map(self.exclusion.covers, _projects(os.path.abspath(os.sep), path, keeper))))
+            for keeper in keepers
+        )
+        if is_covered:
+            self.notes.append(f"Skipped {path}: the `exclude` setting covers it.")
+        return is_covered
 
     def _identity(self, root: str) -> str:
         if root not in self.identities:
@@ -175,6 +174,20 @@ class _Finder:
             except LearnmdError:  # its files can be read even if git refuses it
                 self.identities[root] = root
         return self.identities[root]
+
+
+def _may_be_notes_on(project: str, path: str, memory_folder: Callable[[str], str]) -> bool:
+    """Or on a folder below it. An agent names the place of its notes after the project's path."""
+    start = os.path.realpath(os.path.dirname(memory_folder(project)))
+    return os.path.realpath(path).casefold().startswith(start.casefold())
+
+
+def _projects(folder: str, notes: str, memory_folder: Callable[[str], str]) -> Iterator[str]:
+    """The folders below this one that these notes may be about."""
+    for name in next(os.walk(folder), ("", [], []))[1]:
+        if _may_be_notes_on(project := os.path.join(folder, name), notes, memory_folder):
+            yield project
+            yield from _projects(project, notes, memory_folder)
 
 
 def _escapes(path: str, root: str) -> bool:

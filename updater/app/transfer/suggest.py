@@ -19,6 +19,7 @@ from updater.safety.hygiene import tidy
 from updater.safety.redaction import redact
 from updater.workspace.autolearn import is_excluded
 from updater.workspace.context import Context
+from updater.workspace.exclusion import Exclusion
 
 _PLACE = "git"
 # What somebody new to a repository sees: the names of the files at its top, and the text of its guides.
@@ -30,6 +31,7 @@ _GUIDE = re.compile(
 
 def suggest(ctx: Context) -> Staging:
     """Stages each habit once: one that was approved, edited or rejected is not suggested again."""
+    ctx.settings.require_valid()
     root = ctx.checkout.root
     if not ctx.checkout.git_dir:
         raise LearnmdError(f"{root} is not a git repository, so it has no history; run `learnmd suggest` in one.")
@@ -53,7 +55,8 @@ def _without_excluded(ctx: Context, history: History) -> History:
         return history
     names = history.files.union(*(commit.files for commit in (*history.commits, *history.all_commits)))
     folders = set(map(os.path.dirname, names))
-    closed = {folder for folder in folders if ctx.settings.excludes(os.path.join(ctx.checkout.root, folder))}
+    exclusion = Exclusion(ctx.settings.exclude, ctx.store)
+    closed = {folder for folder in folders if exclusion.covers(os.path.join(ctx.checkout.root, folder))}
     hidden = {name for name in names if os.path.dirname(name) in closed}
     return dataclasses.replace(
         history,

@@ -1,7 +1,6 @@
 """Once a backlog is mined, one call judges its candidates together: a batch sees too little to tell a habit."""
 
 import json
-import os
 import time
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -54,12 +53,12 @@ def prepare(ctx: Context, guides: Guides, audience: Audience, agent: str = "") -
     """None if too little has been added since the last. With `agent`, only what was said to it is quoted."""
     cards = request.visible_cards(ctx, audience)
     evidence = queries.evidence_by_card(ctx.store, "workspace = ? AND status = 'candidate'", ctx.workspace)
-    undone, excluded = set(ctx.store.column(_UNDONE, ctx.workspace)), _excluded_turns(ctx)
+    undone = set(ctx.store.column(_UNDONE, ctx.workspace))
     quotable = {}
     for card in cards:
         readable = [each for each in evidence.get(card.id, ()) if _may_quote(each, audience, agent)]
-        if _is_open(card) and card.id not in undone and (quotes := [q for q in readable if q.turn not in excluded]):
-            quotable[card.id] = quotes
+        if _is_open(card) and card.id not in undone and readable:
+            quotable[card.id] = readable
     sessions = queries.session_counts(ctx.store, ctx.workspace)
     judged = _judged_at(ctx)
     unjudged = {row[1] for row in ctx.store.rows(_SEEN, ctx.workspace) if row[2] > judged.get(row[0], 0)}
@@ -93,12 +92,6 @@ def record_call(ctx: Context, sent: Request) -> None:
 def _judged_at(ctx: Context) -> dict[str, float]:
     """By agent and provider, since each may be shown only its own quotes."""
     return dict(json.loads(ctx.state(_JUDGED_AT) or "{}"))
-
-
-def _excluded_turns(ctx: Context) -> set[str]:
-    quoted = "SELECT id, cwd FROM excerpts WHERE workspace = ? AND id IN (SELECT turn FROM evidence)"
-    rows = ctx.store.rows(quoted, ctx.workspace) if ctx.settings.exclude else []
-    return {turn for turn, cwd in rows if ctx.settings.excludes(os.path.join(ctx.checkout.root, cwd))}
 
 
 def apply(ctx: Context, actor: Actor, batch: Batch, judgement: Judgement, guides: Guides) -> list[str]:

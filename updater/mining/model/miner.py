@@ -47,6 +47,9 @@ def mine(
     bad_in_a_row, last_bad = 0, ""
     used: set[Gateway] = set()
     while bad_in_a_row < queue.MAX_ATTEMPTS:
+        if ctx.read_settings().exclude != ctx.settings.exclude:  # a run can take many minutes
+            outcome.notes.append("The run stopped early, since `exclude` has changed; the next one goes on from there.")
+            break
         ready = {gate: found for gate, sources in gateways.items() if (found := next_slice(ctx, sources, automatic))}
         if not ready:
             for gateway in (gate for gate in gateways if gate in used):

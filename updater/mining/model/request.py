@@ -16,7 +16,7 @@ from updater.mining.model.audience import Audience, Source
 from updater.mining.model.batches import Batch
 from updater.mining.model.gateway import Request
 from updater.recall.scope import IN_VIEW
-from updater.transcripts import queue
+from updater.transcripts import excluded, queue
 from updater.transcripts.queue import Excerpt
 from updater.workspace.context import Context
 
@@ -35,8 +35,9 @@ def instructions(name: str) -> str:
 
 
 def prepare(
-    ctx: Context, excerpts: Sequence[Excerpt], guides: Guides, audience: Audience, history: bool
+    ctx: Context, excerpts: list[Excerpt], guides: Guides, audience: Audience, history: bool
 ) -> tuple[Batch, Request]:
+    excerpts = excluded.without_excluded_files(ctx, excerpts)
     groups = {f"t{number}": group for number, group in enumerate(queue.copies(excerpts), 1)}
     turns = {excerpt.id: name for name, group in groups.items() for excerpt in group}
     drafted = {card: turns[turn] for card, turn in drafts.turns_of(ctx, turns)}
@@ -76,7 +77,8 @@ def visible_cards(ctx: Context, audience: Audience) -> list[Card]:
     for card, agent, provider in ctx.store.rows(select, ctx.workspace, ctx.checkout.root):
         sources[card].add(Source(agent, provider))
     in_file, cards = queries.in_agents_md(ctx), queries.known_cards(ctx, "status != 'retired'")
-    return [card for card in cards if audience.may_see(card, sources[card.id], card.id in in_file)]
+    hidden = excluded.cards(ctx)
+    return [c for c in cards if c.id not in hidden and audience.may_see(c, sources[c.id], c.id in in_file)]
 
 
 def relevant(

@@ -1,0 +1,54 @@
+"""Holding `exclude` against the turns that were read before it covered their folders."""
+
+import os
+from dataclasses import replace
+
+from updater.transcripts import index, withdrawals
+from updater.transcripts.queue import Excerpt
+from updater.workspace.context import Context
+from updater.workspace.exclusion import Exclusion
+
+
+def withdraw(ctx: Context) -> int:
+    """Take them off the queue, and return how many. They are read again if the entry goes."""
+    if not ctx.settings.exclude:
+        return 0
+    exclusion, count = Exclusion(ctx.settings.exclude, ctx.store), 0
+    where = "workspace = ? AND state != 'done'"
+    for folders, cwd in ctx.store.rows(f"SELECT DISTINCT folders, cwd FROM excerpts WHERE {where}", ctx.workspace):
+        if _covers(exclusion, folders, os.path.join(ctx.checkout.root, cwd)):
+            these = f"{where} AND folders = ? AND cwd = ?", ctx.workspace, folders, cwd
+            with ctx.store.transaction():
+                for name in ctx.store.column(f"SELECT DISTINCT transcript FROM excerpts WHERE {these[0]}", *these[1:]):
+                    index.pass_over(ctx.store, ctx.workspace, name, folders.split("\n"))
+                count += withdrawals.withdraw_where(ctx.store, *these)
+    return count
+
+
+def cards(ctx: Context) -> set[str]:
+    """The cards that rest on an excluded turn, or were imported from an excluded file."""
+    select = """SELECT card, agent, transcript, folders, cwd, workspace = ?1
+                FROM (SELECT card, turn FROM evidence JOIN cards ON id = card WHERE workspace = ?1 OR scope = 'global')
+                JOIN evidence USING (card, turn)
+                LEFT JOIN (SELECT id, folders, cwd, workspace FROM excerpts) ON id = turn"""
+    exclusion, found = Exclusion(ctx.settings.exclude, ctx.store), set()
+    for card, agent, file, folders, cwd, is_ours in ctx.store.rows(select, ctx.workspace) if exclusion.entries else ():
+        here = os.path.join(ctx.checkout.root, cwd) if is_ours else ""
+        if _covers(exclusion, folders or "", here if agent else file):
+            found.add(card)
+    return found
+
+
+def without_excluded_files(ctx: Context, excerpts: list[Excerpt]) -> list[Excerpt]:
+    """An assistant that has just worked on an excluded file speaks of it, so its words are left out too."""
+    exclusion, kept = Exclusion(ctx.settings.exclude, ctx.store), []
+    for each in excerpts:
+        files = tuple(file for file in each.files if not exclusion.covers(os.path.join(ctx.checkout.root, file)))
+        kept.append(each if files == each.files else replace(each, files=files, before=""))
+    return kept
+
+
+def _covers(exclusion: Exclusion, folders: str, here: str) -> bool:
+    """`here` is the same place in this checkout, which may have been moved since."""
+    lines = (line.rpartition("\t") for line in folders.split("\n"))
+    return exclusion.covers(here) or any(exclusion.covers(cwd, origin) for cwd, _, origin in lines)
