@@ -3,6 +3,7 @@
 import time
 import uuid
 
+from updater.app.learn import profiles
 from updater.app.learn.mine import MineOptions, mine
 from updater.cards import queries
 from updater.cards.operations import Actor
@@ -12,6 +13,7 @@ from updater.transcripts import queue
 def enqueue(ctx, *texts, ago=0, **fields):
     """Queue one session's turns, the last of them `ago` seconds old."""
     fields = {"kind": "turn", "agent": "claude", "session": uuid.uuid4().hex, **fields}
+    fields.setdefault("profile", profiles.current(fields["agent"]))
     start = time.time() - ago - len(texts) / 1e6
     excerpts = [
         queue.Excerpt(id=uuid.uuid4().hex, text=text, at=start + number / 1e6, **fields)

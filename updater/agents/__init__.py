@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from updater.agents.adapters import Guidance, Hooks, Install, Instructions, ProgramBackend
+from updater.agents.adapters import Guidance, Hooks, Install, Instructions, Profiles, ProgramBackend
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,6 +44,10 @@ def installs() -> dict[str, Install]:
 
 def backends() -> dict[str, ProgramBackend]:
     return _adapters("backend")
+
+
+def profiles() -> dict[str, Profiles]:
+    return _adapters("profiles")
 
 
 def guidance() -> dict[str, Guidance]:

@@ -75,6 +75,18 @@ class ProgramBackend:
         self.name, self.program, self.connect, self.place, self.hosted = name, program, connect, place, hosted
 
 
+class Profiles:
+    """`PROFILES`, in profiles.py: how one person keeps several logins apart, each in a folder."""
+
+    def __init__(
+        self,
+        variable: str,  # names the folder
+        default: str,
+        sessions: Sequence[str],  # where in it the transcripts are
+    ) -> None:
+        self.variable, self.default, self.sessions = variable, default, sessions
+
+
 class Guidance:
     """`GUIDANCE`, in guidance.py: where the agent keeps what it has been told, for `import`."""
 

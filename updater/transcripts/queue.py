@@ -35,6 +35,7 @@ class Excerpt:
     session: str = ""
     agent: str = ""
     provider: str = ""  # who served the session's model, as the agent recorded it; empty if it did not say
+    profile: str = ""  # the folder of the agent's login; see `set_profile`
     folders: str = ""  # where it was said, as the index keeps a folder
     cwd: str = ""  # relative to the top of the checkout
     files: tuple[str, ...] = ()  # touched just before, relative to the top of the checkout
@@ -100,6 +101,12 @@ def name_providers(store: Store, workspace: int, served: Iterable[tuple[str, str
     """Pairs of a provider and the id of an excerpt that was made before its transcript named one."""
     update = "UPDATE excerpts SET provider = ? WHERE workspace = ? AND id = ? AND provider = ''"
     store.run_many(update, ((provider, workspace, excerpt) for provider, excerpt in served))
+
+
+def set_profile(store: Store, workspace: int, transcript: str, profile: str) -> None:
+    """After each scan, for what it queued. A turn keeps the profile under which it was first read."""
+    update = "UPDATE excerpts SET profile = ? WHERE workspace = ? AND transcript = ? AND profile = ''"
+    store.run(update, profile, workspace, transcript)
 
 
 def mark_named(store: Store, workspace: int, excerpts: Iterable[Excerpt]) -> None:

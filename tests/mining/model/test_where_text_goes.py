@@ -1,8 +1,5 @@
 """`auto`, with a stand-in for each agent's program that keeps what it is given. tests/e2e runs the real ones."""
 
-import json
-import os
-import sys
 
 import pytest
 
@@ -19,28 +16,6 @@ from updater.mining.model.ledger import Budget
 from updater.workspace.settings import BACKENDS
 
 RULE = "Always run the linter before you commit."
-PROGRAM = """#!{python}
-import json, os, sys
-call = {{"program": os.path.basename(sys.argv[0]), "argv": sys.argv, "env": dict(os.environ), **json.load(sys.stdin)}}
-print(json.dumps(call), file=open({log!r}, "a"))
-reply = '{{"lessons": []}}'
-message = {{"role": "assistant", "content": [{{"type": "text", "text": reply}}], "usage": {{"cost": {{"total": 0}}}}}}
-print(json.dumps({{"type": "result", "result": reply}}))
-print(json.dumps({{"type": "item.completed", "item": {{"type": "agent_message", "text": reply}}}}))
-print(json.dumps({{"type": "turn.completed", "usage": {{}}}}))
-print(json.dumps({{"type": "message_end", "message": message}}))
-"""
-
-
-@pytest.fixture
-def calls(ctx, tmp_path, monkeypatch):
-    (log := tmp_path / "log").touch()
-    for name in "claude", "codex", "pi":
-        (tmp_path / name).write_text(PROGRAM.format(python=sys.executable, log=str(log)))
-        (tmp_path / name).chmod(0o755)
-    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.setenv("LEARNMD_BACKEND", "auto")
-    return lambda: [json.loads(line) for line in log.read_text().splitlines()]
 
 
 def test_each_agent_mines_its_own_turns_without_stray_keys(ctx, calls, monkeypatch):
@@ -122,7 +97,12 @@ def test_a_providers_secret_is_not_on_the_command_line(ctx, calls, home):
 )
 @pytest.mark.parametrize("backend", ["auto", "claude-cli"])
 def test_which_cards_a_backend_sees(ctx, calls, backend, source, private, shown):
-    evidence = (Evidence(turn="x", quote="q", at=0, agent=source[0], provider=source[1]),) if source else ()
+    evidence = ()
+    if source:
+        enqueue(ctx, "q", agent=source[0], provider=source[1])
+        turn = ctx.store.value("SELECT id FROM excerpts")
+        run_mining(ctx, "local")
+        evidence = (Evidence(turn=turn, quote="q", at=0, agent=source[0], provider=source[1]),)
     card = Card(workspace=ctx.workspace, text="Answer in Welsh.", kind="preference", private=private)
     operations.apply(ctx.store, [Add(card, evidence)], Actor("user", None))
     enqueue(ctx, "hello")
@@ -131,8 +111,8 @@ def test_which_cards_a_backend_sees(ctx, calls, backend, source, private, shown)
 
 
 def test_the_gateway_refuses_text_from_elsewhere(ctx, calls):
-    audience = Audience(own=frozenset({Source("claude", "")}))
+    audience = Audience(own=frozenset({Source("claude", "", "")}))
     gateway = Gateway(named_backend(ctx, "claude-cli"), audience, Budget(ctx.store, ctx.settings))
     with pytest.raises(BackendError, match="never been sent"):
-        gateway.ask(Request("", {}, {}, frozenset({Source("codex", "openai")})))
+        gateway.ask(Request("", {}, {}, frozenset({Source("codex", "openai", "")})))
     assert not calls()

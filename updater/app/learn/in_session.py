@@ -9,12 +9,14 @@ from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import INVITED, publish
 from updater.app.curate.sync import catch_up
 from updater.app.curate.upkeep import flag_new_facts
+from updater.app.learn import profiles
 from updater.app.learn.mine import guides_of, shortened
 from updater.app.learn.pipeline import EXCLUDED, LearnOptions, learn, require_learning
 from updater.app.learn.scan import scan
 from updater.cards import runs
 from updater.errors import LearnmdError
 from updater.mining.model import batches, leases
+from updater.mining.model.audience import Audience
 from updater.mining.model.leases import Lease
 from updater.store import locks
 from updater.transcripts import excluded
@@ -28,7 +30,7 @@ def begin(ctx: Context, agent: str, automatic: bool) -> tuple[Outcome, str]:
     report = learn(ctx, LearnOptions("agent", agent, automatic), lambda _: None)
     if report.error:
         raise LearnmdError(report.error)
-    if any(_whose(agent, automatic) in ("", source.agent) for source in batches.waiting_sources(ctx)):
+    if set(batches.waiting_sources(ctx, _whose(agent, automatic))) - profiles.foreign(ctx):
         return report.outcome, _follow_up(agent, automatic)
     cadence.succeeded(ctx, began)
     return report.outcome, ""
@@ -41,7 +43,10 @@ def next_prompt(ctx: Context, agent: str, automatic: bool, announce: Callable[[s
     with locks.learner_lock(ctx.workspace, lambda _: None):
         catch_up(ctx)
         scan(ctx)
-        return leases.lease_next(ctx, guides_of(ctx), _whose(agent, automatic), automatic)
+        audience, whose = Audience(named=True, foreign=profiles.foreign(ctx)), _whose(agent, automatic)
+        for note in profiles.waiting_notes(audience.foreign.intersection(batches.waiting_sources(ctx, whose))):
+            announce(note)
+        return leases.lease_next(ctx, guides_of(ctx), audience, whose, automatic)
 
 
 def apply(ctx: Context, lease: int, answer: str, automatic: bool) -> Outcome:

@@ -46,11 +46,20 @@ def mine(ctx: Context, actor: Actor, options: MineOptions, announce: Callable[[s
     name = options.backend or ctx.settings.backend
     if name == "none":
         return MineReport()
-    if name == "agent":
-        return mine_locally(ctx, actor, "draft")
     if name == "local":
         return mine_locally(ctx, actor, "unchecked" if options.keep_queue else "final")
-    return _mine_with_models(ctx, actor, name, options, announce)
+    from updater.app.learn.routes import foreign_to
+    from updater.mining.model.batches import waiting_sources
+
+    foreign, sources = foreign_to(ctx, name), waiting_sources(ctx, options.agent if options.automatic else "")
+    notes = _without_login(ctx, actor, foreign.intersection(sources))
+    if name == "agent":
+        report = mine_locally(ctx, actor, "draft")
+    else:
+        ours = [source for source in sources if source not in foreign]
+        report = _mine_with_models(ctx, actor, name, ours, foreign, options, announce)
+    report.notes += notes
+    return report
 
 
 def guides_of(ctx: Context) -> Guides:
@@ -78,7 +87,9 @@ def mine_locally(
     for page in queue.waiting(ctx.store, ctx.workspace, number):
         from updater.mining import grounding, local
 
-        excerpts = [excerpt for excerpt in page if only is None or (excerpt.agent, excerpt.provider) in only]
+        excerpts = [
+            excerpt for excerpt in page if only is None or (excerpt.agent, excerpt.provider, excerpt.profile) in only
+        ]
         proposals = [proposal for excerpt in excerpts for proposal in local.propose(excerpt, ctx.checkout.root)]
         with ctx.store.transaction():
             if proposals:
@@ -96,18 +107,33 @@ def shortened(notes: list[str]) -> list[str]:
     return notes if more <= 1 else [*notes[:_MOST_NOTES], f"{more} more lessons were refused or not reworded."]
 
 
+def _without_login(ctx: Context, actor: Actor, sources: frozenset[Source]) -> list[str]:
+    """Turns of another profile wait for it, unless it is gone. Returns notes for the user."""
+    from updater.app.learn import profiles
+
+    gone = profiles.gone(sources)
+    notes = profiles.waiting_notes(sources - gone)
+    if gone and (mined := mine_locally(ctx, actor, only=gone).mined):
+        folders = ", ".join(sorted({source.profile for source in gone}))
+        notes.append(f"Mined {counted(mined, 'turn')} without a model, since their profile is gone: {folders}.")
+    return notes
+
+
 def _mine_with_models(
-    ctx: Context, actor: Actor, name: str, options: MineOptions, announce: Callable[[str], None]
+    ctx: Context,
+    actor: Actor,
+    name: str,
+    sources: list[Source],
+    foreign: frozenset[Source],
+    options: MineOptions,
+    announce: Callable[[str], None],
 ) -> MineReport:
     from updater.app.learn.routes import find_routes
     from updater.mining.model import batches, miner
     from updater.mining.model.estimate import estimate
     from updater.mining.model.gateway import Gateway
 
-    sources = batches.waiting_sources(ctx)
-    if options.automatic and options.agent:
-        sources = [source for source in sources if source.agent == options.agent]
-    routes = find_routes(ctx, name, sources, options.agent)
+    routes = find_routes(ctx, name, sources, foreign, options.agent)
     budget = ledger.Budget(ctx.store, ctx.settings, capped=not options.no_cap)
     gateways = {Gateway(route.backend, route.audience, budget): route.sources for route in routes}
     plan = estimate(ctx, gateways, budget)
@@ -129,7 +155,7 @@ def _mine_with_models(
     unrouted = set(sources).difference(*gateways.values()) | outcome.unreachable
     if unrouted and (mined := mine_locally(ctx, actor, only=unrouted).mined):
         report.mined += mined
-        why = "their agent's program is missing or would use another provider"
+        why = "their agent's program is missing or may use another provider or login"
         report.notes.append(f"Mined {counted(mined, 'turn')} without a model, since {why}.")
     report.notes += [outcome.cap] if outcome.cap else []
     if options.automatic or outcome.cap:

@@ -5,6 +5,7 @@ import shutil
 from dataclasses import dataclass
 
 from updater import agents
+from updater.app.learn import profiles
 from updater.mining.model.api import anthropic, ollama, openai
 from updater.mining.model.audience import Audience, Source
 from updater.mining.model.backend import Backend, Choice
@@ -22,14 +23,24 @@ class Route:
     sources: frozenset[Source]
 
 
-def find_routes(ctx: Context, name: str, sources: list[Source], session_agent: str) -> list[Route]:
+def foreign_to(ctx: Context, name: str) -> frozenset[Source]:
+    """What this backend would send through another of the agent's logins than the one that recorded it."""
+    if name in ("auto", "agent"):
+        return profiles.foreign(ctx)
+    agent = next((agent for agent, own in agents.backends().items() if own.name == name), "")
+    return profiles.foreign(ctx, agent) if agent else frozenset()
+
+
+def find_routes(
+    ctx: Context, name: str, sources: list[Source], foreign: frozenset[Source], session_agent: str
+) -> list[Route]:
     """Under `auto`, a source that no backend can safely reach is in no route."""
     groups: dict[tuple[str, Backend, Audience], set[Source]] = {}
     for source in sources:
         if name != "auto":
-            key = source.agent, named_backend(ctx, name, session_agent), Audience(named=True)
+            key = source.agent, named_backend(ctx, name, session_agent), Audience(named=True, foreign=foreign)
         elif backend := _own_backend(ctx, source, session_agent):
-            key = source.agent, backend, _audience(ctx, source)
+            key = source.agent, backend, _audience(ctx, source, foreign)
         else:
             continue
         groups.setdefault(key, set()).add(source)
@@ -49,7 +60,7 @@ def named_backend(ctx: Context, name: str, session_agent: str = "") -> Backend:
 
 def _own_backend(ctx: Context, source: Source, session_agent: str) -> Backend | None:
     own = agents.backends().get(source.agent)
-    if own is None or not shutil.which(own.program):
+    if own is None or source.profile != profiles.current(source.agent) or not shutil.which(own.program):
         return None
     in_session = source.agent == session_agent
     return own.connect(dataclasses.replace(_choice(ctx, "auto"), provider=source.provider, in_session=in_session))
@@ -65,14 +76,15 @@ def _choice(ctx: Context, name: str) -> Choice:
     )
 
 
-def _audience(ctx: Context, served: Source) -> Audience:
-    rows = ctx.store.rows("SELECT agent, provider FROM evidence UNION SELECT agent, provider FROM excerpts")
+def _audience(ctx: Context, served: Source, foreign: frozenset[Source]) -> Audience:
+    select = "SELECT agent, provider, '' FROM evidence UNION SELECT agent, provider, profile FROM excerpts"
+    rows = ctx.store.rows(select)
     own, hosted = set(), set()
     for source in (Source(*row) for row in rows):
         if backend := agents.backends().get(source.agent):
             place = backend.place(source.provider)
-            if source.agent == served.agent and place == backend.place(served.provider):
+            if source == served._replace(provider=source.provider) and place == backend.place(served.provider):
                 own.add(source)
             if place in backend.hosted:
                 hosted.add(source)
-    return Audience(own=frozenset(own), hosted=frozenset(hosted))
+    return Audience(own=frozenset(own), hosted=frozenset(hosted), foreign=foreign)

@@ -41,11 +41,12 @@ def scan(ctx: Context, paths: Sequence[str] = (), reread: bool = False, progress
 
     `progress` hears the bytes done and their total.
     """
+    from updater.app.learn import profiles
     from updater.transcripts import excluded
 
     ctx.settings.require_valid()
     excluded.withdraw(ctx)
-    members, report = Membership(ctx), ScanReport()
+    members, report, entries = Membership(ctx), ScanReport(), []
     if paths:
         from updater.app.learn.named import transcripts_in
 
@@ -57,6 +58,7 @@ def scan(ctx: Context, paths: Sequence[str] = (), reread: bool = False, progress
         due = [(entry, 0) for entry in entries] if reread else index.unread(ctx.store, ctx.workspace, entries, members)
     if due:
         _read(ctx, members, due, report, progress, named=bool(paths), again=reread)
+    profiles.assign(ctx, {entry.transcript.name for entry in entries})
     return report
 
 

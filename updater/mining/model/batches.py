@@ -34,9 +34,10 @@ class Slice(NamedTuple):
     newest: float
 
 
-def waiting_sources(ctx: Context) -> list[Source]:
-    select = "SELECT DISTINCT agent, provider FROM excerpts WHERE workspace = ? AND state = 'waiting'"
-    return [Source(*row) for row in ctx.store.rows(select, ctx.workspace)]
+def waiting_sources(ctx: Context, agent: str = "") -> list[Source]:
+    """Of one agent, or of all."""
+    select = "SELECT DISTINCT agent, provider, profile FROM excerpts WHERE workspace = ? AND state = 'waiting'"
+    return [Source(*row) for row in ctx.store.rows(select, ctx.workspace) if agent in ("", row["agent"])]
 
 
 def leased(ctx: Context) -> int:
@@ -50,18 +51,19 @@ def slices(ctx: Context, sources: Collection[Source], since: float = float("-inf
     The copies of a long text come with the newest, and take no room.
     """
     rows = ctx.store.db.execute(
-        """SELECT id, agent, provider, at, attempts, digest, length(text) + length(before) + length(files) AS size
+        """SELECT id, agent, provider, profile, at, attempts, digest,
+               length(text) + length(before) + length(files) AS size
            FROM excerpts WHERE workspace = ? AND state = 'waiting' AND at >= ? AND leased_until < ?
            ORDER BY at DESC, rowid DESC""",
         (ctx.workspace, since, now := time.time()),
     )
-    copied = """SELECT id, agent, provider FROM excerpts
+    copied = """SELECT id, agent, provider, profile FROM excerpts
                 WHERE workspace = ? AND digest = ? AND digest != '' AND state = 'waiting' AND leased_until < ?"""
     ids: list[str] = []
     taken = set()
     characters = weight = newest = 0
     for row in rows:
-        if (row["agent"], row["provider"]) not in sources or row["digest"] in taken:
+        if row[1:4] not in sources or row["digest"] in taken:
             continue
         cost = (row["size"] + _TURN_OVERHEAD) << row["attempts"]
         if ids and weight + cost > BATCH_CHARACTERS:
@@ -69,7 +71,7 @@ def slices(ctx: Context, sources: Collection[Source], since: float = float("-inf
             ids, characters, weight = [], 0, 0
         newest = newest if ids else row["at"]
         copies = ctx.store.rows(copied, ctx.workspace, row["digest"], now) if row["digest"] else [row]
-        ids += (each["id"] for each in copies if (each["agent"], each["provider"]) in sources)
+        ids += (each["id"] for each in copies if each[1:4] in sources)
         if len(copies) > 1:
             taken.add(row["digest"])
         characters, weight = characters + row["size"], weight + cost

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -32,8 +33,9 @@ _JUDGED_AT = "candidates were judged at"
 _WORTH_A_CALL = 5
 _MOST_CANDIDATES, _MOST_QUOTES, _LONGEST_QUOTE = 60, 4, 200
 # The quotes that a merge has moved are not new.
-_SEEN = """SELECT agent || ' ' || provider, turn, max(seen_at) FROM evidence JOIN cards ON id = card WHERE workspace = ?
+_SEEN = """SELECT turn, max(seen_at) FROM evidence JOIN cards ON id = card WHERE workspace = ?
            GROUP BY turn HAVING NOT max(reason = 'duplicate')"""
+_BY_HAND = Source("", "", "")
 _UNDONE = """SELECT id FROM cards WHERE workspace = ? AND status = 'candidate'
              AND (SELECT action FROM events WHERE card = cards.id ORDER BY id DESC LIMIT 1) = 'undone'"""
 
@@ -54,14 +56,18 @@ def prepare(ctx: Context, guides: Guides, audience: Audience, agent: str = "") -
     cards = request.visible_cards(ctx, audience)
     evidence = queries.evidence_by_card(ctx.store, "workspace = ? AND status = 'candidate'", ctx.workspace)
     undone = set(ctx.store.column(_UNDONE, ctx.workspace))
-    quotable = {}
+    quotable, known = {}, {turn: source for (_, turn), source in request.evidence_sources(ctx).items()}
+    source_of = defaultdict(lambda: _BY_HAND, known)
     for card in cards:
-        readable = [each for each in evidence.get(card.id, ()) if _may_quote(each, audience, agent)]
+        readable = [
+            each for each in evidence.get(card.id, ()) if _may_quote(each, source_of[each.turn], audience, agent)
+        ]
         if _is_open(card) and card.id not in undone and readable:
             quotable[card.id] = readable
     sessions = queries.session_counts(ctx.store, ctx.workspace)
     judged = _judged_at(ctx)
-    unjudged = {row[1] for row in ctx.store.rows(_SEEN, ctx.workspace) if row[2] > judged.get(row[0], 0)}
+    seen = ctx.store.rows(_SEEN, ctx.workspace)
+    unjudged = {turn for turn, at in seen if at > judged.get(" ".join(source_of[turn]), 0)}
     new = {key for key, quotes in quotable.items() if any(each.turn in unjudged for each in quotes)}
     if len(new) < _WORTH_A_CALL and all(sessions[key] < 2 for key in new):
         return None
@@ -72,7 +78,7 @@ def prepare(ctx: Context, guides: Guides, audience: Audience, agent: str = "") -
     others = {card.id: card for card in cards if card.status != "candidate" and not card.draft}
     kept = request.relevant({key: card.text for key, card in others.items()}, about, request.CARD_CHARACTERS)
     shown = {f"c{number}": card for number, card in enumerate([*(others[key] for key in kept), *candidates], 1)}
-    sources = frozenset(Source(each.agent, each.provider) for card in candidates for each in quotable[card.id])
+    sources = frozenset(source_of[each.turn] for card in candidates for each in quotable[card.id])
     agents = {source.agent for source in sources}
     data = {
         "repository_says": request.repository_says(guides.text((), agents), about),
@@ -85,12 +91,12 @@ def prepare(ctx: Context, guides: Guides, audience: Audience, agent: str = "") -
 
 def record_call(ctx: Context, sent: Request) -> None:
     """Whatever the answer, these candidates are not sent again until there is more to say about them."""
-    now = {f"{source.agent} {source.provider}": time.time() for source in sent.sources}
+    now = {" ".join(source): time.time() for source in sent.sources}
     ctx.set_state(_JUDGED_AT, json.dumps(_judged_at(ctx) | now))
 
 
 def _judged_at(ctx: Context) -> dict[str, float]:
-    """By agent and provider, since each may be shown only its own quotes."""
+    """By source, since each may be shown only its own quotes."""
     return dict(json.loads(ctx.state(_JUDGED_AT) or "{}"))
 
 
@@ -119,9 +125,8 @@ def _is_open(card: Card) -> bool:
     return card.status == "candidate" and card.reason in DOUBTS and card.is_ours and not (card.draft or card.replaces)
 
 
-def _may_quote(evidence: Evidence, audience: Audience, agent: str) -> bool:
-    is_readable = audience.may_read(Source(evidence.agent, evidence.provider)) and agent in ("", evidence.agent)
-    return is_readable and evidence.doubt != "draft"
+def _may_quote(evidence: Evidence, source: Source, audience: Audience, agent: str) -> bool:
+    return audience.may_read(source) and agent in ("", source.agent) and evidence.doubt != "draft"
 
 
 def _card(name: str, card: Card, evidence: Sequence[Evidence]) -> dict[str, Any]:

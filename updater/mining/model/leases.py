@@ -21,7 +21,6 @@ from updater.workspace.context import Context
 
 # If no answer has come by then, the turns are offered again.
 LEASE_SECONDS = 15 * 60
-_AUDIENCE = Audience(named=True)
 # Candidates are judged only after new turns.
 _HAS_MINED = "an agent has mined since candidates were judged"
 
@@ -34,15 +33,15 @@ class Lease:
 
 
 def lease_next(
-    ctx: Context, guides: Guides, agent: str = "", automatic: bool = False, capped: bool = True
+    ctx: Context, guides: Guides, audience: Audience, agent: str = "", automatic: bool = False, capped: bool = True
 ) -> Lease | None:
     """The newest batch, of one agent's turns if `agent` is given; None if none is waiting. May raise CapReached."""
     with ctx.store.transaction():
-        prepared = _next_request(ctx, guides, agent, automatic)
+        prepared = _next_request(ctx, guides, audience, agent, automatic)
         if prepared is None:
             return None
         batch, request = prepared
-        prompt = gateway.hand_over(request, _AUDIENCE, Budget(ctx.store, ctx.settings, capped))
+        prompt = gateway.hand_over(request, audience, Budget(ctx.store, ctx.settings, capped))
         until = time.time() + LEASE_SECONDS
         ctx.store.run("DELETE FROM leases WHERE workspace = ? AND until < ?", ctx.workspace, time.time())
         queue.lease(ctx.store, ctx.workspace, batch.excerpts, until)
@@ -51,16 +50,18 @@ def lease_next(
     return Lease(lease, len(batch.excerpts), prompt)
 
 
-def _next_request(ctx: Context, guides: Guides, agent: str, automatic: bool) -> tuple[Batch, gateway.Request] | None:
-    sources = [source for source in batches.waiting_sources(ctx) if agent in ("", source.agent)]
+def _next_request(
+    ctx: Context, guides: Guides, audience: Audience, agent: str, automatic: bool
+) -> tuple[Batch, gateway.Request] | None:
+    sources = [source for source in batches.waiting_sources(ctx, agent) if audience.may_read(source)]
     groups = ([source for source in sources if source.agent == name] for name in {s.agent for s in sources})
     if ready := [found for group in groups if (found := next_slice(ctx, group, automatic))]:
         chosen, history = max(ready, key=lambda found: found[0].newest)
-        return prepare(ctx, queue.still_waiting(ctx.store, ctx.workspace, chosen.ids), guides, _AUDIENCE, history)
+        return prepare(ctx, queue.still_waiting(ctx.store, ctx.workspace, chosen.ids), guides, audience, history)
     if sources or not ctx.state(_HAS_MINED):
         return None
     ctx.clear_state(_HAS_MINED)
-    if prepared := judgement.prepare(ctx, guides, _AUDIENCE, agent):
+    if prepared := judgement.prepare(ctx, guides, audience, agent):
         judgement.record_call(ctx, prepared[1])
     return prepared
 

@@ -60,7 +60,7 @@ def prepare(
         "turns": [_turn(ctx, name, sessions[group[-1].session], group[-1]) for name, group in groups.items()],
     }
     copies = {name: [excerpt.id for excerpt in group] for name, group in groups.items()}
-    sources = frozenset(Source(excerpt.agent, excerpt.provider) for excerpt in excerpts)
+    sources = frozenset(Source(excerpt.agent, excerpt.provider, excerpt.profile) for excerpt in excerpts)
     batch = Batch(copies, {name: key for key, name in names.items()})
     return batch, Request(instructions("prompt"), data, schema_of(Answer), sources, history)
 
@@ -71,11 +71,18 @@ def repository_says(statements: Sequence[str], about: Sequence[str]) -> list[str
     return [statements[number][:LONGEST_ITEM] for number in sorted(map(int, kept))]
 
 
+def evidence_sources(ctx: Context) -> dict[tuple[str, str], Source]:
+    """By card and turn, for the cards in view. A turn that came in a dump has no profile here."""
+    select = f"""SELECT card, turn, agent, provider, coalesce(profile, '') FROM evidence
+                 LEFT JOIN (SELECT id, profile FROM excerpts) ON id = turn
+                 WHERE agent != '' AND card IN (SELECT id FROM cards WHERE {IN_VIEW})"""
+    return {row[:2]: Source(*row[2:]) for row in ctx.store.rows(select, ctx.workspace, ctx.checkout.root)}
+
+
 def visible_cards(ctx: Context, audience: Audience) -> list[Card]:
     sources = defaultdict(set)
-    select = f"SELECT card, agent, provider FROM evidence JOIN cards ON id = card WHERE {IN_VIEW} AND agent != ''"
-    for card, agent, provider in ctx.store.rows(select, ctx.workspace, ctx.checkout.root):
-        sources[card].add(Source(agent, provider))
+    for (card, _), source in evidence_sources(ctx).items():
+        sources[card].add(source)
     in_file, cards = queries.in_agents_md(ctx), queries.known_cards(ctx, "status != 'retired'")
     hidden = excluded.cards(ctx)
     return [c for c in cards if c.id not in hidden and audience.may_see(c, sources[c.id], c.id in in_file)]

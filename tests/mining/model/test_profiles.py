@@ -1,0 +1,100 @@
+"""A turn goes only through the login that recorded it."""
+
+import shutil
+
+import pytest
+
+from tests.support.mock_model import answer, lesson
+from tests.support.queued import backlog, enqueue, run_mining
+from tests.support.transcripts import queued
+from updater import agents
+from updater.app.learn import profiles
+from updater.app.learn.scan import scan
+
+RULE = "Always ask Zebra before you deploy."
+VARIABLE = "CLAUDE_CONFIG_DIR"
+
+
+@pytest.fixture
+def work(repo, ctx, home, monkeypatch):
+    """A work profile with one queued turn, and the default profile, which is the current one, with another."""
+    repo.say(RULE)
+    (home / "clients").mkdir()
+    folder = (home / ".claude").rename(home / "clients/claude")
+    with monkeypatch.context() as patch:
+        patch.setenv(VARIABLE, str(folder))
+        scan(ctx)
+    repo.say("Always use tabs.")
+    return folder
+
+
+@pytest.mark.parametrize("backend", ["auto", "claude-cli"])
+@pytest.mark.parametrize("is_older_store", [False, True])
+def test_each_profile_sends_its_own_turns(repo, ctx, calls, work, monkeypatch, backend, is_older_store):
+    if is_older_store:
+        ctx.store.run("UPDATE excerpts SET profile = ''")
+    assert f"learn with {VARIABLE}={work}." in repo.run("learn", "--backend", backend).stderr
+    repo.say("Never push to main.")
+    scan(ctx)
+    monkeypatch.setenv(VARIABLE, f"{work}/")
+    assert f"learn with {VARIABLE} unset." in repo.run("learn", "--backend", backend).stderr
+    sent = [(call["env"].get(VARIABLE), [turn["human"] for turn in call["turns"]]) for call in calls()]
+    assert sent == [(None, ["Always use tabs."]), (f"{work}/", [RULE])]
+
+
+def test_the_running_agent_is_shown_only_its_profiles_turns(repo, work):
+    shown = repo.run("prompt")
+    assert "use tabs" in shown.stdout and "Zebra" not in shown.stdout and str(work) in shown.stderr
+
+
+@pytest.mark.parametrize("backend", ["auto", "claude-cli"])
+def test_cards_and_quotes_stay_with_their_profile(ctx, model, calls, home, monkeypatch, backend):
+    monkeypatch.setenv("LEARNMD_BACKEND", "anthropic")
+    for profile, name in (str(home), "Zebra"), (profiles.current("claude"), "Otter"):
+        hunches = [f"{step} for {name}" for step in ("lint", "deploy", "translate", "benchmark", "archive")]
+        enqueue(ctx, *hunches, profile=profile)
+        found = (lesson(said, f"{said}.", f"t{n}", stated=False, confidence=0.3) for n, said in enumerate(hunches, 1))
+        model.script = [answer(*found)]
+        run_mining(ctx)
+    ctx.clear_state("candidates were judged at")
+    enqueue(ctx, "hello")
+    run_mining(ctx, backend)
+    mining, judging = (str(call["cards"]) for call in calls())
+    assert "Otter" in mining and "quotes" in judging and "Zebra" not in mining + judging
+
+
+def test_turns_of_a_profile_that_is_gone_are_mined_locally(repo, ctx, calls, work):
+    shutil.rmtree(work)
+    assert f"their profile is gone: {work}" in repo.run("learn").stderr
+    assert RULE in repo.cards() and "Zebra" not in str(calls()) and backlog(ctx) == (0, 0)
+
+
+def test_a_named_server_gets_every_profiles_turns(repo, work, model):
+    repo.run("learn")
+    assert "Zebra" in model.requests[0].text
+
+
+def test_sessions_that_two_profiles_share_go_through_neither(repo, home, calls):
+    repo.say(RULE)
+    (home / ".claude-work").mkdir()
+    (home / ".claude-work/projects").symlink_to(home / ".claude/projects")
+    assert "without a model" in repo.run("learn").stderr and not calls()
+
+
+@pytest.mark.parametrize("others", [False, True])
+def test_a_named_copy_is_sent_only_if_there_is_one_profile(repo, home, calls, others):
+    copy = repo.say(RULE).rename(home / "copy.jsonl")
+    if others:
+        (home / ".claude-work/projects").mkdir(parents=True)
+    repo.run("learn", copy)
+    assert bool(calls()) != others
+
+
+@pytest.mark.parametrize("agent", list(agents.profiles()))
+def test_a_profile_is_told_by_where_its_transcript_lies(ctx, home, monkeypatch, agent):
+    own, folder = agents.profiles()[agent], home / "work"
+    enqueue(ctx, "hello", agent=agent, profile="", transcript=str(folder / own.sessions[0] / "a/session"))
+    assert [excerpt.profile for excerpt in queued(ctx)] == [str(folder)]
+    assert len(profiles.foreign(ctx)) == 1
+    monkeypatch.setenv(own.variable, str(folder))
+    assert not profiles.foreign(ctx)
