@@ -242,7 +242,7 @@ def test_evidence_is_gathered_once_and_holds_no_text(ctx, repo, home, monkeypatc
     work("/gone/blog", "Hush about the merger.", ["plans/merger.txt"], "git push", "To example.com:acme/merger.git")
     scan(ctx)
     assert b"merger" not in b"".join(file.read_bytes() for file in (home / ".learnmd").glob("learnmd.db*"))
-    monkeypatch.setattr(traces, "_gather", None)
+    monkeypatch.setattr(traces, "gather", None)
     repo.commit()
     scan(ctx)
     monkeypatch.setattr(inventory, "of", None)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from updater.app.learn.autolearn import headline
-from updater.app.learn.unproven import unproven_line
+from updater.app.learn.unproven import earlier_line, unproven_line
 from updater.cli.output import field, here, json_option, print_json, say, when
 from updater.transcripts.claims import Folder
 from updater.units import counted
@@ -54,6 +54,8 @@ def _print(report: dict[str, Any]) -> None:
         field("Unrecognised", path)
     if report["unproven"]:
         field("Not read", unproven_line([Folder(**each) for each in report["unproven"]]))
+    for each in report["earlier"]:
+        field("Not read", earlier_line(Folder(**each)))
     failed = f", {backlog['failed']:,} failed (see `learnmd learn --failed`)" if backlog["failed"] else ""
     field("Backlog", f"{counted(backlog['waiting'], 'excerpt')} waiting{failed}")
     field("Backend", report["backend"])

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from updater.store.home import folders_up, is_within
-from updater.transcripts import claims, links
+from updater.transcripts import claims, earlier, links
 from updater.workspace.checkout import known_checkout, workspace_of
 from updater.workspace.context import Context
 from updater.workspace.exclusion import Exclusion, main_checkout
@@ -38,9 +38,13 @@ class Membership:
         self._linked: dict[str, str] = {}
         self._verdicts: dict[str, bool] = {}
         self._places: dict[tuple[str, str, str], Place] = {}
-        self.load_claims()
+        self._around: dict[str, list[str]] = {}
+        self.load_verdicts()
 
-    def load_claims(self) -> None:
+    def load_verdicts(self) -> None:
+        self._left_out = defaultdict(list)
+        for name, root in earlier.left_out(self.ctx.store, self.ctx.workspace):
+            self._left_out[name].append(root)
         self._claims = defaultdict(list)
         for claim in claims.of(self.ctx.store, self.ctx.workspace):
             if claim.strength == claims.Strength.PROVEN:
@@ -48,6 +52,10 @@ class Membership:
 
     def holds_any(self, name: str, folders: str) -> bool:
         """Whether any of these folder lines is the workspace's and may be read."""
+        for root in self._left_out.get(name, ()):
+            folders = "\n".join(
+                line for line in folders.split("\n") if root not in self.around(line.rpartition("\t")[0])
+            )
         if folders not in self._verdicts:
             self._verdicts[folders] = any(map(self._owns, folders.split("\n")))
         if self._verdicts[folders] or name not in self._claims:
@@ -61,11 +69,17 @@ class Membership:
             return True
         # Outside git, only the session says that a subfolder is part of the project.
         inside = self._owner(line) is None and is_within(cwd, home) and self._link(cwd) == self._link(home)
-        return inside and self._owns(folder_line(home, "")) and not self.excludes(line)
+        return inside and name not in self._left_out and self._owns(folder_line(home, "")) and not self.excludes(line)
 
     def excludes(self, line: str) -> bool:
         cwd, _, origin = line.rpartition("\t")
         return self._exclusion.covers(cwd, origin)
+
+    def around(self, cwd: str) -> list[str]:
+        """The real folders that a recorded one is, or was, in."""
+        if cwd not in self._around:
+            self._around[cwd] = folders_up(cwd) and folders_up(os.path.realpath(cwd))
+        return self._around[cwd]
 
     def is_lost(self, folder: str) -> bool:
         """Whether a folder is gone, and git does not say whose it was."""

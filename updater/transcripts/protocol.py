@@ -44,6 +44,7 @@ class Scene(Struct, frozen=True, gc=False):
     lineage: str = ""  # what forks of a session share, if they do not copy its first turn
     scripted: bool = False  # a script or a schedule drives the session, with no person attending
     preamble: bool = False  # the transcript holds only what the agent writes before the first prompt
+    commit: str = ""  # checked out when the session began
 
 
 class Turn(Struct, gc=False):

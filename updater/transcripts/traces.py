@@ -29,6 +29,7 @@ class Trace(msgspec.Struct, array_like=True):
     origins: set[int] = set()
     commits: set[int] = set()
     moves: dict[int, int] = {}  # origins that had been renamed, each with its new address
+    began: float = 0  # with its first turn in such a folder
 
     def touched(self, top: str) -> set[int]:
         return set(array("Q", self.files.get(top, b"")))
@@ -49,7 +50,7 @@ def of(
         traces = msgspec.msgpack.decode(saved, type=list[Trace]) if saved else []
         if not all(any(is_within(folder, trace.folder) for trace in traces) for folder in folders):
             try:
-                traces = _gather(readers[entry.agent], entry, folders, is_lost)
+                traces = gather(readers[entry.agent], entry, folders, is_lost)
             except FileNotFoundError:
                 continue
             except OSError as error:
@@ -69,17 +70,21 @@ def _save(store: Store, rows: list[tuple[str, str, bytes]]) -> None:
         rows.clear()
 
 
-def _gather(reader: Reader, entry: Entry, known: list[str], is_lost: Callable[[str], bool]) -> list[Trace]:
+def gather(reader: Reader, entry: Entry, known: list[str], is_lost: Callable[[str], bool]) -> list[Trace]:
     origins: dict[str, set[str]] = {folder: set() for folder in known}  # for every lost folder
     calls: dict[str, tuple[str, list[git_output.Answer]]] = {}
     files: set[str] = set()
-    walk, ended = Walk(reader, entry.transcript), 0.0
+    heads: dict[str, str] = {}
+    walk, began, ended = Walk(reader, entry.transcript), 0.0, 0.0
     for scene, event in walk.events():
         if type(event) is Scene:
             if scene.cwd in origins or (len(origins) < _FOLDERS and is_lost(scene.cwd)):
                 origins.setdefault(scene.cwd, set()).update(filter(None, [scene.origin]))
+                if scene.commit:
+                    heads.setdefault(scene.cwd, scene.commit)
         elif type(event) is Turn:
             ended = max(ended, event.at)
+            began = began or (event.at if scene.cwd in origins else 0)
         elif scene.cwd not in origins:
             continue
         elif type(event) is Touch and event.path and len(files) < _FILES:
@@ -95,15 +100,17 @@ def _gather(reader: Reader, entry: Entry, known: list[str], is_lost: Callable[[s
     for folder, recorded in origins.items():
         if not any(above in origins for above in folders_up(folder) if above != folder):
             touched = {top: _relative(files, top) for top in takewhile(is_lost, folders_up(folder))}
-            traces[folder] = Trace(folder, ended or entry.transcript.mtime, touched, set(map(_remote, recorded)))
+            traces[folder] = Trace(folder, ended or entry.transcript.mtime, touched, set(map(remote_digest, recorded)))
+            traces[folder].began = began
+            traces[folder].commits = {commit_digest(heads[folder])} if folder in heads else set()
     # A subfolder may have been a clone of something else, so only what git said in the outermost counts.
     for call, output in git_output.outputs(entry.transcript, [call for call in calls if calls[call][0] in traces]):
         folder, answers = calls[call]
         for found in filter(None, (answer.search(output) for answer in answers)):
             if found.lastgroup == "origin":
-                traces[folder].origins.add(_remote(found["origin"]))
+                traces[folder].origins.add(remote_digest(found["origin"]))
                 if moved := git_output.new_address(found):
-                    traces[folder].moves[_remote(found["origin"])] = _remote(moved)
+                    traces[folder].moves[remote_digest(found["origin"])] = remote_digest(moved)
             else:
                 traces[folder].commits.add(commit_digest(found["commit"]))
     return list(traces.values())
@@ -114,7 +121,7 @@ def _relative(files: set[str], top: str) -> bytes:
     return array("Q", sorted(map(digest, filter(None, inside)))).tobytes()
 
 
-def _remote(url: str) -> int:
+def remote_digest(url: str) -> int:
     """Comparable with the digest of a workspace's id."""
     try:
         return digest(alias_of(canonical_origin(url)))

@@ -33,6 +33,11 @@ class Evidence:
     origins: set[int] = field(default_factory=set)
     commits: set[int] = field(default_factory=set)
     ended: float = 0
+    began: float = 0
+
+    @classmethod
+    def of(cls, trace: Trace, top: str) -> "Evidence":
+        return cls(trace.touched(top), trace.origins, trace.commits, trace.ended, trace.began)
 
 
 @dataclass
@@ -101,13 +106,14 @@ def _by_top(sessions: Iterable[Session], ours: Project) -> dict[str, list[Sessio
     return tops
 
 
-def _sum(parts: Iterable[Evidence]) -> Evidence:
+def added_up(parts: Iterable[Evidence]) -> Evidence:
     whole = Evidence()
     for part in parts:
         whole.files |= part.files
         whole.origins |= part.origins
         whole.commits |= part.commits
         whole.ended = max(whole.ended, part.ended)
+        whole.began = min(whole.began or part.began, part.began)
     return whole
 
 
@@ -118,10 +124,10 @@ class _Folder:
         self, top: str, sessions: list[Session], ours: Project, rivals: Sequence[Project], elsewhere: set[int]
     ) -> None:
         self.top, self.parent, self.sessions, self.ours, self.rivals = top, os.path.dirname(top), sessions, ours, rivals
-        self.seen = [Evidence(each.touched(top), each.origins, each.commits, each.ended) for _, each in sessions]
+        self.seen = [Evidence.of(each, top) for _, each in sessions]
         self.foreign = [bool(seen.origins - ours.origins) or self._fits_a_rival(seen) for seen in self.seen]
         self.against = [foreign or ours.is_at_odds(seen) for foreign, seen in zip(self.foreign, self.seen, strict=True)]
-        self.common = [elsewhere, _sum(seen for at, seen in enumerate(self.seen) if self.against[at]).files]
+        self.common = [elsewhere, added_up(seen for at, seen in enumerate(self.seen) if self.against[at]).files]
         # A fork has our files and our commits, so where one may have lain only the origin proves anything.
         self.forked = any(self.foreign[at] and not ours.is_at_odds(seen) for at, seen in enumerate(self.seen))
         # Projects may take turns in one folder, such as a container's. Neighbours then say nothing of a session.
@@ -133,7 +139,7 @@ class _Folder:
         proven: set[int] = set()
         for against, group in groupby(range(len(self.seen)), self.against.__getitem__):
             run = list(group)
-            whole = _sum(self.seen[at] for at in run)
+            whole = added_up(self.seen[at] for at in run)
             if against or (self.forked and not whole.origins) or not self.ours.fits(whole, needed, self.common):
                 continue
             if not self._fits_a_rival(whole):
@@ -150,7 +156,7 @@ class _Folder:
     def _carried(self, quiet: list[int]) -> set[int]:
         """Of consecutive sessions that show too little of their own, those that go with the ones around them."""
         around = [at for at in (quiet[0] - 1, quiet[-1] + 1) if 0 <= at < len(self.seen)]
-        whole = _sum(self.seen[at] for at in quiet)
+        whole = added_up(self.seen[at] for at in quiet)
         if self.ours.is_at_odds(whole) or self._fits_a_rival(whole):
             return set()
         own = self._showing(quiet, 1) if self.ours.fits(whole, _FILES, self.common) else set()
@@ -179,7 +185,7 @@ class _Folder:
 
     def _doubt(self) -> Strength | None:
         """For a folder in which nothing is proven. None if it is clearly not ours."""
-        whole, ours = _sum(self.seen), self.ours
+        whole, ours = added_up(self.seen), self.ours
         if ours.resembles(whole):
             return Strength.LIKELY
         if any(self.foreign) or ours.is_at_odds(whole) or self._fits_a_rival(whole):

@@ -57,11 +57,13 @@ def locate(store: Store, folder: str) -> Checkout:
         raise LearnmdError(f"The name {root!a} is not UTF-8; rename the folder, or use a UTF-8 locale.")
     checkout = known_checkout(store, root)
     if checkout is None or not checkout.is_current():
+        from updater.workspace import occupants
         from updater.workspace.identity import enrol, identify
 
         source, git_dir, common_dir = identify(root) if _is_top(root) else (root, "", "")
         with store.transaction():
             workspace = enrol(store, root, source, common_dir)
+            occupants.record(store, root, workspace)
             values = root, workspace, source, git_dir, common_dir, _identity_stamp(root, common_dir)
             store.run("INSERT OR REPLACE INTO checkouts VALUES (?, ?, ?, ?, ?, ?)", *values)
             checkout = known_checkout(store, root)

@@ -1,6 +1,5 @@
 """`auto`, with a stand-in for each agent's program that keeps what it is given. tests/e2e runs the real ones."""
 
-
 import pytest
 
 from tests.support.queued import backlog, cards, enqueue, run_mining

@@ -43,6 +43,7 @@ class Item(Struct, gc=False):
 
 class Git(Struct, gc=False):
     repository_url: str | None = None
+    commit_hash: str | None = None
 
 
 class Settings(Struct, gc=False):
@@ -123,7 +124,9 @@ class CodexParser(Parser):
                     yield from self._legacy_call(row, payload, payload.call_id)
             elif row.type == "turn_context":
                 if payload.cwd and payload.cwd != self.scene.cwd:
-                    yield self.move(cwd=payload.cwd, origin="")  # the header's origin is that of the first folder
+                    yield self.move(
+                        cwd=payload.cwd, origin="", commit=""
+                    )  # the header's origin is that of the first folder
             elif row.type == "session_meta" and not self.scene.session:  # a later header is a copy of the parent's
                 yield from self._header(payload)
 
@@ -145,6 +148,7 @@ class CodexParser(Parser):
             cwd=cwd,
             session=payload.id or "",
             origin=f"ssh://{origin}" if origin and not os.path.isabs(origin) else origin,
+            commit=(payload.git and payload.git.commit_hash) or "",
             provider=payload.model_provider or "",
             lineage=payload.forked_from_id or payload.id or "",
             scripted=self.by_exec or self.by_schedule,

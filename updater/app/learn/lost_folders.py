@@ -44,7 +44,7 @@ def settle(ctx: Context, members: Membership, entries: Sequence[Entry], warnings
         lapsed = _proven(claims.of(ctx.store, ctx.workspace)) - _proven(judged)
         claims.replace(ctx.store, ctx.workspace, judged)
         ctx.set_state(_BASIS, "unfinished" if problems else basis)
-    members.load_claims()
+    members.load_verdicts()
     return {name for name, _ in lapsed}
 
 

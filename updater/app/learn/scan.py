@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from updater import agents
-from updater.app.learn.unproven import unproven, unproven_line
+from updater.app.learn.unproven import news_of_earlier, unproven, unproven_line
 from updater.transcripts import index
 from updater.transcripts.index import Entry
 from updater.transcripts.membership import Membership, Place
@@ -54,6 +54,7 @@ def scan(ctx: Context, paths: Sequence[str] = (), reread: bool = False, progress
         due = [(entry, 0) for entry in named.values()]
     else:
         entries = discover(ctx, members, report.warnings)
+        report.warnings += news_of_earlier(ctx)
         report.unproven = unproven_line(unproven(ctx))
         due = [(entry, 0) for entry in entries] if reread else index.unread(ctx.store, ctx.workspace, entries, members)
     if due:
@@ -94,12 +95,14 @@ def index_summary(ctx: Context) -> dict[str, Any]:
 
 def discover(ctx: Context, members: Membership, warnings: list[str]) -> list[Entry]:
     """The workspace's transcripts, once the index and the claims on lost folders are up to date."""
-    from updater.app.learn import lost_folders
+    from updater.app.learn import lost_folders, reused_folders
 
     remember_worktrees(ctx.store, ctx.checkout)
     entries = index.refresh(ctx.store, agents.readers(), members, warnings)
     if lapsed := lost_folders.settle(ctx, members, entries, warnings):
         withdraw(ctx, members, [entry for entry in entries if entry.transcript.name in lapsed])
+    entries = [entry for entry in entries if members.holds_any(entry.transcript.name, entry.folders)]
+    reused_folders.settle(ctx, members, entries)
     return [entry for entry in entries if members.holds_any(entry.transcript.name, entry.folders)]
 
 

@@ -11,6 +11,7 @@ from updater.app.learn.unproven import unproven
 from updater.cards import queries
 from updater.cards.model import KINDS, STATUSES
 from updater.recall.scope import IN_VIEW
+from updater.transcripts import earlier
 from updater.transcripts.queue import backlog
 from updater.workspace.context import Context
 
@@ -41,6 +42,7 @@ def status(ctx: Context) -> dict[str, Any]:
         ],
         "index": index_summary(ctx),
         "unproven": [folder._asdict() for folder in unproven(ctx)],
+        "earlier": [folder._asdict() for folder in earlier.folders(store, ctx.workspace)],
         "backlog": backlog(store, ctx.workspace),
         "spend": spend(ctx),
         "last_run": last

@@ -5,3 +5,23 @@ UPDATE excerpts SET folders = transcripts.folders FROM transcripts WHERE name = 
 -- The folder of the agent's profile under which it was recorded: '?' if that cannot be told, '' until a scan has looked.
 ALTER TABLE excerpts ADD COLUMN profile TEXT NOT NULL DEFAULT '';
 CREATE INDEX excerpts_without_profile ON excerpts (workspace, transcript) WHERE profile = '';
+
+-- Which repository was last seen in each folder, and which had it before. See workspace/occupants.py.
+CREATE TABLE occupants (
+    root TEXT PRIMARY KEY,
+    workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    born REAL NOT NULL DEFAULT 0,
+    seen_at REAL NOT NULL DEFAULT 0,
+    former INTEGER REFERENCES workspaces ON DELETE SET NULL,
+    taken_at REAL NOT NULL DEFAULT 0
+) WITHOUT ROWID;
+INSERT INTO occupants (root, workspace) SELECT root, workspace FROM checkouts;
+
+-- The sessions that may be older than the checkout at `root`, each judged once.
+CREATE TABLE earlier_sessions (
+    workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    name TEXT NOT NULL REFERENCES transcripts ON DELETE CASCADE ON UPDATE CASCADE,
+    root TEXT NOT NULL,
+    left_out INTEGER NOT NULL,
+    PRIMARY KEY (name, workspace, root)
+) WITHOUT ROWID;

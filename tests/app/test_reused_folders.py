@@ -1,0 +1,110 @@
+"""A repository in a folder that another one had is not given that one's sessions. A fresh clone keeps its own."""
+
+import shutil
+import time
+
+import pytest
+
+from tests.app.test_lost_folders import ORIGIN, OTHER, OWN, fill, work
+from tests.support.repo import Repo
+from tests.support.transcripts import NOON, append
+
+OLD, NEW = "The Zanzibar deal closes in March.", "Always use tabs."
+CLIENT = "https://example.com/client/shop"
+
+
+def read(repo):
+    return [each["text"] for each in repo.json("excerpts")]
+
+
+def codex(home, folder, text, **git):
+    header = {"id": text, "cwd": str(folder), "source": "cli", "git": git}
+    rows = ("session_meta", header), ("event_msg", {"type": "user_message", "message": text})
+    lines = ({"timestamp": NOON.replace("2027", "2020"), "type": kind, "payload": payload} for kind, payload in rows)
+    append(home / f".codex/sessions/{len(text)}.jsonl", *lines)
+
+
+@pytest.mark.parametrize("command", ["status", "excerpts"])
+@pytest.mark.parametrize("origin", [ORIGIN, None])
+@pytest.mark.parametrize("is_moved_in", [False, True])
+def test_the_sessions_of_the_repository_that_was_seen_there_are_left_out(home, command, origin, is_moved_in):
+    if is_moved_in:
+        Repo.create(home / "new", origin)
+    repo = fill(Repo.create(home / "shop", CLIENT), OTHER)
+    repo.say(OLD)
+    repo.run(command)
+    repo.root.rename(home / "old")
+    (home / "new").rename(repo.root) if is_moved_in else Repo.create(repo.root, origin)
+    repo.say(NEW, ago=7200)
+    assert read(repo) == [NEW]
+
+
+def test_they_are_named_and_can_be_linked(home):
+    repo = Repo.create(home / "shop", CLIENT)
+    repo.run("status")
+    repo.say(OLD, session="resumed")
+    shutil.rmtree(repo.root)
+    Repo.create(repo.root, ORIGIN).say("Go on with the cart.", session="resumed")
+    line = f"Left out 1 session from before this repository was in {repo.root}."
+    assert line in repo.run("learn").stderr and line not in repo.run("learn").stderr
+    assert line in repo.run("status").stdout and read(repo) == []
+    repo.run("link", repo.root)
+    assert OLD in read(repo) and repo.json("status")["earlier"] == []
+
+
+@pytest.mark.parametrize("is_seen", [False, True])
+@pytest.mark.parametrize("url", [ORIGIN, "ex:acme/shop"])
+def test_a_fresh_clone_keeps_its_history(home, is_seen, url):
+    repo = fill(Repo.create(home / "shop", ORIGIN), OWN)
+    repo.git("config", "--global", "url.git@example.com:.insteadOf", "ex:")
+    Repo.create(home / "second", ORIGIN).run("status")
+    if is_seen:
+        repo.run("status")
+    repo.say(NEW)
+    work(repo.root, "Use make.", OWN)
+    repo.root.rename(home / "old")
+    Repo(home).git("clone", "-q", "old", "shop")
+    repo.git("remote", "set-url", "origin", url)
+    assert sorted(read(repo)) == [NEW, "Use make."]
+
+
+def test_a_new_origin_is_no_new_repository(home):
+    repo = Repo.create(home / "shop", CLIENT)
+    Repo.create(home / "second", CLIENT).run("status")
+    repo.say(NEW)
+    repo.run("excerpts")
+    repo.git("remote", "set-url", "origin", ORIGIN)
+    assert read(repo) == [NEW]
+
+
+def test_a_repository_that_was_never_seen_is_told_by_its_files(home):
+    work(home / "shop", OLD, OTHER)
+    work(home / "shop", "The buyer is nervous.")
+    work(home / "shop", NEW, OWN)
+    work(home / "shop", "Use make.")
+    assert read(fill(Repo.create(home / "shop", ORIGIN), OWN)) == [NEW, "Use make."]
+
+
+def test_sessions_in_a_worktree_inside_the_checkout_are_no_strangers(home):
+    work(home / "shop/.claude/worktrees/cart", NEW, OWN)
+    assert read(fill(Repo.create(home / "shop", ORIGIN), OWN)) == [NEW]
+
+
+def test_or_by_its_origin_unless_its_commit_is_ours(home):
+    repo = fill(Repo.create(home / "shop", ORIGIN), OWN)
+    codex(home, repo.root, OLD, repository_url=CLIENT, commit_hash="a" * 40)
+    codex(home, repo.root, NEW, repository_url=f"{CLIENT}-renamed", commit_hash=repo.git("rev-parse", "HEAD").strip())
+    assert read(repo) == [NEW]
+
+
+@pytest.mark.parametrize("had_files", [False, True])
+def test_or_by_being_older_than_the_first_commit_and_every_file(home, had_files):
+    repo = Repo(home / "shop")
+    if had_files:
+        repo.write("plan.md", "")
+        time.sleep(0.05)  # file times are coarse
+    repo.say(OLD, ago=3600)
+    repo.root.mkdir(exist_ok=True)
+    repo.git("init", "-q")
+    repo.commit()
+    assert read(repo) == [OLD] * had_files
