@@ -90,6 +90,11 @@ def test_sessions_in_a_worktree_inside_the_checkout_are_no_strangers(home):
     assert read(fill(Repo.create(home / "shop", ORIGIN), OWN)) == [NEW]
 
 
+def test_files_outweigh_an_address_that_git_once_printed(home):
+    work(home / "shop", NEW, OWN, "git push", f"To {CLIENT}")
+    assert read(fill(Repo.create(home / "shop", ORIGIN), OWN)) == [NEW]
+
+
 def test_or_by_its_origin_unless_its_commit_is_ours(home):
     repo = fill(Repo.create(home / "shop", ORIGIN), OWN)
     codex(home, repo.root, OLD, repository_url=CLIENT, commit_hash="a" * 40)

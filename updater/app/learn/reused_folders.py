@@ -7,6 +7,7 @@ left out only if learnmd saw another repository in the folder, or if what it did
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from updater import agents
@@ -78,13 +79,15 @@ class _Folder:
             if has_arrived and not self._names_another_origin(entry):
                 continue
             seen = self._evidence(entry)
-            if seen.began > self.born:  # the remote has been renamed since
+            if seen.began > self.born:  # it ran in this very checkout, whatever its origin was then
                 continue
-            if seen.origins and not (seen.origins & self._origins or seen.commits & self._project.holds.commits):
+            # A remote may have been renamed. An agent that records it records the commit too, so that must be ours.
+            is_ours = self._project.resembles(replace(seen, files=set()) if self._names_another_origin(entry) else seen)
+            if is_ours:
+                has_arrived = True
+            elif seen.origins:
                 was_anothers |= not has_arrived
                 yield entry
-            elif self._project.resembles(seen):
-                has_arrived = True
             elif not has_arrived:
                 unproven[entry] = seen
         if unproven and (was_anothers or self._project.is_at_odds(added_up(unproven.values()))):
