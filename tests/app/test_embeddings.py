@@ -115,6 +115,18 @@ def test_another_machine_gets_no_secret_private_card_or_hook_prompt(ctx, server,
     assert {request["key"] for request in server.requests} == {"Bearer dummy"}
 
 
+def test_another_machine_gets_no_card_from_an_excluded_folder(repo, ctx, server, monkeypatch):
+    repo.say("Always ask Quokka before you deploy.", cwd=repo.root / "client")
+    with monkeypatch.context() as patch:
+        patch.setenv("LEARNMD_SEMANTIC", "off")
+        repo.run("learn")
+    assert "Quokka" in str(repo.cards("live"))
+    monkeypatch.setattr(semantic.Server, "is_local", False)
+    monkeypatch.setenv("LEARNMD_EXCLUDE", "~/shop/client")
+    search(ctx, PARAPHRASE)
+    assert server.requests and "Quokka" not in json.dumps(server.requests)
+
+
 @pytest.mark.parametrize("route", ["sync", "learn", "worker"])
 def test_new_cards_get_their_vectors_without_a_search(repo, ctx, server, route):
     repo.run("config", "set", "write", "never")

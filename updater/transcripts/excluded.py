@@ -17,11 +17,11 @@ def withdraw(ctx: Context) -> int:
     where = "workspace = ? AND state != 'done'"
     for folders, cwd in ctx.store.rows(f"SELECT DISTINCT folders, cwd FROM excerpts WHERE {where}", ctx.workspace):
         if _covers(exclusion, folders, os.path.join(ctx.checkout.root, cwd)):
-            these = f"{where} AND folders = ? AND cwd = ?", ctx.workspace, folders, cwd
+            these, values = f"{where} AND folders = ? AND cwd = ?", (ctx.workspace, folders, cwd)
             with ctx.store.transaction():
-                for name in ctx.store.column(f"SELECT DISTINCT transcript FROM excerpts WHERE {these[0]}", *these[1:]):
+                for name in ctx.store.column(f"SELECT DISTINCT transcript FROM excerpts WHERE {these}", *values):
                     index.pass_over(ctx.store, ctx.workspace, name, folders.split("\n"))
-                count += withdrawals.withdraw_where(ctx.store, *these)
+                count += withdrawals.withdraw_where(ctx.store, these, *values)
     return count
 
 

@@ -123,4 +123,5 @@ def test_an_agents_notes_on_an_excluded_repository_are_skipped(repo, home, entry
         (memory := each.say("hi").parent / "memory").mkdir()
         (memory / "note.md").write_text(note)
     repo.run("config", "set", "exclude", entry)
-    assert [card["text"] for card in repo.json("import", home / ".claude")["cards"]] == ["Prices are stored in cents."]
+    profile = (home / ".claude").rename(home / ".claude-work")
+    assert [card["text"] for card in repo.json("import", profile)["cards"]] == ["Prices are stored in cents."]

@@ -64,8 +64,12 @@ def similar(scope: Search, prompt: str, as_hook: bool) -> tuple[dict[str, float]
 def _refresh(ctx: Context, server: Server, patience: float) -> list[str]:
     from updater.recall import index
     from updater.recall.semantic import signs
+    from updater.transcripts import excluded
 
     cards = ctx.store.rows(_WITHOUT_VECTOR, ctx.workspace, ctx.checkout.root, server.model, server.is_local)
+    if cards and not server.is_local:
+        hidden = excluded.cards(ctx)
+        cards = [card for card in cards if card["id"] not in hidden]
     until = time.monotonic() + patience
     for start in range(0, len(cards), _BATCH):
         if time.monotonic() > until:

@@ -177,9 +177,9 @@ class _Finder:
 
 
 def _may_be_notes_on(project: str, path: str, memory_folder: Callable[[str], str]) -> bool:
-    """Or on a folder below it. An agent names the place of its notes after the project's path."""
-    start = os.path.realpath(os.path.dirname(memory_folder(project)))
-    return os.path.realpath(path).casefold().startswith(start.casefold())
+    """Or on a folder below it. In each of its profiles, an agent names their place after the project's path."""
+    name = Path(memory_folder(project)).parent.name.casefold()
+    return any(part.startswith(name) for part in Path(os.path.realpath(path).casefold()).parts)
 
 
 def _projects(folder: str, notes: str, memory_folder: Callable[[str], str]) -> Iterator[str]:

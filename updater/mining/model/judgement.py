@@ -56,8 +56,8 @@ def prepare(ctx: Context, guides: Guides, audience: Audience, agent: str = "") -
     cards = request.visible_cards(ctx, audience)
     evidence = queries.evidence_by_card(ctx.store, "workspace = ? AND status = 'candidate'", ctx.workspace)
     undone = set(ctx.store.column(_UNDONE, ctx.workspace))
-    quotable, known = {}, {turn: source for (_, turn), source in request.evidence_sources(ctx).items()}
-    source_of = defaultdict(lambda: _BY_HAND, known)
+    source_of = defaultdict(lambda: _BY_HAND, {turn: each for (_, turn), each in request.evidence_sources(ctx).items()})
+    quotable = {}
     for card in cards:
         readable = [
             each for each in evidence.get(card.id, ()) if _may_quote(each, source_of[each.turn], audience, agent)
