@@ -124,6 +124,12 @@ def test_an_entry_that_cannot_work_is_refused_or_pauses_learning(home, repo, ent
         assert cause in repo.run(*command, status=1).stderr
 
 
+def test_a_faulty_entry_lifts_no_other(home, repo):
+    repo.run("config", "set", "exclude", "/a")
+    (home / ".learnmd/config.toml").write_text("exclude = ['a', '/b']")
+    assert {"/a", "/b"} <= set(repo.json("config", "get", "exclude"))
+
+
 def test_a_url_that_the_variable_cuts_in_two_is_named(repo, monkeypatch):
     monkeypatch.setenv("LEARNMD_EXCLUDE", "git@example.com:acme")
     assert "'acme' of LEARNMD_EXCLUDE" in repo.run("learn", status=1).stderr

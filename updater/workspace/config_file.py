@@ -73,24 +73,18 @@ def _tables() -> tuple[Tables, str]:
             text = "\n".join(map(str, value)) if isinstance(value, list) else str(value)
             try:
                 setting = find_setting(name, f" (in {path})")
-                if setting.name == "exclude":  # its sound entries hold, whatever the others are
-                    earlier = tables.setdefault(scope, {}).get("exclude", "")
-                    tables[scope]["exclude"] = text = f"{earlier}\n{text}".strip()
                 checked_value(setting, text, f"{name} in {path}")
                 tables.setdefault(scope, {})[setting.name] = text
             except LearnmdError as error:
                 problem = problem or str(error)
+                if plain_name(name) == "exclude":  # its sound entries hold, and so do the earlier ones
+                    tables.setdefault(scope, {})["exclude"] = f"{last.get(scope, {}).get('exclude', '')}\n{text}"
     if problem:  # the faulty line may be what once set any of them
-        return {scope: _standing_in(last.get(scope, {}), tables.get(scope, {})) for scope in last | tables}, problem
+        return {scope: last.get(scope, {}) | tables.get(scope, {}) for scope in last | tables}, problem
     if tables != last:
         with suppress(OSError):
             write_whole(last_path, internals.dump(tables).encode(), 0o600)
     return tables, ""
-
-
-def _standing_in(last: dict[str, str], now: dict[str, str]) -> dict[str, str]:
-    excluded = "\n".join(table["exclude"] for table in (last, now) if "exclude" in table)
-    return last | now | ({"exclude": excluded} if excluded else {})
 
 
 def parse_config(path: str) -> dict[str, dict[str, Any]]:
