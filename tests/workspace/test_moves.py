@@ -229,3 +229,15 @@ def test_nothing_is_written_into_the_checkout(repo, home):
     before = files(repo.root)
     new = rename(furnish(repo), home / "store")
     assert (things(new), files(new.root)) == (OURS, before)
+
+
+@pytest.mark.parametrize("was_read", [False, True])
+@pytest.mark.parametrize("newcomer_first", [False, True])
+def test_sessions_go_with_the_moved_checkout_when_a_newcomer_has_its_path(repo, home, was_read, newcomer_first):
+    repo.say(TABS, ago=60)
+    repo.run("excerpts" if was_read else "status")
+    new, newcomer = rename(repo, home / "store"), make(repo.root)
+    newcomer.say(PNPM)
+    if newcomer_first:
+        newcomer.run("excerpts")
+    assert (texts(new.context()), texts(newcomer.context())) == ([TABS], [PNPM])

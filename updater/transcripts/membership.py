@@ -2,12 +2,15 @@
 
 import os
 from collections import defaultdict
+from functools import cached_property
 from typing import NamedTuple
 
 from updater.store.home import folders_up, is_within
-from updater.transcripts import claims, links
+from updater.transcripts import claims, earlier, links
+from updater.workspace import occupants
 from updater.workspace.checkout import known_checkout, workspace_of
 from updater.workspace.context import Context
+from updater.workspace.exclusion import Exclusion, main_checkout
 from updater.workspace.presence import is_lost, is_stranded
 
 
@@ -29,15 +32,21 @@ class Membership:
 
     def __init__(self, ctx: Context) -> None:
         self.ctx = ctx
+        self._exclusion = Exclusion(ctx.settings.exclude, ctx.store)
         self._links = links.owners(ctx.store, ctx.workspace)
         self._owners: dict[str, int | None] = {}
         self._lost: dict[str, bool] = {}
+        self._ours_until: dict[str, float] = {}
         self._linked: dict[str, str] = {}
         self._verdicts: dict[str, bool] = {}
         self._places: dict[tuple[str, str, str], Place] = {}
-        self.load_claims()
+        self._around: dict[str, list[str]] = {}
+        self.load_verdicts()
 
-    def load_claims(self) -> None:
+    def load_verdicts(self) -> None:
+        self._left_out = defaultdict(list)
+        for name, root in earlier.left_out(self.ctx.store, self.ctx.workspace):
+            self._left_out[name].append(root)
         self._claims = defaultdict(list)
         for claim in claims.of(self.ctx.store, self.ctx.workspace):
             if claim.strength == claims.Strength.PROVEN:
@@ -45,11 +54,15 @@ class Membership:
 
     def holds_any(self, name: str, folders: str) -> bool:
         """Whether any of these folder lines is the workspace's and may be read."""
+        for root in self._left_out.get(name, ()):
+            folders = "\n".join(
+                line for line in folders.split("\n") if root not in self.around(line.rpartition("\t")[0])
+            )
         if folders not in self._verdicts:
             self._verdicts[folders] = any(map(self._owns, folders.split("\n")))
-        if self._verdicts[folders] or name not in self._claims:
-            return self._verdicts[folders]
-        return any(self._has_claimed(name, line) for line in folders.split("\n"))
+        if self._verdicts[folders] or any(self._was_ours(name, line) for line in folders.split("\n")):
+            return True
+        return name in self._claims and any(self._has_claimed(name, line) for line in folders.split("\n"))
 
     def holds(self, name: str, cwd: str, origin: str, home: str) -> bool:
         """Whether a session that began in `home` is still in the workspace when it works in `cwd`."""
@@ -58,14 +71,17 @@ class Membership:
             return True
         # Outside git, only the session says that a subfolder is part of the project.
         inside = self._owner(line) is None and is_within(cwd, home) and self._link(cwd) == self._link(home)
-        return inside and self._owns(folder_line(home, "")) and not self.excludes(line)
+        return inside and name not in self._left_out and self._owns(folder_line(home, "")) and not self.excludes(line)
 
     def excludes(self, line: str) -> bool:
         cwd, _, origin = line.rpartition("\t")
-        if not cwd or "\0" in cwd or not self.ctx.settings.exclude:
-            return False
-        source = self.ctx.store.value("SELECT source FROM workspaces WHERE id = ?", self._owner(line))
-        return self.ctx.settings.excludes(cwd, source or origin.partition("://")[2])
+        return self._exclusion.covers(cwd, origin)
+
+    def around(self, cwd: str) -> list[str]:
+        """The real folders that a recorded one is, or was, in."""
+        if cwd not in self._around:
+            self._around[cwd] = folders_up(cwd) and folders_up(os.path.realpath(cwd))
+        return self._around[cwd]
 
     def is_lost(self, folder: str) -> bool:
         """Whether a folder is gone, and git does not say whose it was."""
@@ -105,17 +121,37 @@ class Membership:
         cwd, owner = line.rpartition("\t")[0], self._owner(line)
         if link := self._link(cwd):
             return self._links[link] == self.ctx.workspace and self._may_read(line, self._top(cwd, cwd))
-        return owner == self.ctx.workspace and not self.excludes(line)
+        return owner == self.ctx.workspace and self._may_read(line, self._top(cwd, cwd))
+
+    def _was_ours(self, name: str, line: str) -> bool:
+        """Whether the session was over before another repository took the folder from this workspace."""
+        if line not in self._ours_until:
+            cwd, _, origin = line.rpartition("\t")
+            root = self._top(cwd, cwd) if self._owner(line) and not origin and not self._link(cwd) else ""
+            takeover = occupants.takeover(self.ctx.store, os.path.realpath(root)) if root else None
+            is_ours = takeover and takeover.former == self.ctx.workspace and self._may_read(line, root)
+            self._ours_until[line] = takeover.at if takeover and is_ours else 0
+        until = self._ours_until[line]
+        return bool(until) and os.path.isfile(name) and os.path.getmtime(name) <= until
 
     def _has_claimed(self, name: str, line: str) -> bool:
         cwd = line.rpartition("\t")[0]
         top = self._claimed_top(name, cwd)
-        return bool(top) and self.is_open(cwd) and not self.is_placed(line) and self._may_read(line, top)
+        if not (top and self.is_open(cwd)) or self.is_placed(line):
+            return False
+        # It may have been a worktree of any of the workspace's clones.
+        places = (os.path.join(clone, _place(top, cwd).cwd) for clone in self._clones)
+        return self._may_read(line, top) and not any(map(self._exclusion.covers, places))
+
+    @cached_property
+    def _clones(self) -> list[str]:
+        select = "SELECT DISTINCT common_dir FROM checkouts WHERE workspace = ? AND common_dir != ''"
+        return list(map(main_checkout, self.ctx.store.column(select, self.ctx.workspace)))
 
     def _may_read(self, line: str, top: str) -> bool:
-        """What is excluded in this checkout is so in a lost one too."""
+        """What is excluded in this checkout is so in the others too."""
         here = self._here(_place(top, line.rpartition("\t")[0]))
-        return not (self.excludes(line) or self.ctx.settings.excludes(here, self.ctx.checkout.source))
+        return not (self.excludes(line) or self._exclusion.covers(here))
 
     def _claimed_top(self, name: str, cwd: str) -> str:
         return next((claim.top for claim in self._claims.get(name, ()) if is_within(cwd, claim.folder)), "")

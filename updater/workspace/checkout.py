@@ -77,7 +77,7 @@ def locate(store: Store, folder: str) -> Checkout:
 def _enrol(store: Store, root: str) -> None:
     from contextlib import suppress
 
-    from updater.workspace import identity, marks, moves
+    from updater.workspace import identity, marks, moves, occupants
 
     source, git_dir, common_dir = identity.identify(root) if _is_top(root) else (root, "", "")
     if git_dir != common_dir and os.path.basename(common_dir) == ".git":
@@ -91,6 +91,7 @@ def _enrol(store: Store, root: str) -> None:
         if earlier and (moved := known_checkout(store, earlier)):
             _move(store, moved, root, common_dir)
         workspace = identity.enrol(store, root, source, common_dir)
+        occupants.record(store, root, workspace)
         values = root, workspace, source, git_dir, common_dir, now, marks.dump(mark)
         store.run(f"INSERT OR REPLACE INTO checkouts {_ROW}", *values)
 

@@ -33,9 +33,14 @@ def mark_of(root: str) -> Mark:
             stat = os.stat(os.path.join(git_dir, name))
             mark[name] = Times(stat.st_ino, stat.st_ctime_ns, stat.st_mtime_ns)
     with contextlib.suppress(OSError):
-        if born := _birth(root):
+        if born := _folder_birth(root):
             mark[_FOLDER] = Times(os.stat(root).st_ino, born, 0)
     return mark
+
+
+def birth(root: str) -> float:
+    """When git made the checkout on this disk; 0 outside git."""
+    return min((times.changed for name, times in mark_of(root).items() if name != _FOLDER), default=0) / _SECOND
 
 
 def dump(mark: Mark) -> str:
@@ -63,7 +68,7 @@ def copied(old: Mark, new: Mark) -> list[Times]:
     ]
 
 
-def _birth(folder: str) -> int:
+def _folder_birth(folder: str) -> int:
     """0 if unknown."""
     if sys.platform != "linux":
         stat = os.stat(folder)

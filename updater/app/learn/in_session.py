@@ -1,6 +1,7 @@
 """The `agent` backend: a follow-up has the running agent fetch each prompt and hand back its answer."""
 
 import shlex
+from collections.abc import Callable
 from pathlib import Path
 
 from updater.agents import launch
@@ -8,15 +9,18 @@ from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import INVITED, publish
 from updater.app.curate.sync import catch_up
 from updater.app.curate.upkeep import flag_new_facts
+from updater.app.learn import profiles
 from updater.app.learn.mine import guides_of, shortened
-from updater.app.learn.pipeline import LearnOptions, learn
+from updater.app.learn.pipeline import EXCLUDED, LearnOptions, learn, require_learning
 from updater.app.learn.scan import scan
 from updater.cards import runs
 from updater.errors import LearnmdError
 from updater.mining.model import batches, leases
+from updater.mining.model.audience import Audience
 from updater.mining.model.leases import Lease
 from updater.store import locks
-from updater.workspace import cadence
+from updater.transcripts import excluded
+from updater.workspace import autolearn, cadence
 from updater.workspace.context import Context
 
 
@@ -26,21 +30,28 @@ def begin(ctx: Context, agent: str, automatic: bool) -> tuple[Outcome, str]:
     report = learn(ctx, LearnOptions("agent", agent, automatic), lambda _: None)
     if report.error:
         raise LearnmdError(report.error)
-    if any(_whose(agent, automatic) in ("", source.agent) for source in batches.waiting_sources(ctx)):
+    if set(batches.waiting_sources(ctx, _whose(agent, automatic))) - profiles.foreign(ctx):
         return report.outcome, _follow_up(agent, automatic)
     cadence.succeeded(ctx, began)
     return report.outcome, ""
 
 
-def next_prompt(ctx: Context, agent: str, automatic: bool) -> Lease | None:
+def next_prompt(ctx: Context, agent: str, automatic: bool, announce: Callable[[str], None]) -> Lease | None:
+    if autolearn.is_excluded(ctx):
+        announce(EXCLUDED)
+        return None
     with locks.learner_lock(ctx.workspace, lambda _: None):
         catch_up(ctx)
         scan(ctx)
-        return leases.lease_next(ctx, guides_of(ctx), _whose(agent, automatic), automatic)
+        audience, whose = Audience(named=True, foreign=profiles.foreign(ctx)), _whose(agent, automatic)
+        for note in profiles.waiting_notes(audience.foreign.intersection(batches.waiting_sources(ctx, whose))):
+            announce(note)
+        return leases.lease_next(ctx, guides_of(ctx), audience, whose, automatic)
 
 
 def apply(ctx: Context, lease: int, answer: str, automatic: bool) -> Outcome:
     """The answer is grounded and limited like any model's."""
+    require_learning(ctx)
     began = cadence.of(ctx)
     with (
         locks.learner_lock(ctx.workspace, lambda _: None),
@@ -49,6 +60,7 @@ def apply(ctx: Context, lease: int, answer: str, automatic: bool) -> Outcome:
         if not automatic:
             ctx.set_state(INVITED)
         catch_up(ctx)
+        excluded.withdraw(ctx)
         notes = leases.apply_answer(ctx, actor, lease, answer, guides_of(ctx))
         flag_new_facts(ctx, actor)
         written = publish(ctx, actor, automatic=automatic, fill=not automatic)
