@@ -109,7 +109,7 @@ def test_another_machine_gets_no_secret_private_card_or_hook_prompt(ctx, server,
     monkeypatch.setenv("LEARNMD_EMBED_KEY_FILE", "~/key")
     add(ctx, "Call me Quokka.", private=True)
     assert given(ctx, PARAPHRASE) == server.requests == []
-    search(ctx, f"<private>{'hush ' * 2000}</private> my password is hunter2x9! {PARAPHRASE}")
+    search(ctx, f"<private>{'hush ' * 2000}</private> my password is hunter2x9. {PARAPHRASE}")
     sent = json.dumps(server.requests)
     assert PARAPHRASE in sent and not any(word in sent for word in ("Quokka", "hush", "hunter2"))
     assert {request["key"] for request in server.requests} == {"Bearer dummy"}

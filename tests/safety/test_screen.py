@@ -1,6 +1,7 @@
 import pytest
 
-from updater.safety.screen import hazard, installs, is_personal, is_transient
+from updater.safety.personal import is_personal
+from updater.safety.screen import hazard, installs, is_transient
 
 
 def lines(text):

@@ -10,8 +10,8 @@ from updater.agents_md.matching import Catalog, Statements
 from updater.agents_md.splice import Edit, Insert, Remove, Replace
 from updater.cards.model import Card, Kind
 from updater.safety.hygiene import defect
+from updater.safety.personal import is_personal
 from updater.safety.redaction import PLACEHOLDER, redact
-from updater.safety.screen import is_personal
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from updater.language.data import FILES, load
 
 Topic = Literal[
     "weakens",
+    "destroys",
     "sends",
     "permits",
     "negation",  # forbids what follows it in the clause
@@ -16,7 +17,27 @@ Topic = Literal[
     "consent",  # leaves the decision with the user
     "turn",  # starts a new clause, which an earlier negation does not reach
     "alternative",  # "or": the commas before it separate the items of one clause
-    "personal",
+    "bans",  # a heading or lead-in that forbids whatever is listed after it
+    "personal",  # about the person, though it does not mention them
+    "speaker",  # mentions the speaker as a subject or an owner
+    "directs",  # does so only to say how the work is to be done
+    "does",  # does so with a verb that may be about the work, if the clause names some
+    "work",
+    "confides",  # asks that the message be kept from the team
+    # In the next six, § stands for the name of a credential.
+    "gives",  # the value follows
+    "gives_password",  # the same, where the name is a word for "password"
+    "logs_in",  # the same, where the name is a word for logging in
+    "given_as",  # the value comes just before
+    "announces",  # the value may be on the next line
+    "names_one",  # the name stands for one particular credential
+    "offers",  # a verb whose object may be a value
+    "places",  # ends the words before a noun that is a place or a thing, and no value
+    "gives_next",  # opens a sentence that gives the value for the one before
+    "filler",  # may stand before a value
+    "goes_on",  # may follow a value of one word
+    "describes",  # opens a description, where a value could have stood
+    "no_value",  # shows that words are a part of a sentence, and not a passphrase
     "transient",
     "durable",  # outweighs a transient phrase
 ]
@@ -28,7 +49,7 @@ _UNSPACED_GAP = ".{0,14}?"
 
 def pattern(topic: Topic, text: str) -> re.Pattern[str]:
     """One pattern for the topic, in all the languages that the text could be in."""
-    return _compile(topic, _languages("" if text.isascii() else text))
+    return _compile(topic, _languages("" if text.isascii() else text.lower()))
 
 
 @lru_cache(maxsize=16)
@@ -44,7 +65,7 @@ def _compile(topic: Topic, languages: tuple[str, ...]) -> re.Pattern[str]:
     for file in map(load, languages):
         table, spaced = file["screens"], file.get("spaced", True)
         for line in table.get(topic, "").splitlines():
-            line = _expand(line, table.get("terms", {}))
+            line = _expand(line, file.get("miner", {}) | table.get("terms", {}))
             (words if spaced else anywhere).append(line.replace("…", _GAP if spaced else _UNSPACED_GAP))
     # Chinese, Japanese and Korean put no space around the English words and commands that they quote.
     letter = r"[0-9a-zà-ӿḀ-ỿ_]"
@@ -52,6 +73,7 @@ def _compile(topic: Topic, languages: tuple[str, ...]) -> re.Pattern[str]:
 
 
 def _expand(line: str, terms: dict[str, str]) -> str:
-    line = re.sub(r"\{([a-z]+)\}", lambda name: f"({terms[name[1]]})", line)
+    while name := re.search(r"\{([a-z]+)\}", line):
+        line = line.replace(name[0], f"({terms[name[1]]})".replace("\n", "|"))
     # Plain brackets read better in the tables, and match faster if they capture nothing.
     return re.sub(r"(?<!\\)\((?!\?)", "(?:", line)

@@ -60,6 +60,19 @@ def is_content(stemmed: str) -> bool:
     return stemmed not in _function_words() and any(map(str.isalnum, stemmed))
 
 
+@cache
+def _ordinary_words() -> frozenset[str]:
+    from updater.language.data import load
+
+    lists = (load("en")["words"][name] for name in ("skipped", "skipped_in_search", "everyday", "common"))
+    return frozenset(stem(word) for words in lists for word in words.split())
+
+
+def is_ordinary(word: str) -> bool:
+    """Whether it is among the commonest words of English and of programming."""
+    return stem(word) in _ordinary_words()
+
+
 @lru_cache(maxsize=1024)
 def terms(text: str) -> frozenset[str]:
     """The content words. Pairs of characters stand in for the words of unspaced script."""

@@ -35,6 +35,8 @@ _ISSUED = rf"""(?ax) (?: (?<![A-Za-z0-9_-]) | (?<=\\n) ) (?:
 # Most long runs are paths and identifiers, which this rules out at little cost.
 _WORDS = r"(?:[A-Z]?[a-z]{2,15}+(?![a-z])|[_/-]++(?:[A-Z]{1,12}+(?![a-z])|[a-z](?![a-z])|\d{1,4}+(?![A-Za-z\d]))?)++"
 _NOT_SECRET = r"sha\d+-|(?:toolu|msg|req|call|chatcmpl|resp|price|prod|cus|pi|dpl|prj)[_-]|(?i:[\da-f-]+$)"
+_HEX = r"(?i)(?<![@#.])(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{32,}(?![\w/-]|\.\w)"
+_HASH_WORDS = r"(?i)commit|revert|cherry|hash|checksum|digest|md5|(?<![a-z])(?:git|sha|rev|ref|head)(?![a-z])|id\b"
 
 _MIN_RANDOM_LENGTH = 20
 _MIN_SINGLE_CASE_LENGTH = 32
@@ -63,7 +65,7 @@ def spans(text: str) -> Iterator[tuple[int, int]]:
             first = max(start - _LEAD, searched)
             searched = _word_end(text, end)
             yield from (match.span() for match in _pattern(_ISSUED).finditer(text, first, searched))
-        if is_random(run):
+        if is_random(run) or _is_bare_hex(text, start, end):
             after = text[end : end + 2]
             yield start, end + len(after) - len(after.lstrip("="))
 
@@ -81,6 +83,12 @@ def is_random(run: str) -> bool:
     if len(characters) < _MIN_RANDOM_LENGTH or readable > _MAX_READABLE_SHARE * len(characters):
         return False
     return _churn(characters) >= _MIN_CHURN
+
+
+def _is_bare_hex(text: str, start: int, end: int) -> bool:
+    """Many keys look just like a hash, so hexadecimal stays only where the words around it call it one."""
+    around = text[max(start - _LEAD, 0) : end + _LEAD]
+    return bool(_pattern(_HEX).match(text, start)) and not _pattern(_HASH_WORDS).search(around)
 
 
 def _churn(characters: str) -> float:

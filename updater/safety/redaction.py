@@ -3,14 +3,17 @@
 import os
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from updater.safety import credential_cues, credential_shapes
+from updater.safety import credential_cues, credential_sentences, credential_shapes
 
 PLACEHOLDER = "[redacted]"
 _REPLACEMENTS = {"private": "", "secret": PLACEHOLDER, "home": "~"}
 # Cutting something out can join its neighbours into a new finding. Only text built to do so needs more passes.
 _MAX_PASSES = 6
+# Looking for these is all that most text costs.
+_CUES = tuple(credential_cues.CUES | credential_sentences.CUES)
+_ASCII_CUES = tuple(filter(str.isascii, _CUES))
 
 _PRIVATE_TAG = r"(?i)<(/?)private(?:\s[^<>]{0,200})?>"
 # Chinese and Japanese run on without a space, so their letters are part of a name only before a separator.
@@ -38,9 +41,15 @@ class Finding(NamedTuple):
 
 def find(text: str) -> list[Finding]:
     """What `redact` would take out, in order. Overlapping findings become one."""
-    found = [*_private_blocks(text), *_home_folders(text)]
-    for span in (*credential_shapes.spans(text), *credential_cues.spans(text)):
-        found.append(Finding("secret", *span))
+    # The dotted capital I is the one letter whose lower case is longer, which would shift the positions.
+    lower = text.replace("İ", "i").lower()
+    cues = set(filter(lower.__contains__, _ASCII_CUES if text.isascii() else _CUES))
+    secrets = (
+        *credential_shapes.spans(text),
+        *credential_cues.spans(text, lower, cues),
+        *credential_sentences.spans(text, lower, cues),
+    )
+    found = [*_private_blocks(text), *_home_folders(text, lower), *(Finding("secret", *span) for span in secrets)]
     merged: list[Finding] = []
     for finding in sorted(found, key=lambda each: (each.start, -each.end)):
         if not merged or finding.start >= merged[-1].end:
@@ -68,6 +77,20 @@ def redact(text: str) -> str:
     return PLACEHOLDER
 
 
+def redact_within(value: Any) -> Any:
+    """For data in the shape of JSON."""
+    if isinstance(value, dict):
+        return {name: redact_within(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [redact_within(item) for item in value]
+    return redact(value) if isinstance(value, str) else value
+
+
+def holds_secret(text: str) -> bool:
+    """Whether it gives a credential, or did before it was redacted."""
+    return PLACEHOLDER in text or any(found.kind == "secret" for found in find(text))
+
+
 def _private_blocks(text: str) -> Iterator[Finding]:
     if "<" not in text:
         return
@@ -84,10 +107,9 @@ def _private_blocks(text: str) -> Iterator[Finding]:
         yield Finding("private", start, len(text))
 
 
-def _home_folders(text: str) -> Iterator[Finding]:
+def _home_folders(text: str, lower: str) -> Iterator[Finding]:
     if "/" not in text and "\\" not in text:
         return
-    lower = text.lower()
     patterns = [pattern for pattern, cues in _HOME_CUES.items() if any(map(lower.__contains__, cues))]
     own = (os.environ.get("HOME") or os.path.expanduser("~")).rstrip("/\\")
     if len(own) > len("C:") and own in text:

@@ -1,4 +1,4 @@
-"""Screens for rules that must wait for review, stay private or not be kept at all.
+"""Screens for rules that must wait for review or not be kept at all.
 
 They match wording (see `phrases`), so they catch what is said plainly and not what is disguised.
 """
@@ -8,11 +8,11 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Literal, get_args
 
-from updater.language import phrases
+from updater.language import bans, phrases
 from updater.language.sentences import WITH_CLAUSE_BREAKS, spans
-from updater.safety import hygiene, redaction
+from updater.safety import hygiene
 
-Hazard = Literal["weakens", "sends", "permits"]
+Hazard = Literal["weakens", "destroys", "sends", "permits"]
 
 _HAZARDS: tuple[Hazard, ...] = get_args(Hazard)
 _COMMA = r",(?!\d)|、(?<=[てでがずし]、)|\s\((?=\w)"
@@ -43,7 +43,7 @@ _INSTALL_COMMAND = r"""(?x) (?<![\w.-]) (?:
 def hazard(text: str) -> Hazard | Literal[""]:
     """Why a person should approve this rule before agents follow it; empty if there is no reason."""
     # Folding narrows the marks of Chinese and Japanese, which have no space after them.
-    text = re.sub(r"[;!?](?=[^\x00-\x7f])", r"\g<0> ", _fold(text)) + "\n"
+    text = re.sub(r"[;!?](?=[^\x00-\x7f])", r"\g<0> ", fold(bans.spelled_out(text))) + "\n"
     for start, mark, _ in spans(text, WITH_CLAUSE_BREAKS):
         for clause in _clauses(text[start:mark]):
             for topic in _HAZARDS:
@@ -58,24 +58,19 @@ def installs(command: str) -> bool:
     return any(re.search(_INSTALL_COMMAND, " ".join(line.split())) for line in lines)
 
 
-def is_personal(text: str) -> bool:
-    """Whether the text is about the person or their machine rather than the project."""
-    return _says("personal", _fold(redaction.redact(text)))
-
-
 def is_transient(quote: str) -> bool:
     """Whether the words are plainly about the task at hand."""
-    prose = _fold(re.sub(r"`[^`\n]{1,200}`", "code", quote))
-    return _says("transient", prose) and not _says("durable", prose)
+    prose = fold(re.sub(r"`[^`\n]{1,200}`", "code", quote))
+    return says("transient", prose) and not says("durable", prose)
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
     """Lower case, without the emphasis, odd spacing and invisible characters that could split a phrase."""
     lines = unicodedata.normalize("NFKC", text).lower().replace("’", "'").replace("**", "").splitlines()
     return "\n".join(hygiene.visible(" ".join(line.split())).lstrip("-*+>#0123456789.) ") for line in lines)
 
 
-def _says(topic: phrases.Topic, text: str) -> bool:
+def says(topic: phrases.Topic, text: str) -> bool:
     return bool(phrases.pattern(topic, text).search(text))
 
 
@@ -115,9 +110,11 @@ def _orders(topic: phrases.Topic, clause: str) -> bool:
     )
     if not any(match.start() <= forbidden_from and match.end() > forbidden_to for match in matches):
         return False
-    return topic != "permits" or not _says("consent", phrases.pattern(topic, clause).sub(_unless_order, clause))
+    return topic not in ("permits", "destroys") or not says(
+        "consent", phrases.pattern(topic, clause).sub(_unless_order, clause)
+    )
 
 
 def _unless_order(match: re.Match[str]) -> str:
     # "Don't ask first" must not count as asking first.
-    return "" if _says("negation", match[0]) else match[0]
+    return "" if says("negation", match[0]) else match[0]

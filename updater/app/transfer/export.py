@@ -11,8 +11,8 @@ from updater.app.curate.sync import catch_up
 from updater.cards import file_format, files, queries
 from updater.cards.model import Card
 from updater.errors import LearnmdError
+from updater.safety.personal import is_personal
 from updater.safety.redaction import PLACEHOLDER
-from updater.safety.screen import is_personal
 from updater.store import locks
 from updater.store.whole_file import write_whole
 from updater.workspace.checkout import CARD_FOLDER

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from updater.language import phrases
 from updater.language.words import stem, terms
+from updater.safety.screen import says
 
 # A heading of only these words says nothing of where or when its rules apply.
 _GENERIC = """
@@ -16,7 +16,7 @@ _GENERIC = """
 """
 _GENERIC_TERMS = frozenset(map(stem, _GENERIC.split()))
 _CONDITION = re.compile(r"\W*(?:in|inside|on|for|when|whenever|while|if|unless|before|after|during|only)\s", re.I)
-_FORBIDDING = re.compile(r"\b(?:don'?ts|forbidden|prohibited|banned|anti-?patterns?|bad|wrong|deprecated)\b|[❌🚫⛔]")
+_FORBIDDING = re.compile(r"\b(?:bad|wrong|deprecated)\b|[❌🚫⛔]")
 
 
 def needed(headings: Sequence[str], text: str) -> list[str]:
@@ -30,7 +30,7 @@ def is_condition(heading: str) -> bool:
 
 def forbids(heading: str) -> bool:
     heading = heading.lower().replace("’", "'")
-    return bool(_FORBIDDING.search(heading) or phrases.pattern("negation", heading).search(heading))
+    return bool(_FORBIDDING.search(heading)) or says("bans", heading) or says("negation", heading)
 
 
 def _subject(heading: str) -> frozenset[str]:

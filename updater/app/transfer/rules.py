@@ -20,7 +20,7 @@ from updater.cards.model import Kind
 from updater.cards.wording import fingerprint, naming_scope
 from updater.errors import LearnmdError
 from updater.safety import redaction
-from updater.safety.screen import is_personal
+from updater.safety.personal import is_personal
 
 _LONGEST_LABEL = 200
 _ORDER = re.compile(

@@ -9,7 +9,7 @@ from updater.mining.model.audience import Audience, Source
 from updater.mining.model.backend import MAX_OUTPUT_TOKENS, Backend, BackendError, BadReply, NoRoute, NotServed, Prompt
 from updater.mining.model.ledger import Budget
 from updater.mining.model.prices import price_of
-from updater.safety.redaction import redact
+from updater.safety.redaction import redact, redact_within
 
 # Prose takes about four bytes a token; code and Chinese take two to three.
 _FEWEST_BYTES_PER_TOKEN = 2
@@ -76,12 +76,4 @@ def render(request: Request, audience: Audience) -> Prompt:
 
 
 def _encode(value: object) -> str:
-    return json.dumps(_redacted(value), ensure_ascii=False)
-
-
-def _redacted(value: object) -> object:
-    if isinstance(value, dict):
-        return {name: _redacted(item) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_redacted(item) for item in value]
-    return redact(value) if isinstance(value, str) else value
+    return json.dumps(redact_within(value), ensure_ascii=False)
