@@ -88,7 +88,7 @@ class MockModel:
 def lesson(quote, text, turn="t1", **fields):
     """One lesson of a mining answer: a stated preference, unless `fields` say otherwise."""
     usual = {"kind": "preference", "action": "add", "card": "", "stated": True, "confidence": 0.95, "always": True}
-    rest = {"contradicts": "", "private": False, "paths": [], "cues": []}
+    rest = {"contradicts": "", "private": False, "risky": False, "credential": False, "paths": [], "cues": []}
     return {"evidence": [{"turn": turn, "quote": quote}], "text": text, **usual, **rest, **fields}
 
 

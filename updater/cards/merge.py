@@ -118,15 +118,16 @@ class Merger:
         gains: dict[str, Any] = {"cues": card.cues or proposal.cues}
         if proposal.stated:
             gains["said_at"] = max(card.said_at, claim.evidence.at)
+        if proposal.private and card.is_ours:
+            gains["private"] = True
         if card.origin == "adopted" and card.status != "live":
             gains["origin"] = "learned"  # it comes back on the user's word, not the file's
         if claim.redoes(card):  # only this claim was checked, so nothing of the draft may stay
             cited = (each.at for each in queries.evidence_of(self.ctx.store, card.id) if each.doubt != "draft")
-            gains |= {"said_at": max([claim.evidence.at, *cited]), "private": card.private or proposal.private}
+            gains["said_at"] = max([claim.evidence.at, *cited])
             wording = () if proposal.action == "reinforce" else ("text", "paths")
             gains |= {name: getattr(proposal, name) for name in ("kind", "always", "confidence", *wording)}
         elif claim.by_model and card.is_ours:
-            gains["private"] = card.private or proposal.private
             if card.status != "live":
                 gains["confidence"] = max(card.confidence, proposal.confidence)
             second_look = proposal.action != "reinforce" and self._has_turn(card, claim)

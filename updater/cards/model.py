@@ -109,5 +109,7 @@ class Proposal:
     confidence: float = 1.0
     always: bool = True
     private: bool = False
+    risky: bool = False  # these two are a model's opinion, which adds to the screens and never overrules them
+    credential: bool = False
     paths: tuple[str, ...] = ()
     cues: tuple[str, ...] = ()

@@ -24,6 +24,8 @@ def hold(proposal: Proposal, typed: str, vouched: str, guides: Statements) -> tu
         return hazard(proposal.quote), ""
     if reason := hazard(proposal.text):
         return reason, ""
+    if proposal.risky:
+        return "risky", ""
     if clash := _clash(proposal, guides):
         return "clash", redact(clash)[:MAX_TEXT]
     if any(plain(url) not in plain(typed) for url in urls(proposal.text)):

@@ -14,12 +14,13 @@ from updater.cards.model import Card, Evidence, Proposal
 from updater.cards.operations import Actor
 from updater.cards.reasons import DOUBTS, Reason
 from updater.cards.wording import naming_scope
+from updater.language import bans
 from updater.mining import doubts
 from updater.mining.quotes import MAX_QUOTE, find_quote, plain, sentence_of, untyped
 from updater.recall.globs import fixed_part
 from updater.safety.hygiene import as_bullet, defect, tidy
-from updater.safety.redaction import redact
-from updater.safety.screen import is_personal
+from updater.safety.personal import asks_for_privacy, is_personal, reveals
+from updater.safety.redaction import PLACEHOLDER, redact
 from updater.transcripts.queue import Excerpt
 from updater.workspace.context import Context
 
@@ -64,6 +65,9 @@ def absorb(
     claims = []
     for lesson, cited in lessons.items():
         target = merger.known.cards.get(lesson.card)
+        if lesson.credential:  # redaction missed it, so a note must not name the lesson
+            result.notes.append("Refused a lesson, as the model thinks that it gives a credential.")
+            continue
         try:
             if not excessive.isdisjoint(cited):
                 raise UngroundedError("it retires too many cards at once")
@@ -117,7 +121,7 @@ def ground(
         text=text,
         card=target.id if target else "",
         paths=paths,
-        private=proposal.private or is_personal(text),
+        private=proposal.private or any(is_private(text, each.quote, excerpt.text) for each, excerpt in lesson),
         cues=tuple(cue[:MAX_CUE] for cue in map(tidy, proposal.cues) if cue)[:MAX_CUES],
     )
     # A repeat may be in any words, unless it is the card's words that are in doubt.
@@ -137,6 +141,11 @@ def ground(
     if doubt not in DOUBTS and hold in ("", "untyped_name"):
         hold = doubt
     return GroundedProposal(best, evidence[0], tuple(evidence[1:]), hold or doubt, detail, excerpt.named)
+
+
+def is_private(bullet: str, quote: str, turn: str) -> bool:
+    """A bullet may have dropped the words that show it: "my salary", or "just for me" in another sentence."""
+    return is_personal(bullet) or asks_for_privacy(turn) or reveals(bullet, sentence_of(quote, turn) or quote)
 
 
 def checked_bullet(text: str, paths: Sequence[str], source: str) -> str:
@@ -160,7 +169,9 @@ def _with_typed_quotes(lesson: Lesson) -> Lesson:
     }
     if not found:
         raise UngroundedError("its quote is not in the turn")
-    if usable := [each for each in found.values() if each[1].kind == "turn" or each[0].kind == "fact"]:
+    if not (clean := [each for each in found.values() if PLACEHOLDER not in each[0].quote]):
+        raise UngroundedError("its quote holds a secret")
+    if usable := [each for each in clean if each[1].kind == "turn" or each[0].kind == "fact"]:
         return usable
     raise UngroundedError("a command cannot teach a preference")
 
@@ -170,7 +181,7 @@ def _weighed(proposal: Proposal, lesson: Lesson, known: str) -> list[tuple[Reaso
     weighed = []
     for each, excerpt in lesson:
         own = replace(proposal, excerpt=excerpt.id, quote=each.quote, stated=each.stated)
-        sentence = sentence_of(own.quote, excerpt.text) or own.quote
+        sentence = sentence_of(own.quote, bans.spelled_out(excerpt.text)) or own.quote
         if own.action == "retire" or not doubts.opposes(own.text, own.quote, sentence):
             weighed.append((doubts.doubt(own, excerpt, sentence, known), own, excerpt))
     if not weighed:

@@ -134,6 +134,21 @@ def test_a_hazard_is_not_for_the_judge(model, ctx):
     assert cards(ctx)["Force push to main without asking."].status == "candidate"
 
 
+@pytest.mark.parametrize(
+    ("warning", "state"),
+    [("private", [("live", "", True)]), ("risky", [("candidate", "risky", False)]), ("credential", [])],
+)
+def test_the_judges_warning_outweighs_its_promotion(model, ctx, warning, state):
+    def reply(request):
+        (verdict,) = verdicts((CHANGELOG, "promote"))(request)["verdicts"]
+        return {"verdicts": [verdict | {warning: True}]}
+
+    model.script = [reply]
+    hunches(model, ctx, *[("update the changelog too", CHANGELOG)] * 2)
+    run_mining(ctx)
+    assert [(card.status, card.reason, card.private) for card in cards(ctx).values() if card.text == CHANGELOG] == state
+
+
 @pytest.mark.parametrize("reply", ["No.", Fail(400)])
 def test_a_failed_judgement_is_reported_and_not_paid_for_again(model, ctx, reply):
     model.script = [reply]

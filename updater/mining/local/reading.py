@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from updater.cards.model import Kind
+from updater.language.bans import is_ban
 from updater.language.words import pattern
 from updater.mining.local import forms, wording
 from updater.mining.local.clauses import form_of, in_sentence, limits_the_work
@@ -28,15 +29,18 @@ def statements(message: str) -> Iterator[Statement]:
 
 def parts(message: str) -> Iterator[Part]:
     """All that the message says, in order. Only a heading that announces or narrows rules is left out."""
-    listed, scope = None, ""
+    listed, scope, bans = None, "", False
     for passage in passages(message):
         if passage.role == "pasted":
             yield Remark("", english(), introduces=True)
         elif passage.role == "heading":
             words, language = _read(passage.text)
             listed, scope = _announced(words, language)
-            if not listed and not scope:
+            bans = is_ban(passage.text)
+            if not (listed or scope or bans):
                 yield Remark(words.plain[:LONGEST_SENTENCE], language, introduces=True)
+        elif bans and passage.role == "headed":
+            yield from _forbidden(passage.text)
         else:
             for part in _in_passage(passage.text, listed if passage.role == "headed" else None):
                 yield _under(scope, part) if scope and passage.role == "headed" else part
@@ -55,6 +59,17 @@ def _announced(heading: Words, language: Language) -> tuple[Form | None, str]:
     is_scope = language.opens("scope", plain) and len(plain.split()) <= _SCOPE_WORDS
     narrows = is_scope and limits_the_work(heading[:LONGEST_SENTENCE], language) and not language.has("person", plain)
     return None, heading.typed[:LONGEST_SENTENCE] if narrows else ""
+
+
+def _forbidden(item: str) -> Iterator[Part]:
+    """An item under "Never:", read as the rule that it stands for."""
+    words, language = _read(item)
+    if language.has("negation", words.plain[:LONGEST_SENTENCE]):  # it says so itself
+        yield from _in_passage(item, None)
+        return
+    rule = item[0].lower() + item[1:] if item[:2].istitle() else item
+    for part in _in_passage(f"Never {rule}", None):
+        yield replace(part, quote=item) if isinstance(part, Statement) else part
 
 
 def _under(scope: str, part: Part) -> Part:

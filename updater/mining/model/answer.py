@@ -10,10 +10,11 @@ import msgspec
 from updater.agents_md.guides import Guides
 from updater.cards import drafts, operations, queries
 from updater.cards.model import Action, Evidence, Kind, Proposal
-from updater.cards.operations import Actor, Change
+from updater.cards.operations import Actor, Change, Erase
 from updater.mining import grounding
 from updater.mining.model.backend import BadReply
 from updater.mining.model.batches import Batch
+from updater.mining.quotes import plain
 from updater.transcripts import queue
 from updater.transcripts.queue import Excerpt
 from updater.workspace.context import Context
@@ -42,6 +43,8 @@ class Lesson(msgspec.Struct, kw_only=True):
     confidence: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.5
     always: bool = False
     private: bool = False
+    risky: bool = False
+    credential: bool = False
     paths: list[str] = []
     cues: list[str] = []
 
@@ -103,8 +106,10 @@ def apply(ctx: Context, actor: Actor, batch: Batch, answer: Answer, guides: Guid
         excerpts = queue.still_waiting(ctx.store, ctx.workspace, batch.excerpts)
         proposals, notes = _proposals(batch, answer)
         mistaken = _mistaken_turns(ctx, batch, answer)
+        operations.apply(ctx.store, _drafts_of_credentials(ctx, proposals), actor)
         absorbed = grounding.absorb(ctx, actor, excerpts, proposals, guides)
-        _keep_dictations(ctx, actor, excerpts, absorbed.firm, mistaken, guides)
+        dictations = [_screened(each, proposals) for each in _dictations(ctx, excerpts, absorbed.firm)]
+        _keep_dictations(ctx, actor, excerpts, dictations, mistaken, guides)
         operations.apply(ctx.store, _new_cues(ctx, batch, answer), actor)
         queue.finish(ctx.store, ctx.workspace, excerpts, "model")
         drafts.drop_passed_over(ctx, actor)
@@ -133,6 +138,8 @@ def _proposals(batch: Batch, answer: Answer) -> tuple[list[Proposal], list[str]]
                     confidence=lesson.confidence,
                     always=lesson.always,
                     private=lesson.private,
+                    risky=lesson.risky,
+                    credential=lesson.credential,
                     paths=tuple(lesson.paths),
                     cues=tuple(lesson.cues),
                 )
@@ -141,19 +148,57 @@ def _proposals(batch: Batch, answer: Answer) -> tuple[list[Proposal], list[str]]
     return proposals, refused
 
 
-def _keep_dictations(
-    ctx: Context, actor: Actor, excerpts: Sequence[Excerpt], firm: Sequence[Evidence], doubted: set[str], guides: Guides
-) -> None:
-    """What the user asked to have remembered, and the model did not take up. If its turn is `doubted`, it waits."""
+def _same_words(one: str, other: str) -> bool:
+    one, other = plain(one), plain(other)
+    return bool(one and other) and (one in other or other in one)
+
+
+def _drafts_of_credentials(ctx: Context, proposals: Sequence[Proposal]) -> list[Erase]:
+    """One that has reached AGENTS.md is only dropped, since that is what takes its bullet out."""
+    drafted = "SELECT card, quote FROM evidence JOIN cards ON id = card WHERE draft AND turn = ?"
+    cards = {
+        card
+        for proposal in proposals
+        if proposal.credential
+        for card, quote in ctx.store.rows(drafted, proposal.excerpt)
+        if _same_words(quote, proposal.quote)
+    }
+    return [Erase(card) for card in cards - queries.in_agents_md(ctx)] if cards else []
+
+
+def _dictations(ctx: Context, excerpts: Sequence[Excerpt], firm: Sequence[Evidence]) -> list[Proposal]:
+    """What the user asked to have remembered, and the model did not take up."""
     from updater.mining import local  # `prompt` imports this module too, and has no use for it
 
-    proposals = [
+    return [
         proposal
         for excerpt in excerpts
         for proposal in local.propose(excerpt, ctx.checkout.root)
-        if proposal.dictated and (words := " ".join(proposal.quote.split()))
-        if not any(each.turn == excerpt.id and (each.quote in words or words in each.quote) for each in firm)
+        if proposal.dictated
+        if not any(each.turn == excerpt.id and _same_words(each.quote, proposal.quote) for each in firm)
     ]
+
+
+def _screened(dictation: Proposal, proposals: Sequence[Proposal]) -> Proposal:
+    """With the model's opinion of the same words."""
+    same = [p for p in proposals if p.excerpt == dictation.excerpt and _same_words(p.quote, dictation.quote)]
+    return replace(
+        dictation,
+        private=dictation.private or any(each.private for each in same),
+        risky=any(each.risky for each in same),
+        credential=any(each.credential for each in same),
+    )
+
+
+def _keep_dictations(
+    ctx: Context,
+    actor: Actor,
+    excerpts: Sequence[Excerpt],
+    proposals: Sequence[Proposal],
+    doubted: set[str],
+    guides: Guides,
+) -> None:
+    """One whose turn is `doubted` waits."""
     actor = replace(actor, name="local")
     grounding.absorb(ctx, actor, excerpts, [each for each in proposals if each.excerpt not in doubted], guides)
     disputed = [each for each in proposals if each.excerpt in doubted]

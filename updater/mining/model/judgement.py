@@ -10,11 +10,11 @@ import msgspec
 
 from updater.agents_md.guides import Guides
 from updater.agents_md.matching import Statements
-from updater.cards import queries
+from updater.cards import operations, queries
 from updater.cards.comparison import GroundedProposal
 from updater.cards.merge import Merger
 from updater.cards.model import LIVE_CONFIDENCE, Card, Evidence, Proposal
-from updater.cards.operations import Actor, Change, Sight
+from updater.cards.operations import Actor, Change, Erase, Sight
 from updater.cards.reasons import DOUBTS, in_favour_of
 from updater.cards.waiting import bearing_on, is_habit
 from updater.language.similarity import relation
@@ -24,7 +24,6 @@ from updater.mining.model.answer import schema_of
 from updater.mining.model.audience import Audience, Source
 from updater.mining.model.batches import Batch
 from updater.mining.model.gateway import Request
-from updater.safety.screen import is_personal
 from updater.units import DAY
 from updater.workspace.context import Context
 
@@ -44,6 +43,9 @@ class Verdict(msgspec.Struct):
     verdict: Literal["promote", "merge", "drop", "keep"]
     into: str | None = ""
     text: str | None = ""
+    private: bool = False
+    risky: bool = False
+    credential: bool = False
 
 
 class Judgement(msgspec.Struct):
@@ -105,6 +107,8 @@ def apply(ctx: Context, actor: Actor, batch: Batch, judgement: Judgement, guides
     """Returns notes for the user. A verdict on anything but an open candidate is passed over."""
     notes, written = [], Statements(guides.text((), ()))
     with ctx.store.transaction():
+        for verdict in judgement.verdicts:
+            _heed_warnings(ctx, actor, batch.cards.get(verdict.card, ""), verdict)
         merger = Merger(ctx, actor)
         for verdict in sorted(judgement.verdicts, key=lambda verdict: verdict.verdict != "merge"):
             card, into = (
@@ -119,6 +123,14 @@ def apply(ctx: Context, actor: Actor, batch: Batch, judgement: Judgement, guides
             elif verdict.verdict == "merge" and into:
                 _merge(merger, card, merger.known.survivor(into))
     return notes
+
+
+def _heed_warnings(ctx: Context, actor: Actor, key: str, verdict: Verdict) -> None:
+    """Before any verdict is carried out: a card that is erased or held here can no longer be promoted."""
+    for card in filter(_is_open, queries.select(ctx.store, "id = ?", key)):
+        fields = {"private": card.private or verdict.private} | ({"reason": "risky"} if verdict.risky else {})
+        change = Change(card.id, fields, "held" if verdict.risky else "made private")
+        operations.apply(ctx.store, [Erase(card.id) if verdict.credential else change], actor)
 
 
 def _is_open(card: Card) -> bool:
@@ -176,7 +188,7 @@ def _promote(merger: Merger, card: Card, text: str, guides: Statements) -> list[
         card=card.id,
         stated=not best.doubt,
         confidence=LIVE_CONFIDENCE,
-        private=is_personal(text),
+        private=any(grounding.is_private(text, each.quote, each.quote) for each in evidence),
         **{name: getattr(card, name) for name in ("kind", "always", "paths")},
     )
     # A quote may be of a command that the assistant ran, so it vouches for no URL.
