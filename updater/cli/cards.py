@@ -66,7 +66,7 @@ def show(card: str, as_json: bool) -> None:
 @click.option("--path", "paths", multiple=True, metavar="GLOB", help="Apply it to these paths only.")
 @json_option
 def add(words: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Save a preference or fact at once."""
+    """Save a preference or fact. A risky one waits until you approve it."""
     from updater.app.curate import changes
 
     print_outcome(changes.add(here(), " ".join(words), **options), as_json)

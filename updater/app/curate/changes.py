@@ -15,13 +15,14 @@ from updater.cards import queries, runs
 from updater.cards.merge import replacement
 from updater.cards.model import Card, Evidence, Kind, Status
 from updater.cards.operations import Add, Change, Operation, Sight, apply, taken_over
-from updater.cards.reasons import Reason
+from updater.cards.reasons import Reason, sentence
 from updater.cards.wording import fingerprint, naming_scope
 from updater.errors import LearnmdError
 from updater.language.similarity import relation
 from updater.safety.hygiene import as_bullet
-from updater.safety.redaction import redact
-from updater.safety.screen import is_personal
+from updater.safety.personal import is_personal
+from updater.safety.redaction import holds_secret, redact
+from updater.safety.screen import hazard
 from updater.store import locks
 from updater.workspace.context import Context
 
@@ -40,13 +41,16 @@ def add(
     language: str = "",
     paths: Sequence[str] = (),
 ) -> Outcome:
-    """Save a rule that the user typed. It is live at once, and private if it is about them, unless they say."""
-    wording = naming_scope(as_bullet(redact(text)), paths, language)
+    """Save a rule that the user typed. It is private if it is about them, unless they say, and waits if it is risky."""
+    wording = naming_scope(_typed_bullet(text), paths, language)
+    risk = hazard(wording)
     new = Card(
         workspace=ctx.workspace,
         text=wording,
         kind=kind,
         origin="user",
+        status="candidate" if risk else "live",
+        reason=risk,
         confirmed=True,
         always=always,
         private=reach == "private" or (reach != "share" and is_personal(wording)),
@@ -70,14 +74,20 @@ def add(
         alike = [card for card in queries.known_cards(ctx) if narrowing(card) == narrowing(new)]
         verdicts = [(card, relation(card.text, wording)) for card in alike]
         twins = [card for card, verdict in verdicts if verdict == "same" and is_peer(card)]
-        if not twins:
-            card = new
-            yield Add(new, (evidence,))
-        else:
-            card = min(twins, key=lambda twin: twin.status != "live")
-            yield Sight(card.id, evidence)
-            widened = {"always": True} if always and card.origin == "imported" else {}
-            yield _made_live(card, "stated", **(_reach_fields(card, reach) if reach else {}) | widened)
+        card = min(twins, key=lambda twin: twin.status != "live", default=new)
+        yield Sight(card.id, evidence) if twins else Add(new, (evidence,))
+        fields = _reach_fields(card, reach) if reach else {}
+        if new.private and not (reach or card.confirmed):
+            fields["private"] = True
+        if always and card.origin == "imported":
+            fields["always"] = True
+        if risk and card.status != "live":  # it replaces nothing until it is approved
+            rivals = (c.id for c, verdict in verdicts if verdict == "replaces" and c.status == "live" and is_peer(c))
+            yield Change(card.id, fields | _held(risk) | {"replaces": next(rivals, "")}, "held")
+            notes.append(_how_to_approve(card, risk))
+            return
+        if twins:
+            yield _made_live(card, "stated", **fields)
         for rival, verdict in verdicts:
             if rival.status != "live":
                 continue
@@ -94,14 +104,23 @@ def add(
 
 
 def edit(ctx: Context, name: str, text: str, revision: int | None = None) -> Outcome:
+    wording, notes = _typed_bullet(text), []
+
     def operations() -> Iterable[Operation]:
-        card, wording = find_card(ctx, name), as_bullet(redact(text))
+        card = find_card(ctx, name)
         for other in queries.known_cards(ctx):
             if other.id != card.id and other.status == "live" and fingerprint(other.text) == fingerprint(wording):
                 raise LearnmdError(f"Card {other.id} already says that; retire {card.id} instead.")
-        yield Change(card.id, _worded(card, wording) | _UNFLAGGED, "edited", revision)
+        fields = _worded(card, wording) | _UNFLAGGED
+        risk = hazard(wording)
+        if risk and risk != hazard(card.text) and card.status in ("live", "candidate"):
+            fields |= _held(risk)
+            notes.append(_how_to_approve(card, risk))
+        yield Change(card.id, fields, "edited", revision)
 
-    return change(ctx, "edit", operations)
+    outcome = change(ctx, "edit", operations)
+    outcome.notes.extend(notes)
+    return outcome
 
 
 def approve(ctx: Context, names: Sequence[str], keep_both: bool = False, revision: int | None = None) -> Outcome:
@@ -191,6 +210,20 @@ def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operati
                     baseline.release(ctx, card)
             embeddings.refresh_later(ctx)
             return outcome_of(ctx, actor, publish(ctx, actor, only=touched))
+
+
+def _typed_bullet(text: str) -> str:
+    if holds_secret(text):
+        raise LearnmdError("That text cannot be a card, as it holds a secret; say where the secret is kept instead.")
+    return as_bullet(redact(text))
+
+
+def _held(risk: Reason) -> dict[str, Any]:
+    return {"status": "candidate", "reason": risk}
+
+
+def _how_to_approve(card: Card, risk: Reason) -> str:
+    return f"This rule {sentence(risk)}, so it waits; to put it in force, run `learnmd cards approve {card.id}`."
 
 
 def _worded(card: Card, text: str) -> dict[str, Any]:
