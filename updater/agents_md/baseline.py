@@ -8,6 +8,7 @@ from typing import Literal
 from updater.cards.model import Kind
 from updater.cards.operations import HAND_EDIT
 from updater.recall import snapshots
+from updater.safety.redaction import redact
 from updater.store.database import Store
 from updater.workspace.context import Context
 
@@ -87,6 +88,15 @@ def restore_published(store: Store, card: str, kind: Kind, text: str, since: flo
 
 def forget(store: Store, workspace: int) -> None:
     store.run("DELETE FROM baselines WHERE workspace = ?", workspace)
+
+
+def redact_again(store: Store, workspace: int) -> None:
+    """Take out the secrets that an earlier version missed."""
+    ours = "card IN (SELECT id FROM cards WHERE workspace = ?1)"
+    texts = f"SELECT text FROM placements WHERE {ours} UNION SELECT text FROM published WHERE {ours}"
+    changed = [(clean, text) for text in store.column(texts, workspace) if (clean := redact(text)) != text]
+    store.run_many("UPDATE placements SET text = ? WHERE text = ?", changed)
+    store.run_many("UPDATE published SET text = ? WHERE text = ?", changed)
 
 
 def outdate_all(store: Store) -> None:

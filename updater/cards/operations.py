@@ -13,7 +13,7 @@ from updater.cards.wording import fingerprint
 from updater.errors import LearnmdError
 from updater.recall import index, snapshots
 from updater.safety.hygiene import defect
-from updater.safety.redaction import redact
+from updater.safety.redaction import redact, redact_within
 from updater.store.database import Store
 
 
@@ -100,6 +100,29 @@ def apply(store: Store, operations: Iterable[Operation], actor: Actor) -> None:
                     store.run("UPDATE cards SET replaces = '' WHERE replaces = ?", card)
                     index.remove(store, card)
                     store.run("DELETE FROM cards WHERE id = ?", card)
+
+
+def redact_again(store: Store, card: Card) -> None:
+    """Take the secrets that an earlier version missed out of a card, its quotes and its history."""
+    texts: dict[str, Any] = {name: redact(getattr(card, name)) for name in ("text", "reason_detail", "flag_note")}
+    new = dataclasses.replace(card, cues=tuple(map(redact, card.cues)), **texts)
+    if new != card:
+        names = ["cues", *texts]
+        assignments = ", ".join(f"{name} = ?" for name in names)
+        store.run(f"UPDATE cards SET {assignments} WHERE id = ?", *_columns(new, names), card.id)
+        index.update(store, card, new)
+        refresh_snapshots(store, new)
+    for turn, quote in store.rows("SELECT turn, quote FROM evidence WHERE card = ?", card.id):
+        if (clean := redact(quote)) != quote:
+            store.run("UPDATE evidence SET quote = ? WHERE card = ? AND turn = ?", clean, card.id, turn)
+    for event, *saved in store.rows("SELECT id, before, after FROM events WHERE card = ?", card.id):
+        sides = list(map(json.loads, saved))
+        if (cleaned := redact_within(sides)) != sides:
+            before, after = (json.dumps(side, ensure_ascii=False) for side in cleaned)
+            store.run("UPDATE events SET before = ?, after = ? WHERE id = ?", before, after, event)
+            for text in (side["text"] for side in sides if "text" in side):
+                store.run("DELETE FROM wordings WHERE card = ? AND fingerprint = ?", card.id, fingerprint(text))
+                _keep_wording(store, dataclasses.replace(card, text=redact(text)))
 
 
 def taken_over(card: Card) -> dict[str, Any]:

@@ -54,7 +54,7 @@ def _open_or_recover() -> Context:
 def _open() -> Context:
     store = Store.open()
     click.get_current_context().call_on_close(store.close)
-    return open_context(store, os.getcwd())
+    return open_context(store, os.getcwd(), note)
 
 
 def print_json(value: object) -> None:

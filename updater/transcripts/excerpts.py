@@ -63,6 +63,14 @@ def without_context(saved: bytes) -> bytes:
     return msgspec.msgpack.encode(notes)
 
 
+def redacted_again(saved: bytes) -> bytes:
+    """Stored notes, without the secrets that an earlier version missed."""
+    notes = msgspec.msgpack.decode(saved, type=Notes)
+    said = {"before": redact(notes.before), "calls": {call: redact(text) for call, text in notes.calls.items()}}
+    clean = msgspec.structs.replace(notes, failures=list(map(_redacted, notes.failures)), **said)
+    return saved if clean == notes else msgspec.msgpack.encode(clean)
+
+
 class Excerpter:
     """Follows one transcript. `place_of(scene, home)` is None where the turns are not this workspace's.
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Literal
 
+from updater.safety.redaction import redact
 from updater.store.database import Store
 
 MAX_ATTEMPTS = 3
@@ -186,6 +187,14 @@ def retry_failed(store: Store, workspace: int) -> int:
         "UPDATE excerpts SET state = 'waiting', attempts = 0, leased_until = 0 WHERE workspace = ? AND state = 'failed'"
     )
     return store.run(retry, workspace)
+
+
+def redact_again(store: Store, workspace: int) -> None:
+    """Take out the secrets that an earlier version missed."""
+    rows = store.rows("SELECT id, text, before FROM excerpts WHERE workspace = ? AND state != 'done'", workspace)
+    changed = [new for row in rows if (new := (row[0], redact(row[1]), redact(row[2]))) != tuple(row)]
+    update = "UPDATE excerpts SET text = ?3, before = ?4 WHERE workspace = ?1 AND id = ?2"
+    store.run_many(update, ((workspace, *each) for each in changed))
 
 
 def drop_context(store: Store, transcripts: Sequence[str]) -> None:

@@ -8,13 +8,12 @@ from updater.agents_md.patch import Patch
 from updater.app.curate import changes
 from updater.app.curate.lookup import find_card
 from updater.app.curate.outcome import Outcome
+from updater.app.curate.scrub import scrub
 from updater.app.learn.scan import mark_read, transcript_times
-from updater.app.setup import backups
 from updater.cards import files, runs
 from updater.cards.operations import Actor, Change, Erase, EraseQuote, apply
 from updater.errors import LearnmdError
-from updater.recall import snapshots
-from updater.store import carryover, locks
+from updater.store import locks
 from updater.transcripts import index, links, queue, withdrawals
 from updater.transcripts.excerpts import without_context
 from updater.workspace import freshness, notices
@@ -39,7 +38,7 @@ def forget_card(ctx: Context, name: str) -> Outcome:
         withdrawals.forget_quoted(ctx.store, card.id)
         _drop_from_patches(ctx, card.id)
         apply(ctx.store, [Erase(card.id)], Actor("user"))
-    _scrub(ctx)
+    scrub(ctx)
     return Outcome([], set(), outcome.diff, [*outcome.notes, f"Forgot card {card.id} and its quotes."])
 
 
@@ -68,7 +67,7 @@ def forget_workspace(ctx: Context, alias: str = "") -> int:
             withdrawals.forget(store, workspace)
         for each in store.column("SELECT alias FROM aliases WHERE workspace = ?", workspace):
             notices.take(each)
-    _scrub(ctx)
+    scrub(ctx)
     return len(cards)
 
 
@@ -83,12 +82,3 @@ def _drop_context(ctx: Context, transcripts: list[str]) -> None:
     """What is kept as context for later turns: an assistant often repeats the rule that it was just told."""
     queue.drop_context(ctx.store, transcripts)
     index.rewrite_notes(ctx.store, transcripts, without_context)
-
-
-def _scrub(ctx: Context) -> None:
-    """Old pages in the write-ahead log still hold the text, and so may backups and a snapshot that was cut short."""
-    snapshots.discard_all()
-    snapshots.write(ctx)
-    ctx.store.run("PRAGMA wal_checkpoint(TRUNCATE)")
-    backups.start_over(ctx.store)
-    carryover.save(ctx.store)

@@ -1,13 +1,23 @@
 """What every front does first: find the workspace, and bring the store up to date with what was left for it."""
 
+from collections.abc import Callable
+
+from updater.safety import SCREENED_WITH, SCREENS_VERSION
 from updater.store.database import Store
-from updater.workspace import journal
+from updater.workspace import journal, notices
 from updater.workspace.context import Context
 
 
-def open_context(store: Store, cwd: str) -> Context:
+def open_context(store: Store, cwd: str, tell: Callable[[str], None] = lambda _: None) -> Context:
+    """`tell` is for a front that has a person before it. The next hook says the same."""
     ctx = Context(store, cwd)
     finish_merges(store)
+    if ctx.state(SCREENED_WITH) != SCREENS_VERSION:
+        from updater.app.curate.rescreen import rescreen
+
+        if news := rescreen(ctx):
+            notices.post(ctx.checkout, news)
+            tell(news)
     if journal.files():
         from updater.app.learn import hook_journal
 
