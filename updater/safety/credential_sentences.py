@@ -37,6 +37,8 @@ _PAIR = r"[`\"']?[\w.@+-]+[`\"']?(?: ?/ ?|:)[^\s/]+(?!\S)"
 _CHOICE = r"[A-Z][A-Za-z]+ ?/ ?[A-Z][A-Za-z]+\b|(?i:e-?mail|user(?:name)?) ?[/:] ?(?i:pass(?:word)?)\b"
 # Not a part of a path, a flag or a name in code.
 _WORD = r"(?<![\w/.$@<{=-])[^\W\d_][\w!@#$%^&*]{2,60}+(?![/(=]|[-.:']\w)"
+# A word this long is the whole of a key.
+_WHOLE_KEY = 30
 _SHORTEST_STRAY = 6
 _MOST_STRANGE = 2 / 3
 _MOST_WORDS_ON_A_LINE = 8
@@ -97,6 +99,8 @@ def _value_at(text: str, position: int, kind: str) -> Iterator[tuple[int, int]]:
         return
     elif quoted := pattern(_QUOTED).match(rest):
         yield position + quoted.start(1), position + quoted.end(1)
+    elif kind == "key" and len(key := value.split()[0]) >= _WHOLE_KEY and key.isascii():
+        yield position, position + len(key)
     elif not _opens("describes", value) and (kind == "password" or _is_short(value)):
         yield position, position + len(value) + text.startswith("!", position + len(value))
 
