@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.processes import files_holding
-from updater.safety import SCREENED_WITH, credential_sentences, personal, screen
+from updater.safety import SCREENED_WITH, SCREENS_VERSION, credential_sentences, personal, screen
 
 SECRET = "The password for the staging db is sunflower."
 SALARY = "My salary is 140k."
@@ -33,6 +33,14 @@ def test_the_user_is_told_once_and_no_secret_is_left(upgraded, state):
     assert TABS not in said.stderr and "sunflower" not in said.output
     assert not files_holding(state, "sunflow")
     assert not upgraded.run("cards", "list").stderr
+
+
+def test_a_dump_that_laxer_screens_filled_is_screened_once_it_is_restored(upgraded, ctx, home, monkeypatch):
+    ctx.set_state(SCREENED_WITH, SCREENS_VERSION)
+    upgraded.run("export", "--all", home / "dump")
+    monkeypatch.setenv("LEARNMD_HOME", str(home / "new"))
+    upgraded.run("import", home / "dump", "--restore")
+    assert list(upgraded.cards("candidate")) == [DROP] and upgraded.cards("live")[SALARY]["private"]
 
 
 def test_only_what_nobody_decided_on_leaves_the_file(upgraded, state):

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.mock_model import answer, lesson
 from tests.support.processes import files_holding
+from tests.support.transcripts import append, texts
 from updater.app.learn.learn_command import learn_command
 from updater.app.learn.lessons import save_lesson
 from updater.cards.model import Proposal
@@ -27,6 +28,22 @@ def test_a_credential_is_not_shown_stored_or_learned(repo, state):
     shown = repo.run("excerpts").output + mined(repo) + repo.run("cards", "list").output
     assert repo.bullets() == ["Never log passwords or API keys."]
     assert "marigold" not in shown and not files_holding(state, "marigold")
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "kept"),
+    [
+        ("What is the database password?", "marigold", "[redacted]"),
+        ("I need to log in. What's the admin password?", "It's marigold", "It's [redacted]"),
+        ("Which flower should the theme be named after?", "marigold", "marigold"),
+    ],
+)
+def test_a_bare_answer_to_a_question_about_a_password(repo, ctx, question, reply, kept):
+    path = repo.say("Look at the cart.", session="s")
+    content = [{"type": "text", "text": question}]
+    append(path, {"type": "assistant", "message": {"role": "assistant", "content": content}, "cwd": str(repo.root)})
+    repo.say(reply, session="s")
+    assert texts(ctx)[-1] == kept
 
 
 @pytest.mark.parametrize("turn", [f"Remember this: {SALARY}", f"Remember this: {TABS}\n\nThis is personal."])

@@ -9,7 +9,7 @@ from typing import Literal
 import msgspec
 
 from updater.language.prompts import is_machine_written
-from updater.safety.redaction import redact
+from updater.safety.redaction import PLACEHOLDER, redact
 from updater.store.home import is_within
 from updater.transcripts import failed_commands
 from updater.transcripts.human_text import human_words, redacted_end
@@ -24,6 +24,7 @@ MAX_MESSAGE_LENGTH = 1_000_000
 _FILES = 5
 _OPEN_CALLS = 16
 _ERROR_LENGTH = 2000
+_LONGEST_BARE_ANSWER = 100
 _RECOVERY_ATTEMPTS = 3  # commands after a failure that may still correct it
 # A turn dated further ahead than this would outrank everything said until then.
 _CLOCK_SLACK = 60
@@ -172,6 +173,7 @@ class Excerpter:
                 del parts[MAX_PARTS // 2 : -MAX_PARTS // 2]
                 self._skip("middle of an overlong message")
             before = _last_words(notes.before)
+            parts[0] = _as_answer(parts[0], before)
             for number, part in enumerate(parts):
                 self._add("turn", f"{turn.id}/{number}", part, "" if number else before, turn.at)
         notes.before, notes.files = "", []
@@ -244,6 +246,13 @@ def _last_words(reply: str) -> str:
         start = end.find(" ", 1, BEFORE_LENGTH // 4) + 1 or 2
         end = f"…{end[start:]}"
     return " ".join(end.split())
+
+
+def _as_answer(text: str, before: str) -> str:
+    """Only the question shows that a word or two is a password."""
+    if len(text) > _LONGEST_BARE_ANSWER or text.count(" ") > 2 or not before.endswith(("?", "？", ":")):
+        return text
+    return redact(f"{before}\n{text}").partition("\n")[2] or PLACEHOLDER
 
 
 def _split(text: str) -> list[str]:

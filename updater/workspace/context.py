@@ -60,3 +60,7 @@ class Context:
 
 def forget_state(store: Store, workspace: int) -> None:
     store.run("DELETE FROM workspace_state WHERE workspace = ?", workspace)
+
+
+def clear_everywhere(store: Store, name: str) -> None:
+    store.run("DELETE FROM workspace_state WHERE name = ?", name)

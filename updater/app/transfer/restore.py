@@ -13,12 +13,13 @@ from updater.cards.model import Card
 from updater.cards.operations import Actor, Change, Restore, Sight, apply
 from updater.cards.wording import fingerprint
 from updater.errors import LearnmdError
+from updater.safety import SCREENED_WITH
 from updater.store import locks
 from updater.store.home import ensure_home
 from updater.store.whole_file import write_whole
 from updater.transcripts import links
 from updater.workspace import identity
-from updater.workspace.context import Context
+from updater.workspace.context import Context, clear_everywhere
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ def restore(ctx: Context, dump: Dump, this_is: str = "") -> Restored:
                 restored += 1
         written = sum(_write_home_file(name, data) for name, data in dump.home_files.items())
         files.sync_files(ctx)
+        clear_everywhere(store, SCREENED_WITH)  # the dump may have been made under laxer screens
     seen = set(store.column("SELECT workspace FROM checkouts"))
     unplaced = [each.alias for each in dump.workspaces if places[each.id] not in seen and _is_path(each.source)]
     return Restored(restored, len(dump.entries) - restored, written, unplaced)
