@@ -302,6 +302,22 @@ def test_a_pushed_branch_that_loses_the_bullet_without_a_commit(repo, forge, cha
     assert not is_used(repo)
 
 
+def test_a_bullet_committed_alone_whose_pushed_branch_is_merged_and_deleted_unseen(repo, forge):
+    repo.git("switch", "-qc", "feature")
+    repo.write("cart.py", "work")
+    repo.commit()
+    teach(repo, PNPM)
+    repo.commit()
+    repo.git("push", "-qu", "origin", "feature")
+    forge.review("feature", PNPM)
+    forge.merge("feature")
+    forge.repo.git("push", "-q", "origin", ":feature")
+    repo.git("switch", "-q", "main")
+    repo.git("pull", "-qp", "origin", "main")
+    repo.git("fetch", "-qp")
+    assert not is_used(repo)
+
+
 def test_a_teammates_branch_off_ours_takes_nothing_out(repo, forge):
     propose(repo, PNPM)
     repo.run("sync")

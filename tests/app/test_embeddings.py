@@ -121,7 +121,7 @@ def test_another_machine_gets_no_card_from_an_excluded_folder(repo, ctx, server,
         patch.setenv("LEARNMD_SEMANTIC", "off")
         repo.run("learn")
     assert "Quokka" in str(repo.cards("live"))
-    monkeypatch.setattr(semantic.Server, "is_local", False)
+    monkeypatch.setattr(semantic, "is_loopback", lambda address: False)
     monkeypatch.setenv("LEARNMD_EXCLUDE", "~/shop/client")
     search(ctx, PARAPHRASE)
     assert server.requests and "Quokka" not in json.dumps(server.requests)

@@ -60,6 +60,7 @@ def test_no_room_to_restore_loses_nothing(repo, state):
 
 @pytest.mark.parametrize("trouble", ["full", "read-only"])
 def test_a_checkout_that_cannot_be_written(repo, trouble):
+    repo.commit()  # `with_room` puts copies in its place, which one commit would not tell from a template's
     teach(repo, TABS)
     before = repo.agents_md.read_bytes()
     repo.say(PUSH)

@@ -218,7 +218,7 @@ def test_a_backup_that_is_put_back_is_the_same_checkout(repo, home, option):
 
 def test_a_checkout_from_before_there_were_marks_is_followed(repo, ctx, home):
     furnish(repo)
-    ctx.store.run("UPDATE checkouts SET mark = ''")
+    ctx.store.run("UPDATE checkouts SET mark = '', stamp = ?", ctx.checkout.stamp.rpartition(" ")[0])
     assert things(rename(repo, home / "store")) == OURS
 
 

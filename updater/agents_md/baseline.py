@@ -59,7 +59,7 @@ class OtherFile:
 
     root: str
     head: str
-    branch: str
+    branch: str  # empty for another clone, whose branches are not ours
     stamp: str
     cards: frozenset[str]
     is_gone: bool
@@ -154,13 +154,14 @@ def load_missed_elsewhere(ctx: Context) -> set[str]:
 
 def load_others(ctx: Context) -> list[OtherFile]:
     """Of each, only the bullets that have not been taken out and written anew since we saw it."""
-    sql = """SELECT checkout, head, branch, stamp,
+    sql = """SELECT checkout, head, iif(common_dir = ?3, branch, ''), baselines.stamp,
                  (SELECT group_concat(card) FROM placements JOIN published USING (card)
                   WHERE checkout = baselines.checkout AND place != 'absent' AND since <= at)
-             FROM baselines WHERE workspace = ? AND checkout != ?"""
+             FROM baselines JOIN checkouts ON root = checkout WHERE baselines.workspace = ?1 AND checkout != ?2"""
+    rows = ctx.store.rows(sql, ctx.workspace, ctx.checkout.root, ctx.checkout.common_dir)
     return [
         OtherFile(root, head, branch, seen, frozenset(cards.split(",") if cards else ()), not os.path.isdir(root))
-        for root, head, branch, seen, cards in ctx.store.rows(sql, ctx.workspace, ctx.checkout.root)
+        for root, head, branch, seen, cards in rows
     ]
 
 

@@ -9,8 +9,9 @@ from typing import Literal
 
 from updater.agents_md.baseline import OUTDATED, Baseline
 from updater.agents_md.document import Document
-from updater.agents_md.history import History, Removal
+from updater.agents_md.history import History
 from updater.agents_md.matching import Catalog
+from updater.agents_md.removals import Removal
 from updater.agents_md.versions import BRANCH, stashes
 from updater.cards.model import Card
 
@@ -60,15 +61,14 @@ class Fates:
         if not is_out:
             return "elsewhere"
         if binding := self._binding(card):
-            may_have_moved = was_committed and not wordings.isdisjoint(history.gained)
+            may_have_moved = wordings & history.gained.keys() - history.on_trunk
             return "withheld" if may_have_moved or all(removal.wipe for removal in binding) else "deleted"
         if any(removal.is_here for removal in self._removals(card)):
             return "aside"
-        if placed is not None and placed.held and self.same_branch and not wordings & history.abandoned:
-            return "aside"
         if self._follows(card, max(history.landed.get(text, 0) for text in wordings)) or self._is_lost(card):
             return "withheld"
-        return "aside" if wordings & history.stashed else "elsewhere"
+        stays_aside = placed and placed.held and self.same_branch
+        return "aside" if stays_aside or wordings & history.stashed else "elsewhere"
 
     def _binding(self, card: Card) -> list[Removal]:
         """A teammate's unmerged branch cannot take back what the trunk has, until it is pulled."""

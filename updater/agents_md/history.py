@@ -2,47 +2,18 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, field
 
 from updater.agents_md.baseline import Baseline, OtherFile
-from updater.agents_md.document import Bullet, Document
+from updater.agents_md.document import Bullet
 from updater.agents_md.landing import Landing
-from updater.agents_md.matching import key
-from updater.agents_md.rewording import pairs
-from updater.agents_md.versions import (
-    BRANCH,
-    REMOTE,
-    STASH,
-    TRUNK,
-    Commit,
-    Version,
-    Versions,
-    as_pushed,
-    own_email,
-    position,
-    reflog,
-    stashes,
-)
+from updater.agents_md.removals import Removal, find_removals
+from updater.agents_md.versions import BRANCH, REMOTE, STASH, TRUNK, Version, Versions, as_pushed, stashes
 from updater.workspace.checkout import Checkout
 from updater.workspace.git import git
 
-# How many changes to the file are searched on one branch, and on how many branches.
-_DEPTH, _BRANCHES = 40, 30
-
-_Holdings = dict[str, Mapping[str, Bullet]]
-
-
-@dataclass(frozen=True)
-class Removal:
-    """The commit that took a bullet out."""
-
-    at: float
-    is_new: bool  # its branch has received it since the baseline
-    binding: bool  # it is the user's own, or on the trunk
-    is_review: bool  # it is on the user's branch that had the bullet, here or as pushed
-    is_here: bool  # it is on the branch that is checked out
-    wipe: bool
+_BRANCHES = 30
 
 
 @dataclass(frozen=True)
@@ -100,17 +71,9 @@ class Inquiry:
             stashed={text for name in gains if name.startswith(STASH) for text in gains[name]},
             dropped=set(self._dropped(names, at, [BRANCH + other.branch for other in others if not other.is_gone])),
             abandoned=abandoned,
-            removals=self._removals({text: written[text] for text in lost}, [then, held]),
+            removals=find_removals(self.versions, old, now, {text: written[text] for text in lost}, names),
             landed=self._landed(lost - at[trunk].says, written, names, gone_heads, at),
         )
-
-    def deleted_since(self, document: Document, said: Mapping[str, float]) -> dict[str, float]:
-        """Which of these wordings a person took out of the file after they were said, and when."""
-        removals = self._removals(said).items()
-        deleted = {text: each.at for text, found in removals for each in found if each.binding and not each.wipe}
-        uncommitted = self.versions.at("HEAD").bullets.keys() - map(key, document.bullets)
-        deleted |= dict.fromkeys(uncommitted & said.keys(), os.path.getmtime(self.path))
-        return {text: at for text, at in deleted.items() if at > said[text]}
 
     def _branches_to_read(self) -> list[str]:
         """Those that have moved, then the latest."""
@@ -119,7 +82,9 @@ class Inquiry:
         local.sort(key=lambda name: all(old.get(each) == now.get(each) for each in (name, as_pushed(name))))
         return [each for name in local[:_BRANCHES] for each in (name, as_pushed(name))]
 
-    def _holdings(self, baseline: Baseline, names: list[str], at: Mapping[str, Version]) -> _Holdings:
+    def _holdings(
+        self, baseline: Baseline, names: list[str], at: Mapping[str, Version]
+    ) -> dict[str, Mapping[str, Bullet]]:
         """The bullets of each local branch, and those that each stash would add to one."""
         held = {
             name: at[baseline.tips[name]].bullets for name in names if name.startswith(BRANCH) and name in baseline.tips
@@ -140,22 +105,22 @@ class Inquiry:
             if name in old and name not in checked_out:
                 yield from at[old[name]].bullets.keys() - own.says
             # A remote's branch is deleted once its pull request is merged or closed.
-            if pushed in old and (pushed not in now or self.versions.is_readable(now[pushed])):
+            if now.get(pushed) == "" and pushed not in old:
+                yield from own.bullets
+            elif old.get(pushed) and (not now.get(pushed) or self.versions.is_readable(now[pushed])):
                 yield from (at[old[pushed]].bullets.keys() & own.bullets) - at[now.get(pushed, "")].says
 
     def _landed(
-        self,
-        lost: Set[str],
-        written: Mapping[str, float],
-        names: list[str],
-        heads: list[str],
-        at: Mapping[str, Version],
+        self, lost: Set[str], written: Mapping[str, float], names: list[str], gone: list[str], at: Mapping[str, Version]
     ) -> dict[str, float]:
         """On the trunk, or on the branch that is checked out."""
         tips, found = self.old.tips | self.now.tips, dict[str, float]()
         has_remote = any(name.startswith(REMOTE) for name in tips)
-        proposed = {tips[name] for name in names if name in tips and (name.startswith(REMOTE) or not has_remote)}
-        holders = {*heads, *(tips[name] for name in names if name in tips)}
+        local = [name for name in names if name.startswith(BRANCH)]
+        proposed = {
+            tips.get(as_pushed(name)) or tips[name] for name in local if as_pushed(name) in tips or not has_remote
+        }
+        holders = {*gone, *(tips[name] for name in names if name in tips)}
         targets = {self.now.tips.get(TRUNK, ""), self.now.head} - {""} if lost else ()
         for target in filter(self.versions.is_readable, targets):
             landing = Landing(self.versions, target, written)
@@ -165,63 +130,7 @@ class Inquiry:
                     found[text] = max(time, found.get(text, 0))
         return found
 
-    def _removals(self, lost: Mapping[str, float], holdings: Iterable[_Holdings] = ()) -> dict[str, list[Removal]]:
-        old, now, found = self.old, self.now, dict[str, list[Removal]]()
-        own, here = own_email(self.checkout.root), BRANCH + now.branch
-        on_trunk = now.branch in ("main", "master") or now.head == now.tips.get(TRUNK)
-
-        def search(name: str, commits: Iterable[Commit], is_new: bool) -> None:
-            branch = BRANCH + name.removeprefix(REMOTE).removeprefix(BRANCH)
-            for commit, removed in _last_removals(commits, lost.keys()):
-                # Someone's rewording is judged once it is here, where the new bullet can take the old one's place.
-                if name.startswith(REMOTE) or name == TRUNK:
-                    removed -= pairs({text: text for text in removed}, commit.added.values()).keys()
-                binding = commit.email == own or name == TRUNK or (name == here and on_trunk)
-                wipe = not commit.after.bullets and len(commit.before.bullets) > 1
-                for text in removed:
-                    is_review = any(text in each.get(branch, ()) for each in holdings)
-                    found.setdefault(text, []).append(
-                        Removal(commit.at, is_new, binding, is_review, name == here, wipe)
-                    )
-
-        if now.head:
-            search(here, self._log(f"--since=@{int(min(lost.values())) - 1}", now.head), False)
-        for name in (TRUNK, *self._branches_to_read()) if old.head else ():
-            if name in now.tips and old.tips.get(name) != now.tips[name]:
-                search(name, self._log(now.tips[name], f"^{old.tips.get(name, old.head)}"), True)
-        search("", self._commits_made_here(), True)
-        return found
-
-    def _log(self, *commits: str) -> Iterator[Commit]:
-        return self.versions.log("--first-parent", "-m", f"-n{_DEPTH}", *commits, "--", self.versions.name)
-
-    def _commits_made_here(self) -> Iterator[Commit]:
-        """Since the baseline, newest first. An amend or a squash leaves no other trace of them."""
-        if not 0 < self.old.reflog < self.now.reflog:
-            return
-        with open(reflog(self.checkout), "rb") as log:
-            log.seek(self.old.reflog)
-            made = re.findall(r"^(\w+) (\w+) .*?<(.*?)> (\d+) \S+\tcommit", os.fsdecode(log.read()), re.M)
-        at = self.versions.at_each(commit for entry in made for commit in entry[:2])
-        for before, after, email, time in reversed(made):
-            yield Commit(after, float(time), email.lower(), at[before], at[after])
-
     def _line_dates(self) -> dict[int, float]:
         blame = git(self.checkout.root, "blame", "--line-porcelain", "--", self.versions.name)
         entries = re.findall(r"^([0-9a-f]{40,64}) \d+ (\d+).*?^committer-time (\d+)", blame, re.M | re.S)
         return {int(line): float(at) for commit, line, at in entries if commit.strip("0")}
-
-
-def deleted_since(checkout: Checkout, path: str, document: Document, said: Mapping[str, float]) -> dict[str, float]:
-    now = position(checkout) if document.bullets and said else Baseline()
-    return Inquiry(checkout, path, Baseline(), now).deleted_since(document, said) if now.head else {}
-
-
-def _last_removals(commits: Iterable[Commit], lost: Set[str]) -> Iterator[tuple[Commit, set[str]]]:
-    """The commits that took out one of these wordings, which no later commit put back."""
-    lost = set(lost)
-    for commit in (commit for commit in commits if commit.after.is_known):
-        removed = (lost & commit.before.bullets.keys()) - commit.after.says
-        lost -= removed | (commit.after.says - commit.before.says)
-        if removed:
-            yield commit, removed

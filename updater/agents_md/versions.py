@@ -119,13 +119,13 @@ def position(checkout: Checkout) -> Baseline:
     """Where git stands now."""
     if not checkout.git_dir:
         return Baseline(at=time.time())
-    head, log = git(checkout.root, "rev-parse", "-q", "--verify", "HEAD"), reflog(checkout)
+    head, log = git(checkout.root, "rev-parse", "-q", "--verify", "HEAD"), reflog(checkout.git_dir)
     logged = os.path.getsize(log) if os.path.exists(log) else 0
     return Baseline(head, checkout.branch(), _tips(checkout.root), logged, at=time.time())
 
 
 def as_pushed(branch: str) -> str:
-    """The name under which a position records what a remote has of a local branch."""
+    """The name under which a position records what a remote has of a local branch: "" once it is deleted there."""
     return REMOTE + branch.removeprefix(BRANCH)
 
 
@@ -133,8 +133,8 @@ def stashes(baseline: Baseline) -> dict[str, str]:
     return {name: commit for name, commit in baseline.tips.items() if name.startswith(STASH)}
 
 
-def reflog(checkout: Checkout) -> str:
-    return os.path.join(checkout.git_dir, "logs", "HEAD")
+def reflog(git_dir: str) -> str:
+    return os.path.join(git_dir, "logs", "HEAD")
 
 
 def underway(checkout: Checkout) -> str:
@@ -161,9 +161,10 @@ def _tips(root: str) -> dict[str, str]:
     for line in git(root, "for-each-ref", "--sort=-committerdate", form, BRANCH).splitlines():
         name, commit, upstream = [*line.split(), ""][:3]
         tips[name] = commit
-        is_own = upstream.rpartition("/")[2] not in _TRUNK_NAMES
-        if pushed := namesakes.get(name.removeprefix(BRANCH)) or (refs.get(upstream) if is_own else ""):
+        if pushed := namesakes.get(name.removeprefix(BRANCH)):
             tips[as_pushed(name)] = pushed
+        elif upstream.startswith(REMOTE) and upstream.rpartition("/")[2] not in _TRUNK_NAMES:
+            tips[as_pushed(name)] = refs.get(upstream, "")
     if STASH in refs:
         tips |= {f"{STASH} {commit}": commit for commit in git(root, "rev-list", "--walk-reflogs", STASH).split()}
     # In a fork, pull requests are merged upstream.

@@ -14,7 +14,7 @@ def last_seen_at(known: list[Row], root: str, source: str, stamp: str, mark: Mar
     rows = [(row, marks.load(row["mark"])) for row in known]
     for seen, old in rows:
         # Release 0.1 kept no marks, but its stamp is of a file in the repository.
-        same = marks.is_same(old, mark) if old else seen["git_dir"] and seen["stamp"] == stamp
+        same = marks.is_same(old, mark) if old else seen["git_dir"] and stamp.startswith(f"{seen['stamp']} ")
         # One repository may be in two places at once: by a bind mount, or a copy of a linked worktree.
         if same and (seen["root"] == root or not marks.is_same(marks.mark_of(seen["root"]), mark)):
             return str(seen["root"])

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from updater.agents import FALLBACK_FILE, FALLBACK_POINTER
-from updater.agents_md import baseline, file, history, versions
+from updater.agents_md import baseline, file, removals, versions
 from updater.agents_md.baseline import Baseline
 from updater.agents_md.document import parse
 from updater.agents_md.matching import Catalog, match, place
@@ -101,7 +101,7 @@ def _reject_deleted(ctx: Context, guide: Guide, first_timers: list[Card]) -> boo
     """An old transcript must not bring back a bullet that was deleted before learnmd first looked."""
     cards = {fingerprint(card.text): card for card in first_timers if card.is_ours}
     said = {text: card.said_at for text, card in cards.items()}
-    deleted = history.deleted_since(ctx.checkout, str(guide.path), guide.document, said)
+    deleted = removals.deleted_since(ctx.checkout, str(guide.path), guide.document, said)
     rejected = {"status": "rejected", "reason": "deleted"}
     apply(
         ctx.store, [Change(cards[t].id, rejected | {"said_at": at}, "rejected") for t, at in deleted.items()], HAND_EDIT

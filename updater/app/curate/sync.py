@@ -89,7 +89,7 @@ def _further_stamps(ctx: Context) -> dict[str, str]:
     paths = [os.path.join(other.root, "AGENTS.md") for other in baseline.load_others(ctx) if not other.is_gone]
     if checkout.git_dir:
         paths += (os.path.join(checkout.common_dir, name) for name in _SHARED_GIT_FILES)
-        paths += versions.reflog(checkout), os.path.join(checkout.git_dir, "FETCH_HEAD")
+        paths += versions.reflog(checkout.git_dir), os.path.join(checkout.git_dir, "FETCH_HEAD")
     return {path: stamp(path) for path in paths}
 
 
