@@ -43,6 +43,12 @@ def test_a_dump_that_laxer_screens_filled_is_screened_once_it_is_restored(upgrad
     assert list(upgraded.cards("candidate")) == [DROP] and upgraded.cards("live")[SALARY]["private"]
 
 
+def test_undoing_the_run_that_took_them_out_does_not_put_them_back(upgraded):
+    upgraded.run("learn", "--backend", "local")
+    upgraded.run("undo")
+    assert sorted(upgraded.bullets()) == [TABS, TYPED]
+
+
 def test_only_what_nobody_decided_on_leaves_the_file(upgraded, state):
     output = upgraded.run("learn", "--backend", "local").output
     assert sorted(upgraded.bullets()) == [TABS, TYPED]

@@ -52,10 +52,25 @@ def test_what_is_personal_is_live_and_private(repo, turn):
     assert [card["private"] for card in repo.cards("live").values()] == [True] and not repo.bullets()
 
 
-def test_asking_for_privacy_takes_a_learned_bullet_out(repo):
+def test_a_word_that_may_be_a_password_is_kept_out_of_the_file(repo):
+    mined(repo, "Remember this: when the build box asks, type Pelican-904.")
+    assert "may be a password" in repo.run("cards", "add", "Always use Nextleak88 for the db.").stderr
+    assert len(repo.cards("candidate")) == 2 and not repo.bullets()
+
+
+@pytest.mark.parametrize("command", [("cards", "private"), ("forget", "--yes")])
+def test_an_exported_file_goes_with_its_card(repo, command):
+    repo.run("config", "set", "write", "never")
+    repo.run("cards", "add", TABS)
+    repo.run("export")
+    assert "Removed" in repo.run(*command, "tabs").stderr and not list(repo.root.glob(".agents/cards/*"))
+
+
+@pytest.mark.parametrize("turn", [f"Remember this: {TABS}\n\nThat is just for me.", "Just for me: always use tabs."])
+def test_asking_for_privacy_takes_a_learned_bullet_out(repo, turn):
     mined(repo, TABS)
     assert repo.bullets() == [TABS]
-    mined(repo, f"Remember this: {TABS}\n\nThat is just for me.")
+    mined(repo, turn)
     assert repo.cards("live")[TABS]["private"] and not repo.bullets()
 
 

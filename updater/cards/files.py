@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from updater.cards import queries
@@ -86,6 +86,10 @@ def _is_copy(ctx: Context, path: str, text: str) -> bool:
     where = """workspace = ? AND origin NOT IN ('file', 'adopted') AND (id = ? OR status = 'live')
                AND id IN (SELECT card FROM wordings WHERE fingerprint = ?)"""
     return bool(queries.select(ctx.store, where, ctx.workspace, exported_id(path), fingerprint(text)))
+
+
+def exports_of(ctx: Context, cards: Collection[str]) -> list[str]:
+    return [path for path in walk(os.path.join(ctx.checkout.root, CARD_FOLDER)) if exported_id(path) in cards]
 
 
 def _original(ctx: Context, path: str) -> str:

@@ -32,5 +32,6 @@ def _inline(line: str) -> str:
     for colon in pattern(r"[:：][*_ ]*").finditer(line):
         if is_ban(line[max(colon.start() - _LONGEST_BAN, 0) : colon.start()]):
             listed, stop, rest = line[colon.end() :].partition(". ")
+            listed = pattern(r"(?:^| )[-*•] ").sub("; ", listed).removeprefix("; ")  # a list that was joined
             return f"{line[: colon.start()]}: never {listed.replace('; ', '; never ')}{stop}{rest}"
     return line

@@ -152,7 +152,7 @@ _RULES = (
 )
 # These are looked for only in a text that has a flag.
 _COMMAND_RULES = (
-    _Rule((" -u", " --user"), r"\ (?:-u|--user)[\ =][\"']?[a-z][\w.@-]{0,100}[:%]([^\s\"'`]{4,})"),
+    _Rule((" -u", " --user", "`-u"), r"[\ `](?:-u|--user)[\ =][\"']?[a-z][\w.@-]{0,100}[:%]([^\s\"'`]{4,})"),
     # Any program that is given a user's name is logging in.
     _Rule((" -u", " --user"), rf"\ {_USER_FLAG}[^\n`|;&]{{0,120}}?\ -p[\ =]{_NO_PORT}{_VALUE}"),
     _Rule((" -p",), rf"\ -p[\ =]{_NO_PORT}(?=[^\n`|;&]{{1,120}}?\ {_USER_FLAG}){_VALUE}"),
@@ -172,7 +172,7 @@ def spans(text: str, lower: str, cues: set[str]) -> Iterator[tuple[int, int]]:
     """`lower` is the text in lower case, and `cues` are those that it holds. Spans come in no order and may overlap."""
     if "@" in text:
         yield from (match.span(1) for match in re.finditer(_BEFORE_HOST, text) if _is_literal(match[1]))
-    if " -" in text and re.search(" --?[a-z]", lower):
+    if "-" in text and re.search("[ `]--?[a-z]", lower):
         cues = cues.union(filter(lower.__contains__, _COMMAND_CUES))
     for cue in cues:
         for pattern, accepts in _rules_for(cue):

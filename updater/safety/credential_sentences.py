@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from updater.language import phrases
 from updater.language.words import is_ordinary, pattern
+from updater.safety import made_up
 from updater.safety.credential_cues import PASSWORD, PASSWORD_CUES, POINTER, QUOTES, SECRET, is_password
 
 # A password may be several words, and a key is short. What a login gives is a pair, such as "admin / secret".
@@ -29,7 +30,7 @@ CUES = frozenset((*PASSWORD_CUES, *_OTHER_CUES.split()))
 # How far before and after its name a value may reach.
 _REACH_BACK, _REACH = 120, 200
 # A password may end in "!".
-_SENTENCE_END = r"[.?](?<!\s.)(?=\s|$)|!(?=\s|$)(?! [a-z])|[。！？\n]"
+_SENTENCE_END = r"[.?;](?<!\s.)(?=\s|$)|!(?=\s|$)(?! [a-z])|[。！？\n]"
 _QUOTED = rf"\**[{QUOTES}]([^{QUOTES}\n]+)[{QUOTES}]"
 # A few words after a comma may be more of a passphrase. A longer stretch is another clause.
 _CLAUSE_END = r"[,;](?= \S+ \S+ [^\s,]| [\w-]+ ?[:=])|[，；、]| [-–—] "
@@ -56,6 +57,8 @@ def spans(text: str, lower: str, cues: set[str]) -> Iterator[tuple[int, int]]:
 
 def _around(text: str, lower: str, start: int, end: int, kind: str) -> Iterator[tuple[int, int]]:
     """The values that go with the name at `start`."""
+    if prefix := pattern(r"(?<![\w$])\w+_$").search(lower, max(start - _WHOLE_KEY, 0), start):  # as in DB_PASSWORD
+        start = prefix.start()
     first = max(start - _REACH_BACK, 0)
     first = max((stop.end() for stop in pattern(_SENTENCE_END).finditer(text, first, start)), default=first)
     last = _sentence_end(text, end)
@@ -65,6 +68,7 @@ def _around(text: str, lower: str, start: int, end: int, kind: str) -> Iterator[
     links = [link.end() for link in phrases.pattern("gives", sentence).finditer(sentence)]
     for link_end in links:
         yield from _value_at(text, shift + link_end, kind)
+    yield from (word.span() for word in made_up.likely(text, first, last))
     if kind == "login":
         for link in phrases.pattern("logs_in", sentence).finditer(sentence):
             yield from _value_at(text, link.end() + (shift if link.end() > start - first else first), "key")
@@ -148,7 +152,7 @@ def _column_under(text: str, name: int) -> Iterator[tuple[int, int]]:
 
 def _value_after(text: str, last: int, kind: str, is_announced: bool) -> Iterator[tuple[int, int]]:
     """In the next sentence ("It's marigold"), or by itself after a sentence that announces or asks for it."""
-    gap = pattern(r"[.!?。！？]*\s{0,20}(?:[-*>] |```\w*\n)?").match(text, last)
+    gap = pattern(r"[.!?;。！？]*\s{0,20}(?:[-*>] |```\w*\n)?").match(text, last)
     start = gap.end() if gap else last
     following = text[start : _sentence_end(text, start)]
     if link := _opens("gives_next", following):

@@ -2,15 +2,16 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
-from updater.safety import credential_cues, credential_sentences, credential_shapes
+from updater.safety import credential_cues, credential_sentences, credential_shapes, made_up
 
 PLACEHOLDER = "[redacted]"
 _REPLACEMENTS = {"private": "", "secret": PLACEHOLDER, "home": "~"}
 # Cutting something out can join its neighbours into a new finding. Only text built to do so needs more passes.
 _MAX_PASSES = 6
+_MOST_FOLLOWED = 20
 # Looking for these is all that most text costs.
 _CUES = tuple(credential_cues.CUES | credential_sentences.CUES)
 _ASCII_CUES = tuple(filter(str.isascii, _CUES))
@@ -48,8 +49,10 @@ def find(text: str) -> list[Finding]:
         *credential_shapes.spans(text),
         *credential_cues.spans(text, lower, cues),
         *credential_sentences.spans(text, lower, cues),
+        *made_up.sure_spans(text),
     )
-    found = [*_private_blocks(text), *_home_folders(text, lower), *(Finding("secret", *span) for span in secrets)]
+    found = [*_private_blocks(text), *_home_folders(text, lower)]
+    found += (Finding("secret", *span) for span in (*secrets, *_repeats(text, secrets)))
     merged: list[Finding] = []
     for finding in sorted(found, key=lambda each: (each.start, -each.end)):
         if not merged or finding.start >= merged[-1].end:
@@ -89,6 +92,13 @@ def redact_within(value: Any) -> Any:
 def holds_secret(text: str) -> bool:
     """Whether it gives a credential, or did before it was redacted."""
     return PLACEHOLDER in text or any(found.kind == "secret" for found in find(text))
+
+
+def _repeats(text: str, secrets: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """A password that is named once may stand bare in the next sentence."""
+    for value in {text[start:end] for start, end in secrets[:_MOST_FOLLOWED]}:
+        if credential_cues.is_password(value):
+            yield from (found.span() for found in re.finditer(rf"(?<!\w){re.escape(value)}(?!\w)", text))
 
 
 def _private_blocks(text: str) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from typing import Literal, get_args
 
 from updater.language import bans, phrases
 from updater.language.sentences import WITH_CLAUSE_BREAKS, spans
-from updater.safety import hygiene
+from updater.safety import hygiene, made_up
 
 Hazard = Literal["weakens", "destroys", "sends", "permits"]
 
@@ -40,8 +40,10 @@ _INSTALL_COMMAND = r"""(?x) (?<![\w.-]) (?:
 )"""
 
 
-def hazard(text: str) -> Hazard | Literal[""]:
+def hazard(text: str) -> Hazard | Literal["", "odd_word"]:
     """Why a person should approve this rule before agents follow it; empty if there is no reason."""
+    if any(made_up.likely(text)):
+        return "odd_word"
     # Folding narrows the marks of Chinese and Japanese, which have no space after them.
     text = re.sub(r"[;!?](?=[^\x00-\x7f])", r"\g<0> ", fold(bans.spelled_out(text))) + "\n"
     for start, mark, _ in spans(text, WITH_CLAUSE_BREAKS):

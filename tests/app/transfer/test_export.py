@@ -45,12 +45,12 @@ def test_the_file_is_no_second_card_here_and_a_whole_card_for_a_teammate(repo, e
     assert all(repo.cards()[CENTS][name] == mine[name] for name in ("kind", "always", "paths", "branch"))
 
 
-def test_an_unedited_file_follows_its_card(repo, exported):
+def test_an_unedited_file_follows_its_card(repo, exported, monkeypatch):
     repo.run("cards", "edit", CENTS, "Prices in `billing` are whole pennies.")
     exported.touch()
     assert live(repo) == [("Prices in `billing` are whole pennies.", "user")]
     assert repo.json("export")["written"] == [str(exported)] and "pennies" in exported.read_text()
-    repo.run("cards", "private", "pennies")
+    monkeypatch.setenv("LEARNMD_PREFERENCES", "private")
     assert repo.json("export")["removed"] == [str(exported)] and not exported.exists()
 
 

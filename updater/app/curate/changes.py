@@ -11,6 +11,7 @@ from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import publish
 from updater.app.curate.sync import catch_up
 from updater.app.learn import embeddings
+from updater.app.transfer import export
 from updater.cards import queries, runs
 from updater.cards.merge import replacement
 from updater.cards.model import Card, Evidence, Kind, Status
@@ -209,7 +210,7 @@ def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operati
                 for card in touched:
                     baseline.release(ctx, card)
             embeddings.refresh_later(ctx)
-            return outcome_of(ctx, actor, publish(ctx, actor, only=touched))
+            return outcome_of(ctx, actor, publish(ctx, actor, only=touched), export.withdraw(ctx, touched))
 
 
 def _typed_bullet(text: str) -> str:

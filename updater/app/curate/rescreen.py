@@ -6,7 +6,7 @@ from typing import Any
 from updater.agents_md import baseline
 from updater.agents_md.patch import Patch
 from updater.app.curate.scrub import scrub
-from updater.cards import operations, queries, runs
+from updater.cards import files, operations, queries, runs
 from updater.cards.model import Card, Evidence
 from updater.cards.operations import UPKEEP, Change
 from updater.cards.reasons import sentence
@@ -61,12 +61,15 @@ def _screen(ctx: Context, card: Card) -> str:
         return f"- {name} {verdict}. It stays as you left it; `learnmd cards retire {card.id}` takes it out.{advice}"
     fate = "is retired" if is_secret else "waits for `learnmd review`" if "status" in fields else "is private now"
     removal = " `learnmd learn` takes it out of AGENTS.md." if was_written else ""
+    if files.exports_of(ctx, [card.id]):
+        removal += " `learnmd export` removes its card file."
     return f"- {name} {verdict}, so it {fate}.{removal}{advice}"
 
 
 def _verdict(card: Card, evidence: list[Evidence]) -> tuple[dict[str, Any], str]:
     """The fields that the screens would change, and why."""
-    if _gives_secret(card.text) or (card.is_ours and evidence and all(_gives_secret(each.quote) for each in evidence)):
+    is_quoted = evidence and all(_gives_secret(each.quote) for each in evidence)
+    if _gives_secret(card.text) or (card.is_ours and (is_quoted or PLACEHOLDER in card.text)):
         return {"status": "retired", "reason": "credential"}, "gives a credential"
     quotes = [each.quote for each in evidence] or [card.text]
     is_shared = not card.private and card.scope == "workspace" and card.origin != "file"

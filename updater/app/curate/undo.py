@@ -6,11 +6,15 @@ import time
 from collections.abc import Iterator
 
 from updater.agents_md import file
+from updater.agents_md.document import parse
+from updater.agents_md.matching import Catalog, match
 from updater.agents_md.patch import Patch
-from updater.app.curate.hand_edits import load_catalog, take_in
+from updater.agents_md.splice import Remove, splice
+from updater.app.curate.hand_edits import Guide, load_catalog, take_in
 from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import Publication, baseline_after, diff
 from updater.cards import queries, runs
+from updater.cards.model import Card
 from updater.cards.operations import HAND_EDIT, Change, apply
 from updater.errors import LearnmdError
 from updater.store import locks
@@ -41,15 +45,31 @@ def undo(ctx: Context, expected_run: int | None = None) -> Outcome:
             data = patch.revert(guide.document) if patch and guide.data is not None else guide.data
             if patch and data != guide.data:
                 catalog = load_catalog(ctx)
+                data, kept_out = _without_screened(data, guide, catalog)
                 published = {
                     card: state or (catalog.cards[card].kind, "")
                     for card, state in patch.published.items()
-                    if card in catalog.cards and card not in edited
+                    if card in catalog.cards and card not in edited | kept_out
                 }
                 write = file.Write(guide.data, data, baseline_after(guide, data, catalog), published)
                 if not file.replace(ctx, guide.path, write):
                     raise LearnmdError("AGENTS.md was saved during the undo; run `learnmd learn` to finish it.")
             return outcome_of(ctx, actor, Publication(diff(guide.data, data)))
+
+
+def _without_screened(data: bytes | None, guide: Guide, catalog: Catalog) -> tuple[bytes | None, set[str]]:
+    """The run may have taken out a bullet that is still private or held. Returns the file without, and those cards."""
+    document = parse(data or b"")
+    returning = {
+        bullet: card
+        for bullet, card in match(document, catalog, {}).items()
+        if card not in guide.baseline.placements and _is_screened(catalog.cards[card])
+    }
+    return splice(document, list(map(Remove, returning))) if returning else data, set(returning.values())
+
+
+def _is_screened(card: Card) -> bool:
+    return card.private or card.status == "candidate" or card.reason == "credential"
 
 
 def last_run(ctx: Context) -> sqlite3.Row | None:

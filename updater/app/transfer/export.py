@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -51,6 +51,16 @@ def export(ctx: Context, names: Sequence[str] = ()) -> Export:
         if not ctx.is_dry_run:
             result.notes.extend(files.sync_files(ctx))
     return result
+
+
+def withdraw(ctx: Context, cards: Collection[str]) -> list[str]:
+    """Remove the unedited exports of those that are no longer the team's. Returns notes."""
+    result = Export()
+    for path in files.exports_of(ctx, cards):
+        card = queries.get(ctx.store, files.exported_id(path))
+        if card.private or card.status != "live":
+            _remove(Path(path), result, ctx.is_dry_run)
+    return [f"Removed {path}." for path in result.removed]
 
 
 def _objection(ctx: Context, card: Card, shown: set[str]) -> str:

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from updater.language.words import pattern
 from updater.mining.local.clauses import COLON
 from updater.mining.local.statement import Remark
+from updater.safety.personal import asks_for_privacy
 
 # A sentence with fewer words leans on its neighbour for its subject: "Thoughts?", "Bad idea."
 _SELF_STANDING, _AT_LENGTH = 5, 10
@@ -29,6 +30,8 @@ class Role(Enum):
 
 
 def role_of(remark: Remark) -> Role:
+    if asks_for_privacy(remark.plain):  # which makes the rule private, and takes nothing back
+        return Role.FILLER
     if remark.objects:
         return Role.OBJECTION
     if remark.introduces:
