@@ -121,7 +121,7 @@ def ground(
         text=text,
         card=target.id if target else "",
         paths=paths,
-        private=proposal.private or any(is_private(text, each.quote, excerpt.text) for each, excerpt in lesson),
+        private=proposal.private or is_private(text, [(each.quote, excerpt.text) for each, excerpt in lesson]),
         cues=tuple(cue[:MAX_CUE] for cue in map(tidy, proposal.cues) if cue)[:MAX_CUES],
     )
     # A repeat may be in any words, unless it is the card's words that are in doubt.
@@ -143,9 +143,14 @@ def ground(
     return GroundedProposal(best, evidence[0], tuple(evidence[1:]), hold or doubt, detail, excerpt.named)
 
 
-def is_private(bullet: str, quote: str, turn: str) -> bool:
-    """A bullet may have dropped the words that show it: "my salary", or "just for me" in another sentence."""
-    return is_personal(bullet) or asks_for_privacy(turn) or reveals(bullet, sentence_of(quote, turn) or quote)
+def is_private(bullet: str, said: Sequence[tuple[str, str]]) -> bool:
+    """A bullet may have dropped the words that show it: "my salary", or "just for me" in another sentence.
+
+    `said` holds each quote with its turn. What was once said without the speaker in it is not about them.
+    """
+    if is_personal(bullet) or any(asks_for_privacy(turn) for _, turn in said):
+        return True
+    return bool(said) and all(reveals(bullet, sentence_of(quote, turn) or quote) for quote, turn in said)
 
 
 def checked_bullet(text: str, paths: Sequence[str], source: str) -> str:

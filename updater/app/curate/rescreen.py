@@ -71,10 +71,9 @@ def _verdict(card: Card, evidence: list[Evidence]) -> tuple[dict[str, Any], str]
     is_quoted = evidence and all(_gives_secret(each.quote) for each in evidence)
     if _gives_secret(card.text) or (card.is_ours and (is_quoted or PLACEHOLDER in card.text)):
         return {"status": "retired", "reason": "credential"}, "gives a credential"
-    quotes = [each.quote for each in evidence] or [card.text]
     is_shared = not card.private and card.scope == "workspace" and card.origin != "file"
     fields: dict[str, Any] = {}
-    if is_shared and any(is_private(card.text, quote, quote) for quote in quotes):
+    if is_shared and is_private(card.text, [(each.quote, each.quote) for each in evidence]):
         fields["private"] = True
     if risk := hazard(card.text):
         return fields | {"status": "candidate", "reason": risk}, sentence(risk)

@@ -186,7 +186,7 @@ def _promote(merger: Merger, card: Card, text: str, guides: Statements) -> list[
         card=card.id,
         stated=not best.doubt,
         confidence=LIVE_CONFIDENCE,
-        private=any(grounding.is_private(text, each.quote, each.quote) for each in evidence),
+        private=grounding.is_private(text, [(each.quote, each.quote) for each in evidence]),
         **{name: getattr(card, name) for name in ("kind", "always", "paths")},
     )
     # A quote may be of a command that the assistant ran, so it vouches for no URL.
