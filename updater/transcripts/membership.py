@@ -10,7 +10,8 @@ from updater.transcripts import claims, earlier, links
 from updater.workspace import occupants
 from updater.workspace.checkout import known_checkout, workspace_of
 from updater.workspace.context import Context
-from updater.workspace.exclusion import Exclusion, main_checkout
+from updater.workspace.exclude_entry import main_checkout
+from updater.workspace.exclusion import Exclusion
 from updater.workspace.presence import is_lost, is_stranded
 
 

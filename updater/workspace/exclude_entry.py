@@ -24,8 +24,12 @@ def as_folder(entry: str) -> str:
     path = os.path.expanduser(os.path.expandvars(entry.removeprefix("file://")))
     if not (os.path.isabs(path) or path.startswith("*")):
         return ""
-    path = os.path.normpath(path)
-    return os.path.dirname(path) if os.path.basename(path) == ".git" else path
+    return main_checkout(os.path.normpath(path))
+
+
+def main_checkout(common_dir: str) -> str:
+    """For a bare repository or a submodule, git's own folder."""
+    return os.path.dirname(common_dir) if os.path.basename(common_dir) == ".git" else common_dir
 
 
 def as_url(entry: str) -> str:

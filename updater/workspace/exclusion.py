@@ -11,7 +11,7 @@ from typing import NamedTuple
 from updater.store.database import Store
 from updater.store.home import folders_up
 from updater.workspace.checkout import known_checkout, root_of
-from updater.workspace.exclude_entry import as_folder, as_url, folder_spellings
+from updater.workspace.exclude_entry import as_folder, as_url, folder_spellings, main_checkout
 from updater.workspace.git import git
 from updater.workspace.remotes import Remotes
 from updater.workspace.settings import comparable
@@ -110,11 +110,6 @@ class Exclusion:
         main = main_checkout(gone.common_dir)
         source = gone.source if os.path.isabs(gone.source) else f"ssh://{gone.source}"
         return _Repository(main, (main, *self._users_git.names_of(source)))
-
-
-def main_checkout(common_dir: str) -> str:
-    """For a bare repository or a submodule, git's own folder."""
-    return os.path.dirname(common_dir) if os.path.basename(common_dir) == ".git" else common_dir
 
 
 def _plain(remote: str) -> str:

@@ -51,4 +51,5 @@ def test_a_lent_batch_counts_as_a_call(ctx, lease, monkeypatch):
     enqueue(ctx, "another turn")
     with pytest.raises(CapReached):
         lease_next(ctx, guides_of(ctx), ANYONE)
-    assert lease_next(ctx, guides_of(ctx), ANYONE, capped=False).turns == 1
+    monkeypatch.setenv("LEARNMD_CALLS_PER_DAY", "2")
+    assert lease_next(ctx, guides_of(ctx), ANYONE).turns == 1

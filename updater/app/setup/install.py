@@ -1,7 +1,6 @@
 """Setting learnmd up in the user's agents, and taking it out again."""
 
 import os
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -15,6 +14,7 @@ from updater.agents.wiring.parts import Default, Part
 from updater.errors import LearnmdError
 from updater.store.home import ensure_home
 from updater.workspace.config_file import load_settings
+from updater.workspace.programs import find_program
 
 _OFFLINE = ("local", "none")
 
@@ -51,7 +51,7 @@ def detected() -> list[str]:
     return [
         agent
         for agent, install in agents.installs().items()
-        if any(map(shutil.which, install.programs)) or os.path.isdir(install.home())
+        if any(map(find_program, install.programs)) or os.path.isdir(install.home())
     ]
 
 

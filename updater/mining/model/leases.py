@@ -33,7 +33,7 @@ class Lease:
 
 
 def lease_next(
-    ctx: Context, guides: Guides, audience: Audience, agent: str = "", automatic: bool = False, capped: bool = True
+    ctx: Context, guides: Guides, audience: Audience, agent: str = "", automatic: bool = False
 ) -> Lease | None:
     """The newest batch, of one agent's turns if `agent` is given; None if none is waiting. May raise CapReached."""
     with ctx.store.transaction():
@@ -41,7 +41,7 @@ def lease_next(
         if prepared is None:
             return None
         batch, request = prepared
-        prompt = gateway.hand_over(request, audience, Budget(ctx.store, ctx.settings, capped))
+        prompt = gateway.hand_over(request, audience, Budget(ctx.store, ctx.settings))
         until = time.time() + LEASE_SECONDS
         ctx.store.run("DELETE FROM leases WHERE workspace = ? AND until < ?", ctx.workspace, time.time())
         queue.lease(ctx.store, ctx.workspace, batch.excerpts, until)
