@@ -110,6 +110,10 @@ def set_profile(store: Store, workspace: int, transcript: str, profile: str) -> 
     store.run(update, profile, workspace, transcript)
 
 
+def rename_profile(store: Store, agent: str, old: str, new: str) -> None:
+    store.run("UPDATE excerpts SET profile = ? WHERE agent = ? AND profile = ?", new, agent, old)
+
+
 def mark_named(store: Store, workspace: int, excerpts: Iterable[Excerpt]) -> None:
     update = "UPDATE excerpts SET named = 1 WHERE workspace = ? AND id = ? AND NOT named"
     store.run_many(update, ((workspace, excerpt.id) for excerpt in excerpts))

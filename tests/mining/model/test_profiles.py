@@ -69,6 +69,24 @@ def test_turns_of_a_profile_that_is_gone_are_mined_locally(repo, ctx, calls, wor
     assert RULE in repo.cards() and "Zebra" not in str(calls()) and backlog(ctx) == (0, 0)
 
 
+def test_a_profile_that_is_moved_and_linked_back_is_the_same(repo, ctx, home, calls):
+    repo.say(RULE)
+    scan(ctx)
+    (home / ".claude").symlink_to((home / ".claude").rename(home / "dotfiles"))
+    repo.run("learn")
+    assert "Zebra" in str(calls()) and not profiles.foreign(ctx)
+
+
+def test_a_link_to_another_login_does_not_get_the_turns_of_the_folder_that_it_replaced(repo, ctx, home, calls):
+    repo.say(RULE)
+    scan(ctx)
+    (home / ".claude").rename(home / "personal")
+    (home / "work/projects").mkdir(parents=True)
+    (home / ".claude").symlink_to(home / "work")
+    repo.run("learn")
+    assert not calls() and backlog(ctx) == (0, 0)
+
+
 def test_a_named_server_gets_every_profiles_turns(repo, work, model):
     repo.run("learn")
     assert "Zebra" in model.requests[0].text

@@ -27,6 +27,7 @@ def current(agent: str) -> str:
 
 def assign(ctx: Context, found: Collection[str]) -> None:
     """To the excerpts that have none yet. `found` names the transcripts that lie where the current profiles write."""
+    _follow_moves(ctx)
     select = "SELECT DISTINCT agent, transcript, named FROM excerpts WHERE workspace = ? AND profile = ''"
     unassigned = ctx.store.rows(select, ctx.workspace)
     for agent in {row["agent"] for row in unassigned}:
@@ -51,7 +52,7 @@ def foreign(ctx: Context, agent: str = "") -> frozenset[Source]:
 
 def gone(sources: Iterable[Source]) -> set[Source]:
     """Of foreign sources, those that no run will ever be able to send."""
-    return {source for source in sources if not os.path.isdir(source.profile)}
+    return {source for source in sources if not os.path.isdir(source.profile) or _is_link(source.profile)}
 
 
 def waiting_notes(sources: Iterable[Source]) -> list[str]:
@@ -62,6 +63,27 @@ def waiting_notes(sources: Iterable[Source]) -> list[str]:
         setting = f"{own.variable} unset" if profile == _real(own.default) else f"{own.variable}={shlex.quote(profile)}"
         notes.append(f"Turns from another {agents.AGENTS[agent]} profile wait for its login; learn with {setting}.")
     return notes
+
+
+def _follow_moves(ctx: Context) -> None:
+    """Of profiles that left a link behind. Their sessions must be there too, or the link may lead to another login."""
+    for agent, old in ctx.store.rows(
+        "SELECT DISTINCT agent, profile FROM excerpts WHERE profile NOT IN ('', ?)", UNKNOWN
+    ):
+        if _is_link(old):
+            places = [_real(os.path.join(old, folder)) for folder in agents.profiles()[agent].sessions]
+            names = ctx.store.column("SELECT DISTINCT transcript FROM excerpts WHERE profile = ?", old)
+            if any(is_within(_real(name), place) for name in filter(_exists, names) for place in places):
+                queue.rename_profile(ctx.store, agent, old, _real(old))
+
+
+def _is_link(profile: str) -> bool:
+    return _real(profile) != profile
+
+
+def _exists(transcript: str) -> bool:
+    """A session in a database is named by that file and its id."""
+    return os.path.exists(transcript) or os.path.isfile(transcript.rpartition("#")[0])
 
 
 def _places(ctx: Context, agent: str, own: Profiles) -> set[tuple[str, str]]:
