@@ -49,7 +49,8 @@ def test_every_spelling_of_an_entry_covers_every_spelling_of_its_remote(home):
     remotes = "git@work:Acme/app.git ex:acme/app acme:app ssh://git@ssh.example.com:443/acme/app undefined:acme/app"
     others = "git@other:acme/app.git https://example.com/acme-labs/app ex:me/acme"
     entries = """example.com/acme EXAMPLE.com/acme/App.git/ git@example.com:acme work:acme/app work/acme ex:acme acme:
-        https://example.com/acme/app/tree/main example.com:8443/acme example.com/acme/* */acme/a?p"""
+        https://example.com/acme/app/tree/main example.com:8443/acme example.com/acme/* */acme/a?p
+        https://example.com/acme/app/any/page/ https://example.com/orgs/acme/repositories example.com/acme/app.git/x"""
     repos = {url: Repo.create(home / str(n), url) for n, url in enumerate([*remotes.split(), *others.split()])}
     for entry in entries.split():
         repos["acme:app"].run("config", "set", "exclude", entry)
@@ -84,6 +85,50 @@ def test_a_project_that_is_linked_into_an_excluded_folder(home, repo):
     (home / "clients").mkdir()
     (home / "clients/a").symlink_to(repo.root)
     assert covers("~/clients", repo.root) and covers("~/clients/*", repo.root)
+
+
+def test_an_entry_below_a_remote_covers_no_other(home):
+    app = Repo.create(home / "app", "acme:app")
+    assert not any(covers(f"example.com/acme/{rest}", app.root) for rest in ("lib/app", "*/secret", "app-x/issues"))
+
+
+@pytest.mark.parametrize("entry", ["~/Desktop", "~/Desktop/*"])
+def test_a_shortcut_to_a_folder_above_covers_nothing(home, repo, entry):
+    (home / "Desktop").mkdir()
+    (home / "Desktop/Home").symlink_to(home)
+    assert not covers(entry, repo.root)
+
+
+def test_learn_names_the_entry_and_tells_hooks_of_a_new_link(home, repo):
+    (home / "clients").mkdir()
+    repo.run("sync")
+    repo.run("config", "set", "exclude", "/other", "~/clients")
+    (home / "clients/a").symlink_to(repo.root)
+    assert "take ~/clients out" in repo.run("learn", status=1).stderr
+    assert Snapshot.read(str(repo.root)).excludes(str(repo.root))
+
+
+@pytest.mark.parametrize("is_git", [True, False])
+@pytest.mark.parametrize("part", ["", "vendor"])
+def test_a_checkout_stays_covered_when_it_is_renamed(home, is_git, part):
+    old = Repo.create(home / "old") if is_git else Repo(home / "old")
+    (old.root / "vendor").mkdir(parents=True)
+    old.run("config", "set", "exclude", old.root / part)
+    new = Repo(old.root.rename(home / "new"))
+    exclusion = Exclusion([str(old.root / part)], new.context().store)
+    assert [exclusion.covers(str(new.root / each)) for each in ("vendor/a", "src")] == [True, not part]
+
+
+def test_an_excluded_worktree_is_no_earlier_name_of_its_checkout(home, repo, ctx):
+    repo.git("worktree", "add", "-q", home / "tree")
+    repo.run("config", "set", "exclude", "/other")
+    assert not Exclusion([str(home / "tree")], ctx.store).covers(str(repo.root))
+
+
+def test_an_entry_in_one_workspaces_table_holds_in_the_others(home, repo):
+    client = Repo.create(home / "client")
+    repo.run("config", "set", "exclude", "~/client", "--workspace")
+    assert "is excluded" in client.run("learn", status=1).stderr
 
 
 def test_a_fork_and_what_is_nested_in_it(home, repo):

@@ -24,14 +24,16 @@ def load_settings(aliases: Sequence[str] = ()) -> Settings:
     tables, problem = _tables()
     top = tables.get("", {})
     own = {name: text for alias in reversed(aliases) for name, text in tables.get(alias, {}).items()}
-    if "exclude" in own:
-        own["exclude"] = f"{top.get('exclude', '')}\n{own['exclude']}"
+    saved = top | own
+    # An entry names its own place, so it holds whichever table it is in.
+    if lists := [table["exclude"] for table in tables.values() if "exclude" in table]:
+        saved["exclude"] = "\n".join(lists)
     variable = SETTINGS["exclude"].variable
     try:
         checked_value(SETTINGS["exclude"], os.environ.get(variable, ""), variable)
     except LearnmdError as error:
         problem = problem or str(error)
-    return Settings(top | own, problem, frozenset(own))
+    return Settings(saved, problem, frozenset(own))
 
 
 def checked_value(setting: Setting, text: str, label: str) -> Any:

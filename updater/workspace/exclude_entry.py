@@ -4,8 +4,10 @@ import glob
 import os
 import re
 import unicodedata
+from itertools import filterfalse
 
 from updater.errors import LearnmdError
+from updater.store.home import is_within
 from updater.workspace.ssh_config import real_hosts
 
 _SEVERAL = re.compile(r"[\s,;:]~[/\\]|[,;]\s*/|\{.*,.*\}")
@@ -14,9 +16,8 @@ _REMOTE = re.compile(
     r"(?P<colon>:(?P<port>\d+(?=/))?)?(?P<path>[^,;\\{]*)",
     re.I,
 )
-# What a browser's address has after the repository.
+# Where a browser's address has surely left the repository or group.
 _PAGE = re.compile(r"(?:\?\w+=|#|/-/).*")
-_SUBPAGE = re.compile(r"^(/[^/]+/[^/]+)/(?:tree|blob|pulls?|issues)\b.*")
 
 
 def as_folder(entry: str) -> str:
@@ -38,7 +39,7 @@ def as_url(entry: str) -> str:
         return ""
     if found["colon"] and not (found["scheme"] or found["port"]):
         return entry.replace("?", "*")  # in a URL, `?` would end the path
-    path = _SUBPAGE.sub(r"\1", _PAGE.sub("", found["path"]))
+    path = _PAGE.sub("", found["path"])
     start = entry[: found.start("path")] if found["scheme"] else f"ssh://{found['host']}"
     return f"{start}{path}".replace("?", "*")
 
@@ -47,9 +48,9 @@ def folder_spellings(folder: str) -> set[str]:
     """As written, and wherever its links lead. A folder of projects may hold links to them."""
     if not os.path.isabs(folder):
         return {folder}
-    found = {folder, *glob.glob(folder)}
-    projects = (each for each in list(found) if not os.path.lexists(os.path.join(each, ".git")))
-    found.update(*(glob.glob(os.path.join(glob.escape(each), "*")) for each in projects))
+    found = {folder, *filterfalse(_leads_up, glob.glob(folder))}
+    projects = [each for each in found if not os.path.lexists(os.path.join(each, ".git"))]
+    found.update(*(filterfalse(_leads_up, glob.glob(os.path.join(glob.escape(each), "*"))) for each in projects))
     real = {os.path.realpath(each) for each in found if os.path.realpath(each) != each}
     return {unicodedata.normalize(form, each) for each in (folder, *real) for form in ("NFC", "NFD")}
 
@@ -70,6 +71,11 @@ def check(entry: str, label: str) -> None:
     else:
         problem = "is neither a full path nor a remote with its host; write it like ~/clients or github.com/acme"
     raise LearnmdError(f"The entry {entry!r} of {label} {problem}.")
+
+
+def _leads_up(link: str) -> bool:
+    """A shortcut to a folder above it, such as the home, is no project."""
+    return is_within(os.path.realpath(os.path.dirname(link)), os.path.realpath(link))
 
 
 def _names_a_host(remote: re.Match[str]) -> bool:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from updater.store.database import Store
-from updater.store.home import folders_up
+from updater.store.home import folders_up, is_within
 from updater.workspace.checkout import known_checkout, root_of
 from updater.workspace.exclude_entry import as_folder, as_url, folder_spellings, main_checkout
 from updater.workspace.git import git
@@ -17,7 +17,12 @@ from updater.workspace.remotes import Remotes
 from updater.workspace.settings import comparable
 
 # Where a host's addresses for ssh and for https differ: GitHub's and GitLab's port 443, Azure DevOps, Bitbucket Server.
-_BY_PROTOCOL = re.compile(r"^(?:www|ssh|altssh)\.(?=[^/]*\.)|/(?:v3|_git|scm)(?=/)|\.git$")
+_BY_PROTOCOL = re.compile(r"^(?:www|ssh|altssh)\.(?=[^/]*\.)|/(?:v3|_git|scm)(?=/)|\.git(?=/|$)")
+# The pages of an owner have a word before its name, on GitHub and GitLab.
+_OWNERS_PAGE = re.compile(r"^([^/]+)/(?:orgs|groups)(/[^/]+).*")
+# A checkout that has moved leaves a row behind. So does a sibling worktree, but without a mark.
+_FORMER_ROOTS = """SELECT now.root, old.root FROM checkouts old JOIN checkouts now USING (workspace, git_dir)
+    WHERE old.stamp = 'unseen' AND now.stamp != 'unseen' AND (old.mark != '' OR git_dir = '')"""
 
 
 class _Repository(NamedTuple):
@@ -45,6 +50,12 @@ class Exclusion:
         return self._verdicts[path, origin]
 
     def places(self, path: str) -> Iterator[str]:
+        """Each name of a place, and what it was called before its checkout was moved."""
+        for place in self._spellings(path):
+            yield place
+            yield from (old + place[len(root) :] for root, old in self._former_roots if is_within(place, root))
+
+    def _spellings(self, path: str) -> Iterator[str]:
         """The path, its real one, and the same place in the main checkout of each worktree that it is in."""
         yield path
         for top, repository in self._around(path):
@@ -62,7 +73,12 @@ class Exclusion:
     @cached_property
     def _remote_names(self) -> list[str]:
         urls = filter(None, map(as_url, self.entries))
-        return [_plain(name) for url in urls for name in self._users_git.names_of(url)]
+        names = [_plain(name) for url in urls for name in self._users_git.names_of(url)]
+        return [*names, *(_OWNERS_PAGE.sub(r"\1\2", name) for name in names)]
+
+    @cached_property
+    def _former_roots(self) -> list[tuple[str, str]]:
+        return [(root, former) for root, former in self._store.rows(_FORMER_ROOTS)] if self._store else []
 
     @cached_property
     def _users_git(self) -> Remotes:
@@ -81,11 +97,11 @@ class Exclusion:
             return True
         names = self._remote_names
         host, _, path = _plain(name).partition("/")
-        if re.match(_pattern(names), comparable(f"{host}/{path}")):
+        if _matches(names, f"{host}/{path}"):
             return True
         # An alias that is defined where we do not look may stand for any host.
         if host and "." not in host and len(self._users_git.names_of(f"{host}:{path}")) == 1:
-            return bool(re.match(_pattern(filter(None, (each.partition("/")[2] for each in names))), comparable(path)))
+            return _matches([rest for each in names if (rest := each.partition("/")[2])], path)
         return False
 
     def _around(self, path: str) -> Iterator[tuple[str, _Repository]]:
@@ -114,6 +130,16 @@ class Exclusion:
 
 def _plain(remote: str) -> str:
     return _BY_PROTOCOL.sub("", remote.lower())
+
+
+def _matches(entries: list[str], remote: str) -> bool:
+    return bool(re.match(_pattern(entries), comparable(remote))) or any(_is_page_of(each, remote) for each in entries)
+
+
+def _is_page_of(entry: str, remote: str) -> bool:
+    """Whether the entry lies below the remote, as a browser's address may. It must spell out the repository's name."""
+    patterns, parts = entry.split("/"), remote.split("/")
+    return patterns[len(parts) - 1 : len(parts)] == parts[-1:] and all(map(fnmatch.fnmatchcase, parts, patterns))
 
 
 def _pattern(globs: Iterable[str]) -> str:

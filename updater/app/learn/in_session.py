@@ -11,7 +11,7 @@ from updater.app.curate.sync import catch_up
 from updater.app.curate.upkeep import flag_new_facts
 from updater.app.learn import profiles
 from updater.app.learn.mine import guides_of, shortened
-from updater.app.learn.pipeline import EXCLUDED, LearnOptions, learn, require_learning
+from updater.app.learn.pipeline import LearnOptions, learn, require_learning, why_excluded
 from updater.app.learn.scan import scan
 from updater.cards import runs
 from updater.errors import LearnmdError
@@ -38,7 +38,7 @@ def begin(ctx: Context, agent: str, automatic: bool) -> tuple[Outcome, str]:
 
 def next_prompt(ctx: Context, agent: str, automatic: bool, announce: Callable[[str], None]) -> Lease | None:
     if autolearn.is_excluded(ctx):
-        announce(EXCLUDED)
+        announce(why_excluded(ctx))
         return None
     with locks.learner_lock(ctx.workspace, lambda _: None):
         catch_up(ctx)

@@ -16,14 +16,15 @@ from updater.app.setup import backups
 from updater.cards import drafts, runs
 from updater.cards.operations import Actor
 from updater.errors import LearnmdError
+from updater.recall import snapshots
 from updater.store import locks
 from updater.transcripts.queue import backlog
 from updater.workspace import autolearn, cadence
 from updater.workspace.context import Context
+from updater.workspace.exclusion import Exclusion
 from updater.workspace.settings import SETTINGS
 
 NOTHING_NEW = "No high-signal memory updates."
-EXCLUDED = "This folder is excluded, so nothing is learned here; take it out of the `exclude` setting."
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,14 @@ def save_rule(ctx: Context, text: str) -> Outcome:
 def require_learning(ctx: Context) -> None:
     ctx.settings.require_valid()
     if autolearn.is_excluded(ctx):
-        raise LearnmdError(EXCLUDED)
+        snapshots.write(ctx)  # hooks do not notice a new link in an excluded folder
+        raise LearnmdError(why_excluded(ctx))
+
+
+def why_excluded(ctx: Context) -> str:
+    """It names the entry, which may cover the folder through a link, a remote or an earlier name."""
+    entries = (entry for entry in ctx.settings.exclude if Exclusion([entry], ctx.store).covers(ctx.cwd))
+    return f"This folder is excluded, so nothing is learned here; take {' and '.join(entries)} out of `exclude`."
 
 
 def _run(
