@@ -16,7 +16,7 @@ from updater.recall.snapshot import FORMAT, Snapshot, excluded_by_environment
 from updater.store.database import Store
 from updater.store.home import checksum, ensure_home, home_path, inode, stamp, store_path
 from updater.store.whole_file import write_whole
-from updater.workspace import autolearn, cadence, freshness
+from updater.workspace import autolearn, cadence, former_remotes, freshness
 from updater.workspace.checkout import known_checkout
 from updater.workspace.context import Context
 from updater.workspace.exclusion import Exclusion
@@ -85,7 +85,9 @@ def _write(store: Store, root: str, ending: bytes = b"") -> None:
     ctx = Context(store, root, checkout)
     stamps |= {path: stamp(path) for path in autolearn.files(ctx)}
     stamps |= {path: stamp(path) for path in naming_files() if ctx.settings.exclude}
-    scope = Scope(ctx)
+    scope, exclusion = Scope(ctx), Exclusion(ctx.settings.exclude, store)
+    if not ending:  # a provisional one is written without the lock
+        former_remotes.remember(ctx, exclusion)
     placed = store.rows("SELECT card, text FROM placements WHERE checkout = ? AND place != 'absent'", root)
     head = {
         "of": [FORMAT, root, inode(store_path())],
@@ -94,7 +96,7 @@ def _write(store: Store, root: str, ending: bytes = b"") -> None:
         "stamps": stamps,
         "look": vars(freshness.last_look(ctx)),
         "settings": ctx.settings.saved,
-        "excluded": _excluded(ctx),
+        "excluded": _excluded(exclusion, root),
         "environment": excluded_by_environment(),
         "problem": ctx.settings.file_problem,
         "autolearn": autolearn.read(ctx).enabled,
@@ -109,9 +111,8 @@ def _write(store: Store, root: str, ending: bytes = b"") -> None:
     cadence.copy_for_hooks(ctx)
 
 
-def _excluded(ctx: Context) -> bool | dict[str, Any]:
+def _excluded(exclusion: Exclusion, root: str) -> bool | dict[str, Any]:
     """The verdict on the whole checkout, or what a hook needs to reach one on a folder in it."""
-    exclusion, root = Exclusion(ctx.settings.exclude, ctx.store), ctx.checkout.root
     if not exclusion.entries or exclusion.covers(root):
         return bool(exclusion.entries)
     return {"pattern": internals.compile_pattern(exclusion.folder_pattern), "tops": sorted(set(exclusion.places(root)))}

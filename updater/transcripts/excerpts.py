@@ -12,8 +12,9 @@ from updater.language.prompts import is_machine_written
 from updater.safety.redaction import PLACEHOLDER, redact
 from updater.store.home import is_within
 from updater.transcripts import failed_commands
-from updater.transcripts.human_text import human_words, redacted_end
+from updater.transcripts.human_text import has_private_block, human_words, redacted_end
 from updater.transcripts.membership import Place, folder_line
+from updater.transcripts.off_limits import OffLimits
 from updater.transcripts.protocol import Call, CallResult, Event, Reply, Scene, Skipped, Touch, Transcript, Turn
 from updater.transcripts.queue import Excerpt, recovery_text, short_hash
 
@@ -25,6 +26,7 @@ _FILES = 5
 _OPEN_CALLS = 16
 _ERROR_LENGTH = 2000
 _LONGEST_BARE_ANSWER = 100
+_QUESTION_ENDS = ("?", "？", ":")
 _RECOVERY_ATTEMPTS = 3  # commands after a failure that may still correct it
 # A turn dated further ahead than this would outrank everything said until then.
 _CLOCK_SLACK = 60
@@ -56,12 +58,19 @@ class Notes(msgspec.Struct, omit_defaults=True):
     recognised: bool = False
     prompted_by: Literal["", "program", "person"] = ""  # `person` once one has spoken
     broken: int = 0
+    # Since the human last spoke, the assistant has seen something excluded or private, which it may repeat.
+    withheld: bool = False
 
 
 def without_context(saved: bytes) -> bytes:
     """Stored notes, with nothing left of what was said or run."""
     notes = msgspec.structs.replace(msgspec.msgpack.decode(saved, type=Notes), before="", calls={}, failures=[])
     return msgspec.msgpack.encode(notes)
+
+
+def withholding(saved: bytes) -> bytes:
+    """Stored notes, from which no context and no recovery will come until the human speaks again."""
+    return msgspec.msgpack.encode(msgspec.structs.replace(msgspec.msgpack.decode(saved, type=Notes), withheld=True))
 
 
 def redacted_again(saved: bytes) -> bytes:
@@ -87,8 +96,9 @@ class Excerpter:
         named: bool = False,
         observe: ReplyObserver | None = None,
         unattended: bool = False,
+        off_limits: OffLimits | None = None,
     ) -> None:
-        self.agent, self.transcript, self.named = agent, transcript, named
+        self.agent, self.transcript, self.named, self.off_limits = agent, transcript, named, off_limits
         self.place_of, self.observe, self.hears_scripts = place_of, observe, named or unattended
         self.notes = msgspec.msgpack.decode(notes, type=Notes) if notes else Notes()
         self.place = place_of(self.notes.scene, self.notes.home) if notes or named else None
@@ -97,8 +107,10 @@ class Excerpter:
         self.skipped: dict[str, int] = {}
 
     def follow(self, events: Iterable[Event]) -> None:
-        notes = self.notes
+        notes, off_limits = self.notes, self.off_limits
         for event in events:
+            if off_limits and not notes.withheld:
+                notes.withheld = _reaches(off_limits, event, notes.scene.cwd)
             if type(event) is Scene:
                 self._enter(event)
             elif type(event) is Skipped:
@@ -116,7 +128,7 @@ class Excerpter:
                 if event.changed:  # what works after an edit may owe nothing to the command
                     notes.failures = []
             elif type(event) is Call:
-                if len(event.command) <= failed_commands.MAX_COMMAND_LENGTH:
+                if len(event.command) <= failed_commands.MAX_COMMAND_LENGTH and not notes.withheld:
                     notes.calls[event.id] = event.command
                     if len(notes.calls) > _OPEN_CALLS:
                         del notes.calls[next(iter(notes.calls))]
@@ -127,9 +139,10 @@ class Excerpter:
 
     def saved_notes(self) -> bytes:
         """The notes as they may be stored."""
+        before = _last_words(self.notes.before)
         safe = msgspec.structs.replace(
             self.notes,
-            before=_last_words(self.notes.before),
+            before=before if not self.notes.withheld or before.endswith(_QUESTION_ENDS) else "",  # for `_as_answer`
             files=list(self._files()),
             calls={call: redact(command) for call, command in self.notes.calls.items()},
             failures=list(map(_redacted, self.notes.failures)),
@@ -164,7 +177,11 @@ class Excerpter:
         notes.lineage = notes.lineage or short_hash(self.agent, notes.scene.lineage or turn.id)
         if notes.prompted_by != "person" and not notes.scene.scripted:
             notes.prompted_by = "program" if is_machine_written(turn.text) else "person"
-        if self.place is None or (notes.scene.scripted and not self.hears_scripts):
+        is_sensitive = has_private_block(turn.text) or bool(
+            self.off_limits and self.off_limits.is_named_in(turn.text[:MAX_MESSAGE_LENGTH], notes.scene.cwd)
+        )
+        if self.place is None or (notes.scene.scripted and not self.hears_scripts) or self._was_excluded(turn.at):
+            notes.withheld = notes.withheld or is_sensitive or bool(self.off_limits)
             return
         if len(turn.text) > MAX_MESSAGE_LENGTH:
             self._skip("overlong message")
@@ -175,11 +192,18 @@ class Excerpter:
             before = _last_words(notes.before)
             parts[0] = _as_answer(parts[0], before)
             for number, part in enumerate(parts):
-                self._add("turn", f"{turn.id}/{number}", part, "" if number else before, turn.at)
-        notes.before, notes.files = "", []
+                self._add("turn", f"{turn.id}/{number}", part, "" if number or notes.withheld else before, turn.at)
+            if notes.withheld:
+                notes.withheld, notes.calls, notes.failures = False, {}, []
+        notes.before, notes.files, notes.withheld = "", [], notes.withheld or is_sensitive
+
+    def _was_excluded(self, at: float) -> bool:
+        return bool(self.off_limits and self.off_limits.covered_then(self.notes.scene.cwd, at or self.transcript.mtime))
 
     def _outcome(self, command: str, outcome: CallResult) -> None:
         notes = self.notes
+        if notes.withheld or self._was_excluded(outcome.at):
+            return
         notes.failures = [
             failure
             for failure in notes.failures
@@ -229,6 +253,16 @@ class Excerpter:
         return tuple(dict.fromkeys(filter(None, paths)))[-_FILES:]
 
 
+def _reaches(off_limits: OffLimits, event: Event, cwd: str) -> bool:
+    if type(event) is Scene:
+        return off_limits.covers(event.cwd, event.origin)
+    if type(event) is Touch:
+        return off_limits.covers(os.path.join(cwd, event.path))
+    if type(event) is Call:
+        return off_limits.is_named_in(event.command[:MAX_MESSAGE_LENGTH], cwd)
+    return type(event) is CallResult and off_limits.is_named_in(event.error[-_ERROR_LENGTH:], cwd)
+
+
 @functools.lru_cache(maxsize=4096)
 def _within(root: str, path: str) -> str:
     path = os.path.normpath(os.path.join(root, path))
@@ -250,7 +284,7 @@ def _last_words(reply: str) -> str:
 
 def _as_answer(text: str, before: str) -> str:
     """Only the question shows that a word or two is a password."""
-    if len(text) > _LONGEST_BARE_ANSWER or text.count(" ") > 2 or not before.endswith(("?", "？", ":")):
+    if len(text) > _LONGEST_BARE_ANSWER or text.count(" ") > 2 or not before.endswith(_QUESTION_ENDS):
         return text
     return redact(f"{before}\n{text}").partition("\n")[2] or PLACEHOLDER
 

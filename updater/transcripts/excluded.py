@@ -3,10 +3,12 @@
 import os
 from dataclasses import replace
 
-from updater.transcripts import index, withdrawals
+from updater.transcripts import index, queue, withdrawals
 from updater.transcripts.queue import Excerpt
 from updater.workspace.context import Context
 from updater.workspace.exclusion import Exclusion
+
+_READ_UNDER = "entries of exclude at the last scan"
 
 
 def withdraw(ctx: Context) -> int:
@@ -23,6 +25,29 @@ def withdraw(ctx: Context) -> int:
                     index.pass_over(ctx.store, ctx.workspace, name, folders.split("\n"))
                 count += withdrawals.withdraw_where(ctx.store, these, *values)
     return count
+
+
+def drop_unchecked_context(ctx: Context) -> None:
+    """Before a scan. Nothing records what the assistant had seen, so after a new entry none of its words are kept."""
+    store, entries, earlier = ctx.store, ctx.settings.exclude, ctx.state(_READ_UNDER) or ""
+    if "\n".join(entries) == earlier:
+        return
+    from updater.transcripts.excerpts import withholding  # too slow to import for a scan that finds nothing
+    from updater.transcripts.off_limits import OffLimits
+
+    off_limits = OffLimits(ctx)
+    with store.transaction():
+        if set(entries) - set(earlier.split("\n")):
+            where = "workspace = ? AND state != 'done'"
+            recoveries = f"SELECT id, text, before, cwd FROM excerpts WHERE {where} AND kind = 'recovery'"
+            for key, text, error, cwd in store.rows(recoveries, ctx.workspace):
+                if off_limits.is_named_in(f"{text}\n{error}", os.path.join(ctx.checkout.root, cwd)):
+                    withdrawals.withdraw_where(store, "workspace = ? AND id = ?", ctx.workspace, key)
+            queued = store.column(f"SELECT DISTINCT transcript FROM excerpts WHERE {where}", ctx.workspace)
+            queue.drop_context(store, queued)
+            read = store.column("SELECT name FROM readings WHERE workspace = ?", ctx.workspace)
+            index.rewrite_notes(store, read, withholding)
+        ctx.set_state(_READ_UNDER, "\n".join(entries))
 
 
 def cards(ctx: Context) -> set[str]:

@@ -54,9 +54,13 @@ def redacted_end(text: str, length: int) -> str:
     return redact(text)[-length:]
 
 
+def has_private_block(text: str) -> bool:
+    return "<" in text and bool(_PRIVATE.search(text))
+
+
 def _may_hide_lines(text: str) -> bool:
     """A private block or a key spans lines, so it must be redacted before any line is dropped."""
-    return "-----BEGIN" in text or ("<" in text and bool(_PRIVATE.search(text)))
+    return "-----BEGIN" in text or has_private_block(text)
 
 
 def _without_command(text: str) -> str:

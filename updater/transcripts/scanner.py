@@ -8,6 +8,7 @@ from updater.transcripts import index, withdrawals
 from updater.transcripts.excerpts import Excerpter, ReplyObserver
 from updater.transcripts.index import Entry, Reading
 from updater.transcripts.membership import Membership, Place, folder_line
+from updater.transcripts.off_limits import OffLimits
 from updater.transcripts.protocol import Reader, Scene
 from updater.transcripts.queue import Excerpt, enqueue, mark_named, name_providers
 from updater.transcripts.walk import Walk
@@ -60,7 +61,7 @@ class Scanner:
         self, ctx: Context, readers: Mapping[str, Reader], members: Membership, mode: Mode, observe: ReplyObserver
     ) -> None:
         self.ctx, self.readers, self.members, self.named, self.observe = ctx, readers, members, mode.named, observe
-        self.batch = Batch()
+        self.batch, self.off_limits = Batch(), OffLimits.of(ctx)
 
     def take(self) -> Batch:
         batch, self.batch = self.batch, Batch()
@@ -88,7 +89,9 @@ class Scanner:
             if page.fresh or excerpter is None:
                 notes = b"" if page.fresh else reading.notes
                 unattended = self.ctx.settings.unattended
-                excerpter = Excerpter(agent, transcript, notes, place_of, self.named, self.observe, unattended)
+                excerpter = Excerpter(
+                    agent, transcript, notes, place_of, self.named, self.observe, unattended, self.off_limits
+                )
             excerpter.follow(page.events)
             reading = Reading(
                 done=page.done,

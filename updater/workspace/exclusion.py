@@ -45,9 +45,13 @@ class Exclusion:
             return False
         if (path, origin) not in self._verdicts:
             self._verdicts[path, origin] = False  # two clones may be each other's remotes
-            by_origin = bool(origin) and any(map(self._covers_remote, self._users_git.names_of(origin)))
+            by_origin = bool(origin) and any(map(self.covers_remote, self._users_git.names_of(origin)))
             self._verdicts[path, origin] = by_origin or self._covers_path(path)
         return self._verdicts[path, origin]
+
+    def covered_remotes(self, path: str) -> list[str]:
+        """Of the repositories that hold a path."""
+        return [name for _, repository in self._around(path) for name in repository.remotes if self.covers_remote(name)]
 
     def places(self, path: str) -> Iterator[str]:
         """Each name of a place, and what it was called before its checkout was moved."""
@@ -87,12 +91,12 @@ class Exclusion:
     def _covers_path(self, path: str) -> bool:
         if any(re.match(self.folder_pattern, comparable(place)) for place in self.places(path)):
             return True
-        around = [repository for _, repository in self._around(path)]
-        if around and around[0].is_unreadable and self._remote_names:
+        nearest = next((repository for _, repository in self._around(path)), None)
+        if nearest and nearest.is_unreadable and self._remote_names:
             return True
-        return any(self._covers_remote(name) for repository in around for name in repository.remotes)
+        return bool(self.covered_remotes(path))
 
-    def _covers_remote(self, name: str) -> bool:
+    def covers_remote(self, name: str) -> bool:
         if os.path.isabs(name) and self.covers(name):  # a clone of a folder holds what that does
             return True
         names = self._remote_names

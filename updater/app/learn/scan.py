@@ -46,6 +46,7 @@ def scan(ctx: Context, paths: Sequence[str] = (), reread: bool = False, progress
 
     ctx.settings.require_valid()
     excluded.withdraw(ctx)
+    excluded.drop_unchecked_context(ctx)
     members, report, entries = Membership(ctx), ScanReport(), []
     if paths:
         from updater.app.learn.named import transcripts_in
@@ -123,13 +124,15 @@ def withdraw(ctx: Context, members: Membership, entries: Iterable[Entry]) -> int
 
 def _excerpts(entry: Entry, members: Membership) -> Iterator[Excerpt]:
     from updater.transcripts.excerpts import Excerpter
+    from updater.transcripts.off_limits import OffLimits
     from updater.transcripts.walk import Walk
 
     def place_of(scene: Scene, home: str) -> Place | None:
         name = entry.transcript.name
         return members.place(name, scene.cwd, home) if members.holds(name, scene.cwd, scene.origin, home) else None
 
-    excerpter = Excerpter(entry.agent, entry.transcript, b"", place_of, unattended=members.ctx.settings.unattended)
+    unattended, off_limits = members.ctx.settings.unattended, OffLimits.of(members.ctx)
+    excerpter = Excerpter(entry.agent, entry.transcript, b"", place_of, unattended=unattended, off_limits=off_limits)
     for page in Walk(agents.readers()[entry.agent], entry.transcript).pages():  # the next scan reports an error
         excerpter.follow(page.events)
         for excerpt in excerpter.excerpts:

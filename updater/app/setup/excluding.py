@@ -9,6 +9,7 @@ from updater.cards.operations import UPKEEP
 from updater.store.home import is_within
 from updater.transcripts import excluded
 from updater.units import counted
+from updater.workspace import former_remotes
 from updater.workspace.checkout import remember_worktrees, workspace_of
 from updater.workspace.context import Context
 from updater.workspace.exclude_entry import as_folder
@@ -31,6 +32,8 @@ def take_effect(ctx: Context, before: Sequence[str]) -> list[str]:
         contexts = [Context(store, each.root, each) for each in checkouts]
         # Seen from an excluded clone, the turns of the other clones are excluded too.
         exclusion = Exclusion(contexts[0].settings.exclude, store)
+        for each in contexts:
+            former_remotes.remember(each, exclusion)
         theirs = next((each for each in contexts if not exclusion.covers(each.cwd)), contexts[0])
         if count := excluded.withdraw(theirs):
             drafts.drop_passed_over(theirs, UPKEEP)
