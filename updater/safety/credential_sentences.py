@@ -20,7 +20,7 @@ _NAME = rf"""(?x) (?:
         | (?:(?<=door\ )|(?<=access\ )|(?<=backup\ )|(?<=recovery\ )|(?<=unlock\ )|(?<=2fa\ )|(?<=otp\ ))codes?
         | токен | пин(?:-?код)? | [密秘]钥 | 令牌 | 暗証番号 | トークン | 토큰
         | (?:(?<=api)|(?<=api[\ -]))(?:キー|키|ключ|schlüssel) )
-    | (?P<login> (?<![a-z])(?:(?:log|sign)(?:g?ed|g?ing)?[-\ ]?in(?:to)? | auth(?:enticate)? | unlock(?:ed)?
+    | (?P<login> (?<![a-z])(?:(?:log|sign)(?:g?ed|g?ing)?[-\ ]?in(?:to)? | auth(?:enticate)? | unlock(?:ed|s)?
         | ssh | account | credenciales | credenciais) | логин | 账号 )
     ) (?![a-z_а-я])"""
 # Each name starts with one of these.

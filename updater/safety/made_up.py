@@ -1,6 +1,7 @@
 """Passwords as people make them up, where nothing says what they are: a word, with digits or a symbol."""
 
 import re
+import sys
 from collections.abc import Iterator
 
 from updater.language.rivals import families
@@ -13,6 +14,8 @@ _AROUND_SYMBOL = r"[A-Z][a-z][A-Za-z\d]*[!&*#](?![A-Z]{1,2}\d)(?=[A-Za-z]*\d)[A-
 _WITH_DIGITS = r"""(?x) (?<![\w/.:=@#$-])
     (?: ([A-Za-z][a-z]{4,}(?:[A-Z][a-z]{3,})?) (\d{2,4}) | ([A-Z][a-z]{4,}) [-_] (\d{2,4}) | ([A-Z][a-z]{7,}) (\d) )
     (?![\w/(-]|\.\w)"""
+# Digits in the place of letters, as in "Harb0urLights".
+_DIGIT_FOR_LETTER = r"(?<![\w/.:=@#$-])(?=\w{0,20}[A-Z][a-z]*[0134][a-z]{2})[A-Za-z\d.$!]{8,40}\w(?![\w/(-])"
 _WIDTHS = ("16", "32", "64", "128", "256", "512")
 _SHORTEST, _LONGEST = 9, 40
 
@@ -26,10 +29,11 @@ def sure_spans(text: str) -> Iterator[tuple[int, int]]:
             yield word.span()
 
 
-def likely(text: str, start: int = 0, end: int | None = None) -> Iterator[re.Match[str]]:
+def likely(text: str, start: int = 0, end: int = sys.maxsize) -> Iterator[re.Match[str]]:
     """With digits alone, it may be the name of a product."""
-    for found in pattern(_WITH_DIGITS).finditer(text, start, len(text) if end is None else end):
+    for found in pattern(_WITH_DIGITS).finditer(text, start, end):
         word, digits = filter(None, found.groups())
         is_known = is_ordinary(word.lower()) or families(stem(word.lower()))
         if len(found[0]) >= _SHORTEST and digits not in _WIDTHS and not is_known:
             yield found
+    yield from pattern(_DIGIT_FOR_LETTER).finditer(text, start, end)
