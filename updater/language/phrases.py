@@ -75,5 +75,7 @@ def _compile(topic: Topic, languages: tuple[str, ...]) -> re.Pattern[str]:
 def _expand(line: str, terms: dict[str, str]) -> str:
     while name := re.search(r"\{([a-z]+)\}", line):
         line = line.replace(name[0], f"({terms[name[1]]})".replace("\n", "|"))
+    # Without spaces a word may start anywhere, and an unbounded one would be read to the end from each place.
+    line = line.replace(r"\w*", r"\w{0,40}").replace(r"\w+", r"\w{1,40}")
     # Plain brackets read better in the tables, and match faster if they capture nothing.
     return re.sub(r"(?<!\\)\((?!\?)", "(?:", line)
