@@ -17,6 +17,7 @@ from updater.store import locks
 from updater.transcripts import index, links, queue, withdrawals
 from updater.transcripts.excerpts import without_context
 from updater.workspace import freshness, notices
+from updater.workspace.checkout import checkout_named
 from updater.workspace.context import Context, forget_state
 
 
@@ -49,8 +50,10 @@ def forget_workspace(ctx: Context, alias: str = "") -> int:
     if workspace is None:
         raise LearnmdError(f"There is no workspace {alias}; `learnmd status --all` lists them.")
     with locks.learner_lock(workspace, None), locks.writer_lock(workspace):
-        if workspace == ctx.workspace:  # or the next run would learn it all again
-            mark_read(ctx, transcript_times(ctx))
+        checkout = ctx.checkout if workspace == ctx.workspace else checkout_named(store, alias)
+        if checkout:  # or the next run would learn it all again
+            theirs = Context(store, checkout.root, checkout)
+            mark_read(theirs, transcript_times(theirs))
         with store.transaction():
             cards = store.column("SELECT id FROM cards WHERE workspace = ?", workspace)
             apply(store, map(Erase, cards), Actor("user"))
