@@ -113,3 +113,91 @@ def test_or_by_being_older_than_the_first_commit_and_every_file(home, had_files)
     repo.git("init", "-q")
     repo.commit()
     assert read(repo) == [OLD] * had_files
+
+
+def stay(repo, text):
+    """learnmd sees the repository, and leaves a session there unread."""
+    repo.run("status")
+    repo.say(text)
+    time.sleep(0.05)  # file times are coarse
+    return repo
+
+
+def move(repo, to):
+    moved = Repo(repo.root.rename(to))
+    time.sleep(0.05)
+    return moved
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_each_of_three_in_turn_has_its_own_sessions(home, order):
+    rules = [OLD, NEW, "Use make."]
+    repos = [move(stay(Repo.create(home / "shop"), rule), home / f"{at}") for at, rule in enumerate(rules)]
+    assert [read(repo) for repo in repos[::order]] == [[rule] for rule in rules[::order]]
+
+
+@pytest.mark.parametrize("is_noticed", [False, True])
+@pytest.mark.parametrize("successor", ["plain", "gone"])
+def test_a_moved_repository_gets_no_later_session_of_its_old_path(home, is_noticed, successor):
+    moved = move(stay(Repo.create(home / "shop"), NEW), home / "store")
+    if is_noticed:
+        moved.run("status")
+    (home / "shop").mkdir()
+    Repo(home / "shop").say(OLD)
+    if successor == "gone":
+        shutil.rmtree(home / "shop")
+    assert read(moved) == [NEW]
+
+
+def test_a_session_that_runs_on_through_a_move_stays_whole(repo, home):
+    repo.run("status")
+    repo.say(OLD, session="long", ago=60)
+    time.sleep(0.05)
+    moved = move(repo, home / "store")
+    Repo(repo.root).say(NEW, session="long")
+    assert read(moved) == [OLD, NEW]
+
+
+def test_a_repository_that_returns_has_its_own_sessions(home):
+    aside = move(stay(Repo.create(home / "shop"), NEW), home / "aside")
+    shutil.rmtree(stay(Repo.create(home / "shop", CLIENT), OLD).root)
+    assert read(move(aside, home / "shop")) == [NEW]
+
+
+@pytest.mark.parametrize("was_named", [False, True])
+def test_the_sessions_of_an_excluded_repository_cannot_be_linked(home, was_named):
+    shutil.rmtree(stay(Repo.create(home / "shop", CLIENT), OLD).root)
+    repo = stay(Repo.create(home / "shop", ORIGIN), NEW)
+    if was_named:
+        repo.run("excerpts")
+    repo.run("config", "set", "exclude", "example.com/client")
+    assert read(repo) == [NEW] and repo.json("status")["earlier"] == []
+    repo.run("link", repo.root)
+    assert read(repo) == [NEW]
+
+
+def test_planning_in_the_empty_folder_is_kept(home):
+    repo = Repo(home / "shop")
+    repo.root.mkdir()
+    time.sleep(0.05)
+    repo.say(NEW, ago=3600)
+    repo.git("init", "-q")
+    assert read(fill(repo, OWN)) == [NEW]
+
+
+def test_files_that_git_ignores_say_nothing_against_a_clone(home):
+    work(home / "shop", NEW, [f"scratch/{name}.py" for name in "xyz"])
+    repo = fill(Repo.create(home / "shop", ORIGIN), OWN)
+    repo.write(".gitignore", "scratch/")
+    repo.write("AGENTS.md", "")
+    assert read(repo) == [NEW]
+
+
+@pytest.mark.parametrize("is_gone", [False, True])
+def test_forgetting_a_workspace_from_elsewhere_passes_over_its_unread_sessions(home, is_gone):
+    repo = stay(Repo.create(home / "shop", ORIGIN), OLD)
+    workspace = repo.json("status")["workspace"]
+    if is_gone:
+        shutil.rmtree(repo.root)
+    Repo.create(home / "other").run("forget", "--workspace", workspace, "--yes")
+    assert read(Repo.create(repo.root, ORIGIN) if is_gone else repo) == []

@@ -241,3 +241,56 @@ def test_sessions_go_with_the_moved_checkout_when_a_newcomer_has_its_path(repo, 
     if newcomer_first:
         newcomer.run("excerpts")
     assert (texts(new.context()), texts(newcomer.context())) == ([TABS], [PNPM])
+
+
+@pytest.mark.parametrize("kind", ["no remote", "a remote", "plain"])
+@pytest.mark.parametrize("moved", ["code/shop", "code"])
+def test_a_link_may_be_left_in_the_old_place(home, kind, moved):
+    repo = furnish(make(home / "code/shop", kind))
+    repo.say(TABS, ago=60)
+    (home / moved).rename(home / "disk")
+    (home / moved).symlink_to(home / "disk")
+    repo.say(PNPM)
+    assert (things(repo), texts(repo.context())) == (OURS, [TABS, PNPM])
+
+
+@pytest.mark.parametrize("is_seen_between", [False, True])
+def test_a_history_that_is_started_afresh_is_the_same_checkout(repo, is_seen_between):
+    furnish(repo).say(TABS)
+    shutil.rmtree(repo.root / ".git")
+    if is_seen_between:
+        assert things(repo) == OURS
+    repo.git("init", "-q")
+    repo.commit()
+    assert (things(repo), texts(repo.context())) == (OURS, [TABS])
+
+
+def test_a_clone_after_the_first_push_is_the_same_checkout(repo, home):
+    repo.commit()
+    furnish(repo).git("clone", "-q", ".", "../pushed")
+    shutil.rmtree(repo.root)
+    Repo(home).git("clone", "-q", "pushed", str(repo.root))
+    repo.git("remote", "set-url", "origin", ORIGIN)
+    assert things(repo) == OURS
+
+
+def test_a_checkout_that_becomes_another_workspace_keeps_its_restrictions(home):
+    repo, second = furnish(make(home / "shop", "a remote")), make(home / "second", "a remote")
+    second.run("config", "set", "exclude", repo.root / "vendor", "--workspace")
+    repo.git("remote", "set-url", "origin", f"{ORIGIN}-fork")
+    assert things(repo) == ([], "never", False)
+    assert repo.json("config", "get", "exclude") == [str(repo.root / "vendor")]
+    repo.run("config", "unset", "write", "--workspace")
+    repo.run("autolearn", "on")
+    assert (things(repo), things(second)) == (NOTHING, OURS)
+
+
+def test_a_plain_folder_that_is_made_again_gets_nothing(home):
+    folder = furnish(make(home / "shop", "plain"))
+    assert GERMAN in context_of(Chat(folder).start())
+    settle()
+    shutil.rmtree(folder.root)
+    folder.root.mkdir()
+    assert GERMAN not in context_of(Chat(folder).start())
+    settle()
+    assert things(folder) == NOTHING

@@ -26,6 +26,11 @@ def settled(store: Store, workspace: int) -> set[str]:
     return set(store.column(select, workspace))
 
 
+def drop(store: Store, workspace: int, name: str) -> None:
+    """Have a transcript judged again."""
+    store.run("DELETE FROM earlier_sessions WHERE workspace = ? AND name = ?", workspace, name)
+
+
 def save(store: Store, workspace: int, verdicts: Iterable[tuple[str, str, bool]]) -> None:
     """Each is a transcript's name, a checkout's root, and whether the session is left out there."""
     insert = "INSERT OR IGNORE INTO earlier_sessions SELECT ?1, name, ?3, ?4 FROM transcripts WHERE name = ?2"

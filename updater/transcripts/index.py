@@ -65,7 +65,18 @@ def refresh(store: Store, readers: Mapping[str, Reader], members: Membership, wa
             except (OSError, UnicodeError) as error:
                 warnings.append(unreadable(name, error))
                 continue
-            changed.append((name, transcript.path, agent, transcript.stamp, transcript.size, folders, __version__))
+            changed.append(
+                (
+                    name,
+                    transcript.path,
+                    agent,
+                    transcript.stamp,
+                    transcript.size,
+                    folders,
+                    __version__,
+                    transcript.mtime,
+                )
+            )
             if not folders and transcript.size >= SIZEABLE_BYTES:
                 warnings.append(unrecognised(name))
         if folders:
@@ -73,8 +84,8 @@ def refresh(store: Store, readers: Mapping[str, Reader], members: Membership, wa
     for start in range(0, len(changed), _ROWS_A_TRANSACTION):
         with store.transaction():
             store.run_many(
-                """INSERT INTO transcripts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-                   ON CONFLICT DO UPDATE SET stamp = ?4, size = ?5, folders = ?6, version = ?7""",
+                """INSERT INTO transcripts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+                   ON CONFLICT DO UPDATE SET stamp = ?4, size = ?5, folders = ?6, version = ?7, mtime = ?8""",
                 changed[start : start + _ROWS_A_TRANSACTION],
             )
     return entries

@@ -1,5 +1,6 @@
 """Which recorded folders belong to a workspace: by the user's links, else by git, else by a proven claim."""
 
+import math
 import os
 from collections import defaultdict
 from functools import cached_property
@@ -24,6 +25,12 @@ def folder_line(cwd: str, origin: str) -> str:
     return f"{cwd}\t{origin}"
 
 
+def split_line(line: str) -> tuple[str, str]:
+    """The folder and the origin of a `folder_line`."""
+    cwd, _, origin = line.rpartition("\t")
+    return cwd, origin
+
+
 class Membership:
     """Answers are kept for one scan only, since a folder's identity may be learned later.
 
@@ -36,9 +43,9 @@ class Membership:
         self._links = links.owners(ctx.store, ctx.workspace)
         self._owners: dict[str, int | None] = {}
         self._lost: dict[str, bool] = {}
-        self._ours_until: dict[str, float] = {}
+        self._stays: dict[str, list[occupants.Stay]] = {}
         self._linked: dict[str, str] = {}
-        self._verdicts: dict[str, bool] = {}
+        self._owned: dict[str, bool] = {}
         self._places: dict[tuple[str, str, str], Place] = {}
         self._around: dict[str, list[str]] = {}
         self.load_verdicts()
@@ -46,7 +53,7 @@ class Membership:
     def load_verdicts(self) -> None:
         self._left_out = defaultdict(list)
         for name, root in earlier.left_out(self.ctx.store, self.ctx.workspace):
-            self._left_out[name].append(root)
+            self._left_out[name].append(os.path.realpath(root))
         self._claims = defaultdict(list)
         for claim in claims.of(self.ctx.store, self.ctx.workspace):
             if claim.strength == claims.Strength.PROVEN:
@@ -54,15 +61,7 @@ class Membership:
 
     def holds_any(self, name: str, folders: str) -> bool:
         """Whether any of these folder lines is the workspace's and may be read."""
-        for root in self._left_out.get(name, ()):
-            folders = "\n".join(
-                line for line in folders.split("\n") if root not in self.around(line.rpartition("\t")[0])
-            )
-        if folders not in self._verdicts:
-            self._verdicts[folders] = any(map(self._owns, folders.split("\n")))
-        if self._verdicts[folders] or any(self._was_ours(name, line) for line in folders.split("\n")):
-            return True
-        return name in self._claims and any(self._has_claimed(name, line) for line in folders.split("\n"))
+        return any(self._holds_line(name, line) for line in folders.split("\n"))
 
     def holds(self, name: str, cwd: str, origin: str, home: str) -> bool:
         """Whether a session that began in `home` is still in the workspace when it works in `cwd`."""
@@ -71,11 +70,20 @@ class Membership:
             return True
         # Outside git, only the session says that a subfolder is part of the project.
         inside = self._owner(line) is None and is_within(cwd, home) and self._link(cwd) == self._link(home)
-        return inside and name not in self._left_out and self._owns(folder_line(home, "")) and not self.excludes(line)
+        return inside and self._holds_line(name, folder_line(home, "")) and not self.excludes(line)
 
     def excludes(self, line: str) -> bool:
-        cwd, _, origin = line.rpartition("\t")
-        return self._exclusion.covers(cwd, origin)
+        return self._exclusion.covers(*split_line(line))
+
+    def had_excluded_occupant(self, name: str, cwd: str) -> bool:
+        """Whether the session ran while its folder held another repository, which `exclude` covers."""
+        others = (stay.source for stay in self.stays_during(name, cwd) if stay.workspace != self.ctx.workspace)
+        covers = self._exclusion.covers
+        return any(covers(source) if os.path.isabs(source) else covers("", f"ssh://{source}") for source in others)
+
+    def stays_during(self, name: str, cwd: str) -> list[occupants.Stay]:
+        """Who had the folder while the session ran. Empty also if it has never changed hands."""
+        return occupants.during(self.ctx.store, stays, name) if (stays := self._stays_at(cwd)) else []
 
     def around(self, cwd: str) -> list[str]:
         """The real folders that a recorded one is, or was, in."""
@@ -117,25 +125,50 @@ class Membership:
     def _here(self, place: Place) -> str:
         return os.path.join(self.ctx.checkout.root, place.cwd)
 
+    def _holds_line(self, name: str, line: str) -> bool:
+        cwd = split_line(line)[0]
+        if any(root in self.around(cwd) for root in self._left_out.get(name, ())):
+            return False
+        if line not in self._owned:
+            self._owned[line] = self._owns(line)
+        held = (
+            self._owned[line] or self._was_ours(name, line) or (name in self._claims and self._has_claimed(name, line))
+        )
+        return held and not self.had_excluded_occupant(name, cwd)
+
     def _owns(self, line: str) -> bool:
-        cwd, owner = line.rpartition("\t")[0], self._owner(line)
+        """Whether it is ours now. Which of its sessions are from before that is for `earlier` to say."""
+        cwd, origin = split_line(line)
+        owner = self._owner(line)
         if link := self._link(cwd):
             return self._links[link] == self.ctx.workspace and self._may_read(line, self._top(cwd, cwd))
-        return owner == self.ctx.workspace and self._may_read(line, self._top(cwd, cwd))
+        if owner != self.ctx.workspace:
+            return False
+        stays = [] if self._is_our_origin(origin) else self._stays_at(cwd)
+        has_left = bool(stays) and all(stay.until < math.inf for stay in stays)
+        return not has_left and self._may_read(line, self._top(cwd, cwd))
 
     def _was_ours(self, name: str, line: str) -> bool:
-        """Whether the session was over before another repository took the folder from this workspace."""
-        if line not in self._ours_until:
-            cwd, _, origin = line.rpartition("\t")
-            root = self._top(cwd, cwd) if self._owner(line) and not origin and not self._link(cwd) else ""
-            takeover = occupants.takeover(self.ctx.store, os.path.realpath(root)) if root else None
-            is_ours = takeover and takeover.former == self.ctx.workspace and self._may_read(line, root)
-            self._ours_until[line] = takeover.at if takeover and is_ours else 0
-        until = self._ours_until[line]
-        return bool(until) and os.path.isfile(name) and os.path.getmtime(name) <= until
+        """Whether the session ran while this workspace, and no other, had a folder that it has left since."""
+        cwd, origin = split_line(line)
+        if (origin and self._owner(line) != self.ctx.workspace) or self._link(cwd):
+            return False
+        had_it = {stay.workspace for stay in self.stays_during(name, cwd)}
+        return had_it == {self.ctx.workspace} and self._may_read(line, self._top(cwd, cwd))
+
+    def _is_our_origin(self, origin: str) -> bool:
+        return bool(origin) and self._owner(folder_line("", origin)) == self.ctx.workspace
+
+    def _stays_at(self, cwd: str) -> list[occupants.Stay]:
+        """Of the checkout around a folder; none if it has never changed hands."""
+        if cwd not in self._stays:
+            self._owner(folder_line(cwd, ""))  # which enrols its repository
+            stays = occupants.stays(self.ctx.store, os.path.realpath(self._top(cwd, cwd))) if self.around(cwd) else []
+            self._stays[cwd] = stays if any(stay.until < math.inf for stay in stays) else []
+        return self._stays[cwd]
 
     def _has_claimed(self, name: str, line: str) -> bool:
-        cwd = line.rpartition("\t")[0]
+        cwd = split_line(line)[0]
         top = self._claimed_top(name, cwd)
         if not (top and self.is_open(cwd)) or self.is_placed(line):
             return False
@@ -150,7 +183,7 @@ class Membership:
 
     def _may_read(self, line: str, top: str) -> bool:
         """What is excluded in this checkout is so in the others too."""
-        here = self._here(_place(top, line.rpartition("\t")[0]))
+        here = self._here(_place(top, split_line(line)[0]))
         return not (self.excludes(line) or self._exclusion.covers(here))
 
     def _claimed_top(self, name: str, cwd: str) -> str:
@@ -178,7 +211,7 @@ class Membership:
 
     def _owner(self, line: str) -> int | None:
         if line not in self._owners:
-            cwd, _, origin = line.rpartition("\t")
+            cwd, origin = split_line(line)
             try:
                 owner = workspace_of(self.ctx.store, cwd, origin)
             except (OSError, ValueError):  # not a path on this system

@@ -70,7 +70,14 @@ def _save(store: Store, rows: list[tuple[str, str, bytes]]) -> None:
         rows.clear()
 
 
-def gather(reader: Reader, entry: Entry, known: list[str], is_lost: Callable[[str], bool]) -> list[Trace]:
+def gather(
+    reader: Reader,
+    entry: Entry,
+    known: list[str],
+    is_lost: Callable[[str], bool],
+    counted: Callable[[set[str]], set[str]] = set,
+) -> list[Trace]:
+    """`counted` picks the files that are evidence, from names relative to a top."""
     origins: dict[str, set[str]] = {folder: set() for folder in known}  # for every lost folder
     calls: dict[str, tuple[str, list[git_output.Answer]]] = {}
     files: set[str] = set()
@@ -99,7 +106,7 @@ def gather(reader: Reader, entry: Entry, known: list[str], is_lost: Callable[[st
     traces = {}
     for folder, recorded in origins.items():
         if not any(above in origins for above in folders_up(folder) if above != folder):
-            touched = {top: _relative(files, top) for top in takewhile(is_lost, folders_up(folder))}
+            touched = {top: _packed(counted(_relative(files, top))) for top in takewhile(is_lost, folders_up(folder))}
             traces[folder] = Trace(folder, ended or entry.transcript.mtime, touched, set(map(remote_digest, recorded)))
             traces[folder].began = began
             traces[folder].commits = {commit_digest(heads[folder])} if folder in heads else set()
@@ -116,9 +123,12 @@ def gather(reader: Reader, entry: Entry, known: list[str], is_lost: Callable[[st
     return list(traces.values())
 
 
-def _relative(files: set[str], top: str) -> bytes:
-    inside = (path[len(top) + 1 :].replace(os.sep, "/") for path in files if is_within(path, top))
-    return array("Q", sorted(map(digest, filter(None, inside)))).tobytes()
+def _relative(files: set[str], top: str) -> set[str]:
+    return {path[len(top) + 1 :].replace(os.sep, "/") for path in files if is_within(path, top)} - {""}
+
+
+def _packed(names: set[str]) -> bytes:
+    return array("Q", sorted(map(digest, names))).tobytes()
 
 
 def remote_digest(url: str) -> int:

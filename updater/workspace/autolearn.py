@@ -46,6 +46,12 @@ def is_on(ctx: Context) -> bool:
     return read(ctx).enabled and not (is_excluded(ctx) or ctx.settings.problem)
 
 
+def was_switched_off(aliases: list[str]) -> bool:
+    """For another workspace, by its ids."""
+    path = next(filter(os.path.exists, (home_path(alias, _FILE) for alias in aliases)), "")
+    return bool(path) and not _parse(path)
+
+
 def is_excluded(ctx: Context) -> bool:
     if not ctx.settings.exclude:
         return False

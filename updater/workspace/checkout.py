@@ -40,6 +40,14 @@ class Checkout:
         """Whether the folder is still the repository that it was."""
         return self.stamp == _identity_stamp(self.root, self.common_dir)
 
+    def was_made_again(self) -> bool:
+        """A plain folder may get the inode of the one that it replaces. This is too slow for a usual hook event."""
+        if self.git_dir:
+            return False
+        from updater.workspace import marks
+
+        return marks.load(self.mark) != marks.mark_of(self.root)
+
     @property
     def agents_md(self) -> str:
         return os.path.join(self.root, "AGENTS.md")
@@ -67,7 +75,7 @@ def locate(store: Store, folder: str) -> Checkout:
     if not is_utf8(root):
         raise LearnmdError(f"The name {root!a} is not UTF-8; rename the folder, or use a UTF-8 locale.")
     checkout = known_checkout(store, root)
-    if checkout is None or not checkout.is_current() or not checkout.mark:
+    if checkout is None or not checkout.is_current() or not checkout.mark or checkout.was_made_again():
         _enrol(store, root)
         checkout = known_checkout(store, root)
     assert checkout
@@ -78,20 +86,28 @@ def _enrol(store: Store, root: str) -> None:
     from contextlib import suppress
 
     from updater.workspace import identity, marks, moves, occupants
+    from updater.workspace.exclusion import main_checkout
 
     source, git_dir, common_dir = identity.identify(root) if _is_top(root) else (root, "", "")
-    if git_dir != common_dir and os.path.basename(common_dir) == ".git":
+    if git_dir != common_dir and (main := main_checkout(common_dir)) != common_dir:
         with suppress(LearnmdError):  # the main working tree shows whether the repository has moved
-            locate(store, os.path.dirname(common_dir))
+            locate(store, main)
     now, mark = _identity_stamp(root, common_dir), marks.mark_of(root)
     with store.transaction():
         earlier = moves.last_seen_at(store.rows(_KNOWN, _UNSEEN, root), root, source, now, mark)
-        if earlier != root and (other := known_checkout(store, root)):
+        other, moved = known_checkout(store, root), None
+        if other and earlier != root:
             _make_way(store, other)
         if earlier and (moved := known_checkout(store, earlier)):
+            if moved.root != root:
+                occupants.leave(store, moved.root, root, was_copied=not marks.is_same(marks.load(moved.mark), mark))
             _move(store, moved, root, common_dir)
         workspace = identity.enrol(store, root, source, common_dir)
-        occupants.record(store, root, workspace)
+        has_stayed = bool(other and marks.is_same(marks.load(other.mark), mark))
+        occupants.arrive(store, root, workspace, has_stayed)
+        former = moved or (other if other and marks.is_same_folder(marks.load(other.mark), mark) else None)
+        if former and former.workspace != workspace:
+            identity.note_split(store, workspace, former.workspace)
         values = root, workspace, source, git_dir, common_dir, now, marks.dump(mark)
         store.run(f"INSERT OR REPLACE INTO checkouts {_ROW}", *values)
 
@@ -115,7 +131,7 @@ def _move(store: Store, old: Checkout, root: str, common_dir: str) -> None:
         values = old.root, old.workspace, old.source, old.git_dir, old.common_dir, _UNSEEN, mark
         store.run(f"INSERT INTO checkouts {_ROW}", *values)
     before, after = (old.common_dir, common_dir) if old.common_dir else (old.root, root)
-    if before != after:
+    if after and before != after:
         follow_path(store, old.workspace, before, after)
         store.run(
             """UPDATE checkouts SET source = iif(source = ?2, ?3, source), stamp = iif(stamp = ?4, stamp, ''),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from updater.errors import LearnmdError
 from updater.store.database import Store
+from updater.workspace import marks
 from updater.workspace.git import git
 from updater.workspace.origin import alias_of, canonical_origin
 
@@ -37,6 +38,11 @@ def enrol(store: Store, root: str, source: str, common_dir: str) -> int:
 def follow_path(store: Store, workspace: int, old: str, new: str) -> None:
     """If it is known by that path. It keeps its id, under which its settings are saved."""
     store.run("UPDATE workspaces SET source = ? WHERE id = ? AND source = ?", new, workspace, old)
+
+
+def note_split(store: Store, workspace: int, former: int | None) -> None:
+    """Its restrictions follow before any use case runs. None once they have."""
+    store.run("UPDATE workspaces SET split_from = ? WHERE id = ?", former, workspace)
 
 
 def workspace_named(store: Store, alias: str, source: str, earlier: Sequence[str] = ()) -> int:
@@ -82,12 +88,16 @@ def _earlier_workspaces(store: Store, root: str, source: str, common_dir: str) -
     ):
         # Another repository may have been cloned to the same path, so the history must still be there.
         same_history = bool(seen["head"]) and git(root, "cat-file", "-t", seen["head"]) == "commit"
+        recognised = seen["root"] == root and bool(marks.load(seen["mark"]))  # or it would have made way
         if seen["source"] in (seen["root"], seen["common_dir"]):
-            continues = bool(common_dir) and (same_history or not seen["head"])
+            continues = recognised or (bool(common_dir) and (same_history or not seen["head"]))
         else:
             # A changed origin is a rename, unless other clones still answer to the old one.
             sql = "SELECT root FROM checkouts WHERE workspace = ? AND common_dir != ?"
-            continues = same_history and not any(map(os.path.isdir, store.column(sql, seen["workspace"], common_dir)))
+            others = [
+                each for each in store.column(sql, seen["workspace"], common_dir) if os.path.realpath(each) != root
+            ]
+            continues = (recognised or same_history) and not any(map(os.path.isdir, others))
         if continues:
             earlier.add(seen["workspace"])
     return earlier

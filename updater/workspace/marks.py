@@ -33,7 +33,7 @@ def mark_of(root: str) -> Mark:
             stat = os.stat(os.path.join(git_dir, name))
             mark[name] = Times(stat.st_ino, stat.st_ctime_ns, stat.st_mtime_ns)
     with contextlib.suppress(OSError):
-        if born := _folder_birth(root):
+        if born := _created_ns(root):
             mark[_FOLDER] = Times(os.stat(root).st_ino, born, 0)
     return mark
 
@@ -43,9 +43,16 @@ def birth(root: str) -> float:
     return min((times.changed for name, times in mark_of(root).items() if name != _FOLDER), default=0) / _SECOND
 
 
+def created(path: str) -> float:
+    """When a file or folder was made on this disk; 0 if that is unknown."""
+    try:
+        return _created_ns(path) / _SECOND
+    except OSError:
+        return 0
+
+
 def dump(mark: Mark) -> str:
-    """A repository is not known by its folder, which may be emptied and filled with another."""
-    return json.dumps({name: times for name, times in mark.items() if name != _FOLDER} or mark)
+    return json.dumps(mark)
 
 
 def load(text: str) -> Mark:
@@ -53,8 +60,15 @@ def load(text: str) -> Mark:
 
 
 def is_same(old: Mark, new: Mark) -> bool:
-    """Whether they are of the very same files, wherever those are now."""
-    return any(new.get(name) == times for name, times in old.items())
+    """Whether they are of the very same files, wherever those are now.
+
+    A repository is not known by its folder, which may be emptied and filled with another.
+    """
+    return any(new.get(name) == old[name] for name in old.keys() - {_FOLDER} or old)
+
+
+def is_same_folder(old: Mark, new: Mark) -> bool:
+    return _FOLDER in old and old[_FOLDER] == new.get(_FOLDER)
 
 
 def copied(old: Mark, new: Mark) -> list[Times]:
@@ -68,10 +82,10 @@ def copied(old: Mark, new: Mark) -> list[Times]:
     ]
 
 
-def _folder_birth(folder: str) -> int:
+def _created_ns(path: str) -> int:
     """0 if unknown."""
     if sys.platform != "linux":
-        stat = os.stat(folder)
+        stat = os.stat(path)
         return int(getattr(stat, "st_birthtime", stat.st_ctime if sys.platform == "win32" else 0) * _SECOND)
     import ctypes
     import struct
@@ -79,6 +93,6 @@ def _folder_birth(folder: str) -> int:
     # Python's stat lacks it on Linux. The numbers are those of statx(2): AT_FDCWD, STATX_BTIME and stx_btime's offset.
     answer = ctypes.create_string_buffer(256)
     if statx := getattr(ctypes.CDLL(None), "statx", None):
-        statx(-100, os.fsencode(folder), 0, 0x800, answer)
+        statx(-100, os.fsencode(path), 0, 0x800, answer)
     seconds, nanoseconds = struct.unpack_from("qI", answer, 80)
     return int(seconds * _SECOND + nanoseconds)

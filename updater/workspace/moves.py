@@ -16,7 +16,7 @@ def last_seen_at(known: list[Row], root: str, source: str, stamp: str, mark: Mar
         # Release 0.1 kept no marks, but its stamp is of a file in the repository.
         same = marks.is_same(old, mark) if old else seen["git_dir"] and stamp.startswith(f"{seen['stamp']} ")
         # One repository may be in two places at once: by a bind mount, or a copy of a linked worktree.
-        if same and (seen["root"] == root or not marks.is_same(marks.mark_of(seen["root"]), mark)):
+        if same and (seen["root"] == root or not marks.is_same(_mark_at(seen["root"]), mark)):
             return str(seen["root"])
     for seen, old in rows:
         fits = _is_put_back(seen, old, source, mark) if seen["root"] == root else _is_carried(seen, old, root, mark)
@@ -25,17 +25,26 @@ def last_seen_at(known: list[Row], root: str, source: str, stamp: str, mark: Mar
     return None
 
 
+def _mark_at(root: str) -> Mark:
+    """Empty if the path only leads there through a link, as one that is left behind after a move does."""
+    return marks.mark_of(root) if os.path.realpath(root) == root else {}
+
+
 def _is_put_back(seen: Row, old: Mark, source: str, mark: Mark) -> bool:
     """Whether other files in a checkout's place stand for it, as after a fresh clone or a restored backup."""
-    same_source, copies = seen["source"] == source, marks.copied(old, mark)
-    if not old or (same_source and source != seen["common_dir"]):  # a remote, or a plain folder's path
+    own_paths = seen["root"], seen["common_dir"], os.path.join(seen["root"], ".git")
+    had_remote, has_remote = seen["source"] not in own_paths, source not in own_paths
+    if not old or (has_remote and source == seen["source"]):
         return True
-    return _made_in_place(copies) or ((same_source or bool(copies)) and _has_history(seen["root"], seen["head"]))
+    if not (had_remote or has_remote) and marks.is_same_folder(old, mark):  # its history was started afresh
+        return True
+    copies = marks.copied(old, mark)
+    return _made_in_place(copies) or ((bool(copies) or not had_remote) and _has_history(seen["root"], seen["head"]))
 
 
 def _is_carried(seen: Row, old: Mark, root: str, mark: Mark) -> bool:
     """Whether it was copied here and deleted there, as in a move to another disk."""
-    if not (copies := marks.copied(old, mark)) or marks.copied(old, marks.mark_of(seen["root"])):
+    if not (copies := marks.copied(old, mark)) or marks.copied(old, _mark_at(seen["root"])):
         return False
     if _made_in_place(copies):
         return not seen["head"] or git(root, "cat-file", "-t", seen["head"]) == "commit"
@@ -56,6 +65,6 @@ def _lies_beside(old: Mark, *roots: str) -> bool:
     """Whether the checkout itself is next to one of these under another name."""
     for parent in set(map(os.path.dirname, roots)) if old else ():
         with contextlib.suppress(OSError):
-            if any(marks.is_same(old, marks.mark_of(os.path.join(parent, name))) for name in os.listdir(parent)):
+            if any(marks.is_same(old, _mark_at(os.path.join(parent, name))) for name in os.listdir(parent)):
                 return True
     return False

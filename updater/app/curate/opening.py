@@ -12,6 +12,10 @@ def open_context(store: Store, cwd: str, tell: Callable[[str], None] = lambda _:
     """`tell` is for a front that has a person before it. The next hook says the same."""
     ctx = Context(store, cwd)
     finish_merges(store)
+    if former := store.value("SELECT nullif(split_from, id) FROM workspaces WHERE id = ?", ctx.workspace):
+        from updater.app.curate.restrictions import carry_over
+
+        carry_over(ctx, former)
     if ctx.state(SCREENED_WITH) != SCREENS_VERSION:
         from updater.app.curate.rescreen import rescreen
 

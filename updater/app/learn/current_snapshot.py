@@ -1,11 +1,13 @@
 """Getting a hook the snapshot of its checkout, with a worker's help if it is missing or out of date."""
 
+import os
 import time
 
 from updater.agents.hook_protocol import Event
 from updater.recall.snapshot import Snapshot
 from updater.store import markers
 from updater.store.home import checksum
+from updater.workspace import freshness
 from updater.workspace.checkout import root_of
 from updater.workspace.sessions import SessionState
 
@@ -34,14 +36,23 @@ def current_snapshot(event: Event, state: SessionState) -> Snapshot | None:
         if state.asked and snapshot and not snapshot.look.changes():  # a stop alone does not show that all is well
             state.asked = ""
         return snapshot
-    if snapshot is None or snapshot.setup_changes():
+    if snapshot is None or snapshot.setup_changes() or _is_of_a_deleted_folder(snapshot, event):
         return None
     snapshot.is_behind = bool(snapshot.look.changes())
     return snapshot
 
 
 def _changes(snapshot: Snapshot | None, event: Event) -> str:
-    if snapshot is None:
+    if snapshot is None or _is_of_a_deleted_folder(snapshot, event):
         return "missing"
     delivers = event.kind in ("start", "prompt") and not snapshot.excludes(event.cwd)
     return snapshot.changes() + (snapshot.look.changes() if delivers else "")
+
+
+def _is_of_a_deleted_folder(snapshot: Snapshot, event: Event) -> bool:
+    """Asked only when a session starts in a plain folder that has changed since, as the answer is slow."""
+    checkout = snapshot.checkout
+    if event.kind != "start" or checkout.git_dir:
+        return False
+    changed = os.path.getctime(checkout.root) >= os.path.getmtime(freshness.snapshot_path(checkout.root))
+    return changed and checkout.was_made_again()

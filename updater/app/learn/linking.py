@@ -13,7 +13,7 @@ from updater.store.home import is_utf8, is_within
 from updater.transcripts import claims, links
 from updater.transcripts.index import Entry
 from updater.transcripts.links import Link
-from updater.transcripts.membership import Membership
+from updater.transcripts.membership import Membership, split_line
 from updater.workspace.checkout import checkout_named, known_checkout, root_of, workspace_of
 from updater.workspace.context import Context
 from updater.workspace.exclusion import Exclusion
@@ -84,5 +84,5 @@ def _check(ctx: Context, given: str, link: Link) -> None:
 
 
 def _worked_under(entry: Entry, path: str) -> bool:
-    cwds = (line.rpartition("\t")[0] for line in entry.folders.split("\n"))
+    cwds = (split_line(line)[0] for line in entry.folders.split("\n"))
     return any(os.path.isabs(cwd) and "\0" not in cwd and is_within(os.path.realpath(cwd), path) for cwd in cwds)

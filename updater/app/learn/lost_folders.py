@@ -10,7 +10,7 @@ from updater.transcripts import claims, inventory, traces
 from updater.transcripts.claims import Claim, Strength
 from updater.transcripts.index import Entry
 from updater.transcripts.inventory import digest
-from updater.transcripts.membership import Membership
+from updater.transcripts.membership import Membership, split_line
 from updater.transcripts.verdicts import Project, judge
 from updater.workspace.checkout import Checkout
 from updater.workspace.context import Context
@@ -50,7 +50,7 @@ def settle(ctx: Context, members: Membership, entries: Sequence[Entry], warnings
 
 def _open_folders(members: Membership, folders: str) -> list[str]:
     """A deleted subfolder of a plain workspace is not among them, since it goes with the session that entered it."""
-    cwds = {line: line.rpartition("\t")[0] for line in folders.split("\n")}
+    cwds = {line: split_line(line)[0] for line in folders.split("\n")}
     placed = [cwd for line, cwd in cwds.items() if members.is_placed(line) and not members.is_lost(cwd)]
     return [cwd for cwd in cwds.values() if members.is_open(cwd) and not any(is_within(cwd, top) for top in placed)]
 

@@ -14,18 +14,22 @@ from updater import agents
 from updater.transcripts import earlier, index, inventory, traces
 from updater.transcripts.index import Entry
 from updater.transcripts.inventory import digest
-from updater.transcripts.membership import Membership
+from updater.transcripts.membership import Membership, split_line
 from updater.transcripts.traces import Trace
 from updater.transcripts.verdicts import Evidence, Project, added_up
 from updater.workspace import marks, occupants
 from updater.workspace.checkout import Checkout, known_checkout
 from updater.workspace.context import Context
+from updater.workspace.git import git_bytes
 from updater.workspace.origin import alias_of
 from updater.workspace.remotes import Remotes
 
 
 def settle(ctx: Context, members: Membership, entries: Sequence[Entry]) -> None:
     """Judge those of the workspace's transcripts that it has not read yet."""
+    for name, root in earlier.left_out(ctx.store, ctx.workspace):
+        if members.had_excluded_occupant(name, root):  # so that `link` is no longer suggested for it
+            earlier.drop(ctx.store, ctx.workspace, name)
     store, settled = ctx.store, earlier.settled(ctx.store, ctx.workspace)
     roots = set(store.column("SELECT root FROM checkouts WHERE workspace = ?", ctx.workspace))
     unread = defaultdict(list)
@@ -46,7 +50,7 @@ def settle(ctx: Context, members: Membership, entries: Sequence[Entry]) -> None:
 
 def _lines(entry: Entry) -> list[tuple[str, str]]:
     """The folders in which the session worked, each with its origin."""
-    return [(cwd, origin) for cwd, _, origin in (line.rpartition("\t") for line in entry.folders.split("\n"))]
+    return list(map(split_line, entry.folders.split("\n")))
 
 
 class _Folder:
@@ -56,20 +60,31 @@ class _Folder:
 
     def judge(self, entries: list[Entry]) -> dict[Entry, bool]:
         """For each transcript that may be older than the checkout, whether it is left out. They come oldest first."""
-        takeover = occupants.takeover(self.ctx.store, self.root)
-        if takeover and not self._is_our_remote(takeover.former):
-            return {entry: self._is_formers(entry, takeover) for entry in entries}
-        older = [entry for entry in entries if entry.transcript.mtime <= self.born or self._names_another_origin(entry)]
+        verdicts = {entry: True for entry in entries if self._is_anothers(entry)}
+        # Work may begin in an empty folder, before `git init`.
+        made = min(marks.created(self.root) or self.born, self.born)
+        older = [
+            entry
+            for entry in entries
+            if entry not in verdicts and (entry.transcript.mtime <= made or self._names_another_origin(entry))
+        ]
         strangers = set(self._strangers(older))
-        return {entry: entry in strangers for entry in older}
+        return verdicts | {entry: entry in strangers for entry in older}
 
-    def _is_formers(self, entry: Entry, takeover: occupants.Takeover) -> bool:
+    def _is_anothers(self, entry: Entry) -> bool:
+        """Whether any of it ran while another workspace had the folder."""
+        if not self._others:
+            return False
+        name = entry.transcript.name
         seen = added_up(Evidence.of(trace, trace.folder) for trace in self._traces(entry))
         if seen.origins & self._origins:
             return False
-        was_resumed = seen.began < takeover.at <= seen.ended
-        was_read = index.reading_of(self.ctx.store, takeover.former, entry.transcript.name) != index.Reading()
-        return entry.transcript.mtime <= takeover.at or was_resumed or was_read
+        # The file may be younger than its first turns, as when an agent copies a session to resume it.
+        return bool(occupants.during(self.ctx.store, self._others, name)) or any(
+            seen.began < stay.until <= seen.ended
+            or index.reading_of(self.ctx.store, stay.workspace, name) != index.Reading()
+            for stay in self._others
+        )
 
     def _strangers(self, older: list[Entry]) -> Iterator[Entry]:
         """Once one shows this repository, only another origin speaks against a later one."""
@@ -113,18 +128,28 @@ class _Folder:
     def _traces(self, entry: Entry) -> list[Trace]:
         cwds = [cwd for cwd, _ in _lines(entry) if self._holds(cwd)]
         try:
-            return traces.gather(agents.readers()[entry.agent], entry, cwds, self._holds)
+            return traces.gather(agents.readers()[entry.agent], entry, cwds, self._holds, self._not_ignored)
         except OSError:  # reading it will fail too, and say so
             return []
+
+    def _not_ignored(self, files: set[str]) -> set[str]:
+        """A clone lacks the files that git ignores, so they say nothing against it."""
+        question = "--no-literal-pathspecs", "check-ignore", "-z", "--stdin"
+        ignored = git_bytes(self.root, *question, stdin="\0".join(files).encode(errors="replace")) if files else None
+        return files - set((ignored or b"").decode(errors="replace").split("\0"))
 
     def _evidence(self, entry: Entry) -> Evidence:
         """A session may have run in a worktree inside the checkout, so its top is the one that fits best."""
         choices = ([Evidence.of(trace, top) for top in reversed(trace.files)] for trace in self._traces(entry))
         return added_up(max(each, key=lambda seen: len(seen.files & self._project.holds.files)) for each in choices)
 
-    def _is_our_remote(self, workspace: int) -> bool:
+    @cached_property
+    def _others(self) -> list[occupants.Stay]:
+        stays = occupants.stays(self.ctx.store, self.root)
+        return [stay for stay in stays if stay.workspace != self.ctx.workspace and not self._is_our_remote(stay.source)]
+
+    def _is_our_remote(self, source: str) -> bool:
         """As when it is cloned again through an ssh alias, or from a fork that has it upstream."""
-        source = self.ctx.store.value("SELECT source FROM workspaces WHERE id = ?", workspace)
         remotes = Remotes(self.root)
         return not os.path.isabs(source) and not set(remotes.names()).isdisjoint(remotes.names_of(f"ssh://{source}"))
 

@@ -13,6 +13,7 @@ from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
 from updater import agents
+from updater.app.curate.opening import open_context
 from updater.app.learn import hook_journal, worker
 from updater.app.learn.moving_over import move_over
 from updater.app.learn.scan import discover
@@ -135,7 +136,7 @@ def _watch(ctx: Context, tell: Callable[[str], None], stop: threading.Event) -> 
                 bell.rung.clear()
                 looked = time.monotonic()
                 try:
-                    _look(Context(ctx.store, ctx.cwd), counter, tell)  # afresh, since settings may have changed
+                    _look(open_context(ctx.store, ctx.cwd), counter, tell)  # afresh, since settings may have changed
                 except (LearnmdError, sqlite3.OperationalError) as error:
                     tell(str(error))
     finally:

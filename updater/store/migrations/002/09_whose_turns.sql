@@ -6,15 +6,18 @@ UPDATE excerpts SET folders = transcripts.folders FROM transcripts WHERE name = 
 ALTER TABLE excerpts ADD COLUMN profile TEXT NOT NULL DEFAULT '';
 CREATE INDEX excerpts_without_profile ON excerpts (workspace, transcript) WHERE profile = '';
 
--- Which repository was last seen in each folder, and which had it before. See workspace/occupants.py.
+-- When the session last changed; 0 if that was before `occupants` was kept.
+ALTER TABLE transcripts ADD COLUMN mtime REAL NOT NULL DEFAULT 0;
+
+-- Which workspace had each folder, from when to when. See workspace/occupants.py.
 CREATE TABLE occupants (
-    root TEXT PRIMARY KEY,
+    root TEXT NOT NULL,
     workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
-    born REAL NOT NULL DEFAULT 0,
-    seen_at REAL NOT NULL DEFAULT 0,
-    former INTEGER REFERENCES workspaces ON DELETE SET NULL,
-    taken_at REAL NOT NULL DEFAULT 0
-) WITHOUT ROWID;
+    since REAL NOT NULL DEFAULT 0,
+    until REAL,
+    seen_at REAL NOT NULL DEFAULT 0
+);
+CREATE INDEX occupants_by_root ON occupants (root);
 INSERT INTO occupants (root, workspace) SELECT root, workspace FROM checkouts;
 
 -- The sessions that may be older than the checkout at `root`, each judged once.

@@ -1,4 +1,6 @@
 ALTER TABLE checkouts ADD COLUMN mark TEXT NOT NULL DEFAULT '';  -- JSON: a Mark, from workspace/marks.py
+-- Set when a checkout of that workspace has become this one's, until its restrictions have been carried over.
+ALTER TABLE workspaces ADD COLUMN split_from INTEGER REFERENCES workspaces ON DELETE SET NULL;
 CREATE INDEX cards_by_file ON cards (source) WHERE origin = 'file';
 
 -- What is remembered of a checkout follows it to its new folder. Its look names the old files, so it is taken afresh.
