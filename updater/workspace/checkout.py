@@ -86,7 +86,6 @@ def _enrol(store: Store, root: str) -> None:
     from contextlib import suppress
 
     from updater.workspace import identity, marks, moves, occupants
-    from updater.workspace.exclusion import main_checkout
 
     source, git_dir, common_dir = identity.identify(root) if _is_top(root) else (root, "", "")
     if git_dir != common_dir and (main := main_checkout(common_dir)) != common_dir:
@@ -192,6 +191,11 @@ def remember_worktrees(store: Store, checkout: Checkout) -> None:
             root = os.path.realpath(line.removeprefix("worktree "))
             values = root, checkout.workspace, checkout.source, checkout.common_dir, checkout.common_dir, _UNSEEN, ""
             store.run(f"INSERT OR IGNORE INTO checkouts {_ROW}", *values)
+
+
+def main_checkout(common_dir: str) -> str:
+    """For a bare repository or a submodule, git's own folder."""
+    return os.path.dirname(common_dir) if os.path.basename(common_dir) == ".git" else common_dir
 
 
 def _is_top(folder: str) -> bool:
