@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 
 from updater.transcripts import index, queue, withdrawals
+from updater.transcripts.membership import split_line
 from updater.transcripts.queue import Excerpt
 from updater.workspace.context import Context
 from updater.workspace.exclusion import Exclusion
@@ -75,5 +76,4 @@ def without_excluded_files(ctx: Context, excerpts: list[Excerpt]) -> list[Excerp
 
 def _covers(exclusion: Exclusion, folders: str, here: str) -> bool:
     """`here` is the same place in this checkout, which may have been moved since."""
-    lines = (line.rpartition("\t") for line in folders.split("\n"))
-    return exclusion.covers(here) or any(exclusion.covers(cwd, origin) for cwd, _, origin in lines)
+    return exclusion.covers(here) or any(exclusion.covers(*split_line(line)) for line in folders.split("\n"))

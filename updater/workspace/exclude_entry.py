@@ -8,6 +8,7 @@ from itertools import filterfalse
 
 from updater.errors import LearnmdError
 from updater.store.home import is_within
+from updater.workspace.checkout import main_checkout
 from updater.workspace.ssh_config import real_hosts
 
 _SEVERAL = re.compile(r"[\s,;:]~[/\\]|[,;]\s*/|\{.*,.*\}")
@@ -26,11 +27,6 @@ def as_folder(entry: str) -> str:
     if not (os.path.isabs(path) or path.startswith("*")):
         return ""
     return main_checkout(os.path.normpath(path))
-
-
-def main_checkout(common_dir: str) -> str:
-    """For a bare repository or a submodule, git's own folder."""
-    return os.path.dirname(common_dir) if os.path.basename(common_dir) == ".git" else common_dir
 
 
 def as_url(entry: str) -> str:

@@ -4,8 +4,8 @@ import json
 import os
 import time
 
+from updater.workspace.checkout import main_checkout
 from updater.workspace.context import Context, clear_everywhere
-from updater.workspace.exclude_entry import main_checkout
 from updater.workspace.exclusion import Exclusion
 
 # The clone's folder follows. With another origin it may be another workspace, so every workspace's state is read.
