@@ -185,7 +185,7 @@ def test_ratings_are_on_only_when_asked_for(repo, ctx, options, answers, ratings
 
 
 def test_agents_are_found_where_their_variables_put_them(repo, home, monkeypatch):
-    monkeypatch.setattr("updater.app.setup.install.shutil.which", lambda _: None)
+    monkeypatch.setattr("updater.app.setup.install.find_program", lambda _: None)
     assert "--agent" in repo.run("init", "--yes", status=1).stderr
     (home / "elsewhere").mkdir()
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "elsewhere"))
