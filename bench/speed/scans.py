@@ -1,6 +1,7 @@
 """Reading transcripts. Each case takes an empty workspace and a scale, 1 or 10, and returns its size and its row."""
 
 import functools
+import itertools
 import json
 import shutil
 import sys
@@ -61,6 +62,27 @@ def appended_turn(space, scale):
     return f"{scale * _MEGABYTES} MB", row
 
 
+def rewritten_bullets(space, scale):
+    def rewriting(space, count):
+        facts, endings = [space.prose.fact() for _ in range(count)], itertools.cycle((" Mind that.", " Truly."))
+
+        def save(ending):
+            bullets = "".join(f"- {fact}{ending}\n" for fact in facts)
+            (space.root / "AGENTS.md").write_text(f"## Learned Workspace Facts\n\n{bullets}")
+
+        def rewrite_and_sync():
+            save(next(endings))
+            return space.learnmd("sync", expect=f"{count:,} cards reworded")
+
+        save("")
+        space.commit()
+        space.learnmd("sync", expect="adopted")
+        return rewrite_and_sync
+
+    few = rewriting(Workspace(space.venv, space.home / "few"), 24)
+    return f"{240 * scale:,} bullets", Row(rewriting(space, 240 * scale), few, "the same on 24", 10 * scale, seconds=3)
+
+
 def _scan(space, turns):
     timing = space.learnmd("learn", "--backend", "none", "--json")
     if (queued := json.loads(timing.output)["queued"]) < turns:
@@ -73,4 +95,5 @@ CASES = {
     "First scan, pi": functools.partial(first_scan, Pi),
     "`learn`, nothing new": nothing_new,
     "One turn appended": appended_turn,
+    "`sync`, every bullet reworded": rewritten_bullets,
 }
