@@ -172,7 +172,7 @@ def spans(text: str, lower: str, cues: set[str]) -> Iterator[tuple[int, int]]:
     """`lower` is the text in lower case, and `cues` are those that it holds. Spans come in no order and may overlap."""
     if "@" in text:
         yield from (match.span(1) for match in re.finditer(_BEFORE_HOST, text) if _is_literal(match[1]))
-    if "-" in text and re.search("[ `]--?[a-z]", lower):
+    if (" -" in text or "`-" in text) and re.search("-(?<=[ `]-)-?[a-z]", lower):
         cues = cues.union(filter(lower.__contains__, _COMMAND_CUES))
     for cue in cues:
         for pattern, accepts in _rules_for(cue):

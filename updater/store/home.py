@@ -22,13 +22,14 @@ def ensure_home(*folders: str) -> str:
     return path
 
 
-def stamp(path: str) -> str:
+def stamp(path: str, even_if_copied: bool = False) -> str:
     """A value that changes whenever the file does; empty if there is no such file."""
     try:
         stat = os.stat(path)
     except OSError:
         return ""
-    return f"{stat.st_ino}:{stat.st_size}:{stat.st_mtime_ns}"
+    usual = f"{stat.st_ino}:{stat.st_size}:{stat.st_mtime_ns}"
+    return f"{usual} {stat.st_ctime_ns}" if even_if_copied else usual
 
 
 def is_utf8(name: str) -> bool:

@@ -46,6 +46,7 @@ class Membership:
         self._stays: dict[str, list[occupants.Stay]] = {}
         self._linked: dict[str, str] = {}
         self._owned: dict[str, bool] = {}
+        self._simply_ours: set[str] = set()  # whichever session it is, since the folder has never changed hands
         self._places: dict[tuple[str, str, str], Place] = {}
         self._around: dict[str, list[str]] = {}
         self.load_verdicts()
@@ -61,7 +62,13 @@ class Membership:
 
     def holds_any(self, name: str, folders: str) -> bool:
         """Whether any of these folder lines is the workspace's and may be read."""
-        return any(self._holds_line(name, line) for line in folders.split("\n"))
+        if folders in self._simply_ours and name not in self._left_out:
+            return True
+        lines = folders.split("\n")
+        held = any(self._holds_line(name, line) for line in lines)
+        if any(self._owned.get(line) and not self._stays_at(split_line(line)[0]) for line in lines):
+            self._simply_ours.add(folders)
+        return held
 
     def holds(self, name: str, cwd: str, origin: str, home: str) -> bool:
         """Whether a session that began in `home` is still in the workspace when it works in `cwd`."""

@@ -218,5 +218,4 @@ def _identity_stamp(root: str, common_dir: str) -> str:
         return f"{inode(marker)} {inode(root)}"
     link = stamp(marker) if os.path.isfile(marker) else str(os.path.isdir(marker))
     # A copy of a template keeps the rest of the stamp, if it is given the inode of the one that it replaces.
-    config = os.path.join(common_dir, "config")
-    return f"{link} {stamp(config)} {os.path.getctime(config) if os.path.exists(config) else ''}"
+    return f"{link} {stamp(os.path.join(common_dir, 'config'), even_if_copied=True)}"
