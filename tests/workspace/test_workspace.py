@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.repo import Repo
 from updater.store.database import Store
-from updater.workspace.checkout import locate, workspace_of
+from updater.workspace.locating import locate, workspace_of
 from updater.workspace.origin import canonical_origin
 
 

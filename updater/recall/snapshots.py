@@ -17,9 +17,9 @@ from updater.store.database import Store
 from updater.store.home import checksum, ensure_home, home_path, inode, stamp, store_path
 from updater.store.whole_file import write_whole
 from updater.workspace import autolearn, cadence, former_remotes, freshness
-from updater.workspace.checkout import known_checkout
 from updater.workspace.context import Context
 from updater.workspace.exclusion import Exclusion
+from updater.workspace.locating import known_checkout
 from updater.workspace.remotes import naming_files
 from updater.workspace.settings import config_path
 

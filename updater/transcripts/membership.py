@@ -9,9 +9,10 @@ from typing import NamedTuple
 from updater.store.home import folders_up, is_within
 from updater.transcripts import claims, earlier, links
 from updater.workspace import occupants
-from updater.workspace.checkout import known_checkout, main_checkout, workspace_of
+from updater.workspace.checkout import main_checkout
 from updater.workspace.context import Context
 from updater.workspace.exclusion import Exclusion
+from updater.workspace.locating import known_checkout, workspace_of
 from updater.workspace.presence import is_lost, is_stranded
 
 

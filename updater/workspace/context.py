@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from updater.store.database import Store
-from updater.workspace.checkout import Checkout, locate
+from updater.workspace.checkout import Checkout
+from updater.workspace.locating import locate
 from updater.workspace.settings import Settings
 
 TYPE_CHECKING = False

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from updater.store.database import Store
 from updater.store.home import folders_up, is_within
-from updater.workspace.checkout import known_checkout, main_checkout, root_of
+from updater.workspace.checkout import main_checkout, root_of
 from updater.workspace.exclude_entry import as_folder, as_url, folder_spellings
 from updater.workspace.git import git
+from updater.workspace.locating import known_checkout
 from updater.workspace.remotes import Remotes
 from updater.workspace.settings import comparable
 

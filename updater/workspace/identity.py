@@ -1,4 +1,4 @@
-"""Working out which repository a checkout is. Runs only when the cache in checkout.py misses."""
+"""Working out which repository a checkout is. Runs only when the cache in locating.py misses."""
 
 import os
 from collections.abc import Sequence

@@ -4,7 +4,8 @@ import os
 
 from updater.errors import LearnmdError
 from updater.store.database import Store
-from updater.workspace.checkout import Checkout, locate, root_of
+from updater.workspace.checkout import Checkout, root_of
+from updater.workspace.locating import locate
 
 
 def is_lost(folder: str) -> bool:

@@ -17,8 +17,8 @@ from updater.store import locks
 from updater.transcripts import index, links, queue, withdrawals
 from updater.transcripts.excerpts import without_context
 from updater.workspace import freshness, notices
-from updater.workspace.checkout import checkout_named
 from updater.workspace.context import Context, forget_state
+from updater.workspace.locating import checkout_named
 
 
 def forget_card(ctx: Context, name: str) -> Outcome:

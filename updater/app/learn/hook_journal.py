@@ -4,8 +4,8 @@ from updater import agents
 from updater.recall import exposures
 from updater.store.database import Store
 from updater.workspace import autolearn, cadence, journal, sessions
-from updater.workspace.checkout import checkout_named
 from updater.workspace.context import Context
+from updater.workspace.locating import checkout_named
 
 
 def take_in(store: Store) -> None:

@@ -14,9 +14,10 @@ from updater.transcripts import claims, links
 from updater.transcripts.index import Entry
 from updater.transcripts.links import Link
 from updater.transcripts.membership import Membership, split_line
-from updater.workspace.checkout import checkout_named, known_checkout, root_of, workspace_of
+from updater.workspace.checkout import root_of
 from updater.workspace.context import Context
 from updater.workspace.exclusion import Exclusion
+from updater.workspace.locating import checkout_named, known_checkout, workspace_of
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,10 @@ from updater.transcripts.membership import Membership, split_line
 from updater.transcripts.traces import Trace
 from updater.transcripts.verdicts import Evidence, Project, added_up
 from updater.workspace import marks, occupants
-from updater.workspace.checkout import Checkout, known_checkout
+from updater.workspace.checkout import Checkout
 from updater.workspace.context import Context
 from updater.workspace.git import git_bytes
+from updater.workspace.locating import known_checkout
 from updater.workspace.origin import alias_of
 from updater.workspace.remotes import Remotes
 

@@ -14,8 +14,8 @@ from updater.app.learn.unproven import news_of_earlier, unproven, unproven_line
 from updater.transcripts import index
 from updater.transcripts.index import Entry
 from updater.transcripts.membership import Membership, Place
-from updater.workspace.checkout import remember_worktrees
 from updater.workspace.context import Context
+from updater.workspace.locating import remember_worktrees
 
 if TYPE_CHECKING:
     from updater.transcripts.protocol import Scene

@@ -10,10 +10,10 @@ from updater.store.home import is_within
 from updater.transcripts import excluded
 from updater.units import counted
 from updater.workspace import former_remotes
-from updater.workspace.checkout import remember_worktrees, workspace_of
 from updater.workspace.context import Context
 from updater.workspace.exclude_entry import as_folder
 from updater.workspace.exclusion import Exclusion
+from updater.workspace.locating import remember_worktrees, workspace_of
 from updater.workspace.presence import existing_checkouts
 
 _MOST_NAMED = 10
