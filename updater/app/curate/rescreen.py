@@ -37,7 +37,7 @@ def rescreen(ctx: Context) -> str:
     ctx.store.if_idle(attempt)
     if had_secrets:
         scrub(ctx)
-    return "\n".join(["learnmd screens more strictly now, and has looked at its cards again:", *lines]) if lines else ""
+    return "\n".join(["The stored cards have been through stricter screens:", *lines]) if lines else ""
 
 
 def _screen(ctx: Context, card: Card) -> str:
