@@ -54,7 +54,7 @@ class Person:
 
     def tool(self, action, undoing=False):
         """Whatever learnmd does, people's lines stay and removed rules enter no file."""
-        before = self.lines()
+        before, copies = self.lines(), self.copies()
         action()
         self.unseen.clear()
         after = self.lines()
@@ -64,7 +64,10 @@ class Person:
         assert {line for line in after - before if line[2:] in self.removed} <= (self.taken if undoing else set())
         self.added |= after - before
         self.taken |= before - after
-        assert len(self.repo.bullets()) == len(set(self.repo.bullets()))
+        assert self.copies() <= copies  # git may merge one bullet into two places
+
+    def copies(self):
+        return len(self.repo.bullets()) - len(set(self.repo.bullets()))
 
     def start_session(self):
         worker.refresh(ctx := self.repo.context())
