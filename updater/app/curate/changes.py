@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, Literal
 
 from updater.agents_md import baseline
@@ -11,8 +11,7 @@ from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import publish
 from updater.app.curate.sync import catch_up
 from updater.app.learn import embeddings
-from updater.app.transfer import export
-from updater.cards import queries, runs
+from updater.cards import files, queries, runs
 from updater.cards.merge import replacement
 from updater.cards.model import Card, Evidence, Kind, Status
 from updater.cards.operations import Add, Change, Operation, Sight, apply, taken_over
@@ -210,7 +209,15 @@ def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operati
                 for card in touched:
                     baseline.release(ctx, card)
             embeddings.refresh_later(ctx)
-            return outcome_of(ctx, actor, publish(ctx, actor, only=touched), export.withdraw(ctx, touched))
+            return outcome_of(ctx, actor, publish(ctx, actor, only=touched), _withdraw_exports(ctx, touched))
+
+
+def _withdraw_exports(ctx: Context, cards: Collection[str]) -> list[str]:
+    if not (paths := files.exports_of(ctx, cards)):
+        return []
+    from updater.app.transfer.export import withdraw  # it loads YAML, which few changes need
+
+    return withdraw(ctx, paths)
 
 
 def _typed_bullet(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -53,10 +53,10 @@ def export(ctx: Context, names: Sequence[str] = ()) -> Export:
     return result
 
 
-def withdraw(ctx: Context, cards: Collection[str]) -> list[str]:
-    """Remove the unedited exports of those that are no longer the team's. Returns notes."""
+def withdraw(ctx: Context, paths: Sequence[str]) -> list[str]:
+    """Remove those of these exports that are unedited, and whose cards are no longer the team's. Returns notes."""
     result = Export()
-    for path in files.exports_of(ctx, cards):
+    for path in paths:
         card = queries.get(ctx.store, files.exported_id(path))
         if card.private or card.status != "live":
             _remove(Path(path), result, ctx.is_dry_run)
