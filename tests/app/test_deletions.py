@@ -50,6 +50,13 @@ def propose(repo, *rules, branch="feature"):
     repo.git("push", "-q", "origin", "HEAD")
 
 
+def merge_and_pull(repo, forge, branch):
+    forge.review(branch)
+    forge.merge(branch)
+    repo.git("switch", "-q", "main")
+    repo.git("pull", "-q", "origin", "main")
+
+
 def test_the_only_new_bullet_deleted_is_withheld_everywhere_and_named_once(repo):
     teach(repo, PNPM)
     delete(repo, PNPM)
@@ -239,10 +246,7 @@ def test_a_stacked_branch_keeps_its_rule_when_the_one_below_is_merged(repo, forg
     teach(repo, PNPM)
     repo.write("till.py", "more")
     repo.commit()
-    forge.review("first")
-    forge.merge("first")
-    repo.git("switch", "-q", "main")
-    repo.git("pull", "-q", "origin", "main")
+    merge_and_pull(repo, forge, "first")
     assert is_used(repo)
 
 
@@ -252,10 +256,7 @@ def test_a_bullet_that_two_branches_share_does_not_make_both_merged(repo, forge)
     repo.git("switch", "-qc", "second")
     teach(repo, PNPM)
     repo.commit()
-    forge.review("first")
-    forge.merge("first")
-    repo.git("switch", "-q", "main")
-    repo.git("pull", "-q", "origin", "main")
+    merge_and_pull(repo, forge, "first")
     assert is_used(repo)
 
 

@@ -74,9 +74,7 @@ class Inventory:
         oldest = f"HEAD~{_MAX_COMMITS}"
         commits = f"{oldest}..HEAD" if self.ask("rev-parse", "--verify", "-q", oldest) else "HEAD"
         commit = ""
-        for entry in self._list(
-            "log", "--format=/%H", "--name-only", "--no-renames", "--no-show-signature", commits, *options
-        ):
+        for entry in self._list("log", "--format=/%H", "--name-only", "--no-renames", commits, *options):
             if entry.startswith("/"):
                 commit = entry[1:]
             else:

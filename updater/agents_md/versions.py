@@ -160,7 +160,7 @@ def _tips(root: str) -> dict[str, str]:
     tips, form = {}, "--format=%(refname) %(objectname) %(upstream)"
     for line in git(root, "for-each-ref", "--sort=-committerdate", form, BRANCH).splitlines():
         name, commit, upstream = [*line.split(), ""][:3]
-        tips[name] = commit
+        tips[name] = refs[name] = commit
         if pushed := namesakes.get(name.removeprefix(BRANCH)):
             tips[as_pushed(name)] = pushed
         elif upstream.startswith(REMOTE) and upstream.rpartition("/")[2] not in _TRUNK_NAMES:
@@ -169,8 +169,7 @@ def _tips(root: str) -> dict[str, str]:
         tips |= {f"{STASH} {commit}": commit for commit in git(root, "rev-list", "--walk-reflogs", STASH).split()}
     # In a fork, pull requests are merged upstream.
     owners = f"{REMOTE}upstream/", f"{REMOTE}origin/", BRANCH
-    names = (owner + name for owner in owners for name in _TRUNK_NAMES)
-    trunk = next(filter(None, (refs.get(name) or (name.startswith(BRANCH) and tips.get(name)) for name in names)), "")
+    trunk = next(filter(None, (refs.get(owner + name) for owner in owners for name in _TRUNK_NAMES)), "")
     return tips | ({TRUNK: trunk} if trunk else {})
 
 

@@ -85,7 +85,7 @@ def _write(store: Store, root: str, ending: bytes = b"") -> None:
     ctx = Context(store, root, checkout)
     stamps |= {path: stamp(path) for path in autolearn.files(ctx)}
     stamps |= {path: stamp(path) for path in naming_files() if ctx.settings.exclude}
-    scope, exclusion = Scope(ctx), Exclusion(ctx.settings.exclude, store)
+    scope, exclusion = Scope(ctx), Exclusion.of(ctx)
     if not ending:  # a provisional one is written without the lock
         former_remotes.remember(ctx, exclusion)
     placed = store.rows("SELECT card, text FROM placements WHERE checkout = ? AND place != 'absent'", root)

@@ -16,7 +16,7 @@ def withdraw(ctx: Context) -> int:
     """Take them off the queue, and return how many. They are read again if the entry goes."""
     if not ctx.settings.exclude:
         return 0
-    exclusion, count = Exclusion(ctx.settings.exclude, ctx.store), 0
+    exclusion, count = Exclusion.of(ctx), 0
     where = "workspace = ? AND state != 'done'"
     for folders, cwd in ctx.store.rows(f"SELECT DISTINCT folders, cwd FROM excerpts WHERE {where}", ctx.workspace):
         if _covers(exclusion, folders, os.path.join(ctx.checkout.root, cwd)):
@@ -57,7 +57,7 @@ def cards(ctx: Context) -> set[str]:
                 FROM (SELECT card, turn FROM evidence JOIN cards ON id = card WHERE workspace = ?1 OR scope = 'global')
                 JOIN evidence USING (card, turn)
                 LEFT JOIN (SELECT id, folders, cwd, workspace FROM excerpts) ON id = turn"""
-    exclusion, found = Exclusion(ctx.settings.exclude, ctx.store), set()
+    exclusion, found = Exclusion.of(ctx), set()
     for card, agent, file, folders, cwd, is_ours in ctx.store.rows(select, ctx.workspace) if exclusion.entries else ():
         here = os.path.join(ctx.checkout.root, cwd) if is_ours else ""
         if _covers(exclusion, folders or "", here if agent else file):
@@ -67,7 +67,7 @@ def cards(ctx: Context) -> set[str]:
 
 def without_excluded_files(ctx: Context, excerpts: list[Excerpt]) -> list[Excerpt]:
     """An assistant that has just worked on an excluded file speaks of it, so its words are left out too."""
-    exclusion, kept = Exclusion(ctx.settings.exclude, ctx.store), []
+    exclusion, kept = Exclusion.of(ctx), []
     for each in excerpts:
         files = tuple(file for file in each.files if not exclusion.covers(os.path.join(ctx.checkout.root, file)))
         kept.append(each if files == each.files else replace(each, files=files, before=""))

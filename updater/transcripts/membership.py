@@ -40,7 +40,7 @@ class Membership:
 
     def __init__(self, ctx: Context) -> None:
         self.ctx = ctx
-        self._exclusion = Exclusion(ctx.settings.exclude, ctx.store)
+        self._exclusion = Exclusion.of(ctx)
         self._links = links.owners(ctx.store, ctx.workspace)
         self._owners: dict[str, int | None] = {}
         self._lost: dict[str, bool] = {}

@@ -22,7 +22,7 @@ class OffLimits:
     """It keeps its answers, so make one for each scan."""
 
     def __init__(self, ctx: Context) -> None:
-        self._exclusion = Exclusion(ctx.settings.exclude, ctx.store)
+        self._exclusion = Exclusion.of(ctx)
         self._until = former_remotes.excluded_until(ctx, self._exclusion)
         self.covers = self._exclusion.covers
 

@@ -57,7 +57,7 @@ def is_excluded(ctx: Context) -> bool:
         return False
     from updater.workspace.exclusion import Exclusion
 
-    return Exclusion(ctx.settings.exclude, ctx.store).covers(ctx.cwd)
+    return Exclusion.of(ctx).covers(ctx.cwd)
 
 
 def set_enabled(ctx: Context, enabled: bool) -> None:

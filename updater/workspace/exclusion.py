@@ -11,9 +11,10 @@ from typing import NamedTuple
 from updater.store.database import Store
 from updater.store.home import folders_up, is_within
 from updater.workspace.checkout import main_checkout, root_of
+from updater.workspace.context import Context
 from updater.workspace.exclude_entry import as_folder, as_url, folder_spellings
 from updater.workspace.git import git
-from updater.workspace.locating import known_checkout
+from updater.workspace.locating import former_roots, known_checkout
 from updater.workspace.remotes import Remotes
 from updater.workspace.settings import comparable
 
@@ -21,9 +22,6 @@ from updater.workspace.settings import comparable
 _BY_PROTOCOL = re.compile(r"^(?:www|ssh|altssh)\.(?=[^/]*\.)|/(?:v3|_git|scm)(?=/)|\.git(?=/|$)")
 # The pages of an owner have a word before its name, on GitHub and GitLab.
 _OWNERS_PAGE = re.compile(r"^([^/]+)/(?:orgs|groups)(/[^/]+).*")
-# A checkout that has moved leaves a row behind. So does a sibling worktree, but without a mark.
-_FORMER_ROOTS = """SELECT now.root, old.root FROM checkouts old JOIN checkouts now USING (workspace, git_dir)
-    WHERE old.stamp = 'unseen' AND now.stamp != 'unseen' AND (old.mark != '' OR git_dir = '')"""
 
 
 class _Repository(NamedTuple):
@@ -39,6 +37,10 @@ class Exclusion:
         self.entries, self._store = tuple(entries), store
         self._repositories: dict[str, _Repository | None] = {}
         self._verdicts: dict[tuple[str, str], bool] = {}
+
+    @classmethod
+    def of(cls, ctx: Context) -> "Exclusion":
+        return cls(ctx.settings.exclude, ctx.store)
 
     def covers(self, path: str, origin: str = "") -> bool:
         """Whether a file or folder must not be read. It may be gone; `origin` is a remote recorded beside it."""
@@ -83,7 +85,7 @@ class Exclusion:
 
     @cached_property
     def _former_roots(self) -> list[tuple[str, str]]:
-        return [(root, former) for root, former in self._store.rows(_FORMER_ROOTS)] if self._store else []
+        return former_roots(self._store) if self._store else []
 
     @cached_property
     def _users_git(self) -> Remotes:

@@ -93,6 +93,13 @@ def known_checkout(store: Store, root: str) -> Checkout | None:
     return None if row is None else Checkout(dict(row))
 
 
+def former_roots(store: Store) -> list[tuple[str, str]]:
+    """Each moved checkout's root with one that it had. A sibling worktree leaves such a row too, but without a mark."""
+    select = """SELECT now.root, old.root FROM checkouts old JOIN checkouts now USING (workspace, git_dir)
+                WHERE old.stamp = ?1 AND now.stamp != ?1 AND (old.mark != '' OR git_dir = '')"""
+    return [(root, former) for root, former in store.rows(select, _UNSEEN)]
+
+
 def checkout_named(store: Store, alias: str) -> Checkout | None:
     """Any checkout of the workspace that has or had this id."""
     row = store.row(_CHECKOUT.format("w.id = (SELECT workspace FROM aliases WHERE alias = ?)"), alias)

@@ -73,7 +73,7 @@ def _check(ctx: Context, given: str, link: Link) -> None:
         if path == ctx.checkout.root:
             raise LearnmdError(f"{path} is this checkout; to learn nothing from it, add it to the `exclude` setting.")
         return
-    if Exclusion(ctx.settings.exclude, ctx.store).covers(path):
+    if Exclusion.of(ctx).covers(path):
         raise LearnmdError(f"{path} is excluded, so it is never read; take it out of the `exclude` setting first.")
     if os.path.isdir(path) and workspace_of(ctx.store, path) not in (None, ctx.workspace):
         other = known_checkout(ctx.store, root_of(path))

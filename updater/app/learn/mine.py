@@ -66,7 +66,7 @@ def guides_of(ctx: Context) -> Guides:
     from updater.agents_md.guides import Guides
     from updater.workspace.exclusion import Exclusion
 
-    return Guides(ctx.checkout.root, agents.guide_files(), Exclusion(ctx.settings.exclude, ctx.store).covers)
+    return Guides(ctx.checkout.root, agents.guide_files(), Exclusion.of(ctx).covers)
 
 
 def mine_quickly(ctx: Context, actor: Actor) -> MineReport:

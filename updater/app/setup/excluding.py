@@ -31,7 +31,7 @@ def take_effect(ctx: Context, before: Sequence[str]) -> list[str]:
             remember_worktrees(store, checkout)
         contexts = [Context(store, each.root, each) for each in checkouts]
         # Seen from an excluded clone, the turns of the other clones are excluded too.
-        exclusion = Exclusion(contexts[0].settings.exclude, store)
+        exclusion = Exclusion.of(contexts[0])
         for each in contexts:
             former_remotes.remember(each, exclusion)
         theirs = next((each for each in contexts if not exclusion.covers(each.cwd)), contexts[0])

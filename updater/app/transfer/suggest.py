@@ -55,7 +55,7 @@ def _without_excluded(ctx: Context, history: History) -> History:
         return history
     names = history.files.union(*(commit.files for commit in (*history.commits, *history.all_commits)))
     folders = set(map(os.path.dirname, names))
-    exclusion = Exclusion(ctx.settings.exclude, ctx.store)
+    exclusion = Exclusion.of(ctx)
     closed = {folder for folder in folders if exclusion.covers(os.path.join(ctx.checkout.root, folder))}
     hidden = {name for name in names if os.path.dirname(name) in closed}
     return dataclasses.replace(
