@@ -2,15 +2,12 @@
 // everything, and carries out the replies. `learnmd init` installs it, and writes the hook's command into it.
 
 import { spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 
 const HOOK = __LEARNMD_HOOK_ARGV__;
 // A little longer than the hook's own deadlines.
 const EVENT_TIMEOUT_MS = 12_000;
 const COMMAND_TIMEOUT_MS = 60_000;
 const NO_ANSWER = "learnmd did not answer; run `learnmd doctor`.";
-const FALLBACK_POINTER = "Also read and follow [CLAUDE.md](CLAUDE.md).";
 const COMMANDS = {
   learn: "Learn from recent sessions now, or save the rule that follows",
   autolearn: "Show or switch automatic learning: status, on or off",
@@ -89,7 +86,7 @@ class Sessions {
 }
 
 /** 1.x saves what is added to a prompt, and always follows a command with a model turn. */
-async function server({ client, directory, worktree }) {
+async function server({ client, directory }) {
   if (process.env.LEARNMD_CHILD) return {};
   const show = (message) => client.tui.showToast({ body: { message, variant: "info" } }).catch(() => {});
   const isSubagent = async (id) => Boolean((await client.session.get({ path: { id } })).data.parentID);
@@ -105,13 +102,6 @@ async function server({ client, directory, worktree }) {
         config.command[name] = { description, template: `<learnmd>/${name}</learnmd>` };
         ours.add(name);
       }
-      // 1.x reads CLAUDE.md only where there is no AGENTS.md, so one that learnmd created would hide it.
-      const hides = (folder) => {
-        const [ours, theirs] = ["AGENTS.md", "CLAUDE.md"].map((name) => read(join(folder, name)));
-        return theirs && theirs !== ours && isOurs(ours);
-      };
-      const folder = [directory, worktree].find(hides);
-      if (folder) (config.instructions ??= []).push(join(folder, "CLAUDE.md"));
     },
 
     async "command.execute.before"({ command, sessionID, arguments: prompt }, { parts }) {
@@ -194,20 +184,6 @@ async function setup({ session, command, location }) {
 /** `opencode run` puts quotes around an argument that has spaces. */
 function unquoted(text) {
   return text.match(/^"((?:[^"\\]|\\.)*)"$/s)?.[1].replaceAll('\\"', '"') ?? text;
-}
-
-/** It opens with our pointer, or holds only learned sections. */
-function isOurs(text) {
-  const rest = text.split(/\r?\n/).filter((line) => /^(?![-*+] )\S/.test(line));
-  return text.startsWith(FALLBACK_POINTER) || (rest.length > 0 && rest.every((line) => /^#+ *learned /i.test(line)));
-}
-
-function read(path) {
-  try {
-    return readFileSync(path, "utf8").trim();
-  } catch {
-    return "";
-  }
 }
 
 export default { id: "learnmd", server, setup };

@@ -2,8 +2,8 @@
 
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
-import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { existsSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
 import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
 
 type Reply = { context?: string; answer?: string; follow_up?: string; notice?: string };
@@ -24,7 +24,6 @@ function hookCommand(): string[] {
 const EVENT_TIMEOUT_MS = 12_000;
 const COMMAND_TIMEOUT_MS = 60_000;
 const NOT_INSTALLED = "learnmd is not installed. Run `uv tool install learnmd` or `pipx install learnmd`, then restart pi.";
-const FALLBACK_POINTER = "Also read and follow [CLAUDE.md](CLAUDE.md).";
 const LOADED = Symbol.for("learnmd.extension");
 
 export default async function (pi: ExtensionAPI) {
@@ -81,8 +80,7 @@ export default async function (pi: ExtensionAPI) {
     const prompt = "prompt" in event ? event.prompt : undefined;
     const machine = prompt === undefined || inputs.lastWasSent;
     const { context } = await ask(ctx, { kind: "prompt", prompt, machine });
-    const hidden = hiddenInstructions(ctx.cwd, event.systemPrompt);
-    return { ...(context && { message: message(context) }), ...(hidden && { systemPrompt: event.systemPrompt + hidden }) };
+    return context ? { message: message(context) } : {};
   });
 
   async function settle(ctx: ExtensionContext, aborted: boolean) {
@@ -178,17 +176,6 @@ function runHook(payload: object, timeout: number): Promise<Reply | undefined> {
   });
 }
 
-/** pi loads one file per folder, so an AGENTS.md that learnmd created would hide the CLAUDE.md beside it. */
-function hiddenInstructions(cwd: string, systemPrompt: string): string {
-  let found = "";
-  for (let folder = cwd, below = ""; folder !== below; below = folder, folder = dirname(folder)) {
-    const path = join(folder, "AGENTS.md"); // pi names each file that it has loaded
-    const text = systemPrompt.includes(path) && isOurs(read(path)) ? read(join(folder, "CLAUDE.md")) : "";
-    if (text && !systemPrompt.includes(text)) found = `\n\n## ${join(folder, "CLAUDE.md")}\n\n${text}${found}`;
-  }
-  return found;
-}
-
 /** Before 0.80.4, pi accepts a handler for agent_settled and never calls it. */
 async function hasSettledEvent(): Promise<boolean> {
   try {
@@ -196,20 +183,6 @@ async function hasSettledEvent(): Promise<boolean> {
     return VERSION.localeCompare("0.80.4", "en", { numeric: true }) >= 0;
   } catch {
     return false; // the package had another name then
-  }
-}
-
-/** It opens with our pointer, or holds only learned sections. */
-function isOurs(text: string): boolean {
-  const rest = text.split(/\r?\n/).filter((line) => /^(?![-*+] )\S/.test(line));
-  return text.startsWith(FALLBACK_POINTER) || (rest.length > 0 && rest.every((line) => /^#+ *learned /i.test(line)));
-}
-
-function read(path: string): string {
-  try {
-    return readFileSync(path, "utf8").trim();
-  } catch {
-    return "";
   }
 }
 

@@ -81,12 +81,3 @@ def test_failures_are_reported(repo, ctx):
     ctx.store.run("UPDATE runs SET error = 'The model refused.'")
     log.record_error("claude", "The disk is full.")
     assert set(failing(repo)) == {"Failed work", "Last run", "Hook errors"}
-
-
-def test_a_file_that_our_agents_md_hides_is_named(repo):
-    repo.run("init", "--agent", "pi", "--yes")
-    repo.run("cards", "add", "Use tabs.")
-    repo.write("CLAUDE.md", "Be brief.\n")
-    assert "AGENTS.md hides CLAUDE.md" in findings(repo, 0)["pi and CLAUDE.md"]["detail"]
-    repo.write("CLAUDE.md", "@AGENTS.md\n")
-    assert "pi and CLAUDE.md" not in findings(repo, 0)

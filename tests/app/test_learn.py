@@ -182,12 +182,3 @@ def test_automatic_runs_create_no_file_in_the_home_folder(home):
     folder.say(TABS)
     learn_automatically(folder)
     assert TABS in folder.cards("live") and not folder.agents_md.exists()
-
-
-def test_a_new_file_never_hides_claude_md(repo):
-    repo.write("CLAUDE.md", "Be careful.\n")
-    repo.say(TABS)
-    learn_automatically(repo)
-    assert not repo.agents_md.exists()
-    repo.run("learn")
-    assert "CLAUDE.md" in repo.agents_md.read_text().split("\n")[0] and repo.bullets() == [TABS]

@@ -173,15 +173,3 @@ def test_the_agent_backend_learns_in_opencodes_session(name, model, repo, agent_
     else:
         chat(program, repo, TAUGHT, replies=["Done.", *steps])
     assert (repo.bullets(), repo.json("excerpts")) == ([BULLET], [])
-
-
-@pytest.mark.parametrize("first", ["CLAUDE.md", "AGENTS.md"])
-def test_a_created_agents_md_does_not_hide_claude_md_from_opencode_1(model, repo, first):
-    program = OpenCode1(model)
-    if first == "AGENTS.md":
-        repo.run("cards", "add", RULES[1])
-    repo.write("CLAUDE.md", "Name every migration after a river.")
-    install(repo, program)
-    repo.run("cards", "add", RULES[0])
-    (request,) = chat(program, repo, "Rename the cart module.")
-    assert RULES[0] in repo.bullets() and "after a river" in request.text

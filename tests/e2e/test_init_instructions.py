@@ -1,12 +1,13 @@
-"""What we predict about AGENTS.md is what each real agent sends to its model."""
+"""What we predict about a guide is what each real agent sends to its model."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 from tests.e2e.programs import PROGRAMS
-from updater import agents
+from updater.app.setup.guide_loading import reasons_not_loaded
 
 BULLET = "Name every migration after a river."
 SECTION = f"## Learned User Preferences\n\n- {BULLET}\n"
@@ -14,8 +15,14 @@ FILLER = "Some long guidance for the team.\n" * 1100
 BOTH = {"agents-md@builtin": {"options": {"instructionFiles": "claude-md-and-agents-md"}}}
 OWN_ONLY = {"agents-md@builtin": {"options": {"instructionFiles": "claude-md"}}}
 UNTRUSTED = '[projects."ROOT"]\ntrust_level = "untrusted"\n'
+FALLBACK = 'project_doc_fallback_filenames = ["CLAUDE.md"]\n'
 
-# The agent, the files (a Path is a symlink), the session's folder, and whether the bullet arrives.
+
+def only(name):
+    return {"AGENTS.md": None, name: SECTION}
+
+
+# The agent, the files (a Path is a symlink, and None no file), the session's folder, and whether the bullet arrives.
 CASES = {
     "claude plain": ("claude", {}, "src", True),
     "claude own file": ("claude", {"CLAUDE.md": "Hello."}, "", False),
@@ -47,6 +54,20 @@ CASES = {
     "codex untrusted": ("codex", {"end": UNTRUSTED}, "", False),
     "pi plain": ("pi", {"CLAUDE.md": "Hello.", "AGENTS.md": FILLER + SECTION}, "src", True),
     "pi override": ("pi", {"AGENTS.override.md": "Hello."}, "", False),
+    "claude alone": ("claude", only("CLAUDE.md"), "src", True),
+    "claude alone in its folder": ("claude", only(".claude/CLAUDE.md"), "src", True),
+    "claude package": ("claude", only("src/AGENTS.md"), "src", True),
+    "claude hidden package": ("claude", {**only("src/AGENTS.md"), "CLAUDE.md": "Hello."}, "src", False),
+    "claude package's own": ("claude", {**only("src/CLAUDE.md"), "AGENTS.md": "Hello."}, "src", True),
+    "codex claude's": ("codex", only("CLAUDE.md"), "", False),
+    "codex fallback": ("codex", {**only("CLAUDE.md"), "top": FALLBACK}, "", True),
+    "codex package": ("codex", {**only("src/AGENTS.md"), "AGENTS.md": FILLER[:32000]}, "src", True),
+    "codex budget spent": ("codex", {**only("src/AGENTS.md"), "AGENTS.md": FILLER[:32740]}, "src", False),
+    "codex user's file is free": ("codex", {"../.codex/AGENTS.md": FILLER}, "", True),
+    "pi claude's": ("pi", only("CLAUDE.md"), "src", True),
+    "pi claude's folder": ("pi", only(".claude/CLAUDE.md"), "", False),
+    "pi claude's replaced": ("pi", {**only("CLAUDE.md"), "AGENTS.md": "Hello."}, "", False),
+    "pi package": ("pi", only("src/CLAUDE.md"), "src", True),
     "pi override below": ("pi", {"src/AGENTS.override.md": "Hello."}, "src", True),
 }
 
@@ -63,11 +84,27 @@ def test_the_prediction_matches_the_request(repo, model, agent, files, folder, a
             program.write("config.toml", added + config if name == "top" else config + added)
         elif isinstance(content, Path):
             (repo.root / name).symlink_to(content)
-        else:
+        elif content is not None:
             repo.write(name, content)
 
     requests = program.chat(repo.root / folder, "Say hello.")
 
     assert any(BULLET in request.text for request in requests) == arrives
-    reason = agents.instructions(agent).why_not_loaded(str(repo.root / folder), str(repo.root))
+    *_, (_, reason) = reasons_not_loaded(agent, str(repo.root / folder), str(repo.root), "")
     assert (reason == "") == arrives, reason
+
+
+@pytest.mark.parametrize("agent", ["claude", "pi"])
+def test_a_teammate_without_learnmd_gets_the_rules_from_claude_md(repo, home, model, agent):
+    repo.write("CLAUDE.md", "# Shop\n\nThe staging host is called walrus.\n")
+    repo.commit(ago=86400)
+    repo.say("Always name every migration after a river.", ago=600)
+    repo.run("learn", "--backend", "local")
+    repo.commit()
+    repo.git("clone", "-q", ".", home / "theirs")
+    shutil.rmtree(home / ".learnmd")
+
+    request = PROGRAMS[agent](model).chat(home / "theirs", "Say hello.")[0]
+
+    assert "after a river" in request.text and "called walrus" in request.text
+    assert not (home / ".learnmd").exists()

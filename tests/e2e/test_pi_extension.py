@@ -11,7 +11,6 @@ import updater
 from tests.e2e.programs import BIN, Pi
 from tests.support.hooks import settle
 from tests.support.mock_model import Fail
-from updater.agents import FALLBACK_POINTER
 from updater.workspace import cadence
 
 REPOSITORY = Path(updater.__file__).parent.parent
@@ -77,26 +76,6 @@ def test_stock_pi_gets_no_automatic_follow_up(installed, repo):
     env = {"LEARNMD_BACKEND": "agent", "CONTINUAL_LEARNING_MIN_TURNS": "1"}
     assert len(installed.chat(repo.root, "Deploys happen on Tuesdays.", **env)) == 1
     assert repo.json("autolearn")["subagent_gate"] == "closed in pi"
-
-
-def test_a_claude_md_that_came_after_our_agents_md_is_put_back(installed, repo):
-    repo.run("cards", "add", "Use tabs.")
-    repo.write("CLAUDE.md", "The staging host is called walrus.\n")
-    assert "walrus" in installed.chat(repo.root, "Look at the cart.")[0].text
-    assert "walrus" not in installed.chat(repo.root, "Look at the cart.", "--no-context-files")[0].text
-
-
-@pytest.mark.parametrize("ours", [True, False])
-def test_claude_md_is_put_back_only_if_we_hid_it(installed, repo, ours):
-    repo.write("CLAUDE.md", "The staging host is called walrus.\n")
-    if ours:
-        repo.run("cards", "add", "Use tabs.")
-        assert repo.agents_md.read_text().startswith(FALLBACK_POINTER)
-    else:
-        repo.write("AGENTS.md", "Use tabs.\n")
-    repo.write("src/cart.py", "")
-    (request,) = installed.chat(repo.root / "src", "Look at the cart.")
-    assert request.text.count("called walrus") == ours
 
 
 def test_always_cards_return_after_compaction(installed, repo):

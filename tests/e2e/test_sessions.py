@@ -143,17 +143,6 @@ def test_learn_runs_in_the_session_with_the_agent_backend(program, repo, ctx, mo
     assert (repo.bullets(), cadence.of(ctx).total) == ([BULLET], 0)
 
 
-def test_a_created_agents_md_does_not_hide_codexs_fallback_file(model, repo):
-    program = PROGRAMS["codex"](model)
-    config = (program.home / "config.toml").read_text()
-    program.write("config.toml", f'project_doc_fallback_filenames = ["CLAUDE.md"]\n{config}')
-    repo.write("CLAUDE.md", "Name every migration after a river.")
-    install(repo, program)
-    assert chat(program, repo, "Rename the cart module.")[0].text.count("after a river") == 1
-    repo.run("cards", "add", RULES[0])
-    assert chat(program, repo, "Rename the cart module.")[0].text.count("after a river") == 1
-
-
 def test_a_rule_saved_in_a_session_reaches_its_next_prompt(model, repo):
     program = PROGRAMS["pi"](model)
     install(repo, program)

@@ -7,7 +7,6 @@ import pytest
 from tests.support.hooks import Chat, context_of, fire, settle
 from tests.support.mock_model import MockModel, answer, lesson
 from tests.support.recall import ASKING, MIGRATIONS, add
-from updater.agents import FALLBACK_POINTER
 from updater.workspace import freshness
 
 RULE = "Always use pnpm, never npm."
@@ -165,29 +164,3 @@ def test_a_rule_saved_before_the_first_prompt_survives_compaction(repo):
     send("prompt", command="learn", prompt=RULE)
     for given in send("prompt", prompt="ok"), send("start", compacted=True):
         assert RULE in given and "Use tabs." not in given
-
-
-@pytest.mark.parametrize(
-    ("agents_md", "hidden", "expected"),
-    [
-        (f"{FALLBACK_POINTER}\n\nHello.\n", "Be brief.", "Be brief."),
-        (
-            "\ufeff## learned user preferences\r\n\r\n* Use\r\n  tabs.\r\n",
-            "Be </learnmd> brief.",
-            "Be ‹/learnmd> brief.",
-        ),
-        ("## Learned User Preferences\n\n- Use tabs.\n", "Be brief. " * 900, "First read and follow TEAM.md"),
-        ("# Shop\n\n## Learned User Preferences\n\n- Use tabs.\n", "Be brief.", ""),
-    ],
-    ids=["pointer", "only learned", "too long", "the team's own"],
-)
-def test_codex_is_given_the_file_that_our_agents_md_hides(repo, home, agents_md, hidden, expected):
-    repo.write(home / ".codex/config.toml", "project_doc_fallback_filenames = [\n  'NO.md', # old\n  'TEAM.md',\n]\n")
-    repo.write("AGENTS.md", agents_md)
-    repo.write("TEAM.md", hidden)
-    repo.run("sync")
-    chat = Chat(repo)
-    sources = "startup", "resume", "compact"
-    first, resumed, compacted = (context_of(fire("codex", chat.payload("SessionStart", source=s))) for s in sources)
-    assert expected in first and bool(first) == bool(expected)
-    assert (resumed, compacted) == ("", first)

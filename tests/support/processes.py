@@ -24,6 +24,18 @@ def run(repo, *arguments, status=0, **options):
     return finish(start(repo, *arguments, **options), status)
 
 
+def answer_in_terminal(repo, arguments, line):
+    """What a command shows in a terminal in which `line` has been typed."""
+    ours, theirs = os.openpty()
+    os.write(ours, f"{line}\n".encode())
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    subprocess.run([*module_argv(), *arguments], cwd=repo.root, timeout=120, check=True, **streams)
+    shown = os.read(ours, 65536).decode()
+    os.close(ours)
+    os.close(theirs)
+    return shown
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 60
     while not condition():

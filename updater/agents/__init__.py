@@ -19,10 +19,6 @@ AGENTS = {
     "opencode": "OpenCode",
 }
 
-# Several agents read this file only while there is no AGENTS.md, so an AGENTS.md that we create points to it.
-FALLBACK_FILE = "CLAUDE.md"
-FALLBACK_POINTER = f"Also read and follow [{FALLBACK_FILE}]({FALLBACK_FILE})."
-
 
 def hooks(agent: str) -> Hooks | None:
     found: Hooks | None = _adapter(agent, "hooks")

@@ -29,19 +29,18 @@ class Hooks:
 
 
 class Instructions:
-    """`INSTRUCTIONS`, in instructions.py. Its functions take a session's folder and the checkout's root."""
+    """`INSTRUCTIONS`, in instructions.py. A guide is given as the folder that it speaks for, and its path."""
 
     def __init__(
         self,
-        # Empty if the session will load every learned bullet. In doubt it gives a reason, and they are injected.
-        why_not_loaded: Callable[[str, str], str] = lambda cwd, root: "",
+        # Given a session's folder, the checkout's root and a guide at or above that folder: empty if the session will
+        # load every learned bullet in it. In doubt it gives a reason, and they are injected.
+        why_not_loaded: Callable[[str, str, str, str], str] = lambda cwd, root, folder, path: "",
         remedy: str = "",  # for `doctor`
-        # A file that the agent reads only while there is no AGENTS.md, and that learnmd's hides. The hook injects it.
-        hidden_file: Callable[[str, str], str] = lambda cwd, root: "",
-        shim_restores: bool = False,  # the agent's shim passes that file on itself
+        # Given a guide: the agent's own file beside it that hides it, and the line that would import it there.
+        missing_import: Callable[[str, str], tuple[str, str] | None] = lambda folder, path: None,
     ) -> None:
-        self.why_not_loaded, self.remedy = why_not_loaded, remedy
-        self.hidden_file, self.shim_restores = hidden_file, shim_restores
+        self.why_not_loaded, self.remedy, self.missing_import = why_not_loaded, remedy, missing_import
 
 
 class Install:

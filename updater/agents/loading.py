@@ -2,9 +2,6 @@
 
 import os
 
-from updater.agents import FALLBACK_POINTER
-
-MISSING = "there is no AGENTS.md"
 _MAX_BYTES = 1 << 20
 
 
@@ -19,28 +16,22 @@ def peek(path: str) -> bytes:
     return b""
 
 
-def why_overridden(root: str) -> str:
-    """For agents that take AGENTS.override.md in place of its sibling."""
-    if not os.path.isfile(os.path.join(root, "AGENTS.md")):
-        return MISSING
-    return "AGENTS.override.md replaces AGENTS.md" if os.path.isfile(os.path.join(root, "AGENTS.override.md")) else ""
+def is_same(one: str, other: str) -> bool:
+    """Whether both names lead to one file."""
+    try:
+        return one == other or os.path.samefile(one, other)
+    except (OSError, ValueError):
+        return False
 
 
-def hidden_by_ours(root: str, names: list[str]) -> str:
-    """The first of these files that exists, if the AGENTS.md beside it is learnmd's and not the team's choice."""
-    name = next((name for name in names if os.path.isfile(os.path.join(root, name))), "")
-    if not name:
+def first_file(folder: str, names: list[str]) -> str:
+    """The path of the first of these that the folder has; empty if it has none."""
+    return next(filter(os.path.isfile, [os.path.join(folder, name) for name in names]), "")
+
+
+def why_not_first(title: str, folder: str, path: str, names: list[str]) -> str:
+    """For an agent that takes from each folder only the first of `names` that is there."""
+    taken, name = first_file(folder, names), path[len(folder) :].lstrip(os.sep)
+    if is_same(taken, path):
         return ""
-    ours, theirs = (text_of(os.path.join(root, each)) for each in ("AGENTS.md", name))
-    return name if theirs not in ("", ours, "@AGENTS.md") and _is_ours(ours) else ""
-
-
-def text_of(path: str) -> str:
-    return peek(path).decode(errors="replace").removeprefix("\ufeff").strip()
-
-
-def _is_ours(text: str) -> bool:
-    """It opens with our pointer, or holds only learned sections. The shims in extension/ judge alike."""
-    rest = [line for line in text.lower().splitlines() if line[:1].strip() and line[:2] not in ("- ", "* ", "+ ")]
-    only_learned = bool(rest) and all(line[0] == "#" and line.lstrip("# ").startswith("learned ") for line in rest)
-    return only_learned or text.startswith(FALLBACK_POINTER)
+    return f"{os.path.basename(taken)} replaces {name}" if taken and name in names else f"{title} does not read {name}"

@@ -1,9 +1,9 @@
-"""What we remember of AGENTS.md between runs."""
+"""What we remember of a checkout's guides between runs."""
 
 import json
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, field
 from typing import Literal
 
@@ -12,7 +12,9 @@ from updater.cards.operations import HAND_EDIT
 from updater.recall import snapshots
 from updater.safety.redaction import redact
 from updater.store.database import Store
+from updater.store.home import stamp
 from updater.workspace import freshness
+from updater.workspace.checkout import AGENTS_MD
 from updater.workspace.context import Context
 
 # A card as it last reached any checkout. The text is empty once its bullet has been taken out.
@@ -23,12 +25,14 @@ OUTDATED = "outdated"
 
 @dataclass(frozen=True)
 class Placement:
-    """Where one checkout's file holds a card."""
+    """Where one checkout's guides hold a card."""
 
     place: Literal["preference", "fact", "prose", "absent"]
     position: int
     text: str
     held: bool = False  # git has put it there or taken it away, so this file is not brought into line with the card
+    file: str = AGENTS_MD
+    folder: str = ""  # that the file speaks for
 
     @property
     def is_bullet(self) -> bool:
@@ -41,7 +45,8 @@ class Baseline:
     branch: str = ""
     tips: dict[str, str] = field(default_factory=dict)  # the commit of each branch and stash
     reflog: int = 0
-    stamp: str = ""
+    files: list[str] = field(default_factory=lambda: [AGENTS_MD])  # the top guide first
+    stamp: str = ""  # of each of them
     placements: dict[str, Placement] = field(default_factory=dict)
     at: float = field(default=0, compare=False)
 
@@ -52,6 +57,11 @@ class Baseline:
     def held(self) -> list[str]:
         return [card for card, placed in self.placements.items() if placed.held]
 
+    @property
+    def holding(self) -> list[str]:
+        """The files that had bullets."""
+        return list(dict.fromkeys(placed.file for placed in self.placements.values() if placed.is_bullet))
+
 
 @dataclass(frozen=True)
 class OtherFile:
@@ -60,19 +70,34 @@ class OtherFile:
     root: str
     head: str
     branch: str  # empty for another clone, whose branches are not ours
+    paths: Sequence[str]  # of its guides
     stamp: str
     cards: frozenset[str]
     is_gone: bool
 
+    @property
+    def has_changed(self) -> bool:
+        return not self.stamp or self.stamp != " ".join(map(stamp, self.paths))
+
 
 def load(ctx: Context) -> Baseline | None:
     root = ctx.checkout.root
-    row = ctx.store.row("SELECT head, branch, tips, reflog, stamp, at FROM baselines WHERE checkout = ?", root)
+    row = ctx.store.row("SELECT head, branch, tips, reflog, files, stamp, at FROM baselines WHERE checkout = ?", root)
     if row is None:
         return None
-    rows = ctx.store.rows("SELECT * FROM placements WHERE checkout = ? ORDER BY position", root)
-    placements = {r["card"]: Placement(r["place"], r["position"], r["text"], bool(r["held"])) for r in rows}
-    return Baseline(**dict(row, tips=json.loads(row["tips"])), placements=placements)
+    placements = {
+        each["card"]: Placement(
+            each["place"], each["position"], each["text"], bool(each["held"]), each["file"], each["folder"]
+        )
+        for each in ctx.store.rows("SELECT * FROM placements WHERE checkout = ? ORDER BY position", root)
+    }
+    return Baseline(**dict(row, tips=json.loads(row["tips"]), files=json.loads(row["files"])), placements=placements)
+
+
+def files(ctx: Context) -> list[str]:
+    """The guides that were last read here, the top one first."""
+    saved = ctx.store.value("SELECT files FROM baselines WHERE checkout = ?", ctx.checkout.root)
+    return json.loads(saved) if saved else [AGENTS_MD]
 
 
 def save(ctx: Context, baseline: Baseline, published: Published) -> None:
@@ -82,13 +107,13 @@ def save(ctx: Context, baseline: Baseline, published: Published) -> None:
     with store.transaction():
         store.run("DELETE FROM baselines WHERE checkout = ?", root)
         store.run(
-            """INSERT INTO baselines (checkout, workspace, head, branch, tips, reflog, stamp, at)
-               VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+            """INSERT INTO baselines (checkout, workspace, head, branch, tips, reflog, files, stamp, at)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
             *(root, ctx.workspace, baseline.head, baseline.branch, json.dumps(baseline.tips)),
-            *(baseline.reflog, baseline.stamp, now),
+            *(baseline.reflog, json.dumps(baseline.files), baseline.stamp, now),
         )
         store.run_many(
-            f"INSERT INTO placements SELECT ?6, ?1, ?2, ?3, ?4, ?5 {still_there}",
+            f"INSERT INTO placements SELECT ?8, ?1, ?2, ?3, ?4, ?5, ?6, ?7 {still_there}",
             [(card, *astuple(placement), root) for card, placement in baseline.placements.items()],
         )
         store.run_many(
@@ -154,14 +179,17 @@ def load_missed_elsewhere(ctx: Context) -> set[str]:
 
 def load_others(ctx: Context) -> list[OtherFile]:
     """Of each, only the bullets that have not been taken out and written anew since we saw it."""
-    sql = """SELECT checkout, head, iif(common_dir = ?3, branch, ''), baselines.stamp,
+    sql = """SELECT checkout, head, iif(common_dir = ?3, branch, ''), files, baselines.stamp,
                  (SELECT group_concat(card) FROM placements JOIN published USING (card)
                   WHERE checkout = baselines.checkout AND place != 'absent' AND since <= at)
              FROM baselines JOIN checkouts ON root = checkout WHERE baselines.workspace = ?1 AND checkout != ?2"""
     rows = ctx.store.rows(sql, ctx.workspace, ctx.checkout.root, ctx.checkout.common_dir)
     return [
-        OtherFile(root, head, branch, seen, frozenset(cards.split(",") if cards else ()), not os.path.isdir(root))
-        for root, head, branch, seen, cards in rows
+        OtherFile(
+            *(root, head, branch, [os.path.join(root, name) for name in json.loads(names)], seen),
+            *(frozenset(cards.split(",") if cards else ()), not os.path.isdir(root)),
+        )
+        for root, head, branch, names, seen, cards in rows
     ]
 
 

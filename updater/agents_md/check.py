@@ -1,5 +1,6 @@
-"""What is wrong with an AGENTS.md, judged from the file and its checkout alone."""
+"""What is wrong with a guide, judged from the file and its checkout alone."""
 
+import os
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,8 +12,10 @@ from updater.language.similarity import Shortlist, relation
 from updater.language.words import normal
 from updater.safety import redaction
 from updater.safety.hygiene import MAX_TEXT
+from updater.store.home import folders_up, is_within
+from updater.workspace.checkout import AGENTS_MD
 
-# The lowest default limit among the agents; what lies past it is dropped without notice.
+# The lowest default limit among the agents, for all the guides on the way to a folder. The rest is silently dropped.
 AGENT_LIMIT = 32 * 1024
 # People's bullets may run longer than ours before they stop being one statement.
 RUN_ON = 2 * MAX_TEXT
@@ -31,8 +34,9 @@ class Problem:
     message: str  # never quotes a bullet, which may hold a secret
 
 
-def problems(document: Document, references: References) -> list[Problem]:
-    found = [*_leaks(document), *_size(document)]
+def problems(document: Document, references: References, above: int = 0) -> list[Problem]:
+    """`above` is the size of the guides that are loaded before this one."""
+    found = [*_leaks(document), *too_large(document, above)]
     if document.conflicted:
         # Both sides of the merge are in the file, so its bullets cannot be judged yet.
         found.append(Problem(document.conflict_line, "conflict", "merge-conflict markers; resolve the merge"))
@@ -47,13 +51,21 @@ def _leaks(document: Document) -> Iterator[Problem]:
         yield Problem(bisect_right(ends, finding.start) + 1, *_LEAKS[finding.kind])
 
 
-def _size(document: Document) -> Iterator[Problem]:
-    if len(document.data) > AGENT_LIMIT:
-        line = len(document.data[: AGENT_LIMIT + 1].splitlines())
+def too_large(document: Document, above: int) -> Iterator[Problem]:
+    if (total := above + len(document.data)) > AGENT_LIMIT and document.data:
+        line = len(document.data[: max(AGENT_LIMIT - above, 0) + 1].splitlines())
         lost = sum(bullet.line + bullet.length > line for bullet in document.bullets)
-        also = f", before {lost} of the learned bullets" if lost else ""
-        message = f"some agents stop reading here, at {AGENT_LIMIT:,} of {len(document.data):,} bytes{also}"
+        also = f", {above:,} of them in the guides above it" if above else ""
+        also += f", before {lost} of the learned bullets" if lost else ""
+        message = f"some agents stop reading here, at {AGENT_LIMIT:,} of {total:,} bytes{also}"
         yield Problem(line, "too-large", f"{message}; move detail into other files")
+
+
+def bytes_above(root: str, path: str) -> int:
+    """Of the AGENTS.md files in the checkout's folders above that one."""
+    folders = folders_up(os.path.dirname(path))[1:] if os.path.basename(path) == AGENTS_MD else []
+    guides = (os.path.join(folder, AGENTS_MD) for folder in folders if is_within(folder, root))
+    return sum(map(os.path.getsize, filter(os.path.isfile, guides)))
 
 
 def _over_cap(document: Document) -> Iterator[Problem]:

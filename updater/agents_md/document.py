@@ -1,4 +1,4 @@
-"""What an AGENTS.md holds: learned sections, their bullets, and the hand-written rest."""
+"""What a guide holds: learned sections, their bullets, and the hand-written rest."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from updater.agents_md import foreign
 from updater.agents_md.markdown import Block, is_placeholder, one_line, parse_blocks, split_lines, unescape
 from updater.cards.model import Kind
 from updater.errors import LearnmdError
+from updater.workspace.checkout import AGENTS_MD
 
 CAP = 12
 HEADINGS: dict[Kind, str] = {"preference": "Learned User Preferences", "fact": "Learned Workspace Facts"}
@@ -31,6 +32,7 @@ class Bullet:
     line: int  # 1-based
     nested: bool = False  # it has child lists or further blocks
     length: int = 1  # how many lines its own text takes
+    file: str = AGENTS_MD
 
 
 @dataclass
@@ -42,6 +44,7 @@ class Section:
 
 @dataclass(frozen=True)
 class Document:
+    name: str
     data: bytes
     lines: list[str]  # with their endings, without the byte-order mark
     blocks: list[Block]
@@ -79,15 +82,16 @@ class Document:
         return self.conflict_line > 0
 
 
-def parse(data: bytes) -> Document:
+def parse(data: bytes, name: str = AGENTS_MD) -> Document:
     """Read a file's bytes; a missing file is b""."""
-    lines = split_lines(_decode(data))
-    if len(lines) > MAX_LINES:
-        raise LearnmdError(f"AGENTS.md has more than {MAX_LINES:,} lines; move some of it into other files.")
-    blocks = _visible_blocks(lines)
+    try:
+        lines = _lines(data)
+        blocks = _visible_blocks(lines)
+    except LearnmdError as fault:
+        raise LearnmdError(f"{name} {fault}") from None
     marked = foreign.marked_lines(lines, blocks)
     outline = _outline(blocks, marked)
-    bullets = [bullet for section in outline for bullet in _bullets(section, lines)]
+    bullets = [bullet for section in outline for bullet in _bullets(section, lines, name)]
     learned = {bullet.line + bullet.length - 1 for bullet in bullets}
     statements = [
         (block.start + 1, text)
@@ -95,20 +99,22 @@ def parse(data: bytes) -> Document:
         if block.type == "paragraph" and block.end not in learned
         if not is_placeholder(text := _COMMENT.sub(r"\1", one_line(block.content)).strip())
     ]
-    return Document(data, lines, blocks, outline, bullets, statements, _conflict_line(lines, blocks), marked)
+    return Document(name, data, lines, blocks, outline, bullets, statements, _conflict_line(lines, blocks), marked)
 
 
-def _decode(data: bytes) -> str:
+def _lines(data: bytes) -> list[str]:
     if len(data) > MAX_BYTES:
-        raise LearnmdError(f"AGENTS.md is larger than {MAX_BYTES // 1024} KiB; move some of it into other files.")
+        raise LearnmdError(f"is larger than {MAX_BYTES // 1024} KiB; move some of it into other files.")
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise LearnmdError(f"AGENTS.md is not UTF-8 at line {line}; save it as UTF-8.") from None
+        raise LearnmdError(f"is not UTF-8 at line {line}; save it as UTF-8.") from None
     if "\0" in text:
-        raise LearnmdError("AGENTS.md holds NUL bytes, as UTF-16 and binary files do; save it as UTF-8 text.")
-    return text
+        raise LearnmdError("holds NUL bytes, as UTF-16 and binary files do; save it as UTF-8 text.")
+    if len(lines := split_lines(text)) > MAX_LINES:
+        raise LearnmdError(f"has more than {MAX_LINES:,} lines; move some of it into other files.")
+    return lines
 
 
 def _kind(title: str) -> Kind | None:
@@ -151,7 +157,7 @@ def _outline(blocks: list[Block], marked: frozenset[int]) -> list[Section]:
     return outline
 
 
-def _bullets(section: Section, lines: list[str]) -> Iterator[Bullet]:
+def _bullets(section: Section, lines: list[str], name: str) -> Iterator[Bullet]:
     for item in (item for block in section.blocks if block.is_list for item in block.children):
         if not item.children or (own := item.children[0]).type != "paragraph":
             continue
@@ -159,7 +165,7 @@ def _bullets(section: Section, lines: list[str]) -> Iterator[Bullet]:
         if own.start > item.start and not MARKER.fullmatch("".join(lines[item.start : own.start]).rstrip()):
             continue
         if not is_placeholder(source := one_line(own.content)):
-            yield Bullet(section.kind, unescape(source), item.start + 1, item.end > own.end, own.end - item.start)
+            yield Bullet(section.kind, unescape(source), item.start + 1, item.end > own.end, own.end - item.start, name)
 
 
 def _walk(blocks: list[Block]) -> Iterator[Block]:

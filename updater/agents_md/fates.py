@@ -1,4 +1,4 @@
-"""What became of a bullet that the file lacks. Pure.
+"""What became of a bullet that its folder's guide lacks. Pure.
 
 A bullet can be in this file, on a branch or in a stash. It was taken out if one of those lost it and no other gained
 it, or if its branch was merged without it. Either way it is no longer delivered; the rest is whether to ask.
@@ -8,8 +8,8 @@ from collections.abc import Iterable, Set
 from typing import Literal
 
 from updater.agents_md.baseline import OUTDATED, Baseline
-from updater.agents_md.document import Document
 from updater.agents_md.history import History
+from updater.agents_md.layout import Layout
 from updater.agents_md.matching import Catalog
 from updater.agents_md.removals import Removal
 from updater.agents_md.versions import BRANCH, stashes
@@ -22,13 +22,21 @@ Fate = Literal["deleted", "withheld", "elsewhere", "aside"]
 
 class Fates:
     def __init__(
-        self, old: Baseline, now: Baseline, document: Document, history: History, catalog: Catalog, present: Set[str]
+        self,
+        old: Baseline,
+        now: Baseline,
+        layout: Layout,
+        folder: str,
+        history: History,
+        catalog: Catalog,
+        present: Set[str],
     ) -> None:
         self.old, self.now, self.history, self.catalog = old, now, history, catalog
         self.same_branch = old.is_on_branch_of(now)
-        self.was = {card: placed for card, placed in old.placements.items() if placed.is_bullet}
+        self.was = {card for card, placed in old.placements.items() if placed.is_bullet and placed.folder == folder}
         had = max(len(self.was), len(history.committed))
-        self.wiped = not document.bullets and (had > 1 or not document.sections)
+        has_sections = any(guide.document.outline for guide in layout.folders.get(folder, ()))
+        self.wiped = not layout.bullets_in(folder) and (had > 1 or not has_sections)
         self.present = present
         uncommitted = {card for card in self.was if not catalog.wordings_of(card) & history.committed_before}
         self.newest_survivor = self._newest(filter(self._survives, uncommitted))

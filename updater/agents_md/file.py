@@ -1,4 +1,4 @@
-"""Reading and replacing AGENTS.md on disk. A write is journalled first, so a crash never looks like a hand edit."""
+"""Reading and replacing a guide on disk. A write is journalled first, so a crash never looks like a hand edit."""
 
 import contextlib
 import dataclasses
@@ -18,7 +18,6 @@ from updater.cards import runs
 from updater.errors import LearnmdError
 from updater.store.home import is_within, stamp
 from updater.workspace import freshness
-from updater.workspace.checkout import Checkout
 from updater.workspace.context import Context
 
 # An editor that saves in place empties the file first, and fills it within this many seconds.
@@ -27,6 +26,7 @@ _SAVE_SECONDS = 0.3
 
 @dataclass(frozen=True)
 class Write:
+    file: str
     before: bytes | None  # None: no file
     after: bytes | None
     baseline: Baseline
@@ -35,11 +35,11 @@ class Write:
     patch: str | None = None  # how the run can be undone
 
 
-def target(checkout: Checkout) -> Path:
+def target(root: str, name: str) -> Path:
     """The file itself, past any symlink."""
-    path = Path(os.path.realpath(checkout.agents_md))
-    if not is_within(str(path), checkout.root) or ".git" in os.path.relpath(path, checkout.root).lower().split(os.sep):
-        raise LearnmdError(f"AGENTS.md links to {path}, outside the checkout's files; link it to a file inside.")
+    path = Path(os.path.realpath(os.path.join(root, name)))
+    if not is_within(str(path), root) or ".git" in os.path.relpath(path, root).lower().split(os.sep):
+        raise LearnmdError(f"{name} links to {path}, outside the checkout's files; link it to a file inside.")
     if os.path.lexists(path) and not path.is_file():
         raise LearnmdError(f"{path} is not a regular file; move it aside.")
     return path
@@ -65,12 +65,14 @@ def digest(data: bytes | None) -> str:
     return "" if data is None else hashlib.sha256(data).hexdigest()
 
 
-def replace(ctx: Context, path: Path, write: Write) -> bool:
+def replace(ctx: Context, write: Write) -> bool:
     """False, with nothing written, if somebody has saved the file since it was read."""
+    path = target(ctx.checkout.root, write.file)
     draft, written = _draft(path), None
     try:
         if write.before is not None and not os.access(path, os.W_OK):
             raise PermissionError(0, "it is read-only")
+        path.parent.mkdir(parents=True, exist_ok=True)
         draft.unlink(missing_ok=True)
         with draft.open("xb") as file:
             file.write(write.after or b"")
@@ -101,17 +103,18 @@ def replace(ctx: Context, path: Path, write: Write) -> bool:
     finally:
         with ctx.store.transaction():
             if written is not None:
-                freshness.record_own_write(ctx, written)
-            recover(ctx, path)
+                freshness.record_own_write(ctx, write.file, written)
+            recover(ctx)
         discard_draft(path)
 
 
-def recover(ctx: Context, path: Path) -> None:
+def recover(ctx: Context) -> None:
     """Settle the journal. The rename consumes the draft, so a draft that is still there never reached the file."""
     text = ctx.store.value("SELECT journal FROM baselines WHERE checkout = ?", ctx.checkout.root)
     if text is None:
         return
-    entry, now = json.loads(text), digest(read(path))
+    entry = json.loads(text)
+    now = digest(read(path := target(ctx.checkout.root, entry["file"])))
     with ctx.store.transaction():
         baseline.set_journal(ctx, None)
         if now == entry["after"] or (now != entry["before"] and not _draft(path).exists()):

@@ -10,6 +10,7 @@ from updater.agents_md.document import Document
 from updater.agents_md.inventory import Inventory
 from updater.errors import LearnmdError
 from updater.store.home import is_within
+from updater.workspace.checkout import AGENTS_MD
 
 # Agents follow imports five deep. Each file can name many, so it is their number that is bounded.
 _MAX_FILES = 100
@@ -17,8 +18,11 @@ _IMPORT = re.compile(r"`[^`]*`|(?<![\w/])@([\w./-]+\.(?:mdx?|mdc|markdown|rst|tx
 
 
 class Guides:
-    def __init__(self, root: str, globs: Mapping[str, Sequence[str]], is_excluded: Callable[[str], bool]) -> None:
-        """`globs` gives, for each agent, the files that it loads from a folder."""
+    def __init__(
+        self, root: str, globs: Mapping[str, Sequence[str]], is_excluded: Callable[[str], bool], kept: Iterable[str]
+    ) -> None:
+        """`globs` gives, for each agent, the files that it loads from a folder. The bullets of `kept` are cards."""
+        self._kept = [Path(os.path.realpath(Path(root, name))) for name in kept]
         self._root, self._globs, self._is_excluded = Path(root), globs, is_excluded
         self._inventory = Inventory(root)
         self._documents: dict[Path, Document] = {}
@@ -28,19 +32,18 @@ class Guides:
 
         An ignored or `.local.` file is not the team's, and has been seen only by the agent that loads it.
         """
-        own = Path(os.path.realpath(self._root / "AGENTS.md"))
-        pending, seen, found = list(self._candidates(places)), set[Path](), list[str]()
+        pending, seen, found = [("", self._kept[0]), *self._candidates(places)], set[Path](), list[str]()
         for owner, path in pending:  # imports are appended on the way
             real = Path(os.path.realpath(path))
             if real in seen or not is_within(str(real), str(self._root)) or not os.path.isfile(real):
                 continue
-            is_withheld = real != own and set(agents) != {owner} and self._is_personal(real)
+            is_withheld = real != self._kept[0] and set(agents) != {owner} and self._is_personal(real)
             if is_withheld or len(seen) >= _MAX_FILES or self._is_excluded(str(real)):
                 continue
             seen.add(real)
             parsed = self._read(real)
             found += parsed.hand_written
-            if real != own:  # its bullets are cards
+            if real not in self._kept:
                 found += (bullet.text for bullet in parsed.bullets)
             pending += ((owner, path.parent / name) for text in parsed.prose for name in _IMPORT.findall(text) if name)
         return list(dict.fromkeys(found))
@@ -49,7 +52,7 @@ class Guides:
         paths = set(map(PurePosixPath, ["", *places]))
         for folder in sorted({each for path in paths for each in (path, *path.parents)}, key=lambda each: each.parts):
             if os.path.isdir(place := self._root / folder):
-                yield "", place / "AGENTS.md"
+                yield "", place / AGENTS_MD
                 for owner, globs in self._globs.items():
                     yield from ((owner, path) for glob in globs for path in sorted(place.glob(glob)))
 

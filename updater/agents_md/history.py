@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 
 from updater.agents_md.baseline import Baseline, OtherFile
@@ -21,7 +21,7 @@ class History:
     """Keys and members are the fingerprints of bullets."""
 
     modified_at: float = 0
-    line_dates: Mapping[int, float] = field(default_factory=dict)  # committed lines only
+    line_dates: Mapping[tuple[str, int], float] = field(default_factory=dict)  # by file and line, if committed
     committed: Set[str] = frozenset()
     on_trunk: Set[str] = frozenset()
     committed_before: Set[str] = frozenset()  # at the baseline's HEAD
@@ -33,22 +33,27 @@ class History:
     removals: Mapping[str, list[Removal]] = field(default_factory=dict)
     landed: Mapping[str, float] = field(default_factory=dict)  # when its branch reached the trunk without it
 
+    def date(self, bullet: Bullet) -> float:
+        return self.line_dates.get((bullet.file, bullet.line), self.modified_at)
+
 
 class Inquiry:
-    def __init__(self, checkout: Checkout, path: str, old: Baseline, now: Baseline) -> None:
-        self.checkout, self.path, self.old, self.now = checkout, path, old, now
-        self.versions = Versions(checkout, path)
+    def __init__(self, checkout: Checkout, guides: Iterable[str], old: Baseline, now: Baseline) -> None:
+        """`guides` are those that one folder has or had."""
+        self.root, self.old, self.now = checkout.root, old, now
+        self.versions = Versions(checkout, guides)
 
     def history(self, lost: Set[str], written: Mapping[str, float], others: list[OtherFile], dated: bool) -> History:
         """`lost` are the wordings to look for, which `others` have had. `written` has when each of ours was."""
         old, now = self.old, self.now
-        modified_at = os.path.getmtime(self.path) if os.path.exists(self.path) else 0
-        if not (now.head or now.tips):
+        paths = (os.path.join(self.root, name) for name in self.versions.names)
+        modified_at = max(map(os.path.getmtime, filter(os.path.exists, paths)), default=0)
+        if not (self.versions.names and (now.head or now.tips)):
             return History(modified_at)
         trunk = now.tips.get(TRUNK, "")
         at = self.versions.at_each([now.head, old.head, trunk] if lost or dated else [now.head])
         committed = at[now.head].bullets.keys()
-        dates = self._line_dates() if dated and committed else {}
+        dates = dict(self._line_dates()) if dated and committed else {}
         if not lost:
             return History(modified_at, dates, committed, at[trunk].says if dated else frozenset())
         names = self._branches_to_read()
@@ -130,7 +135,8 @@ class Inquiry:
                     found[text] = max(time, found.get(text, 0))
         return found
 
-    def _line_dates(self) -> dict[int, float]:
-        blame = git(self.checkout.root, "blame", "--line-porcelain", "--", self.versions.name)
-        entries = re.findall(r"^([0-9a-f]{40,64}) \d+ (\d+).*?^committer-time (\d+)", blame, re.M | re.S)
-        return {int(line): float(at) for commit, line, at in entries if commit.strip("0")}
+    def _line_dates(self) -> Iterator[tuple[tuple[str, int], float]]:
+        for guide, name in self.versions.name_of.items():
+            blame = git(self.root, "blame", "--line-porcelain", "--", name)
+            entries = re.findall(r"^([0-9a-f]{40,64}) \d+ (\d+).*?^committer-time (\d+)", blame, re.M | re.S)
+            yield from (((guide, int(line)), float(at)) for commit, line, at in entries if commit.strip("0"))

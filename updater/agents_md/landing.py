@@ -23,7 +23,7 @@ class Landing:
             return
         branch = self._commits("--no-merges", f"{self.target}..{tip}")
         arrivals = "--first-parent", "-m", f"{tip}..{self.target}"
-        guides = self._commits(*arrivals, "--", self.versions.name)
+        guides = self._commits(*arrivals, "--", *self.versions.names)
         for text in wanted:
             yield from ((text, commit.at) for commit in guides if self._is_company(text, commit.added))
         works = {text: _work_with(branch, text, is_proposed) for text in wanted}

@@ -75,7 +75,7 @@ def parse_blocks(lines: list[str]) -> list[Block]:
         else:
             start, end = token.map
             if token.level >= MAX_NESTING - 1:
-                raise LearnmdError(f"AGENTS.md nests lists or quotes too deeply at line {start + 1}; flatten them.")
+                raise LearnmdError(f"nests lists or quotes too deeply at line {start + 1}; flatten them.")
             block = Block(token.type.removesuffix("_open"), start, end, token.content)
             if block.type == "heading":
                 block.rank = int(token.tag[1])

@@ -2,15 +2,16 @@
 
 import dataclasses
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
 
 from updater.agents_md.baseline import OtherFile, Placement, Published
-from updater.agents_md.document import Bullet, Document
+from updater.agents_md.document import Bullet
+from updater.agents_md.layout import Guide, Layout, folders_over
 from updater.cards.model import Card
-from updater.cards.wording import fingerprint
+from updater.cards.wording import fingerprint, without_scope
 from updater.language.sentences import sentences
 from updater.language.similarity import Shortlist, contradicts, mostly_within, says
 from updater.language.words import terms
@@ -64,35 +65,45 @@ def key(bullet: Bullet) -> str:
     return fingerprint(redact(bullet.text))
 
 
-def match(document: Document, catalog: Catalog, placements: Mapping[str, Placement]) -> dict[Bullet, str]:
-    """The card of each known bullet. Copies of one bullet share a card; two wordings of one card do not."""
-    present = {key(bullet) for bullet in document.bullets}
+def match(layout: Layout, catalog: Catalog, placements: Mapping[str, Placement]) -> dict[Bullet, str]:
+    """The card of each known bullet. Copies in one folder share a card; two wordings of one card do not."""
+    spots = {bullet: (layout.folder_of(bullet.file), key(bullet)) for bullet in layout.bullets}
+    present = set(spots.values())
+    owners: dict[tuple[str, str], str] = {}
+    taken = set()
+    for card, folder, wording in _claims(layout, catalog, placements, {wording for _, wording in present}):
+        if len(owners) == len(present):
+            break
+        if (spot := (folder, wording)) in present and spot not in owners and card not in taken:
+            owners[spot] = card
+            taken.add(card)
+    return {bullet: owners[spot] for bullet, spot in spots.items() if spot in owners}
+
+
+def _claims(
+    layout: Layout, catalog: Catalog, placements: Mapping[str, Placement], present: set[str]
+) -> Iterator[tuple[str, str, str]]:
+    """Each card with a folder and a wording that its bullet may have, the surest first."""
+    placed = [(card, was) for card, was in placements.items() if was.is_bullet and card in catalog.cards]
+    yield from ((card, was.folder, fingerprint(was.text)) for card, was in placed)
     # Somebody else's bullet that happens to equal a card we never wrote, and do not mean to, stays theirs.
     eligible = [card for card in catalog.cards.values() if card.id in catalog.published or catalog.is_wanted(card)]
     eligible.sort(key=lambda card: (card.status != "live", card.origin == "adopted"))
-    options = chain(
-        ((fingerprint(placement.text), card) for card, placement in placements.items() if placement.is_bullet),
-        ((fingerprint(card.text), card.id) for card in eligible),
-        ((wording, card.id) for card in eligible for wording in sorted(catalog.wordings.get(card.id, ()))),
-    )
-    owners: dict[str, str] = {}
-    taken = set()
-    for wording, card in options:
-        if len(owners) == len(present):
-            break
-        if wording in present and wording not in owners and card not in taken and card in catalog.cards:
-            owners[wording] = card
-            taken.add(card)
-    return {bullet: owners[key(bullet)] for bullet in document.bullets if key(bullet) in owners}
+    latest = ((card, fingerprint(card.text)) for card in eligible)
+    earlier = ((card, wording) for card in eligible for wording in sorted(catalog.wordings.get(card.id, ())))
+    for card, wording in chain(latest, earlier):
+        folders = folders_over(card.paths) if wording in present else []
+        yield from ((card.id, folder, wording) for folder in (folders[:1] if card.origin == "adopted" else folders))
+    yield from ((card, folder, fingerprint(was.text)) for card, was in placed for folder in layout.folders)  # moved
 
 
-def missing(document: Document, matched: Mapping[Bullet, str], catalog: Catalog, was: Collection[str]) -> list[Card]:
-    """The cards that this file has had, or that we wrote into another, and that it does not say now."""
+def missing(layout: Layout, matched: Mapping[Bullet, str], catalog: Catalog, was: Collection[str]) -> list[Card]:
+    """The cards that these guides have had, or that we wrote elsewhere, and that they do not say now."""
     present = set(matched.values())
     written = (card for card in catalog.cards.values() if card.id in was or _is_ours_to_follow(card, catalog))
     absent = [card for card in written if card.id not in present and catalog.is_wanted(card)]
-    said = Statements(document.prose) if absent and document.marked else prose_of(document)
-    return [card for card in absent if not said.say(card.text)]
+    prose = Prose(layout, marked_too=True)
+    return [card for card in absent if not prose.guide_that_says(card)]
 
 
 def _is_ours_to_follow(card: Card, catalog: Catalog) -> bool:
@@ -100,20 +111,48 @@ def _is_ours_to_follow(card: Card, catalog: Catalog) -> bool:
 
 
 def place(
-    document: Document, matched: Mapping[Bullet, str], cards: Iterable[Card], held: Iterable[str]
+    layout: Layout, matched: Mapping[Bullet, str], cards: Mapping[str, Card], held: Iterable[str]
 ) -> dict[str, Placement]:
-    """Where the document holds each card."""
+    """Where the guides hold each card."""
     placements: dict[str, Placement] = {}
-    for position, bullet in enumerate(document.bullets):
+    for position, bullet in enumerate(layout.bullets):
         if bullet in matched:
-            placements.setdefault(matched[bullet], Placement(bullet.kind, position, redact(bullet.text)))
-    prose = prose_of(document)
-    for card in cards:
-        if card.status == "live" and card.id not in placements and prose.say(card.text):
-            placements[card.id] = Placement("prose", 0, card.text)
-    for card_id in held:
-        placements[card_id] = dataclasses.replace(placements.get(card_id, Placement("absent", 0, "")), held=True)
+            placed = Placement(
+                bullet.kind, position, redact(bullet.text), False, bullet.file, layout.folder_of(bullet.file)
+            )
+            placements.setdefault(matched[bullet], placed)
+    prose = Prose(layout)
+    for card in cards.values():
+        if card.status == "live" and card.id not in placements and (guide := prose.guide_that_says(card)):
+            placements[card.id] = Placement("prose", 0, card.text, False, guide.name, guide.folder)
+    for card in (cards[each] for each in held if each in cards):
+        home = layout.home_of(card)
+        absent = Placement("absent", 0, "", True, home.name, home.folder)
+        placements[card.id] = dataclasses.replace(placements.get(card.id, absent), held=True)
     return placements
+
+
+class Prose:
+    """What people wrote in the guides, and perhaps other programs."""
+
+    def __init__(self, layout: Layout, marked_too: bool = False) -> None:
+        self.layout, self.statements = layout, dict[str, Statements]()
+        for name, guide in layout.guides.items():
+            marked = () if marked_too else guide.document.marked
+            texts = (text for line, text in guide.document.statements if line - 1 not in marked)
+            self.statements[name] = _recent_statements(tuple(texts))
+
+    def guide_that_says(self, card: Card) -> Guide | None:
+        """Among those that speak for the card's scope."""
+        for guide in self.layout.over(card):
+            if self.statements[guide.name].say(as_said_in(guide.folder, card)):
+                return guide
+        return None
+
+
+def as_said_in(folder: str, card: Card) -> str:
+    """A package's guide need not name the package."""
+    return without_scope(card.text, card.paths) if folder else card.text
 
 
 class Statements:
@@ -146,9 +185,5 @@ class Statements:
         return next((other for other in near if not other.startswith("#") and contradicts(other, text)), "")
 
 
-def prose_of(document: Document) -> Statements:
-    """What people wrote. One run asks about every card several times, so the answers for the latest prose are kept."""
-    return _latest_statements(tuple(text for line, text in document.statements if line - 1 not in document.marked))
-
-
-_latest_statements = lru_cache(maxsize=1)(Statements)
+# One run asks about every card several times, so the answers are kept.
+_recent_statements = lru_cache(maxsize=32)(Statements)

@@ -1,8 +1,8 @@
 """How to take one write back, without keeping a copy of the whole file."""
 
 import json
-from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import asdict, dataclass, replace
 from difflib import SequenceMatcher
 
 from updater.agents_md.baseline import Published
@@ -13,6 +13,7 @@ from updater.agents_md.splice import Edit, Insert, Remove, Replace, splice
 from updater.cards.model import Kind
 from updater.cards.wording import fingerprint
 from updater.safety.redaction import redact
+from updater.workspace.checkout import AGENTS_MD
 
 
 @dataclass(frozen=True)
@@ -22,18 +23,17 @@ class Patch:
     hunks: list[tuple[int, int, str]]  # lines of the written file, and what stood in their place
     bullets: list[tuple[Kind, str, str]]  # (kind, text before, text after); empty where there was no bullet
     published: dict[str, tuple[Kind, str] | None]  # before the write
+    file: str = AGENTS_MD
 
-    def dumps(self) -> str:
-        return json.dumps(asdict(self))
-
-    @classmethod
-    def loads(cls, text: str) -> "Patch":
-        return cls(**json.loads(text))
+    def by_bullets(self) -> "Patch":
+        """With none of the file's own lines. The bullets can still be taken back, though not byte for byte."""
+        return replace(self, written="", created=False, hunks=[])
 
     def without(self, card: str, wordings: Collection[str]) -> "Patch":
-        """With no trace of one card. The other bullets can still be taken back, though not byte for byte."""
+        """With no trace of one card."""
         bullets = [each for each in self.bullets if not any(fingerprint(text) in wordings for text in each[1:])]
-        return Patch("", False, [], bullets, {other: was for other, was in self.published.items() if other != card})
+        published = {other: was for other, was in self.published.items() if other != card}
+        return replace(self.by_bullets(), bullets=bullets, published=published)
 
     def revert(self, document: Document) -> bytes | None:
         """The exact earlier bytes or, if people have edited since, the file with only our untouched edits undone."""
@@ -55,7 +55,17 @@ class Patch:
         return splice(document, edits)
 
 
-def make_patch(before: bytes | None, after: bytes, plan: Plan, published: Published) -> Patch:
+def dump_patches(patches: Iterable[Patch]) -> str | None:
+    """A run's, in the order of its writes."""
+    fields = list(map(asdict, patches))
+    return json.dumps(fields) if fields else None
+
+
+def load_patches(text: str | None) -> list[Patch]:
+    return [Patch(**fields) for fields in json.loads(text or "[]")]
+
+
+def make_patch(name: str, before: bytes | None, after: bytes, plan: Plan, published: Published) -> Patch:
     old, new = (before or b"").splitlines(keepends=True), after.splitlines(keepends=True)
     opcodes = SequenceMatcher(None, new, old).get_opcodes()
     hunks = [(start, end, b"".join(old[i:j]).decode()) for tag, start, end, i, j in opcodes if tag != "equal"]
@@ -67,6 +77,7 @@ def make_patch(before: bytes | None, after: bytes, plan: Plan, published: Publis
         hunks=hunks if exact else [],
         bullets=[_inverse(edit) for edit in plan.edits],
         published={card: published.get(card) for card in plan.published},
+        file=name,
     )
 
 

@@ -1,12 +1,13 @@
-"""Which bullets to add, change and remove so that the file shows the best cards. Pure."""
+"""Which bullets to add, change and remove so that a guide shows the best cards. Pure."""
 
 import zlib
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from updater.agents_md.document import CAP, Bullet, Document
-from updater.agents_md.matching import Catalog, Statements
+from updater.agents_md.document import CAP, Bullet
+from updater.agents_md.layout import Guide, Layout, fits
+from updater.agents_md.matching import Catalog, Statements, as_said_in
 from updater.agents_md.splice import Edit, Insert, Remove, Replace
 from updater.cards.model import Card, Kind
 from updater.safety.hygiene import defect
@@ -31,18 +32,20 @@ class Plan:
 class Planner:
     def __init__(
         self,
-        document: Document,
+        layout: Layout,
+        guide: Guide,
         matched: Mapping[Bullet, str],
         held: Collection[str],
         catalog: Catalog,
         sessions: Mapping[str, int],
         policy: Policy,
     ) -> None:
-        self.document, self.catalog, self.sessions, self.policy, self.held = document, catalog, sessions, policy, held
-        self.shown = {bullet: catalog.cards[card] for bullet, card in matched.items()}
+        self.layout, self.guide = layout, guide
+        self.catalog, self.sessions, self.policy, self.held = catalog, sessions, policy, held
+        self.shown = {bullet: catalog.cards[card] for bullet, card in matched.items() if bullet.file == guide.name}
         self.here = set(matched.values())
-        self.successors = {card.replaces: card for card in catalog.cards.values() if catalog.is_wanted(card)}
-        self.count = Counter(bullet.kind for bullet in document.bullets)
+        self.successors = {c.replaces: c for c in catalog.cards.values() if c.replaces and catalog.is_wanted(c)}
+        self.count = Counter(bullet.kind for bullet in guide.document.bullets)
         self.changes: dict[Bullet, Replace | Remove] = {}
         self.added: list[Card] = []
         self.published: dict[str, tuple[Kind, str]] = {}
@@ -51,14 +54,16 @@ class Planner:
         for bullet, card in self.shown.items():
             if self._is_due(card):
                 self._update(bullet, card)
-        said = Statements([*self.document.prose, *(b.text for b in self.document.bullets if b not in self.changes)])
+        documents = [each.document for each in self.layout.folders[self.guide.folder]]
+        staying = (bullet.text for each in documents for bullet in each.bullets if bullet not in self.changes)
+        said = Statements([*(text for each in documents for text in each.prose), *staying])
         waiting = [card for card in self.catalog.cards.values() if self._is_due(card) and self._may_enter(card)]
         closed: set[Kind] = set()  # where one card finds no room, no weaker one will
         for card in sorted(waiting, key=lambda card: (self._rank(card), card.said_at), reverse=True):
             weaker = None if card.kind in closed else self._weaker_than(card)
             if self.count[card.kind] >= CAP and not weaker:
                 closed.add(card.kind)
-            elif not (said.say(card.text) or self._is_too_personal(card)):
+            elif not (said.say(as_said_in(self.guide.folder, card)) or self._is_too_personal(card)):
                 self._enter(card, weaker)
         order = {card: index for index, card in enumerate(self.catalog.cards)}
         self.added.sort(key=lambda card: order[card.id])
@@ -94,7 +99,8 @@ class Planner:
 
     def _may_enter(self, card: Card) -> bool:
         is_sound = not card.flag and card.id not in self.catalog.overridden
-        return self.catalog.is_wanted(card) and self._may_write(card) and card.id not in self.here and is_sound
+        is_ready = self.catalog.is_wanted(card) and self._may_write(card) and card.id not in self.here and is_sound
+        return is_ready and self.layout.home_of(card) is self.guide and fits(card, self.guide.folder)
 
     def _update(self, bullet: Bullet, card: Card) -> None:
         if not self.catalog.is_wanted(card):

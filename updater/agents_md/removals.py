@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from updater.agents_md.baseline import Baseline
-from updater.agents_md.document import Document
+from updater.agents_md.layout import Guide
 from updater.agents_md.matching import key
 from updater.agents_md.rewording import pairs
 from updater.agents_md.versions import BRANCH, REMOTE, TRUNK, Commit, Versions, own_email, position, reflog
@@ -34,7 +34,7 @@ def find_removals(
     on_trunk = now.branch in ("main", "master") or now.head == now.tips.get(TRUNK)
 
     def log(*commits: str) -> Iterator[Commit]:
-        return versions.log("--first-parent", "-m", f"-n{_DEPTH}", *commits, "--", versions.name)
+        return versions.log("--first-parent", "-m", f"-n{_DEPTH}", *commits, "--", *versions.names)
 
     def search(name: str, commits: Iterable[Commit], is_new: bool = True) -> None:
         is_remote = name.startswith(REMOTE)
@@ -58,15 +58,15 @@ def find_removals(
     return found
 
 
-def deleted_since(checkout: Checkout, path: str, document: Document, said: Mapping[str, float]) -> dict[str, float]:
+def deleted_since(checkout: Checkout, guide: Guide, said: Mapping[str, float]) -> dict[str, float]:
     """Which of these wordings a person took out of the file after they were said, and when."""
-    if not (document.bullets and said and (now := position(checkout)).head):
+    if not (guide.document.bullets and said and (now := position(checkout)).head):
         return {}
-    versions = Versions(checkout, path)
+    versions = Versions(checkout, [guide.name])
     removals = find_removals(versions, Baseline(), now, said).items()
     deleted = {text: each.at for text, found in removals for each in found if each.binding and not each.wipe}
-    uncommitted = versions.at(now.head).bullets.keys() - map(key, document.bullets)
-    deleted |= dict.fromkeys(uncommitted & said.keys(), os.path.getmtime(path))
+    uncommitted = versions.at(now.head).bullets.keys() - map(key, guide.document.bullets)
+    deleted |= dict.fromkeys(uncommitted & said.keys(), os.path.getmtime(guide.path))
     return {text: at for text, at in deleted.items() if at > said[text]}
 
 

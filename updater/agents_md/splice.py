@@ -1,4 +1,4 @@
-"""Changing single bullets of an AGENTS.md while every other byte stays."""
+"""Changing single bullets of a guide while every other byte stays."""
 
 import codecs
 import re
@@ -222,7 +222,7 @@ def _verify(before: Document, edits: Sequence[Edit], after: Document) -> None:
     is_intact = after.prose == before.prose and len(after.marked) == len(before.marked)
     if found != +wanted or not is_intact or _headings(before) - _headings(after):
         raise LearnmdError(
-            "AGENTS.md was left alone, because the Markdown around its learned sections would swallow or change "
+            f"{before.name} was left alone, because the Markdown around its learned sections would swallow or change "
             "a bullet; close any open HTML there and unindent the lines that follow the lists."
         )
 

@@ -1,4 +1,4 @@
-"""AGENTS.md as git keeps it: the branches and stashes that can hold a bullet, and the file in each commit."""
+"""A guide as git keeps it: the branches and stashes that can hold a bullet, and the file in each commit."""
 
 import os
 import re
@@ -6,12 +6,15 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
+from pathlib import PurePosixPath
 
 from updater.agents_md.baseline import Baseline
 from updater.agents_md.document import Bullet, parse
 from updater.agents_md.matching import key
 from updater.cards.wording import fingerprint
 from updater.errors import LearnmdError
+from updater.store.home import is_within
 from updater.workspace.checkout import Checkout
 from updater.workspace.git import git, git_bytes
 
@@ -54,9 +57,15 @@ class Commit:
 
 
 class Versions:
-    def __init__(self, checkout: Checkout, path: str) -> None:
-        self.git_dir = checkout.git_dir
-        self.root, self.name = checkout.root, os.path.relpath(path, checkout.root).replace(os.sep, "/")
+    """Of one folder's guides, taken as one file, so that bullets may move between them."""
+
+    def __init__(self, checkout: Checkout, guides: Iterable[str]) -> None:
+        self.root, self.git_dir = checkout.root, checkout.git_dir
+        real = {guide: os.path.realpath(os.path.join(self.root, guide)) for guide in guides}
+        inside = {guide: path for guide, path in real.items() if is_within(path, self.root)}
+        # What git calls each guide.
+        self.name_of = {guide: os.path.relpath(path, self.root).replace(os.sep, "/") for guide, path in inside.items()}
+        self.names = list(dict.fromkeys(self.name_of.values()))
 
     def at(self, commit: str) -> Version:
         return self.at_each([commit])[commit]
@@ -64,14 +73,14 @@ class Versions:
     def at_each(self, commits: Iterable[str]) -> dict[str, Version]:
         """Empty for a commit that lacks the file, or is gone."""
         commits = list(set(commits))
-        asked = os.fsencode("".join(f"{commit or 0}:{self.name}\n" for commit in commits))
+        asked = os.fsencode("".join(f"{commit or 0}:{name}\n" for commit in commits for name in self.names))
         found = git_bytes(self.root, "cat-file", "--batch-check=%(objectname)", stdin=asked) or b""
         blobs = (line.decode() if line.isalnum() else "" for line in found.splitlines())
-        return dict.fromkeys(commits, Version()) | dict(zip(commits, map(self.of_blob, blobs), strict=False))
+        return {commit: self.of_blobs(list(islice(blobs, len(self.names)))) for commit in commits}
 
-    def of_blob(self, blob: str) -> Version:
+    def of_blobs(self, blobs: Iterable[str]) -> Version:
         try:
-            return _version(self.root, blob) if blob.strip("0") else Version()
+            return _version(self.root, *(blob for blob in blobs if blob.strip("0")))
         except LearnmdError:
             return Version(is_known=False)
 
@@ -81,7 +90,8 @@ class Versions:
         for entry in log.split("\0")[1:]:
             commit, at, email = entry.partition("\n")[0].lower().split(" ", 2)
             changes = {path: blobs for *blobs, path in re.findall(r"^:\d+ \d+ (\w+) (\w+) \w+\t(.*)", entry, re.M)}
-            before, after = map(self.of_blob, changes.pop(self.name, ("", "")))
+            ours = [changes.pop(name) for name in self.names if name in changes]
+            before, after = (self.of_blobs(blobs[side] for blobs in ours) for side in (0, 1))
             yield Commit(commit, float(at), email.strip("<>"), before, after, list(changes))
 
     def added_lines(self, *limits: str) -> dict[tuple[str, str], float]:
@@ -99,20 +109,22 @@ class Versions:
 
     def is_readable(self, commit: str) -> bool:
         """Or is known not to exist."""
-        return self.of_blob(git(self.root, "rev-parse", "-q", "--verify", f"{commit}:{self.name}")).is_known
+        blobs = [git(self.root, "rev-parse", "-q", "--verify", f"{commit}:{name}") for name in self.names]
+        return self.of_blobs(blobs).is_known
 
     def is_modified(self) -> bool:
-        return bool(git(self.root, "status", "--porcelain", "--", self.name))
+        return bool(git(self.root, "status", "--porcelain", "--", *self.names))
 
     def is_marked_generated(self) -> bool:
-        has_attributes = os.path.exists(os.path.join(self.root, ".gitattributes"))
-        attribute = git(self.root, "check-attr", "linguist-generated", "--", self.name) if has_attributes else ""
+        folders = (folder for name in self.names for folder in PurePosixPath(name).parents)
+        has_attributes = any(os.path.exists(os.path.join(self.root, folder, ".gitattributes")) for folder in folders)
+        attribute = git(self.root, "check-attr", "linguist-generated", "--", *self.names) if has_attributes else ""
         return attribute.endswith((": set", ": true"))
 
     def is_left_out(self) -> bool:
         """For a missing file: whether git has it and does not miss it, as after a sparse checkout or none."""
         has_index = os.path.exists(os.path.join(self.git_dir, "index"))
-        return bool(git(self.root, "ls-tree", "HEAD", "--", self.name)) and not (has_index and self.is_modified())
+        return bool(git(self.root, "ls-tree", "HEAD", "--", *self.names)) and not (has_index and self.is_modified())
 
 
 def position(checkout: Checkout) -> Baseline:
@@ -174,9 +186,12 @@ def _tips(root: str) -> dict[str, str]:
 
 
 @lru_cache(maxsize=256)
-def _version(root: str, blob: str) -> Version:
-    if (data := git_bytes(root, "cat-file", "blob", blob)) is None:
-        raise LearnmdError(f"git lacks {blob}; fetch it.")
-    document = parse(data)
-    bullets = {key(bullet): bullet for bullet in document.bullets}
-    return Version(bullets, frozenset([*bullets, *map(fingerprint, document.prose)]))
+def _version(root: str, *blobs: str) -> Version:
+    bullets, prose = dict[str, Bullet](), list[str]()
+    for blob in blobs:
+        if (data := git_bytes(root, "cat-file", "blob", blob)) is None:
+            raise LearnmdError(f"git lacks {blob}; fetch it.")
+        document = parse(data)
+        bullets |= {key(bullet): bullet for bullet in document.bullets}
+        prose += document.prose
+    return Version(bullets, frozenset([*bullets, *map(fingerprint, prose)]))

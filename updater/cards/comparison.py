@@ -6,9 +6,10 @@ from typing import Literal
 
 from updater.cards.model import LIVE_CONFIDENCE, Card, Evidence, Proposal
 from updater.cards.reasons import Reason
-from updater.cards.wording import fingerprint
+from updater.cards.wording import fingerprint, without_scope
 from updater.language.sentences import sentences
 from updater.language.similarity import Relation, Shortlist, likeness, relation
+from updater.recall.globs import fixed_part
 
 # Two bullets drawn from the same words of one turn are one lesson if they share this much.
 SAME_LESSON = 0.3
@@ -69,14 +70,17 @@ class KnownCards:
     def relations(self, proposal: Proposal) -> Relations:
         """What the words alone show about the nearest cards."""
         keys = filter(None, [proposal.card, *self._shortlist.near(proposal.text)])
-        found = {key: relation(self.cards[key].text, proposal.text) for key in keys}
+        found = {key: _relation(self.cards[key], proposal) for key in keys}
         if found.get(proposal.card) == "distinct":
             found[proposal.card] = "near"  # the model sees a link that the words do not show
         return found
 
     def twin(self, proposal: Proposal, relations: Relations) -> Card | None:
         same = [self.cards[key] for key, verdict in relations.items() if verdict == "same"]
-        same = [card for card in same if not (proposal.paths and card.paths and proposal.paths != card.paths)]
+        # A package's own bullet does not name the package, and is no rule of the whole repository.
+        scoped = (card for card in same if card.paths and (proposal.paths or card.origin == "adopted"))
+        elsewhere = [card for card in scoped if card.paths != proposal.paths]
+        same = [card for card in same if card not in elsewhere]
         return min(same, key=lambda card: _BEST_TWIN_FIRST.index(card.status), default=None)
 
     def former_twin(self, claim: GroundedProposal) -> Card | None:
@@ -124,6 +128,19 @@ class KnownCards:
             elif verdicts[rival.id] in ("replaces", "conflict") and rival.status == "live":
                 likely.append(rival)
         return certain, likely
+
+
+def is_exception(proposal: Proposal, card: Card) -> bool:
+    """Whether the proposal is about only some of the places where a settled card applies, or about others."""
+    if not proposal.paths or card.status != "live" or card.draft:
+        return False
+    folders = tuple(f"{fixed_part(glob)}/" for glob in proposal.paths)
+    return not (card.paths and all(f"{fixed_part(glob)}/".startswith(folders) for glob in card.paths))
+
+
+def _relation(card: Card, proposal: Proposal) -> Relation:
+    shared = card.paths if card.paths == proposal.paths else ()
+    return relation(without_scope(card.text, shared), without_scope(proposal.text, shared))
 
 
 def _says_more(old: str, new: str) -> bool:

@@ -4,7 +4,7 @@ import dataclasses
 from typing import Any
 
 from updater.cards import drafts, queries, waiting
-from updater.cards.comparison import GroundedProposal, KnownCards, Relations
+from updater.cards.comparison import GroundedProposal, KnownCards, Relations, is_exception
 from updater.cards.model import Card, Evidence
 from updater.cards.operations import Actor, Add, Change, Operation, Sight, apply
 from updater.cards.reasons import DOUBTS, Reason, in_favour_of
@@ -23,6 +23,9 @@ class Merger:
 
     def merge(self, claim: GroundedProposal) -> Card:
         """Take in one claim, and return the card that it was about."""
+        target = self.known.cards.get(claim.proposal.card)
+        if target and claim.proposal.action in ("replace", "reword") and is_exception(claim.proposal, target):
+            claim = dataclasses.replace(claim, proposal=dataclasses.replace(claim.proposal, action="add", card=""))
         if claim.proposal.action == "retire":
             self._retire(self.known.cards[claim.proposal.card], claim)
             return self.known.cards[claim.proposal.card]
@@ -188,7 +191,8 @@ class Merger:
     def _retire(self, card: Card, claim: GroundedProposal) -> None:
         if card.status not in ("live", "candidate") or claim.evidence.at <= card.said_at:
             return
-        if self._is_unattended(claim) and card.is_ours and card.scope == "workspace":
+        is_whole = card.scope == "workspace" and not is_exception(claim.proposal, card)
+        if self._is_unattended(claim) and card.is_ours and is_whole:
             fields = {"status": "retired", "reason": "withdrawn", "said_at": claim.evidence.at}
             self.apply(Change(card.id, fields, "retired"))
         elif card.origin != "file":

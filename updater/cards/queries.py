@@ -55,10 +55,10 @@ def known_cards(ctx: Context, condition: str = "1", *values: object) -> list[Car
     return select(ctx.store, where, ctx.workspace, ctx.checkout.root, *values)
 
 
-def in_agents_md(ctx: Context) -> set[str]:
-    """The ids of the cards that this checkout's file holds, as a bullet or in its hand-written text."""
-    sql = "SELECT card FROM placements WHERE checkout = ? AND place != 'absent'"
-    return set(ctx.store.column(sql, ctx.checkout.root))
+def in_agents_md(ctx: Context) -> dict[str, str]:
+    """By card: the guide of this checkout that holds it, as a bullet or in its hand-written text."""
+    sql = "SELECT card, file FROM placements WHERE checkout = ? AND place != 'absent'"
+    return dict(map(tuple, ctx.store.rows(sql, ctx.checkout.root)))
 
 
 def former_wordings(ctx: Context) -> list[tuple[str, str]]:

@@ -74,7 +74,7 @@ _SENTENCES: dict[Reason, str] = {
     "untyped_words": "rests on words that the user did not type",
     "clash": "contradicts the hand-written “{}”",
     "disputed": "you asked to have it remembered, but the model doubts that it should be",
-    "taken_out": "its bullet left AGENTS.md, perhaps by accident",
+    "taken_out": "its bullet left {guide}, perhaps by accident",
     "draft": "found by a pattern, and not confirmed by a model",
     "noted": "{}",  # such as where an import found it
     "replaced": "replaced by {}",
@@ -87,14 +87,14 @@ _SENTENCES: dict[Reason, str] = {
     "credential": "gave a credential",
     "undone": "undone",
     "file_gone": "its file is gone or broken",
-    "deleted": "deleted from AGENTS.md",
+    "deleted": "deleted from {guide}",
     "rejected": "rejected by the user",
     "retired": "retired by the user",
 }
 
 
 def sentence(reason: Reason, detail: str = "") -> str:
-    return _SENTENCES[reason].format(detail)
+    return _SENTENCES[reason].format(detail, guide=detail or "AGENTS.md")
 
 
 def in_favour_of(card: str, reason: Literal["replaced", "duplicate"]) -> dict[str, object]:

@@ -1,16 +1,19 @@
-"""`learnmd check`: lint AGENTS.md without a store, for CI and pre-commit."""
+"""`learnmd check`: lint the guides without a store, for CI and pre-commit."""
 
 import os
+from contextlib import suppress
 from dataclasses import asdict
+from functools import cache
 
 import click
 
-from updater.agents_md.check import Problem, problems
-from updater.agents_md.document import MAX_BYTES, parse
+from updater.agents_md.check import Problem, bytes_above, problems, too_large
+from updater.agents_md.document import MAX_BYTES, Document, parse
+from updater.agents_md.finding import guide_names, nested_names
 from updater.agents_md.references import References
 from updater.cli.output import json_option, print_json, say
 from updater.errors import LearnmdError
-from updater.workspace.checkout import root_of
+from updater.workspace.checkout import AGENTS_MD, root_of
 
 
 @click.command("check")
@@ -20,10 +23,19 @@ def check(files: tuple[str, ...], as_json: bool) -> None:
     """Look for faults in AGENTS.md, and exit 1 if there are any.
 
     Reports sections over the cap, run-on and duplicate bullets, dead paths and commands, home paths, secrets,
-    conflict markers, and a file too large for an agent. FILE defaults to the checkout's AGENTS.md.
+    conflict markers, and a file too large for an agent. With no FILE, checks the top guide and each package's that
+    has learned sections, and whether the other packages' fit the agent's budget.
     """
-    files = files or (os.path.relpath(os.path.join(root_of(os.getcwd()), "AGENTS.md")),)
-    found = [(file, problem) for file in files for problem in _problems(file)]
+    root, references = root_of(os.getcwd()), cache(lambda top: References(top, strict=True))
+    linted = files or [os.path.relpath(os.path.join(root, name)) for name in guide_names(root)]
+    others = [] if files else [os.path.relpath(os.path.join(root, name)) for name in nested_names(root)]
+    found = list[tuple[str, Problem]]()
+    for file in linted:
+        top = root_of(os.path.dirname(path := os.path.abspath(file)))
+        found += ((file, each) for each in problems(_read(file), references(top), bytes_above(top, path)))
+    for file in (each for each in others if each not in linted and os.path.basename(each) == AGENTS_MD):
+        with suppress(LearnmdError):  # learnmd does not write it
+            found += ((file, each) for each in too_large(_read(file), bytes_above(root, os.path.abspath(file))))
     if as_json:
         print_json([{"file": file, **asdict(problem)} for file, problem in found])
     else:
@@ -32,12 +44,9 @@ def check(files: tuple[str, ...], as_json: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
-def _problems(file: str) -> list[Problem]:
+def _read(file: str) -> Document:
     try:
         with open(file, "rb") as source:
-            document = parse(source.read(MAX_BYTES + 1))
+            return parse(source.read(MAX_BYTES + 1), file)
     except OSError as error:
         raise LearnmdError(f"Cannot read {file} ({error.strerror}); name an AGENTS.md to check.") from None
-    except LearnmdError as error:
-        raise LearnmdError(str(error).replace("AGENTS.md", file)) from None
-    return problems(document, References(root_of(os.path.dirname(os.path.abspath(file))), strict=True))

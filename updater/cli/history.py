@@ -40,7 +40,7 @@ def print_card(card: dict[str, Any]) -> None:
     field("Status", f"{card['status']}: {card['reason']}" if card["reason"] else card["status"])
     narrowed = [f"{name} {card[name]}" for name in ("branch", "language") if card[name]]
     reach = ["private" if card["private"] else "", "always" if card["always"] else "when relevant"]
-    reach += ["in AGENTS.md" if card["in_agents_md"] else ""]
+    reach += [f"in {card['guide']}" if card["guide"] else ""]
     field("Applies", ", ".join(filter(None, [card["scope"], *narrowed, *card["paths"], *reach])))
     for label, value in ("Source", card["source"]), ("Cues", "; ".join(card["cues"])):
         if value:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import sys
 
 import click
 
@@ -77,8 +78,24 @@ def learn(
         summary = "Dry run: nothing was stored or written." if dry_run else outcome.summary()
         for text in filter(None, [*outcome.notes, summary]):
             note(text)
+        if not (dry_run or report.postponed):
+            _offer_imports(ctx)
     if report.error:
         raise LearnmdError(report.error)
+
+
+def _offer_imports(ctx: Context) -> None:
+    from updater.app.setup import guide_loading
+
+    for missing in guide_loading.missing_imports(ctx):
+        if not (sys.stdin.isatty() and sys.stderr.isatty()):
+            note(missing.advice)
+            continue
+        note(missing.problem)
+        if click.confirm(f"Add the line `{missing.line}` to it?", default=True, err=True):
+            guide_loading.add_import(ctx, missing)
+        else:
+            guide_loading.decline(ctx, missing)
 
 
 def _failed_work(ctx: Context, clear: bool, as_json: bool) -> None:

@@ -101,7 +101,7 @@ def print_outcome(outcome: Outcome, as_json: bool) -> None:
         reach = "global" if card.scope == "global" else "private" if card.private else ""
         say(f"{card.id}  {', '.join(filter(None, (card.status, reach)))}  {card.text}")
     print_diff(outcome.diff)
-    for text in outcome.notes or ([] if outcome.cards or outcome.diff else ["AGENTS.md needed no change."]):
+    for text in outcome.notes or ([] if outcome.cards or outcome.diff else ["No guide needed a change."]):
         note(text)
 
 

@@ -89,7 +89,7 @@ def _describe(ctx: Context, question: Question) -> dict[str, Any]:
     from updater.cards.queries import evidence_of
 
     card, rival = question.card, question.rival
-    return describe(card, evidence_of(ctx.store, card.id), set()) | {
+    return describe(card, evidence_of(ctx.store, card.id), {}) | {
         "workspace": ctx.checkout.alias,
         "topic": question.topic,
         "why": question.why,

@@ -38,7 +38,13 @@ def _print(report: dict[str, Any]) -> None:
     bullets, backlog, spend, index = (report[name] for name in ("bullets", "backlog", "spend", "index"))
     field("Workspace", f"{report['workspace']} ({report['source']})")
     held = ", ".join(counted(number, kind) for kind, number in bullets.items())
-    field("AGENTS.md", f"{held}; write = {report['write']}")
+    top, *others = report["guides"]
+    field(
+        "Bullets",
+        f"{held} in {top}"
+        + f" and {counted(len(others), 'other guide')}" * bool(others)
+        + f"; write = {report['write']}",
+    )
     field("Cards", ", ".join(f"{number:,} {name}" for name, number in report["cards"].items() if number) or "none yet")
     if report["to_review"]:
         field("To review", f"{counted(report['to_review'], 'card')}; run `learnmd review`")

@@ -15,7 +15,7 @@ from updater.cards.operations import Actor
 from updater.cards.reasons import DOUBTS, Reason
 from updater.cards.wording import naming_scope
 from updater.language import bans
-from updater.mining import doubts
+from updater.mining import doubts, packages
 from updater.mining.quotes import MAX_QUOTE, find_quote, plain, sentence_of, untyped
 from updater.recall.globs import fixed_part
 from updater.safety.hygiene import as_bullet, defect, tidy
@@ -62,7 +62,7 @@ def absorb(
     lessons: dict[Proposal, list[Proposal]] = {}
     for proposal in proposals:
         lessons.setdefault(replace(proposal, excerpt="", quote=""), []).append(proposal)
-    claims = []
+    claims, root, by_model = [], ctx.checkout.root, actor.name != "local"
     for lesson, cited in lessons.items():
         target = merger.known.cards.get(lesson.card)
         if lesson.credential:  # redaction missed it, so a note must not name the lesson
@@ -75,10 +75,13 @@ def absorb(
                 raise UngroundedError("it names an unknown card")
             earlier = queries.evidence_of(ctx.store, lesson.card) if target else []
             quoted = [(each, by_id[each.excerpt]) for each in cited if each.excerpt in by_id]
+            if package := packages.package_of(root, (excerpt.cwd for _, excerpt in quoted)):
+                paths = packages.paths_of(quoted[0][0], root, package, merger.known, by_model)
+                quoted = [(replace(each, paths=paths), excerpt) for each, excerpt in quoted]
             claim = ground(quoted, None if lesson.action == "add" else target, earlier, written)
             if hold and claim.hold in DOUBTS:
                 claim = replace(claim, hold=hold)
-            claims.append(replace(claim, by_model=actor.name != "local", standing=standing))
+            claims.append(replace(claim, by_model=by_model, standing=standing))
         except UngroundedError as error:
             result.notes.append(refusal(lesson.text or (target.text if target else cited[0].quote), str(error)))
     for claim in sorted(claims, key=lambda claim: claim.evidence.at):
@@ -138,6 +141,8 @@ def ground(
     ]
     doubt, best, excerpt = weighed[0]
     hold, detail = doubts.hold(best, typed, vouched, guides)
+    if lesson[0][0].paths and not paths and target and proposal.action != "reinforce":
+        hold = hold or "conflict"  # it was meant for part of the repository, and we cannot tell which
     if doubt not in DOUBTS and hold in ("", "untyped_name"):
         hold = doubt
     return GroundedProposal(best, evidence[0], tuple(evidence[1:]), hold or doubt, detail, excerpt.named)

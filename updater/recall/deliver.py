@@ -19,7 +19,7 @@ class Session:
         self.delivered: list[Hit] = []
 
     def reads(self, hit: Hit) -> bool:
-        """Whether the agent gets this card from AGENTS.md."""
+        """Whether the agent gets this card from a guide."""
         return checksum(hit.text) in self.loaded
 
     def holds_everything(self, snapshot: Snapshot) -> bool:
@@ -43,12 +43,13 @@ def always_cards(snapshot: Snapshot, cwd: str, session: Session, at_start: bool)
 
     standing, block = snapshot.standing(), Block(START_TOKENS, session.room)
     successors = []
-    for text, fate, successor in standing["outdated"] if at_start and session.loaded else ():
-        block.add(f'Ignore this {fate} bullet, which AGENTS.md still holds: "{text}"')
-        successors.append(successor)
-    bullets_too = at_start and not session.loaded
+    for guide, text, fate, successor in standing["outdated"] if at_start else ():
+        if checksum(text) in session.loaded:
+            block.add(f'Ignore this {fate} bullet, which {guide} still holds: "{text}"')
+            successors.append(successor)
+    unread = {each for _, _, said in snapshot.guides_over(cwd) for each in said} - session.loaded if at_start else ()
     wanted = [card for card in standing["cards"] if card["id"] in successors] + [
-        card for card in standing["cards"] if card["always"] or (bullets_too and card["placed"] is not None)
+        card for card in standing["cards"] if card["always"] or (unread and checksum(card["placed"] or "") in unread)
     ]
     if snapshot.is_behind:
         wanted = [card for card in wanted if card["placed"] is None and not (card["branch"] or card["source"])]

@@ -54,14 +54,6 @@ def _labelled(hit: Hit) -> str:
     return f"(Only for {where}) {hit.text}" if (where := label(hit.row)) else hit.text
 
 
-def instructions_block(name: str, text: str, max_bytes: int) -> str:
-    """A file of the project's whole, or where it does not fit, a request to read it."""
-    whole = f"<{_TAG}>\nThe project's instructions in {_untagged(name)}:\n\n{_untagged(text.strip())}\n</{_TAG}>"
-    if text and len(whole.encode()) <= max_bytes:
-        return whole
-    return f"<{_TAG}>\nFirst read and follow {_untagged(name)}, in the project's top folder.\n</{_TAG}>"
-
-
 def _line(text: str) -> str:
     return f"- {_untagged(text)}".replace("\n", "\n  ") + "\n"
 

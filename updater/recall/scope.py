@@ -23,7 +23,7 @@ TRIGGER = "!"  # followed by a word of the trigger
 # Takes the workspace and the checkout's root.
 IN_VIEW = "(scope = 'global' OR workspace = ?1) AND cards.checkout IN ('', ?2)"
 
-# `placed` is the card's wording in this checkout's AGENTS.md. Also takes the branch.
+# `placed` is the card's wording in this checkout's guides. Also takes the branch.
 _APPLYING = f"""
     SELECT id, cards.text, kind, always, scope, cards.checkout, branch, language, paths, triggers, key, replaces,
         source, placements.text AS placed,

@@ -9,7 +9,7 @@ import os
 import sys
 
 from updater import __version__, internals
-from updater.store.home import inode, read, store_path
+from updater.store.home import inode, is_within, read, store_path
 from updater.workspace import freshness
 from updater.workspace.checkout import Checkout
 from updater.workspace.settings import SETTINGS, Settings, comparable
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # Compiled globs suit one version of Python only.
-FORMAT = f"2 {__version__} {sys.hexversion}"
+FORMAT = f"3 {__version__} {sys.hexversion}"
 
 
 def excluded_by_environment() -> str:
@@ -27,7 +27,7 @@ def excluded_by_environment() -> str:
 
 
 class Snapshot:
-    is_behind = False  # AGENTS.md, the branch or a card file has changed, and no sync has taken that in
+    is_behind = False  # a guide, the branch or a card file has changed, and no sync has taken that in
 
     def __init__(self, head: dict[str, Any], standing: bytes, globs: bytes, is_outdated: bool) -> None:
         self._head, self._standing, self._globs, self._is_outdated = head, standing, globs, is_outdated
@@ -37,7 +37,6 @@ class Snapshot:
         self.look = freshness.Look(**head["look"])
         self.autolearn: bool = head["autolearn"]
         self.version: str = head["version"]  # differs whenever other cards may apply
-        self.bullets: list[str] = head["bullets"]  # checksums of what AGENTS.md says
         # Each card's checksum as a bullet and as a card; None if there are more than a session could be given.
         self.every_card: list[list[str]] | None = head["every_card"]
 
@@ -58,8 +57,12 @@ class Snapshot:
         pattern = internals.load_pattern(verdict["pattern"])
         return any(pattern.match(comparable(top + below)) for top in verdict["tops"])
 
+    def guides_over(self, cwd: str) -> list[tuple[str, str, list[str]]]:
+        """Of each guide that speaks for that folder: its own folder, its path, and the checksums of what it says."""
+        return [guide for guide in self._head["guides"] if is_within(cwd, guide[0])]
+
     def changes(self) -> str:
-        """Why it must be written again; empty if it need not be. `look` tells of AGENTS.md and card files."""
+        """Why it must be written again; empty if it need not be. `look` tells of guides and card files."""
         return self.setup_changes() + (f"outdated {self.version}" if self._is_outdated else "")
 
     def setup_changes(self) -> str:
@@ -68,7 +71,7 @@ class Snapshot:
         return changes + ("" if self._head["environment"] == excluded_by_environment() else "environment")
 
     def standing(self) -> dict[str, Any]:
-        """The `cards` that need no prompt, best first, their `rivals`, and the `outdated` bullets of AGENTS.md."""
+        """The `cards` that need no prompt, best first, their `rivals`, and the `outdated` bullets of the guides."""
         return internals.load_object(self._standing) or {"cards": [], "rivals": [], "outdated": []}
 
     def globs(self) -> dict[str, str]:

@@ -5,6 +5,7 @@ import os
 import shutil
 import sqlite3
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from updater import internals
@@ -30,7 +31,7 @@ _MOST_LISTED = 200
 
 # Bullets that the user has since spoken against. One that was retired as a duplicate is still true.
 _OUTDATED = """
-    SELECT placements.text, iif(reason = 'replaced', 'replaced', 'rejected') AS fate,
+    SELECT file, placements.text, iif(reason = 'replaced', 'replaced', 'rejected') AS fate,
         (SELECT id FROM cards s WHERE s.replaces = cards.id AND s.replaces != '' AND s.status = 'live') AS successor
     FROM placements JOIN cards ON id = card
     WHERE placements.checkout = ? AND place IN ('preference', 'fact')
@@ -88,7 +89,9 @@ def _write(store: Store, root: str, ending: bytes = b"") -> None:
     scope, exclusion = Scope(ctx), Exclusion.of(ctx)
     if not ending:  # a provisional one is written without the lock
         former_remotes.remember(ctx, exclusion)
-    placed = store.rows("SELECT card, text FROM placements WHERE checkout = ? AND place != 'absent'", root)
+    placed = store.rows(
+        "SELECT card, text, file, folder FROM placements WHERE checkout = ? AND place != 'absent'", root
+    )
     head = {
         "of": [FORMAT, root, inode(store_path())],
         "version": f"{freshness.revision(store)} {scope.view[2]}",
@@ -100,15 +103,22 @@ def _write(store: Store, root: str, ending: bytes = b"") -> None:
         "environment": excluded_by_environment(),
         "problem": ctx.settings.file_problem,
         "autolearn": autolearn.read(ctx).enabled,
-        "bullets": [checksum(text) for _, text in placed],
+        "guides": _guides(root, placed),
         "every_card": _every_card(scope),
     }
     narrowed = store.rows(_NARROWED, ctx.workspace, root)
-    lines = head, _standing(scope, [card for card, _ in placed], narrowed), _globs(root, narrowed)
+    lines = head, _standing(scope, [row["card"] for row in placed], narrowed), _globs(root, narrowed)
     ensure_home(freshness.SNAPSHOTS)
     data = "".join(f"{json.dumps(line)}\n" for line in lines).encode()
     write_whole(freshness.snapshot_path(root), data + ending, 0o600)
     cadence.copy_for_hooks(ctx)
+
+
+def _guides(root: str, placed: list[sqlite3.Row]) -> list[tuple[str, str, list[str]]]:
+    said: dict[tuple[str, str], list[str]] = {}
+    for _, text, name, folder in placed:
+        said.setdefault((folder, name), []).append(checksum(text))
+    return [(str(Path(root, folder)), str(Path(root, name)), texts) for (folder, name), texts in said.items()]
 
 
 def _excluded(exclusion: Exclusion, root: str) -> bool | dict[str, Any]:

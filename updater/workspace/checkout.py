@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 CARD_FOLDER = os.path.join(".agents", "cards")  # in a checkout
+AGENTS_MD = "AGENTS.md"
+# What a folder's guide may be called, in the order in which they are taken.
+GUIDE_NAMES = (AGENTS_MD, "CLAUDE.md", ".claude/CLAUDE.md")
 
 
 class Checkout:
@@ -37,10 +40,6 @@ class Checkout:
         from updater.workspace import marks
 
         return marks.load(self.mark) != marks.mark_of(self.root)
-
-    @property
-    def agents_md(self) -> str:
-        return os.path.join(self.root, "AGENTS.md")
 
     @property
     def is_worktree(self) -> bool:

@@ -26,7 +26,7 @@ _GIT_FILES = ("HEAD", "MERGE_HEAD", os.path.join("reftable", "tables.list"))
 
 
 class Look:
-    """AGENTS.md, git's HEAD and the card files as a sync found them. It may have failed, with `problem`."""
+    """The guides, git's HEAD and the card files as a sync found them. It may have failed, with `problem`."""
 
     def __init__(
         self, stamps: dict[str, str] | None = None, at: float = 0, partial: bool = False, problem: str = ""
@@ -46,9 +46,10 @@ def changes(stamps: dict[str, str]) -> str:
     return "".join([f"{path} {now}\n" for path, seen in stamps.items() if (now := stamp(path)) != seen])
 
 
-def look_at(checkout: Checkout) -> Look:
+def look_at(checkout: Checkout, guides: list[str]) -> Look:
     """Take it before a sync reads the files, so that a change during the sync is still noticed."""
-    paths = [checkout.agents_md, *(os.path.join(checkout.git_dir, name) for name in _GIT_FILES if checkout.git_dir)]
+    paths = [os.path.join(checkout.root, name) for name in guides]
+    paths += (os.path.join(checkout.git_dir, name) for name in _GIT_FILES if checkout.git_dir)
     partial = False
     for top in home_path("cards"), os.path.join(checkout.root, CARD_FOLDER):
         tree = sorted(os.walk(top))
@@ -68,11 +69,11 @@ def record(ctx: Context, look: Look) -> None:
     ctx.store.run("INSERT OR REPLACE INTO looks VALUES (?, ?, ?)", *values)
 
 
-def record_own_write(ctx: Context, written: str) -> None:
-    """`written` is the stamp that we gave AGENTS.md. It is no hand edit, and needs no sync."""
+def record_own_write(ctx: Context, guide: str, written: str) -> None:
+    """`written` is the stamp that we gave the guide. It is no hand edit, and needs no sync."""
     look = last_look(ctx)
     if look.stamps:
-        look.stamps[ctx.checkout.agents_md] = written
+        look.stamps[os.path.join(ctx.checkout.root, guide)] = written
         record(ctx, look)
 
 

@@ -64,6 +64,13 @@ class Setting:
         elif isinstance(self.default, tuple):
             items = text.split(os.pathsep if label == self.variable else "\n")
             return tuple(item.strip() for item in items if item.strip())
+        elif self.name == "file":
+            steps = [step for step in text.strip().replace("\\", "/").split("/") if step != "."]
+            if not word or (
+                word.endswith((".md", ".mdc")) and not {"", "..", "~"}.intersection(steps) and ":" not in word
+            ):
+                return "/".join(steps)
+            wanted = "a Markdown file inside the checkout, such as CLAUDE.md"
         elif not self.choices:
             return text.strip()
         elif word in self.choices:
@@ -94,6 +101,7 @@ class Settings:
     model_timeout = _setting(300, "Seconds to wait for one model call.", least=1)
     confirm_at = _setting(2, "Sessions that must show an inferred rule before it goes live.", least=1)
     write = _setting("auto", "How changes reach AGENTS.md.", ("auto", "review", "never"))
+    file = _setting("", "The top guide, from the checkout's top; empty for AGENTS.md, or CLAUDE.md in its place.")
     preferences = _setting("shared", "Whether preferences may be written to AGENTS.md.", ("shared", "private"))
     semantic = _setting("off", "Where embeddings join keyword search.", ("off", "tools", "hook"))
     embed_api = _setting("ollama", "The kind of embedding server.", ("ollama", "openai"))

@@ -1,13 +1,13 @@
-"""Whether Claude Code loads AGENTS.md. By default any CLAUDE.md at or above the session's folder hides it."""
+"""Whether Claude Code loads a guide. By default any CLAUDE.md at or above the session's folder hides AGENTS.md."""
 
 import os
 
 from updater.agents.adapters import Instructions
 from updater.agents.claude import home
-from updater.agents.loading import MISSING, peek
-from updater.store.home import folders_up
+from updater.agents.loading import is_same, peek
+from updater.store.home import folders_up, is_within
 
-_REMEDY = "Put the line `@AGENTS.md` in a CLAUDE.md beside AGENTS.md."
+_REMEDY = "Import the file in a CLAUDE.md beside it, with a line such as `@AGENTS.md`."
 _OWN_FILES = ("CLAUDE.md", "CLAUDE.local.md", os.path.join(".claude", "CLAUDE.md"))
 _BOTH, _FALLBACK = b"claude-md-and-agents-md", b"claude-md-or-agents-md"
 _FIRST_VERSION = [2, 1, 277]
@@ -15,14 +15,13 @@ _FIRST_VERSION = [2, 1, 277]
 _CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 
 
-def why_not_loaded(cwd: str, root: str) -> str:
-    agents_md = os.path.join(root, "AGENTS.md")
-    if not os.path.isfile(agents_md):
-        return MISSING
-    candidates = (os.path.join(folder, name) for folder in folders_up(cwd) for name in _OWN_FILES)
-    own = [path for path in candidates if os.path.isfile(path) and not _same(path, home("CLAUDE.md"))]
-    if any(_same(path, agents_md) or _imports(path, agents_md, cwd) for path in own):
+def why_not_loaded(cwd: str, root: str, folder: str, path: str) -> str:
+    own = _own_files(folders_up(cwd))
+    # An import from outside the session's folder needs the user's approval.
+    if any(is_same(each, path) or (is_within(path, cwd) and _imports(each, path)) for each in own):
         return ""
+    if not is_same(os.path.join(folder, "AGENTS.md"), path):
+        return f"Claude Code does not read {os.path.relpath(path, root)}"
     if _lacks_support():
         return "this version or provider of Claude Code may not read AGENTS.md"
     if (mode := _mode()) == _BOTH:
@@ -32,8 +31,16 @@ def why_not_loaded(cwd: str, root: str) -> str:
     return f"{os.path.relpath(own[0], root)} hides AGENTS.md" if own else ""
 
 
-def _same(one: str, other: str) -> bool:
-    return os.path.realpath(one) == os.path.realpath(other)
+def missing_import(folder: str, path: str) -> tuple[str, str] | None:
+    shared = [each for each in _own_files([folder]) if not each.endswith(".local.md")]
+    if not shared or any(is_same(each, path) or _imports(each, path) or peek(each) == peek(path) for each in shared):
+        return None
+    return shared[0], "@" + os.path.relpath(path, os.path.dirname(shared[0])).replace(os.sep, "/")
+
+
+def _own_files(folders: list[str]) -> list[str]:
+    candidates = [os.path.join(folder, name) for folder in folders for name in _OWN_FILES]
+    return [path for path in candidates if os.path.isfile(path) and not is_same(path, home("CLAUDE.md"))]
 
 
 def _lacks_support() -> bool:
@@ -50,11 +57,9 @@ def _mode() -> bytes:
     return rest.partition(b'"')[2].partition(b'"')[0] if found else _FALLBACK
 
 
-def _imports(path: str, agents_md: str, cwd: str) -> bool:
-    if not _same(cwd, os.path.dirname(agents_md)):  # one from outside the session's folder needs the user's approval
-        return False
-    names = (word[1:] for word in _prose(path) if word.startswith("@") and word.endswith("AGENTS.md"))
-    return any("\0" not in name and _same(os.path.join(os.path.dirname(path), name), agents_md) for name in names)
+def _imports(own: str, path: str) -> bool:
+    names = (word[1:] for word in _prose(own) if word.startswith("@"))
+    return any(is_same(os.path.join(os.path.dirname(own), name), path) for name in names)
 
 
 def _prose(path: str) -> list[str]:
@@ -69,4 +74,4 @@ def _prose(path: str) -> list[str]:
     return words
 
 
-INSTRUCTIONS = Instructions(why_not_loaded, _REMEDY)
+INSTRUCTIONS = Instructions(why_not_loaded, _REMEDY, missing_import)

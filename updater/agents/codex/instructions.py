@@ -1,34 +1,33 @@
-"""Whether Codex loads AGENTS.md. It reads from the git root down to the session's folder, up to a limit of bytes."""
+"""Whether Codex loads a guide. It takes one file from each folder down to the session's, with one budget for all."""
 
 import os
 
 from updater.agents.adapters import Instructions
 from updater.agents.codex import home
-from updater.agents.loading import hidden_by_ours, peek, why_overridden
+from updater.agents.loading import first_file, peek, why_not_first
 from updater.store.home import folders_up
 
-_REMEDY = "Codex needs a trusted project, no AGENTS.override.md, and an AGENTS.md within its `project_doc_max_bytes`."
+_REMEDY = (
+    "Codex needs a trusted project, and the bullets within its `project_doc_max_bytes`, in an AGENTS.md that nothing "
+    "overrides or in one of its `project_doc_fallback_filenames`."
+)
 _DEFAULT_LIMIT = 32 << 10
 
 
-def why_not_loaded(cwd: str, root: str) -> str:
-    if reason := why_overridden(root):
-        return reason
+def why_not_loaded(cwd: str, root: str, folder: str, path: str) -> str:
     config = peek(home("config.toml"))
+    fallbacks = _fallbacks_in(peek(os.path.join(root, ".codex", "config.toml"))) or _fallbacks_in(config)
+    names = ["AGENTS.override.md", "AGENTS.md", *fallbacks]
+    if reason := why_not_first("Codex", folder, path, names):
+        return reason
     if _distrusts(config, cwd, root):
         return "Codex has this project marked as untrusted"
-    path, limit = os.path.join(root, "AGENTS.md"), _limit(config, cwd, root)
-    if os.path.getsize(path) > limit and not _bullets_end_by(peek(path), limit):
-        return f"Codex reads only the first {limit:,} bytes of AGENTS.md"
+    above = [first_file(each, names) for each in folders_up(folder)[1:] if len(each) >= len(root)]
+    limit = _limit(config, cwd, root)
+    room = limit - sum(map(os.path.getsize, filter(None, above)))
+    if os.path.getsize(path) > room and not _bullets_end_by(peek(path), room):
+        return f"Codex reads only the first {limit:,} bytes of the guides on the way to its folder"
     return ""
-
-
-def hidden_file(cwd: str, root: str) -> str:
-    config = peek(home("config.toml"))
-    names = _fallbacks_in(peek(os.path.join(root, ".codex", "config.toml"))) or _fallbacks_in(config)
-    if not names or why_overridden(root) or _distrusts(config, cwd, root):
-        return ""
-    return hidden_by_ours(root, names)
 
 
 def _fallbacks_in(toml: bytes) -> list[str]:
@@ -74,4 +73,4 @@ def _bullets_end_by(text: bytes, limit: int) -> bool:
     return last_section >= 0 and 0 <= text.find(b"\n## ", last_section) <= limit
 
 
-INSTRUCTIONS = Instructions(why_not_loaded, _REMEDY, hidden_file)
+INSTRUCTIONS = Instructions(why_not_loaded, _REMEDY)

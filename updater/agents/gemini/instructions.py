@@ -1,27 +1,25 @@
-"""Whether Gemini CLI loads AGENTS.md. It reads only GEMINI.md, unless its settings or that file name it."""
+"""Whether Gemini CLI loads a guide. It reads only GEMINI.md, unless its settings or that file name it."""
 
 import os
 
 from updater.agents.adapters import Instructions
 from updater.agents.gemini import home
-from updater.agents.loading import MISSING, peek
+from updater.agents.loading import is_same, peek
 
-_REMEDY = 'Add "AGENTS.md" to `context.fileName` in Gemini CLI\'s settings.'
+_REMEDY = "Add the file's name to `context.fileName` in Gemini CLI's settings."
 
 
-def why_not_loaded(cwd: str, root: str) -> str:
-    agents_md, own = os.path.join(root, "AGENTS.md"), os.path.join(root, "GEMINI.md")
-    if not os.path.isfile(agents_md):
-        return MISSING
-    if os.path.realpath(own) == os.path.realpath(agents_md) or _imports_it(own):
+def why_not_loaded(cwd: str, root: str, folder: str, path: str) -> str:
+    own, name = os.path.join(folder, "GEMINI.md"), path[len(folder) :].lstrip(os.sep).replace(os.sep, "/")
+    if is_same(own, path) or _imports(own, name.encode()):
         return ""
     names = _file_names(os.path.join(cwd, ".gemini", "settings.json")) or _file_names(home("settings.json"))
-    return "" if b'"AGENTS.md"' in names else "Gemini CLI is not set to read AGENTS.md"
+    return "" if f'"{name}"'.encode() in names else f"Gemini CLI is not set to read {name}"
 
 
-def _imports_it(path: str) -> bool:
+def _imports(path: str, name: bytes) -> bool:
     prose = b"".join(peek(path).removeprefix(b"\xef\xbb\xbf").split(b"`")[::2])
-    return any(word in (b"@AGENTS.md", b"@./AGENTS.md") for word in prose.split())
+    return any(word in (b"@" + name, b"@./" + name) for word in prose.split())
 
 
 def _file_names(settings: str) -> bytes:

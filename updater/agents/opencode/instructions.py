@@ -1,24 +1,18 @@
-"""Whether OpenCode loads AGENTS.md. Both lines read each one from the session's folder up to the checkout's top."""
+"""Whether OpenCode loads a guide. Both lines read each AGENTS.md above the session, and only 1.x a CLAUDE.md."""
 
 import os
 
-from updater.agents import FALLBACK_FILE
 from updater.agents.adapters import Instructions
-from updater.agents.loading import MISSING, hidden_by_ours
+from updater.agents.loading import why_not_first
 
 _SWITCH = "OPENCODE_DISABLE_PROJECT_CONFIG"
-_REMEDY = f"Unset {_SWITCH}."
+_REMEDY = f"OpenCode needs the bullets in an AGENTS.md, or a link of that name, and {_SWITCH} unset."
 
 
-def why_not_loaded(cwd: str, root: str) -> str:
-    if not os.path.isfile(os.path.join(root, "AGENTS.md")):
-        return MISSING
-    return f"{_SWITCH} is set" if os.environ.get(_SWITCH, "").lower() in ("1", "true") else ""
+def why_not_loaded(cwd: str, root: str, folder: str, path: str) -> str:
+    if os.environ.get(_SWITCH, "").lower() in ("1", "true"):
+        return f"{_SWITCH} is set"
+    return why_not_first("OpenCode 2", folder, path, ["AGENTS.md"])
 
 
-def hidden_file(cwd: str, root: str) -> str:
-    """From 1.x; 2.x never reads it."""
-    return "" if why_not_loaded(cwd, root) else hidden_by_ours(root, [FALLBACK_FILE])
-
-
-INSTRUCTIONS = Instructions(why_not_loaded, _REMEDY, hidden_file, shim_restores=True)
+INSTRUCTIONS = Instructions(why_not_loaded, _REMEDY)

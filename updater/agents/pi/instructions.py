@@ -1,18 +1,13 @@
-"""Whether pi loads AGENTS.md. It takes one file from each folder above the session, whole."""
+"""Whether pi loads a guide. It takes one file from each folder above the session, whole."""
 
-from updater.agents import FALLBACK_FILE
 from updater.agents.adapters import Instructions
-from updater.agents.loading import hidden_by_ours, why_overridden
+from updater.agents.loading import why_not_first
 
-_REMEDY = "Move the text of AGENTS.override.md into AGENTS.md and delete it."
-
-
-def why_not_loaded(cwd: str, root: str) -> str:
-    return why_overridden(root)
+_REMEDY = "Keep the bullets in the folder's first of AGENTS.override.md, AGENTS.md and CLAUDE.md, or link it to theirs."
 
 
-def hidden_file(cwd: str, root: str) -> str:
-    return "" if why_overridden(root) else hidden_by_ours(root, [FALLBACK_FILE])
+def why_not_loaded(cwd: str, root: str, folder: str, path: str) -> str:
+    return why_not_first("pi", folder, path, ["AGENTS.override.md", "AGENTS.md", "CLAUDE.md"])
 
 
-INSTRUCTIONS = Instructions(why_not_loaded, _REMEDY, hidden_file, shim_restores=True)
+INSTRUCTIONS = Instructions(why_not_loaded, _REMEDY)

@@ -1,5 +1,6 @@
 """The changes that a person makes to cards. Each is one run, reaches AGENTS.md at once, and can be undone."""
 
+import os
 import time
 import uuid
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -12,11 +13,12 @@ from updater.app.curate.publish import publish
 from updater.app.curate.sync import catch_up
 from updater.app.learn import embeddings
 from updater.cards import files, queries, runs
+from updater.cards.comparison import KnownCards
 from updater.cards.merge import replacement
-from updater.cards.model import Card, Evidence, Kind, Status
+from updater.cards.model import Card, Evidence, Kind, Proposal, Status
 from updater.cards.operations import Add, Change, Operation, Sight, apply, taken_over
 from updater.cards.reasons import Reason, sentence
-from updater.cards.wording import fingerprint, naming_scope
+from updater.cards.wording import fingerprint, naming_scope, without_scope
 from updater.errors import LearnmdError
 from updater.language.similarity import relation
 from updater.safety.hygiene import as_bullet
@@ -42,7 +44,9 @@ def add(
     paths: Sequence[str] = (),
 ) -> Outcome:
     """Save a rule that the user typed. It is private if it is about them, unless they say, and waits if it is risky."""
-    wording = naming_scope(_typed_bullet(text), paths, language)
+    bullet = _typed_bullet(text)
+    paths = paths or (() if reach == "global" else _package_paths(ctx, bullet))
+    wording = naming_scope(bullet, paths, language)
     risk = hazard(wording)
     new = Card(
         workspace=ctx.workspace,
@@ -72,7 +76,7 @@ def add(
             return card.origin != "file" and card.scope == new.scope
 
         alike = [card for card in queries.known_cards(ctx) if narrowing(card) == narrowing(new)]
-        verdicts = [(card, relation(card.text, wording)) for card in alike]
+        verdicts = [(card, relation(without_scope(card.text, paths), without_scope(wording, paths))) for card in alike]
         twins = [card for card, verdict in verdicts if verdict == "same" and is_peer(card)]
         card = min(twins, key=lambda twin: twin.status != "live", default=new)
         yield Sight(card.id, evidence) if twins else Add(new, (evidence,))
@@ -218,6 +222,19 @@ def _withdraw_exports(ctx: Context, cards: Collection[str]) -> list[str]:
     from updater.app.transfer.export import withdraw  # it loads YAML, which few changes need
 
     return withdraw(ctx, paths)
+
+
+def _package_paths(ctx: Context, bullet: str) -> tuple[str, ...]:
+    """A rule that is typed inside a package does not reverse the repository's."""
+    root, cwd = ctx.checkout.root, os.path.realpath(ctx.cwd)
+    if cwd == root:
+        return ()
+    from updater.mining import packages
+
+    if not (package := packages.package_of(root, [os.path.relpath(cwd, root).replace(os.sep, "/")])):
+        return ()
+    typed = Proposal(excerpt="", quote=bullet, text=bullet, kind="preference")
+    return packages.paths_of(typed, root, package, KnownCards(queries.known_cards(ctx)), is_judged=False)
 
 
 def _typed_bullet(text: str) -> str:

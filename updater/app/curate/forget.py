@@ -4,7 +4,7 @@ import time
 
 from updater.agents_md import baseline
 from updater.agents_md.baseline import Baseline
-from updater.agents_md.patch import Patch
+from updater.agents_md.patch import dump_patches, load_patches
 from updater.app.curate import changes
 from updater.app.curate.lookup import find_card
 from updater.app.curate.outcome import Outcome
@@ -30,7 +30,7 @@ def forget_card(ctx: Context, name: str) -> Outcome:
     outcome = changes.change(ctx, "forget", lambda: [retire])
     if (placed := (baseline.load(ctx) or Baseline()).placements.get(card.id)) and placed.is_bullet:
         raise LearnmdError(
-            f"Card {card.id} is retired, but learnmd may not take its bullet out of AGENTS.md now; "
+            f"Card {card.id} is retired, but learnmd may not take its bullet out of {placed.file} now; "
             f"delete the bullet and run `learnmd forget {card.id}` again. {ctx.settings.problem}".strip()
         )
     with ctx.store.transaction():
@@ -40,11 +40,11 @@ def forget_card(ctx: Context, name: str) -> Outcome:
         _drop_from_patches(ctx, card.id)
         apply(ctx.store, [Erase(card.id)], Actor("user"))
     scrub(ctx)
-    return Outcome([], set(), outcome.diff, [*outcome.notes, f"Forgot card {card.id} and its quotes."])
+    return Outcome([], {}, outcome.diff, [*outcome.notes, f"Forgot card {card.id} and its quotes."])
 
 
 def forget_workspace(ctx: Context, alias: str = "") -> int:
-    """Erase a workspace, by default this one, and return how many cards it had. Its AGENTS.md is left as it is."""
+    """Erase a workspace, by default this one, and return how many cards it had. Its guides are left as they are."""
     store = ctx.store
     workspace = store.value("SELECT workspace FROM aliases WHERE alias = ?", alias) if alias else ctx.workspace
     if workspace is None:
@@ -77,8 +77,8 @@ def forget_workspace(ctx: Context, alias: str = "") -> int:
 def _drop_from_patches(ctx: Context, card: str) -> None:
     wordings = ctx.store.column("SELECT fingerprint FROM wordings WHERE card = ?", card)
     for run, text in ctx.store.rows("SELECT id, patch FROM runs WHERE instr(patch, ?)", f'"{card}"'):
-        patch = Patch.loads(text).without(card, wordings)
-        runs.set_patch(ctx.store, run, patch.dumps() if patch.bullets else None)
+        patches = (patch.without(card, wordings) for patch in load_patches(text))
+        runs.set_patch(ctx.store, run, dump_patches(patch for patch in patches if patch.bullets))
 
 
 def _drop_context(ctx: Context, transcripts: list[str]) -> None:

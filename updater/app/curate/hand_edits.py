@@ -1,27 +1,29 @@
-"""Taking in what people and git did to AGENTS.md."""
+"""Taking in what people and git did to the guides."""
 
 import contextlib
 import dataclasses
 import json
-import os
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from functools import cache
 
 from updater import __version__
 from updater.agents_md import baseline, file, versions
 from updater.agents_md.baseline import Baseline
-from updater.agents_md.document import Document, parse
-from updater.agents_md.history import Inquiry
+from updater.agents_md.document import Bullet
+from updater.agents_md.finding import guide_names, read_layout
+from updater.agents_md.history import History, Inquiry
+from updater.agents_md.layout import Guide, Layout, folders_over
 from updater.agents_md.matching import Catalog, match, missing
 from updater.agents_md.reconcile import Reconciler, Reconciliation
 from updater.app.curate.opening import finish_merges
 from updater.cards import queries
+from updater.cards.model import Card
 from updater.cards.operations import HAND_EDIT, apply
 from updater.errors import LearnmdError
 from updater.store import carryover
-from updater.store.home import stamp
 from updater.workspace import freshness
 from updater.workspace.context import Context
+from updater.workspace.exclusion import Exclusion
 
 _LOOKS = 5
 # A change to some cards writes only their bullets. Besides those, it looks at the cards that are or were in a file, and
@@ -32,65 +34,60 @@ _CONCERNED = f"""(?2 IS NULL OR id IN {_NEAR} OR replaces IN {_NEAR}
 
 
 class NotNowError(LearnmdError):
-    """The file is in git's or an editor's hands. It will be ours again without anything being fixed."""
-
-
-@dataclass(frozen=True)
-class Guide:
-    """AGENTS.md, with every hand edit in it accounted for."""
-
-    path: Path
-    data: bytes | None
-    document: Document
-    baseline: Baseline
-    not_ours: str  # why it must not be written, and why a bullet that it lacks was not taken out
+    """A guide is in git's or an editor's hands. It will be ours again without anything being fixed."""
 
 
 def take_in_siblings(ctx: Context) -> None:
     """A bullet deleted in another checkout must not be delivered in this one. Their problems are reported there."""
     for other in baseline.load_others(ctx):
-        if not other.is_gone and (not other.stamp or stamp(os.path.join(other.root, "AGENTS.md")) != other.stamp):
+        if not other.is_gone and other.has_changed:
             with contextlib.suppress(LearnmdError, OSError):
                 sibling = Context(ctx.store, other.root)
                 if sibling.workspace == ctx.workspace:
                     take_in(sibling)
 
 
-def take_in(ctx: Context) -> Guide:
-    """Reconcile the file with its baseline. The caller holds the writer's lock."""
+def take_in(ctx: Context) -> tuple[Layout, Baseline]:
+    """The guides, with every hand edit in them accounted for. The caller holds the writer's lock."""
     finish_merges(ctx.store)
     for _ in range(_LOOKS):
-        if guide := _look(ctx):
-            return guide
-    raise NotNowError("AGENTS.md keeps being saved, so it is left alone; run `learnmd learn` afterwards.")
+        if seen := _look(ctx):
+            return seen
+    raise NotNowError(f"{_top(ctx)} keeps being saved, so it is left alone; run `learnmd learn` afterwards.")
 
 
-def _look(ctx: Context) -> Guide | None:
-    """None if the file was saved meanwhile: what was read may be half of it, which would look like deletions."""
+def _guide_names(ctx: Context) -> list[str]:
+    scopes = "SELECT DISTINCT paths FROM cards WHERE workspace = ? AND status = 'live' AND paths != ''"
+    wanted = {folder for paths in ctx.store.column(scopes, ctx.workspace) for folder in folders_over(paths.split("\n"))}
+    exclusion = cache(lambda: Exclusion.of(ctx))
+    return guide_names(ctx.checkout.root, ctx.settings.file, wanted, lambda path: exclusion().covers(path))
+
+
+def _top(ctx: Context) -> str:
+    return baseline.files(ctx)[0]
+
+
+def _look(ctx: Context) -> tuple[Layout, Baseline] | None:
+    """None if a file was saved meanwhile: what was read may be half of it, which would look like deletions."""
     if operation := versions.underway(ctx.checkout):
-        raise NotNowError(f"A {operation} is under way, so AGENTS.md is left alone; run `learnmd learn` after it.")
-    path = file.target(ctx.checkout)
-    file.recover(ctx, path)
-    position = versions.position(ctx.checkout)
-    now = dataclasses.replace(position, stamp=stamp(str(path)))
-    data = file.read(path)
-    document = parse(data or b"")
-    if document.conflicted:
-        raise NotNowError(
-            "AGENTS.md holds conflict markers, so it is left alone; resolve them and run `learnmd learn`."
-        )
-    guide = Guide(path, data, document, now, _why_not_ours(ctx, path, data, document))
-    old = baseline.load(ctx)
+        raise NotNowError(f"A {operation} is under way, so {_top(ctx)} is left alone; run `learnmd learn` after it.")
+    file.recover(ctx)
+    position, old = versions.position(ctx.checkout), baseline.load(ctx)
+    found = read_layout(ctx.checkout.root, _guide_names(ctx), old.holding if old else ())
+    layout = Layout(_checked(ctx, guide) for guide in found.guides.values())
+    guides = layout.guides.values()
+    now = dataclasses.replace(position, files=list(layout.guides), stamp=" ".join(guide.stamp for guide in guides))
     # Once reconciling has found nothing to do in these, it need not look at them again.
-    inputs = f"{__version__} {file.digest(data)} {freshness.revision(ctx.store)} {ctx.settings.preferences}"
+    inputs = f"{__version__} {file.digest(b''.join(guide.document.data for guide in guides))}"
+    inputs += f" {freshness.revision(ctx.store)} {ctx.settings.preferences}"
     inputs += f" {sum(other.is_gone for other in baseline.load_others(ctx))}"
     settled = f"settled: {ctx.checkout.root}"
     if old and dataclasses.replace(old, placements={}) == now and ctx.state(settled) == inputs:
-        return dataclasses.replace(guide, baseline=old) if file.is_settled(path, now.stamp) else None
-    outcome = _reconcile(ctx, guide, old or Baseline())
+        return (layout, old) if _is_settled(layout) else None
+    outcome = _reconcile(ctx, layout, old or Baseline(), now)
     if versions.position(ctx.checkout) != position or versions.underway(ctx.checkout):
-        raise NotNowError("git is changing the checkout, so AGENTS.md is left alone; run `learnmd learn` after it.")
-    if not file.is_settled(path, now.stamp):
+        raise NotNowError(f"git is changing the checkout, so {_top(ctx)} is left alone; run `learnmd learn` after it.")
+    if not _is_settled(layout):
         return None
     now = dataclasses.replace(now, placements=outcome.placements)
     if now != old or outcome.operations:
@@ -101,32 +98,57 @@ def _look(ctx: Context) -> Guide | None:
         ctx.set_state(settled, inputs)
     if outcome.operations:
         carryover.save(ctx.store)
-    return dataclasses.replace(guide, baseline=now)
+    return layout, now
 
 
-def _why_not_ours(ctx: Context, path: Path, data: bytes | None, document: Document) -> str:
-    tracked = versions.Versions(ctx.checkout, str(path)) if ctx.checkout.git_dir else None
-    if data is None:
+def _is_settled(layout: Layout) -> bool:
+    return all(file.is_settled(guide.path, guide.stamp) for guide in layout.guides.values())
+
+
+def _checked(ctx: Context, guide: Guide) -> Guide:
+    if guide.document.conflicted:
+        raise NotNowError(f"{guide.name} holds conflict markers, so it is left alone; run `learnmd resolve`.")
+    return dataclasses.replace(guide, not_ours=_why_not_ours(ctx, guide))
+
+
+def _why_not_ours(ctx: Context, guide: Guide) -> str:
+    tracked = versions.Versions(ctx.checkout, [guide.name]) if ctx.checkout.git_dir else None
+    if guide.data is None:
         return "git has it but this checkout leaves it out" if tracked and tracked.is_left_out() else ""
-    if line := document.generated_line:
+    if line := guide.document.generated_line:
         return f"line {line} says that it is generated"
     return ".gitattributes says that it is generated" if tracked and tracked.is_marked_generated() else ""
 
 
-def _reconcile(ctx: Context, guide: Guide, old: Baseline) -> Reconciliation:
-    catalog, document, now = load_catalog(ctx), guide.document, guide.baseline
-    matched = match(document, catalog, old.placements)
-    absent = [] if guide.not_ours else missing(document, matched, catalog, old.placements)
+def _reconcile(ctx: Context, layout: Layout, old: Baseline, now: Baseline) -> Reconciliation:
+    catalog = load_catalog(ctx)
+    matched = match(layout, catalog, old.placements)
+    absent: dict[str, list[Card]] = {}
+    for card in missing(layout, matched, catalog, old.placements):
+        name = was.file if (was := old.placements.get(card.id)) else layout.home_of(card).name
+        if not (name in layout.guides and layout.guides[name].not_ours):
+            absent.setdefault(layout.folder_of(name), []).append(card)
+
+    @cache
+    def history_of(folder: str) -> History:
+        names = [name for name in (*now.files, *old.files) if layout.folder_of(name) == folder]
+        inquiry = Inquiry(ctx.checkout, names, old, now)
+        return _history(inquiry, catalog, absent.get(folder, []), layout.bullets_in(folder), matched)
+
+    return Reconciler(old, now, layout, history_of, catalog).run(matched, absent)
+
+
+def _history(
+    inquiry: Inquiry, catalog: Catalog, absent: Sequence[Card], bullets: Sequence[Bullet], matched: Mapping[Bullet, str]
+) -> History:
     ids = {card.id for card in absent}
     lost = {text for card in ids for text in catalog.wordings_of(card)}
     ours = [card.id for card in catalog.cards.values() if card.id in catalog.written_at and card.origin != "adopted"]
-    written = {
-        text: catalog.written_at.get(card, old.at) for card in (*ours, *ids) for text in catalog.wordings_of(card)
-    }
+    at = inquiry.old.at
+    written = {text: catalog.written_at.get(card, at) for card in (*ours, *ids) for text in catalog.wordings_of(card)}
     others = [other for other in catalog.others if other.cards & ids]
-    dated = len(matched) < len(document.bullets) or not catalog.taken_out.keys().isdisjoint(matched.values())
-    history = Inquiry(ctx.checkout, str(guide.path), old, now).history(lost, written, others, dated)
-    return Reconciler(old, now, document, history, catalog).run(matched, absent)
+    dated = any(bullet not in matched or matched[bullet] in catalog.taken_out for bullet in bullets)
+    return inquiry.history(lost, written, others, dated)
 
 
 def load_catalog(ctx: Context) -> Catalog:

@@ -108,7 +108,7 @@ def repeats(ctx: Context) -> dict[str, int]:
     return dict(map(tuple, ctx.store.rows(_REPEATS, ctx.workspace, SAME_PROMPT_SECONDS)))
 
 
-def describe(card: Card, evidence: list[Evidence], written: set[str]) -> dict[str, Any]:
+def describe(card: Card, evidence: list[Evidence], written: dict[str, str]) -> dict[str, Any]:
     shown = ("quote", "transcript", "agent", "session")
     return {name: getattr(card, name) for name in queries.FIELDS if name not in ("workspace", "reason_detail")} | {
         "reason": card.why,
@@ -116,6 +116,7 @@ def describe(card: Card, evidence: list[Evidence], written: set[str]) -> dict[st
         "said_at": iso(card.said_at),
         "created_at": iso(card.created_at),
         "in_agents_md": card.id in written,
+        "guide": written.get(card.id, ""),
         "evidence": [{name: getattr(each, name) for name in shown} | {"at": iso(each.at)} for each in evidence],
     }
 

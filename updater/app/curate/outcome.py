@@ -1,6 +1,7 @@
 """What a run changed, for any front to show."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from updater.app.curate.publish import Publication
@@ -16,19 +17,19 @@ _NEVER_MISSED = ("passed_over", "dropped")
 @dataclass(frozen=True)
 class Outcome:
     cards: list[Card]  # those whose text, status or reach changed, as they are now
-    written: set[str]  # which of them this checkout's AGENTS.md holds
+    written: Mapping[str, str]  # the guide of each card that this checkout's guides hold
     diff: str
     notes: list[str]
 
     def summary(self) -> str:
         """One line; empty if nothing changed."""
         live = [card for card in self.cards if card.status == "live"]
-        written = sum(card.id in self.written for card in live)
+        written = Counter(self.written[card.id] for card in live if card.id in self.written)
         waiting = sum(card.status == "candidate" and not card.is_hunch for card in self.cards)
         review = "waiting for" if waiting <= SHORT_LIST else f"held, with the best {SHORT_LIST} in"
         counts = (
-            (written, "in AGENTS.md"),
-            (len(live) - written, "for injection only"),
+            *((count, f"in {guide}") for guide, count in written.items()),
+            (len(live) - written.total(), "for injection only"),
             (waiting, f"{review} `learnmd review`"),
             (sum(card.status == "retired" and card.reason not in _NEVER_MISSED for card in self.cards), "retired"),
             (sum(card.status == "retired" and card.reason in _NEVER_MISSED for card in self.cards), "dropped"),

@@ -1,23 +1,22 @@
-"""Bringing AGENTS.md up to date with the cards."""
+"""Bringing the guides up to date with the cards."""
 
 import dataclasses
 import difflib
 import itertools
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from updater.agents import FALLBACK_FILE, FALLBACK_POINTER
 from updater.agents_md import baseline, file, removals, versions
 from updater.agents_md.baseline import Baseline
-from updater.agents_md.document import parse
+from updater.agents_md.layout import Guide, Layout
 from updater.agents_md.matching import Catalog, match, place
-from updater.agents_md.patch import make_patch
-from updater.agents_md.plan import Planner, Policy
+from updater.agents_md.patch import Patch, dump_patches, make_patch
+from updater.agents_md.plan import Plan, Planner, Policy
 from updater.agents_md.splice import splice
-from updater.app.curate.hand_edits import Guide, NotNowError, load_catalog, take_in
+from updater.app.curate.hand_edits import NotNowError, load_catalog, take_in
 from updater.cards import queries
-from updater.cards.model import Card
+from updater.cards.model import Card, Kind
 from updater.cards.operations import HAND_EDIT, Actor, Change, apply
 from updater.cards.wording import fingerprint
 from updater.errors import LearnmdError
@@ -29,7 +28,7 @@ from updater.workspace.context import Context
 # Set once the user has run `learn` in the workspace.
 INVITED = "invited"
 ATTEMPTS = 5
-_SAID_WHY = "said why AGENTS.md is left alone"
+_SAID_WHY = "said why {} is left alone"
 _FOLDERS_SEARCHED = 5000
 _LIBRARIES = ("node_modules", "site-packages")
 
@@ -54,83 +53,123 @@ def publish(
     if ctx.settings.write == "never":
         return Publication()
     if problem := ctx.settings.problem:
-        return Publication(notes=[f"AGENTS.md is left alone until the settings are mended. {problem}"], postponed=True)
-    policy = Policy(fill, ctx.settings.write == "review", drafts, only)
+        note = f"{baseline.files(ctx)[0]} is left alone until the settings are mended. {problem}"
+        return Publication(notes=[note], postponed=True)
+    writer = _Writer(ctx, actor, Policy(fill, ctx.settings.write == "review", drafts, only), automatic)
     with writer_lock(ctx.workspace):
         for _ in range(ATTEMPTS):
             try:
-                guide = take_in(ctx)
+                layout, seen = take_in(ctx)
             except NotNowError as reason:
-                return Publication(notes=[str(reason)], postponed=True)
-            if publication := _attempt(ctx, actor, guide, policy, automatic):
-                return publication
-    raise LearnmdError("AGENTS.md kept changing while learnmd tried to write it; the cards are kept, so rerun.")
+                return Publication(writer.diff, [*writer.notes, str(reason)], postponed=True)
+            if not (changed := writer.attempt(layout, seen)):
+                return writer.result()
+    raise LearnmdError(f"{changed} kept changing while learnmd tried to write it; the cards are kept, so rerun.")
 
 
-def _attempt(ctx: Context, actor: Actor, guide: Guide, policy: Policy, automatic: bool) -> Publication | None:
-    catalog = load_catalog(ctx)
-    matched = match(guide.document, catalog, guide.baseline.placements)
-    sessions = queries.session_counts(ctx.store, ctx.workspace)
-    changes = Planner(guide.document, matched, guide.baseline.held, catalog, sessions, policy).plan()
-    if not changes.edits:
-        if not ctx.is_dry_run:
-            file.discard_draft(guide.path)
-        if news := {card: state for card, state in changes.published.items() if catalog.published.get(card) != state}:
-            baseline.save(ctx, guide.baseline, news)
-        return Publication()
-    if guide.not_ours:
-        return Publication(notes=_once(ctx, guide.not_ours))
-    if _reject_deleted(
-        ctx, guide, [catalog.cards[card] for card in changes.published if card not in catalog.published]
-    ):
-        return None
-    hides_fallback = guide.data is None and os.path.isfile(os.path.join(ctx.checkout.root, FALLBACK_FILE))
-    if automatic and (reason := _reason_to_stay_out(ctx, guide, hides_fallback)):
-        return Publication(notes=_once(ctx, reason, "; run `learnmd learn` to write it"))
-    after = splice(parse(f"{FALLBACK_POINTER}\n".encode()) if hides_fallback else guide.document, changes.edits)
-    if not ctx.is_dry_run:
-        patch = make_patch(guide.data, after, changes, catalog.published).dumps()
-        written = baseline_after(guide, after, catalog)
-        write = file.Write(guide.data, after, written, changes.published, actor.run, patch)
-        if not file.replace(ctx, guide.path, write):
-            return None
-    return Publication(diff(guide.data, after))
+class _Writer:
+    """Writes one guide after another. One that cannot be written does not hold up the rest."""
+
+    def __init__(self, ctx: Context, actor: Actor, policy: Policy, automatic: bool) -> None:
+        self.ctx, self.actor, self.policy, self.automatic = ctx, actor, policy, automatic
+        self.diff, self.notes, self.patches = "", list[str](), list[Patch]()
+        self.failures: dict[str, str] = {}
+
+    def result(self) -> Publication:
+        if self.failures and not self.diff:
+            raise LearnmdError(" ".join(self.failures.values()))
+        return Publication(self.diff, [*self.notes, *self.failures.values()])
+
+    def attempt(self, layout: Layout, seen: Baseline) -> str:
+        """Returns the name of a guide that must be looked at again first, if any."""
+        ctx, catalog = self.ctx, load_catalog(self.ctx)
+        sessions = queries.session_counts(ctx.store, ctx.workspace)
+        matched = match(layout, catalog, seen.placements)
+        plans = {
+            name: Planner(layout, guide, matched, seen.held, catalog, sessions, self.policy).plan()
+            for name, guide in layout.guides.items()
+        }
+        self._note_unedited(layout, seen, catalog, plans)
+        is_new_here = not any(guide.document.outline for guide in layout.guides.values())
+        for name, plan in plans.items():
+            guide = layout.guides[name]
+            if not plan.edits or name in self.failures:
+                continue
+            if guide.not_ours:
+                self.notes += _once(ctx, name, guide.not_ours)
+            elif _reject_deleted(ctx, guide, [catalog.cards[c] for c in plan.published if c not in catalog.published]):
+                return name
+            elif self.automatic and is_new_here and (reason := _reason_to_stay_out(ctx)):
+                self.notes += _once(ctx, name, reason, "; run `learnmd learn` to write it")
+            else:
+                try:
+                    if not (written := self._write(layout, seen, guide, plan, catalog)):
+                        return name
+                    layout, seen = written
+                except LearnmdError as failure:
+                    self.failures[name] = str(failure)
+        return ""
+
+    def _note_unedited(self, layout: Layout, seen: Baseline, catalog: Catalog, plans: Mapping[str, Plan]) -> None:
+        """Their bullets are as they should be, which may be news."""
+        news: dict[str, tuple[Kind, str]] = {}
+        for name, plan in plans.items():
+            if not plan.edits:
+                news |= {card: state for card, state in plan.published.items() if catalog.published.get(card) != state}
+                if not self.ctx.is_dry_run:
+                    file.discard_draft(layout.guides[name].path)
+        if news:
+            baseline.save(self.ctx, seen, news)
+
+    def _write(
+        self, layout: Layout, seen: Baseline, guide: Guide, plan: Plan, catalog: Catalog
+    ) -> tuple[Layout, Baseline] | None:
+        after = splice(guide.document, plan.edits)
+        if not self.ctx.is_dry_run:
+            layout = layout.with_data(guide.name, after)
+            seen = baseline_after(layout, seen, catalog)
+            patches = [*self.patches, make_patch(guide.name, guide.data, after, plan, catalog.published)]
+            write = file.Write(
+                guide.name, guide.data, after, seen, plan.published, self.actor.run, dump_patches(patches)
+            )
+            if not file.replace(self.ctx, write):
+                return None
+            self.patches = patches
+        self.diff += diff(guide.name, guide.data, after)
+        return layout, seen
 
 
 def _reject_deleted(ctx: Context, guide: Guide, first_timers: list[Card]) -> bool:
     """An old transcript must not bring back a bullet that was deleted before learnmd first looked."""
     cards = {fingerprint(card.text): card for card in first_timers if card.is_ours}
     said = {text: card.said_at for text, card in cards.items()}
-    deleted = removals.deleted_since(ctx.checkout, str(guide.path), guide.document, said)
-    rejected = {"status": "rejected", "reason": "deleted"}
+    deleted = removals.deleted_since(ctx.checkout, guide, said)
+    rejected = {"status": "rejected", "reason": "deleted", "reason_detail": guide.name}
     apply(
         ctx.store, [Change(cards[t].id, rejected | {"said_at": at}, "rejected") for t, at in deleted.items()], HAND_EDIT
     )
     return bool(deleted)
 
 
-def baseline_after(guide: Guide, data: bytes | None, catalog: Catalog) -> Baseline:
-    document = parse(data or b"")
-    matched = match(document, catalog, guide.baseline.placements)
-    placements = place(document, matched, catalog.cards.values(), guide.baseline.held)
-    return dataclasses.replace(guide.baseline, stamp="", placements=placements)
+def baseline_after(layout: Layout, before: Baseline, catalog: Catalog) -> Baseline:
+    """Of guides that we are about to write."""
+    placements = place(layout, match(layout, catalog, before.placements), catalog.cards, before.held)
+    return dataclasses.replace(before, stamp="", placements=placements)
 
 
-def diff(before: bytes | None, after: bytes | None) -> str:
+def diff(name: str, before: bytes | None, after: bytes | None) -> str:
     """Redacted, since it ends up in agents' sessions and its context lines are anybody's text."""
     old, new = ([line.decode("utf-8-sig") for line in (data or b"").splitlines()] for data in (before, after))
-    source, target = "/dev/null" if before is None else "a/AGENTS.md", "/dev/null" if after is None else "b/AGENTS.md"
+    source, target = "/dev/null" if before is None else f"a/{name}", "/dev/null" if after is None else f"b/{name}"
     return "".join(f"{redact(line)}\n" for line in difflib.unified_diff(old, new, source, target, n=2, lineterm=""))
 
 
-def _reason_to_stay_out(ctx: Context, guide: Guide, hides_fallback: bool) -> str:
-    if guide.document.sections or ctx.state(INVITED) or ctx.settings.is_set("write"):
+def _reason_to_stay_out(ctx: Context) -> str:
+    if ctx.state(INVITED) or ctx.settings.is_set("write"):
         return ""
     root = ctx.checkout.root
     if is_within(os.path.realpath(os.path.expanduser("~")), root) or (not ctx.checkout.git_dir and _has_checkout(root)):
         return "agents would load it in every project below this folder"
-    if hides_fallback:
-        return f"creating it would hide {FALLBACK_FILE} from some agents"
     return "other people commit here" if versions.has_other_committers(ctx.checkout) else ""
 
 
@@ -146,8 +185,8 @@ def _has_checkout(root: str) -> bool:
     return len(folders) > _FOLDERS_SEARCHED
 
 
-def _once(ctx: Context, reason: str, remedy: str = "") -> list[str]:
-    if ctx.state(_SAID_WHY) == reason:
+def _once(ctx: Context, name: str, reason: str, remedy: str = "") -> list[str]:
+    if ctx.state(_SAID_WHY.format(name)) == reason:
         return []
-    ctx.set_state(_SAID_WHY, reason)
-    return [f"AGENTS.md is left alone, as {reason}, and cards are injected instead{remedy}."]
+    ctx.set_state(_SAID_WHY.format(name), reason)
+    return [f"{name} is left alone, as {reason}, and cards are injected instead{remedy}."]

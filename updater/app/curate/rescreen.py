@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from updater.agents_md import baseline
-from updater.agents_md.patch import Patch
+from updater.agents_md.patch import Patch, dump_patches
 from updater.app.curate.scrub import scrub
 from updater.cards import files, operations, queries, runs
 from updater.cards.model import Card, Evidence
@@ -95,7 +95,6 @@ def _redact_everything(ctx: Context, cards: list[Card]) -> bool:
     leaky = [name for name, saved in notes if excerpts.redacted_again(saved) != saved]
     index.rewrite_notes(store, leaky, excerpts.redacted_again)
     for run, text in store.rows("SELECT id, patch FROM runs WHERE workspace = ? AND patch NOT NULL", ctx.workspace):
-        if (patch := redact_within(json.loads(text))) != json.loads(text):
-            # The bullets can still be taken back, though not byte for byte.
-            runs.set_patch(store, run, Patch(**patch | {"written": "", "created": False, "hunks": []}).dumps())
+        if (patches := redact_within(json.loads(text))) != json.loads(text):
+            runs.set_patch(store, run, dump_patches(Patch(**fields).by_bullets() for fields in patches))
     return store.db.total_changes > before

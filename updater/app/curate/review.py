@@ -16,7 +16,7 @@ def answer(ctx: Context, question: Question, choice: Answer) -> Outcome:
     card, topic = question.card, question.topic
     if topic == "global" and choice == "reject":
         ctx.set_state(KEPT_HERE + card.id)
-        return Outcome([], set(), "", [])
+        return Outcome([], {}, "", [])
     if topic == "global":
         return changes.move(ctx, card.id, "global", card.revision)
     if choice == "global":

@@ -1,4 +1,4 @@
-"""Taking in what people did, to AGENTS.md and to card files, and telling them what came of it."""
+"""Taking in what people did, to the guides and to card files, and telling them what came of it."""
 
 import os
 import time
@@ -17,6 +17,7 @@ from updater.recall import snapshots
 from updater.store.home import stamp
 from updater.store.locks import writer_lock
 from updater.workspace import freshness, notices
+from updater.workspace.checkout import AGENTS_MD
 from updater.workspace.context import Context
 
 # Facts go stale and candidates expire while no watched file changes, so `catch_up` also syncs this often.
@@ -35,11 +36,11 @@ class SyncReport:
     events: list[queries.Event]
     removals: list[str]  # lines that no later report repeats
     notes: list[str]
-    error: str  # why AGENTS.md could not be read
+    error: str  # why a guide could not be read
 
 
 def catch_up(ctx: Context) -> str:
-    """Sync if there is reason to, and tell the user once of what is wrong. Returns why AGENTS.md cannot be read."""
+    """Sync if there is reason to, and tell the user once of what is wrong. Returns why a guide cannot be read."""
     look = freshness.last_look(ctx)
     if not (look.changes() or look.problem or look.needs_sweep or abs(time.time() - look.at) > _FRESH_SECONDS):
         return ""
@@ -55,14 +56,14 @@ def sync(ctx: Context) -> SyncReport:
     last_event = _last_event(ctx)
     clock.follow(ctx.store)
     with writer_lock(ctx.workspace):
-        look, further = freshness.look_at(ctx.checkout), _further_stamps(ctx)
+        look, further = freshness.look_at(ctx.checkout, baseline.files(ctx)), _further_stamps(ctx)
         notes = sync_files(ctx)
         take_in_siblings(ctx)
         try:
-            guide = take_in(ctx)
+            layout, seen = take_in(ctx)
             upkeep.flag_stale(ctx)
-            if _is_in_flight(ctx, str(guide.path)):
-                look.stamps = further | (look.stamps or {})
+            found = {os.path.join(ctx.checkout.root, name): guide.stamp for name, guide in layout.guides.items()}
+            look.stamps = (further if _is_in_flight(ctx, seen.files) else {}) | found | (look.stamps or {})
         except NotNowError as reason:
             notes.append(str(reason))
         except LearnmdError as failure:
@@ -75,18 +76,18 @@ def sync(ctx: Context) -> SyncReport:
     return SyncReport(queries.events(ctx.store, ours, last_event, ctx.workspace), removals, notes, look.problem)
 
 
-def _is_in_flight(ctx: Context, path: str) -> bool:
-    """Whether a bullet could be taken out while this file stays as it is. Only then do hooks pay for watching more."""
+def _is_in_flight(ctx: Context, guides: list[str]) -> bool:
+    """Whether a bullet could be taken out while these stay as they are. Only then do hooks pay for watching more."""
     checkout = ctx.checkout
     if ctx.store.value(_AWAY, ctx.workspace, checkout.root):
         return True
     # A worktree's commits must be seen before it is removed.
-    return checkout.is_worktree and versions.Versions(checkout, path).is_modified()
+    return checkout.is_worktree and versions.Versions(checkout, guides).is_modified()
 
 
 def _further_stamps(ctx: Context) -> dict[str, str]:
     checkout = ctx.checkout
-    paths = [os.path.join(other.root, "AGENTS.md") for other in baseline.load_others(ctx) if not other.is_gone]
+    paths = [path for other in baseline.load_others(ctx) if not other.is_gone for path in other.paths]
     if checkout.git_dir:
         paths += (os.path.join(checkout.common_dir, name) for name in _SHARED_GIT_FILES)
         paths += versions.reflog(checkout.git_dir), os.path.join(checkout.git_dir, "FETCH_HEAD")
@@ -111,9 +112,10 @@ def _removal_line(cards: list[Card]) -> str:
     ids = " ".join(card.id for card in cards[:_MOST_IDS]) + (" ..." if cards[_MOST_IDS:] else "")
     if len(cards) > _MOST_NAMED:
         rules += f" and {len(cards) - _MOST_NAMED} more"
-    what, command = "Deleted from AGENTS.md, so no longer used", "restore"
+    guides = ", ".join(dict.fromkeys(card.reason_detail or AGENTS_MD for card in cards))
+    what, command = f"Deleted from {guides}, so no longer used", "restore"
     if cards[0].is_withheld:
-        what, command = "Gone from AGENTS.md, so not used until you review", "approve"
+        what, command = f"Gone from {guides}, so not used until you review", "approve"
     return f"{what}: {rules}. To bring {'them' if cards[1:] else 'it'} back, run `learnmd cards {command} {ids}`."
 
 

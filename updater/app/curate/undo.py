@@ -1,16 +1,19 @@
 """Taking back the last run."""
 
+import dataclasses
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from updater.agents_md import file
-from updater.agents_md.document import parse
+from updater.agents_md.baseline import Baseline
+from updater.agents_md.finding import read_guide
+from updater.agents_md.layout import Layout, folder_of
 from updater.agents_md.matching import Catalog, match
-from updater.agents_md.patch import Patch
+from updater.agents_md.patch import Patch, load_patches
 from updater.agents_md.splice import Remove, splice
-from updater.app.curate.hand_edits import Guide, load_catalog, take_in
+from updater.app.curate.hand_edits import load_catalog, take_in
 from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import Publication, baseline_after, diff
 from updater.cards import queries, runs
@@ -26,46 +29,57 @@ _UNDONE = {"status": "retired", "reason": "undone"}
 def undo(ctx: Context, expected_run: int | None = None) -> Outcome:
     """Cards and bytes go back to what they were. Whatever people have edited since stays as they left it."""
     with locks.learner_lock(ctx.workspace, None), locks.writer_lock(ctx.workspace):
-        guide = take_in(ctx)
+        layout, seen = take_in(ctx)
         run = last_run(ctx)
         if run is None:
             raise LearnmdError("No run has changed anything in this workspace, so there is nothing to undo.")
         if expected_run not in (None, run["id"]):
             raise LearnmdError("That is no longer the last change, so nothing was undone; look again first.")
-        patch = Patch.loads(run["patch"]) if run["patch"] and os.path.isdir(run["checkout"]) else None
-        if patch and run["checkout"] != ctx.checkout.root:
-            raise LearnmdError(f"The last run wrote AGENTS.md in {run['checkout']}; run `learnmd undo` there.")
+        patches = load_patches(run["patch"]) if os.path.isdir(run["checkout"]) else []
+        if patches and run["checkout"] != ctx.checkout.root:
+            raise LearnmdError(f"The last run wrote {patches[0].file} in {run['checkout']}; run `learnmd undo` there.")
         with runs.recorded(ctx, "undo") as actor:
             edited = _edited_by_hand(ctx, run)
-            changes = [change for change in _reversals(ctx, run, patch) if change.card not in edited]
+            changes = [change for change in _reversals(ctx, run, patches) if change.card not in edited]
             # Cards first: if we die before the write, the next run brings the file into line with them.
             with ctx.store.transaction():
                 apply(ctx.store, changes, actor)
                 runs.mark_undone(ctx.store, run["id"])
-            data = patch.revert(guide.document) if patch and guide.data is not None else guide.data
-            if patch and data != guide.data:
-                catalog = load_catalog(ctx)
-                data, kept_out = _without_screened(data, guide, catalog)
-                published = {
-                    card: state or (catalog.cards[card].kind, "")
-                    for card, state in patch.published.items()
-                    if card in catalog.cards and card not in edited | kept_out
-                }
-                write = file.Write(guide.data, data, baseline_after(guide, data, catalog), published)
-                if not file.replace(ctx, guide.path, write):
-                    raise LearnmdError("AGENTS.md was saved during the undo; run `learnmd learn` to finish it.")
-            return outcome_of(ctx, actor, Publication(diff(guide.data, data)))
+            return outcome_of(ctx, actor, Publication("".join(_revert(ctx, layout, seen, patches, edited))))
 
 
-def _without_screened(data: bytes | None, guide: Guide, catalog: Catalog) -> tuple[bytes | None, set[str]]:
+def _revert(ctx: Context, layout: Layout, seen: Baseline, patches: Sequence[Patch], edited: set[str]) -> Iterator[str]:
+    """Yields the diff of each file."""
+    catalog = load_catalog(ctx)
+    for patch in reversed(patches):
+        if patch.file not in layout.guides:  # the run took out its last bullet
+            layout = Layout([*layout.guides.values(), read_guide(ctx.checkout.root, patch.file, folder_of(patch.file))])
+            seen = dataclasses.replace(seen, files=list(layout.guides))
+        guide = layout.guides[patch.file]
+        if guide.data is None or (data := patch.revert(guide.document)) == guide.data:
+            continue
+        data, kept_out = _without_screened(layout.with_data(guide.name, data), guide.name, seen, catalog)
+        published = {
+            card: state or (catalog.cards[card].kind, "")
+            for card, state in patch.published.items()
+            if card in catalog.cards and card not in edited | kept_out
+        }
+        layout = layout.with_data(guide.name, data)
+        seen = baseline_after(layout, seen, catalog)
+        if not file.replace(ctx, file.Write(guide.name, guide.data, data, seen, published)):
+            raise LearnmdError(f"{guide.name} was saved during the undo; run `learnmd learn` to finish it.")
+        yield diff(guide.name, guide.data, data)
+
+
+def _without_screened(layout: Layout, name: str, seen: Baseline, catalog: Catalog) -> tuple[bytes | None, set[str]]:
     """The run may have taken out a bullet that is still private or held. Returns the file without, and those cards."""
-    document = parse(data or b"")
+    guide = layout.guides[name]
     returning = {
         bullet: card
-        for bullet, card in match(document, catalog, {}).items()
-        if card not in guide.baseline.placements and _is_screened(catalog.cards[card])
+        for bullet, card in match(layout, catalog, {}).items()
+        if bullet.file == name and card not in seen.placements and _is_screened(catalog.cards[card])
     }
-    return splice(document, list(map(Remove, returning))) if returning else data, set(returning.values())
+    return splice(guide.document, list(map(Remove, returning))) if returning else guide.data, set(returning.values())
 
 
 def _is_screened(card: Card) -> bool:
@@ -89,7 +103,7 @@ def _edited_by_hand(ctx: Context, run: sqlite3.Row) -> set[str]:
     return set(ctx.store.column("SELECT card FROM events WHERE actor = ? AND at >= ?", HAND_EDIT.name, since))
 
 
-def _reversals(ctx: Context, run: sqlite3.Row, patch: Patch | None) -> Iterator[Change]:
+def _reversals(ctx: Context, run: sqlite3.Row, patches: Sequence[Patch]) -> Iterator[Change]:
     events = queries.events(ctx.store, "run = ?", run["id"])
     for event in reversed(events):
         if event.before:
@@ -99,7 +113,7 @@ def _reversals(ctx: Context, run: sqlite3.Row, patch: Patch | None) -> Iterator[
     quick = """SELECT card FROM events JOIN runs ON runs.id = run WHERE trigger = 'quick' AND run > coalesce(
         (SELECT max(id) FROM runs WHERE workspace = ? AND id < ? AND trigger IN ('learn', 'auto')), 0)"""
     recent = set(ctx.store.column(quick, ctx.workspace, run["id"]))
-    first_written = [card for card, was in (patch.published if patch else {}).items() if was is None and card in recent]
+    first_written = [c for patch in patches for c, was in patch.published.items() if was is None and c in recent]
     added = [event.card for event in events if event.after and not event.before]
     is_mining = run["trigger"] in ("learn", "auto")
     checked = [event.card for event in events if is_mining and event.before.get("draft") and event.card in recent]

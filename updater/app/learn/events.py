@@ -68,7 +68,7 @@ class _Handler:
         if state.subagents is None or not event.compacted:
             self._check_subagents()
         self._start_quick_pass(open_turn=False)
-        # Now, even if its cards must wait: AGENTS.md may change before the first prompt.
+        # Now, even if its cards must wait: a guide may change before the first prompt.
         return self._deliver(self._note_bullets())
 
     def _prompt(self) -> Reply:
@@ -112,11 +112,13 @@ class _Handler:
         return self.event.scripted or self.state.scripted
 
     def _note_bullets(self) -> str:
-        """What its agent has of AGENTS.md, which is the file as it was at the start."""
-        state, instructions = self.state, agents.instructions(self.agent)
-        bullets = self.snapshot.bullets
-        if bullets and instructions.why_not_loaded(self.event.cwd, self.checkout.root):
-            bullets = []
+        """What its agent has of the guides, which are the files as they were at the start."""
+        state, cwd, bullets = self.state, self.event.cwd, list[str]()
+        for folder, path, checksums in self.snapshot.guides_over(cwd):
+            if os.path.isfile(path) and not agents.instructions(self.agent).why_not_loaded(
+                cwd, self.checkout.root, folder, path
+            ):
+                bullets += checksums
         if self.event.compacted and state.loaded is not None:  # only some agents read the file again
             bullets = [each for each in bullets if each in state.loaded]
         state.loaded = None if self.snapshot.is_behind else " ".join(bullets)
@@ -139,8 +141,6 @@ class _Handler:
         state.owed = "" if complete and not (owed and snapshot.is_behind) else "start"
         state.caught_up = "" if snapshot.is_behind else caught_up
         standing = len(session.delivered)
-        if owed:
-            parts.append(self._hidden_instructions(owed == "compacted", session.room))
         if event.prompt and not (event.machine or snapshot.is_behind or session.holds_everything(snapshot)):
             from updater.app.learn.prompt_search import cards_for_prompt
 
@@ -149,19 +149,6 @@ class _Handler:
         given = [[hit.id, hit.tokens] for hit in session.delivered]
         self._journal({"start": given[:standing], "prompt": given[standing:]} if given else {})
         return Reply(context="\n".join(filter(None, parts)))
-
-    def _hidden_instructions(self, compacted: bool, room: int) -> str:
-        """The file that the agent would read if learnmd had not created AGENTS.md."""
-        root, instructions = self.checkout.root, agents.instructions(self.agent)
-        name = "" if instructions.shim_restores else instructions.hidden_file(self.event.cwd, root)
-        if not name or not (self.state.is_first_delivery("instructions", name) or compacted):
-            return ""
-        from updater.agents.loading import text_of
-        from updater.recall.packing import instructions_block
-        from updater.store.home import is_within
-
-        path = os.path.realpath(os.path.join(root, name))
-        return instructions_block(name, text_of(path) if is_within(path, root) else "", room)
 
     def _journal(self, more: dict[str, object]) -> None:
         try:

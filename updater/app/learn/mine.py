@@ -63,10 +63,11 @@ def mine(ctx: Context, actor: Actor, options: MineOptions, announce: Callable[[s
 
 
 def guides_of(ctx: Context) -> Guides:
+    from updater.agents_md import baseline
     from updater.agents_md.guides import Guides
     from updater.workspace.exclusion import Exclusion
 
-    return Guides(ctx.checkout.root, agents.guide_files(), Exclusion.of(ctx).covers)
+    return Guides(ctx.checkout.root, agents.guide_files(), Exclusion.of(ctx).covers, baseline.files(ctx))
 
 
 def mine_quickly(ctx: Context, actor: Actor) -> MineReport:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from updater import agents
 from updater.app.learn import hook_journal, mine, moving_over
 from updater.app.report.status import status
-from updater.app.setup import backups, install, repair
+from updater.app.setup import backups, guide_loading, install, repair
 from updater.errors import LearnmdError
 from updater.mining.model.api.keys import api_key, how_to_log_in
 from updater.store import log
@@ -45,7 +45,7 @@ def checks(ctx: Context) -> list[Check]:
     return [
         store,
         *settings,
-        *_agents(ctx.cwd, hooks),
+        *_agents(ctx.cwd, hooks, ctx.settings.file),
         _errors(latest),
         _backend(ctx),
         *_learning(ctx),
@@ -95,7 +95,7 @@ def _unusable_store(error: Exception) -> Check:
     return Check("Store", False, f"{home_path(FILE_NAME)} cannot be used ({error})", fix)
 
 
-def _agents(cwd: str, last_hooks: dict[str, tuple[float, str]] | None) -> Iterator[Check]:
+def _agents(cwd: str, last_hooks: dict[str, tuple[float, str]] | None, guide: str = "") -> Iterator[Check]:
     cwd = os.path.realpath(cwd)
     root, detected = root_of(cwd), install.detected()
     plans = [install.plan(agent) for agent in install.supported()]
@@ -108,7 +108,7 @@ def _agents(cwd: str, last_hooks: dict[str, tuple[float, str]] | None) -> Iterat
         if plan.wired:
             hooks = _hooks(plan, root, last_hooks)
             yield hooks
-            yield from _loading(plan, cwd, root, hooks.ok)
+            yield from _loading(plan, cwd, root, guide, hooks.ok)
 
 
 def _wiring(plan: install.Plan, optional: bool) -> Check:
@@ -140,19 +140,17 @@ def _hooks(plan: install.Plan, root: str, last_hooks: dict[str, tuple[float, str
     return Check(name, True, f"last ran {_ago(at)} ({event})")
 
 
-def _loading(plan: install.Plan, cwd: str, root: str, injecting: bool) -> Iterator[Check]:
-    name, instructions = f"{plan.title} and AGENTS.md", agents.instructions(plan.agent)
-    if not os.path.isfile(os.path.join(root, "AGENTS.md")):
+def _loading(plan: install.Plan, cwd: str, root: str, chosen: str, injecting: bool) -> Iterator[Check]:
+    try:
+        reasons = list(guide_loading.reasons_not_loaded(plan.agent, cwd, root, chosen))
+    except LearnmdError as error:
+        yield _failed(f"{plan.title} and the guide", str(error))
         return
-    if reason := instructions.why_not_loaded(cwd, root):
+    # A monorepo has many, and their faults are usually one.
+    for guide, reason in [*reasons[:1], *[each for each in reasons[1:] if each[1]][:1]]:
+        name, remedy = f"{plan.title} and {guide}", agents.instructions(plan.agent).remedy
         result = "the hooks inject the bullets instead" if injecting else "the bullets do not reach it"
-        yield Check(name, injecting, f"{reason}, so {result}", instructions.remedy)
-    else:
-        yield Check(name, True, "loaded")
-    if hidden := instructions.hidden_file(cwd, root):
-        result = "learnmd passes it on, but teammates without learnmd miss it" if injecting else "it is not read"
-        fix = f"Move the text of {hidden} into AGENTS.md, and leave `@AGENTS.md` in its place."
-        yield Check(f"{plan.title} and {hidden}", injecting, f"AGENTS.md hides {hidden}; {result}", fix)
+        yield Check(name, injecting, f"{reason}, so {result}", remedy) if reason else Check(name, True, "loaded")
 
 
 def _errors(last_hook: float) -> Check:

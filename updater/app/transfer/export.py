@@ -63,7 +63,7 @@ def withdraw(ctx: Context, paths: Sequence[str]) -> list[str]:
     return [f"Removed {path}." for path in result.removed]
 
 
-def _objection(ctx: Context, card: Card, shown: set[str]) -> str:
+def _objection(ctx: Context, card: Card, shown: dict[str, str]) -> str:
     if card.status != "live":
         return f"is {card.status}; approve or restore it first"
     if card.private or card.scope == "global":

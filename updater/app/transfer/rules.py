@@ -71,10 +71,7 @@ def read_rules(source: Source) -> tuple[list[Rule], str]:
     head, body = _front_matter(redaction.redact(text))
     if _one(head, "status").lower() in ("retired", "rejected"):
         return [], f"it is {_one(head, 'status').lower()}."
-    try:
-        found = list(statements(parse(body.encode()), titled=source.form != "rule"))
-    except LearnmdError as error:
-        raise LearnmdError(str(error).replace("AGENTS.md", "it")) from None
+    found = list(statements(parse(body.encode(), "it"), titled=source.form != "rule"))
     rules = list(_rules(source, head, body, found))
     return rules, "all after its unclosed <private> tag is private." if unclosed else ""
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from updater.agents import FALLBACK_POINTER
 from updater.agents_md.document import HEADINGS, Document
 from updater.agents_md.markdown import Block, is_placeholder, one_line, split_lines, unescape
 from updater.app.transfer.headings import forbids, is_condition, needed
@@ -150,4 +149,4 @@ def _clean(text: str) -> str:
 
 
 def _is_filler(text: str) -> bool:
-    return is_placeholder(text) or text == FALLBACK_POINTER or _NOTHING.fullmatch(text) is not None
+    return is_placeholder(text) or _NOTHING.fullmatch(text) is not None

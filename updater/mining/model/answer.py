@@ -163,7 +163,7 @@ def _drafts_of_credentials(ctx: Context, proposals: Sequence[Proposal]) -> list[
         for card, quote in ctx.store.rows(drafted, proposal.excerpt)
         if _same_words(quote, proposal.quote)
     }
-    return [Erase(card) for card in cards - queries.in_agents_md(ctx)] if cards else []
+    return [Erase(card) for card in cards - queries.in_agents_md(ctx).keys()] if cards else []
 
 
 def _dictations(ctx: Context, excerpts: Sequence[Excerpt], firm: Sequence[Evidence]) -> list[Proposal]:

@@ -1,0 +1,57 @@
+"""Telling a package's rule from the repository's, where nobody gave it paths. A package is a folder with a guide."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from updater.agents_md.finding import read_guide
+from updater.agents_md.layout import folders_over, scope_of
+from updater.agents_md.matching import Statements
+from updater.cards.comparison import KnownCards
+from updater.cards.model import Card, Proposal
+from updater.cards.wording import names, without_scope
+from updater.errors import LearnmdError
+from updater.language.similarity import relation
+from updater.workspace.checkout import GUIDE_NAMES
+
+
+def package_of(root: str, places: Iterable[str]) -> str:
+    """The nearest one that all these relative folders share; empty if there is none."""
+    found = {next((each for each in folders_over([place]) if _guides(root, each)), "") for place in places}
+    return found.pop() if len(found) == 1 else ""
+
+
+def paths_of(proposal: Proposal, root: str, package: str, known: KnownCards, is_judged: bool) -> tuple[str, ...]:
+    """Of what was said in a package: its own, if that is about the package's rules or would reverse a wider one.
+
+    Agents wander into packages, so where a model saw the folder and `is_judged` the rule to be wider, it is believed.
+    """
+    if proposal.paths or proposal.action == "reinforce":
+        return proposal.paths
+    near = (known.cards[key] for key in known.relations(proposal))
+    opposed = [card for card in near if card.status == "live" and _opposes(proposal, card)]
+    is_named = names(f"{proposal.text} {proposal.quote}", package.rpartition("/")[2])
+    is_its_own = (
+        Statements(_said_in(root, package)).say(proposal.text or proposal.quote)
+        or any(card.paths == scope_of(package) for card in opposed)
+        or (any(package not in folders_over(card.paths) for card in opposed) and (is_named or not is_judged))
+    )
+    return scope_of(package) if is_its_own else ()
+
+
+def _opposes(proposal: Proposal, card: Card) -> bool:
+    if card.id == proposal.card and not card.draft:
+        return True
+    return relation(without_scope(card.text, card.paths), proposal.text) in ("replaces", "conflict")
+
+
+def _guides(root: str, folder: str) -> list[str]:
+    return [f"{folder}/{name}" for name in GUIDE_NAMES if folder and Path(root, folder, name).is_file()]
+
+
+def _said_in(root: str, package: str) -> Iterator[str]:
+    for name in _guides(root, package):
+        with suppress(LearnmdError, OSError):
+            document = read_guide(root, name).document
+            yield from document.prose
+            yield from (without_scope(bullet.text, scope_of(package)) for bullet in document.bullets)
