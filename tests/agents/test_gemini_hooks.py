@@ -36,4 +36,4 @@ def test_rules_return_once_the_log_shows_a_compression(repo, tmp_path):
 def test_whether_agents_md_is_loaded(repo, name, text, loads):
     repo.write("AGENTS.md", "Hello.")
     repo.write(name, text)
-    assert (not why_not_loaded(str(repo.root), str(repo.root))) == loads
+    assert (not why_not_loaded(*[str(repo.root)] * 3, str(repo.agents_md))) == loads

@@ -216,6 +216,7 @@ def test_hooks_go_on_after_the_home_is_deleted(chat, repo, state, home):
 @pytest.mark.parametrize("change", ["repository", "exclusion", "bullet", "branch"])
 def test_an_old_snapshot_gives_nothing_that_a_change_may_have_taken_away(chat, repo, state, change):
     repo.write("CLAUDE.md", "Be brief.\n")
+    repo.write("AGENTS.md", "# Shop\n")
     repo.commit()
     repo.run("cards", "add", TABS)
     repo.run("cards", "add", "--branch", "main", MIGRATIONS)

@@ -33,7 +33,7 @@ def session(loads_agents_md=True, max_characters=10_000):
 def _snapshot(ctx, to):
     snapshots.write(ctx)
     snapshot = Snapshot.read(ctx.checkout.root)
-    to.loaded = set(snapshot.bullets * to.loads_agents_md)
+    to.loaded = {each for _, _, said in snapshot.guides_over(ctx.cwd) for each in said if to.loads_agents_md}
     return snapshot
 
 

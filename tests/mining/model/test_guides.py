@@ -37,7 +37,7 @@ def test_a_guide_leads_neither_out_of_the_checkout_nor_to_another_agents_notes(m
 
 @pytest.mark.parametrize("name", ["AGENTS.md", "CLAUDE.md"])
 def test_a_clash_that_the_words_show_waits_for_review(repo, name):
-    repo.write(name, "# Shop\n\n- Use npm.\n")
+    repo.agents_md = repo.write(name, "# Shop\n\n- Use npm.\n")
     repo.say("Always use pnpm, not npm.")
     repo.run("learn")
     [item] = repo.json("review")

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
-from updater.agents_md import baseline
 from updater.app.curate.sync import catch_up
 from updater.app.transfer.merge import MERGED
 from updater.app.transfer.provenance import EVERYWHERE, PREFIX, imported_rules, reason_to_offer, turn
@@ -22,6 +21,7 @@ from updater.language.similarity import Relation, Shortlist, likeness, relation
 from updater.safety.redaction import PLACEHOLDER
 from updater.safety.screen import hazard
 from updater.store import locks
+from updater.workspace.checkout import AGENTS_MD
 from updater.workspace.context import Context
 
 _CARD_FIELDS = ("text", "kind", "always", "private", "branch", "language", "paths", "cues", "triggers", "key")
@@ -51,8 +51,8 @@ class Staging:
 def stage(ctx: Context, scan: Scan) -> Staging:
     """Uses the merges that a model has made."""
     drafts = _drafts(ctx, scan)
-    own_file = os.path.realpath(os.path.join(ctx.checkout.root, baseline.files(ctx)[0]))
-    # Agents here already read what only this checkout's top guide says.
+    own_file = os.path.realpath(os.path.join(ctx.checkout.root, AGENTS_MD))
+    # Agents here already read what only this checkout's AGENTS.md says.
     wanted = [each for each in drafts if any(os.path.realpath(seen.transcript) != own_file for seen in each.evidence)]
     staging = stage_drafts(ctx, wanted, "import")
     for each in scan.divergences:
