@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from tests.support.files import delete, edit, learn_automatically
+from tests.support.repo import Repo
 from tests.support.team import Forge
 from updater.app.curate.undo import undo
 from updater.app.learn import worker
@@ -13,6 +14,7 @@ from updater.app.report.recall import search
 from updater.errors import LearnmdError
 
 SEEDS, STEPS = range(10), 45
+GUIDES = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md")
 WEIGHTS = {"say": 7, "learn": 2, "learn_automatically": 1, "undo": 1, "delete": 3, "reword": 1, "add": 1}
 WEIGHTS |= {"write_prose": 1, "commit": 2, "switch": 3, "restore": 1, "stash": 1, "start_session": 4}
 WEIGHTS |= {"fix_up": 2, "pull_request": 4, "rebase": 2}
@@ -133,7 +135,7 @@ class Person:
         self.removed -= self.unseen & rules_in(self.repo)  # an uncommitted copy went, and left no trace
 
     def restore(self):
-        self.remove(self.git("restore", "AGENTS.md"))
+        self.remove(self.git("restore", Repo.guide))
 
     def stash(self):
         if self.repo.git("status", "--porcelain"):
@@ -147,7 +149,7 @@ class Person:
     def fix_up(self):
         self.commit()
         base = self.repo.git("merge-base", "HEAD", "origin/main").strip()
-        known = self.repo.git("show", f"{base}:AGENTS.md")
+        known = self.repo.git("show", f"{base}:{Repo.guide}")
         self.delete({rule for rule in rules_in(self.repo) if rule not in known})
         self.repo.git("commit", "-qa", "--allow-empty", "--fixup", "HEAD")
         self.git("rebase", "-qi", "--autosquash", base, GIT_SEQUENCE_EDITOR="true")
@@ -190,7 +192,8 @@ class Person:
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_removed_rule_reaches_no_session_and_no_file_and_the_others_stay(repo, home, monkeypatch, seed):
     rng = random.Random(seed)
-    repo.write("AGENTS.md", f"# Shop\n\n## Learned User Preferences\n\n{ANCHORS}")
+    monkeypatch.setattr(Repo, "guide", GUIDES[seed % len(GUIDES)])
+    repo.write(Repo.guide, f"# Shop\n\n## Learned User Preferences\n\n{ANCHORS}")
     repo.commit()
     forge, people = Forge(repo), []
     forge.merged_out = set()

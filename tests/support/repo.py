@@ -17,9 +17,11 @@ from updater.workspace.context import Context
 
 
 class Repo:
+    guide = "AGENTS.md"
+
     def __init__(self, root):
         self.root = Path(root)
-        self.agents_md = self.root / "AGENTS.md"
+        self.agents_md = self.root / self.guide
 
     @classmethod
     def create(cls, root, origin=None):

@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 from starlette.responses import HTMLResponse, Response
 
 from updater.agents import AGENTS
+from updater.agents_md.diffs import by_file
 from updater.store.home import is_within
 from updater.units import DAY, counted
 from updater.workspace.context import Context
@@ -61,7 +62,7 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.filters.update(
-    {each.__name__: each for each in (visible, prose, counted, when, short_path, workspace_name)},
+    {each.__name__: each for each in (by_file, visible, prose, counted, when, short_path, workspace_name)},
     agent=lambda name: AGENTS.get(name, name),
     thousands="{:,}".format,
     dollars="${:.2f}".format,

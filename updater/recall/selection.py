@@ -59,7 +59,7 @@ def choose(hits: list[Hit], session: Session) -> Block:
     block, given = Block(PROMPT_TOKENS, session.room), set(session.given)
     for hit in hits:
         if session.reads(hit):
-            hit.withheld = "already in a guide"
+            hit.withheld = "already in AGENTS.md"
         elif hit.checksum in given:
             hit.withheld = "already given to this session"
         elif hit.withheld:

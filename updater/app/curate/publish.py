@@ -1,7 +1,6 @@
 """Bringing the guides up to date with the cards."""
 
 import dataclasses
-import difflib
 import itertools
 import os
 from collections.abc import Collection, Mapping
@@ -9,6 +8,7 @@ from dataclasses import dataclass, field
 
 from updater.agents_md import baseline, file, removals, versions
 from updater.agents_md.baseline import Baseline
+from updater.agents_md.diffs import diff
 from updater.agents_md.layout import Guide, Layout
 from updater.agents_md.matching import Catalog, match, place
 from updater.agents_md.patch import Patch, dump_patches, make_patch
@@ -20,7 +20,6 @@ from updater.cards.model import Card, Kind
 from updater.cards.operations import HAND_EDIT, Actor, Change, apply
 from updater.cards.wording import fingerprint
 from updater.errors import LearnmdError
-from updater.safety.redaction import redact
 from updater.store.home import is_within
 from updater.store.locks import writer_lock
 from updater.workspace.context import Context
@@ -155,13 +154,6 @@ def baseline_after(layout: Layout, before: Baseline, catalog: Catalog) -> Baseli
     """Of guides that we are about to write."""
     placements = place(layout, match(layout, catalog, before.placements), catalog.cards, before.held)
     return dataclasses.replace(before, stamp="", placements=placements)
-
-
-def diff(name: str, before: bytes | None, after: bytes | None) -> str:
-    """Redacted, since it ends up in agents' sessions and its context lines are anybody's text."""
-    old, new = ([line.decode("utf-8-sig") for line in (data or b"").splitlines()] for data in (before, after))
-    source, target = "/dev/null" if before is None else f"a/{name}", "/dev/null" if after is None else f"b/{name}"
-    return "".join(f"{redact(line)}\n" for line in difflib.unified_diff(old, new, source, target, n=2, lineterm=""))
 
 
 def _reason_to_stay_out(ctx: Context) -> str:

@@ -20,7 +20,7 @@ Answer = Literal["approve", "reject", "both", "global"]
 # In the order in which they are asked: what misleads agents now comes before what might help them.
 ANSWERS: dict[Topic, dict[Answer, str]] = {
     "conflict": {"approve": "replace the other", "both": "keep both", "reject": "reject"},
-    "rolled back": {"approve": "have it in AGENTS.md", "reject": "reject"},
+    "rolled back": {"approve": "have it in the guide", "reject": "reject"},
     "withdrawn": {"approve": "keep", "reject": "retire"},
     "stale": {"approve": "keep", "reject": "retire"},
     "widespread": {"approve": "use it here", "global": "use it everywhere", "reject": "reject"},

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from updater.agents_md import file
 from updater.agents_md.baseline import Baseline
+from updater.agents_md.diffs import diff
 from updater.agents_md.finding import read_guide
 from updater.agents_md.layout import Layout, folder_of
 from updater.agents_md.matching import Catalog, match
@@ -15,7 +16,7 @@ from updater.agents_md.patch import Patch, load_patches
 from updater.agents_md.splice import Remove, splice
 from updater.app.curate.hand_edits import load_catalog, take_in
 from updater.app.curate.outcome import Outcome, outcome_of
-from updater.app.curate.publish import Publication, baseline_after, diff
+from updater.app.curate.publish import Publication, baseline_after
 from updater.cards import queries, runs
 from updater.cards.model import Card
 from updater.cards.operations import HAND_EDIT, Change, apply
