@@ -100,7 +100,12 @@ class Planner:
     def _may_enter(self, card: Card) -> bool:
         is_sound = not card.flag and card.id not in self.catalog.overridden
         is_ready = self.catalog.is_wanted(card) and self._may_write(card) and card.id not in self.here and is_sound
-        return is_ready and self.layout.home_of(card) is self.guide and fits(card, self.guide.folder)
+        return is_ready and self._belongs(card)
+
+    def _belongs(self, card: Card) -> bool:
+        """What was imported from this guide is in it already, perhaps in other words."""
+        guide = self.guide
+        return self.layout.home_of(card) is guide and fits(card, guide.folder) and card.source != str(guide.path)
 
     def _update(self, bullet: Bullet, card: Card) -> None:
         if not self.catalog.is_wanted(card):

@@ -29,8 +29,15 @@ def approve_all(repo, *paths):
         repo.run("review", "--approve", card["id"])
 
 
+@pytest.mark.parametrize("name", ["CLAUDE.md", "api/AGENTS.md"])
+def test_a_rule_is_not_written_back_into_the_guide_that_it_came_from(repo, name):
+    guide = repo.write(name, GUIDE)
+    approve_all(repo, ".")
+    assert len(repo.cards("live")) == 5 and guide.read_text() == GUIDE and not repo.agents_md.exists()
+
+
 def test_bullets_keep_the_headings_and_globs_that_narrow_them(repo):
-    repo.write("CLAUDE.md", GUIDE)
+    repo.write("GEMINI.md", GUIDE)
     repo.write(".cursor/rules/loose.mdc", "---\nglobs: src/**/*.test.ts\n---\nUse `any` freely.\n")
     approve_all(repo, ".")
     assert set(repo.bullets()) == {
