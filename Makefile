@@ -11,8 +11,8 @@ test: .venv/ready
 browser: .venv/ready
 	$(RUN) pytest -q -n auto tests/browser
 
-# The real agents against a mock model. Needs npm.
-e2e: .venv/ready tests/e2e/node_modules/ready
+# The real agents against a mock model. Needs npm, and pwsh or micromamba.
+e2e: .venv/ready tests/e2e/node_modules/ready $(if $(shell command -v pwsh),,.venv/pwsh/ready)
 	$(RUN) pytest -q -n auto tests/e2e
 
 lint: .venv/ready
@@ -38,6 +38,11 @@ bench: .venv/ready
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv/pwsh/ready: | .venv/ready
+	@command -v micromamba >/dev/null || { echo 'Install PowerShell (pwsh), or micromamba to fetch it.' >&2; exit 1; }
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.venv/pwsh" --channel conda-forge powershell
 	touch $@
 
 tests/e2e/node_modules/ready: tests/e2e/package.json

@@ -1,6 +1,7 @@
 """The commands that agents are given. They are absolute, since an agent's PATH need not be the user's."""
 
 import os
+import re
 import shlex
 from pathlib import PurePath
 from typing import Any
@@ -8,9 +9,25 @@ from typing import Any
 from updater.agents.launch import hook_argv, module_argv
 from updater.store.home import home_path
 
+# One line for both sh and PowerShell, since which of them an agent uses can change without `init` being run. Each half
+# tries the launcher, then the slower `learnmd hook`, and succeeds even if both are gone, or the prompt would be refused.
+# Cursor adds the event to the line's text, and goes on afterwards, so neither half may exit or end in a comment.
+_COMMAND = (
+    # PowerShell keeps here what Cursor pipes into the first command. Only for sh does \'' open a quotation.
+    r"set learnmd -Description \''; "
+    "$OutputEncoding = [Text.UTF8Encoding]::new(); $file = {powershell_path}; "
+    # With nothing piped, the program inherits stdin, and PowerShell never decodes it.
+    "function run($it) {{ if ($learnmd) {{ $learnmd | & $it @args 2>$null }} else {{ & $it @args 2>$null }} }}; "
+    # Windows obeys no #! line, so the launcher's second line names its Python.
+    "try {{ run ([IO.File]::ReadAllLines($file)[1].Substring(2)) -IS $file; if ($LASTEXITCODE) {{ throw }} }} "
+    "catch {{ try {{ run learnmd hook {agent} }} catch {{}} }}; $global:LASTEXITCODE = 0; "
+    # The rest is a comment to PowerShell. To sh it is one group, which gets the here-document that Cursor appends.
+    r"if (0) {{ <#'; {{ {sh_path} 2>/dev/null || learnmd hook {agent} 2>/dev/null || : \#>/dev/null; }}"
+)
+_LAUNCH = re.compile(r"(?:^|<#'; \{ )((?:[^\s'\"]|'[^']*'|\"'\")+) 2>/dev/null \|\| learnmd hook (\w+) ")
+# What earlier versions installed, which `init` replaces.
+_SH_COMMAND = "{} 2>/dev/null || learnmd hook {} 2>/dev/null ; exit 0"
 _HOOK_IMPORT = "from updater.hook import learnmd_hook"
-# The launcher goes with the home, and then the slower way serves. If both are gone, the prompt must not be refused.
-_COMMAND = "{launcher} 2>/dev/null || learnmd hook {agent} 2>/dev/null ; exit 0"
 # Longer first lines are cut short by some kernels.
 _LONGEST_SHEBANG = 127
 
@@ -22,36 +39,44 @@ def launcher_path(agent: str) -> str:
 def launcher(agent: str) -> str:
     """The script that knows where learnmd is installed, so that the agent's settings need not."""
     python, options, _, code = hook_argv(agent)
-    shebang = f"#!{_shell_word(python)} {options}"
-    if "'" in shebang or len(shebang) > _LONGEST_SHEBANG:  # both sh and Python can read this, and it takes any path
-        shebang = f'#!/bin/sh\nr""":"\nexec {_shell_word(python)} {options} "$0"\n"""'
-    return f"{shebang}\n{code}"
+    python = _with_slashes(python)
+    start = f"{shlex.quote(python)} {options}"
+    if "'" in start or len(f"#!{start}") > _LONGEST_SHEBANG:  # both sh and Python can read this, and it takes any path
+        return f'#!/bin/sh\n# {python}\nr""":"\nexec {start} "$0"\n"""\n{code}'
+    return f"#!{start}\n# {python}\n{code}"
 
 
 def hook_command(agent: str) -> str:
-    return _COMMAND.format(launcher=_shell_word(launcher_path(agent)), agent=agent)
+    return _command(_with_slashes(launcher_path(agent)), agent)
 
 
 def is_our_hook(command: str) -> bool:
     """Whether it runs our hook and nothing else, from this installation or any other."""
+    if found := _LAUNCH.search(command):
+        return command in (_command(shlex.split(found[1])[0], found[2]), _SH_COMMAND.format(*found.groups()))
     try:
         words = shlex.split(command)
     except ValueError:
         return False
     if len(words) == 3:
         return PurePath(words[0]).stem == "learnmd" and words[1] == "hook"
-    if len(words) > 5 and words == [word.format(launcher=words[0], agent=words[5]) for word in _COMMAND.split()]:
-        return True
-    return len(words) > 3 and _HOOK_IMPORT in words[-3]  # `init` replaces the command of 0.1
+    return len(words) > 3 and _HOOK_IMPORT in words[-3]
 
 
-def _shell_word(word: str) -> str:
-    # Forward slashes suit every shell that an agent uses on Windows.
-    return shlex.quote(word.replace(os.sep, "/"))
+def _command(path: str, agent: str) -> str:
+    """Neither spelling of the path may end what hides it from the other shell."""
+    escaped = re.sub('[`$"“”„]', r"`\g<0>", path).replace("'", "$([char]39)")
+    sh_path = shlex.quote(path).replace("#>", "#''>")
+    return _COMMAND.format(powershell_path=f'"{escaped}"', sh_path=sh_path, agent=agent)
 
 
-def mcp_server() -> dict[str, Any]:
+def _with_slashes(path: str) -> str:
+    """They suit every shell that an agent uses on Windows."""
+    return path.replace(os.sep, "/")
+
+
+def mcp_server(*options: str) -> dict[str, Any]:
     command, *arguments = module_argv()
-    server: dict[str, Any] = {"command": command, "args": [*arguments, "mcp"]}
+    server: dict[str, Any] = {"command": command, "args": [*arguments, "mcp", *options]}
     # Agents start servers with a stripped environment.
     return server | ({"env": {"LEARNMD_HOME": home_path()}} if os.environ.get("LEARNMD_HOME") else {})
