@@ -1,7 +1,9 @@
 """Editing settings files: ours goes in and comes out, and the rest stays byte for byte."""
 
 import json
+import os
 import tomllib
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -140,3 +142,21 @@ def test_deep_nesting_is_refused(home):
 )
 def test_the_hooks_of_others_are_not_taken_for_ours(command):
     assert not is_our_hook(command)
+
+
+@given(st.text("a /'\"`$#>&{}\\é’“", max_size=8))
+def test_our_hook_is_known_from_any_home_but_not_inside_a_longer_command(name):
+    with mock.patch.dict(os.environ, LEARNMD_HOME=f"/{name}"):
+        command = hook_command("codex")
+    assert is_our_hook(command)
+    assert not is_our_hook(f"{command}; say done") and not is_our_hook(f"say go; {command}")
+
+
+def test_the_command_for_sh_alone_is_replaced_where_it_stands(home):
+    old = "'/my home/.learnmd/hooks/learnmd-cursor' 2>/dev/null || learnmd hook cursor 2>/dev/null ; exit 0"
+    (path := home / "hooks.json").write_text(json.dumps({"hooks": {"stop": [{"command": old}, {"command": "mine"}]}}))
+    install(Hooks(str(path), "", {"stop": {"command": hook_command("cursor")}}, grouped=False))
+    assert [hook["command"] for hook in json.loads(path.read_text())["hooks"]["stop"]] == [
+        hook_command("cursor"),
+        "mine",
+    ]

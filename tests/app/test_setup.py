@@ -1,13 +1,16 @@
 """`init` and `uninstall`."""
 
 import json
+import re
 import shlex
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 
+from updater.agents import AGENTS
 from updater.agents.claude.hooks import EVENTS
 from updater.agents.wiring.parts import MARK
 
@@ -203,3 +206,48 @@ def test_init_names_geminis_context_file_only_if_it_sets_it(repo, home, settings
     assert ("as a context file" in said) == ("AGENTS.md" in path.read_text()) == (not settings)
     repo.run("uninstall", "--yes")
     assert json.loads(path.read_text()) == settings
+
+
+def printed(repo, agent):
+    """What `init --print` gives: the entries by file, and each file to copy with its place."""
+    said = repo.run("init", "--print", "--agent", agent).stdout
+    entries = re.findall(r"(?ms)^Add to (.*?), after[^\n]*\n\n(.*?)\n\n(?=[A-Z]|\n|\Z)", said)
+    return dict(entries), re.findall(r"(?m)^Copy (\S+) to (\S+) ", said)
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_printed_entries_are_a_whole_set_up(repo, home, agent):
+    before = tree(home)
+    entries, copies = printed(repo, agent)
+    assert tree(home) == before
+    for name, text in entries.items():  # as a generator would write them
+        text = json.dumps(json.loads(text), sort_keys=True) if name.endswith(".json") else text
+        put(Path(name), text.encode()).chmod(0o444)
+    for source, name in copies:
+        put(Path(name), Path(source).read_bytes()).chmod(0o444)
+    checks = json.loads(repo.run("doctor", "--json", status=None).stdout)
+    assert {check["name"]: check["detail"] for check in checks}[f"{AGENTS[agent]} set-up"] == "complete"
+    assert "already set up" in repo.run("init", "--agent", agent, "--yes").stdout
+
+
+def test_settings_in_a_nix_store(repo, home, settings):
+    managed = put(home / "nix/store/abc-settings.json", SETTINGS)
+    managed.chmod(0o444)
+    settings.parent.mkdir()
+    settings.symlink_to(managed)
+    before = tree(home)
+    assert "--print" in repo.run("init", "--agent", "claude", "--yes", status=1).stderr
+    assert "--print" in repo.run("doctor", status=1).stdout
+    text = printed(repo, "claude")[0][str(settings)]
+    assert tree(home) == before and "zebra" not in text
+
+    managed.unlink()
+    put(managed, text.encode()).chmod(0o444)
+    repo.run("cards", "add", "--private", "Answer me in Welsh.")
+    command = json.loads(text)["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+    payload = json.dumps({"session_id": "s", "cwd": str(repo.root), "hook_event_name": "SessionStart"}).encode()
+    assert b"Welsh" in subprocess.check_output(command, shell=True, input=payload, env={"HOME": str(home)})
+    repo.run("init", "--agent", "claude", "--yes")
+    repo.run("doctor")
+    assert "where it is managed" in repo.run("uninstall", "--yes", status=1).stderr
+    assert managed.read_text() == text and not (home / ".claude/skills").exists()

@@ -75,3 +75,15 @@ def test_init_leaves_the_extension_to_pi_install(repo, model):
     repo.run("init", "--agent", "pi", "--yes")
     assert not (pi.home / "extensions").exists()
     assert pi.chat(repo.root, "Say hello.")[0].text.count("Welsh") == 1
+
+
+def test_doctor_asks_codex_about_each_profile(repo, model, home, monkeypatch):
+    codex = Codex(model)
+    repo.run("init", "--agent", "codex", "--yes")
+    trust_hooks(codex, repo)
+    monkeypatch.setenv("CODEX_HOME", str(work := home / "work"))
+    work.mkdir()
+    repo.run("init", "--agent", "codex", "--yes")
+    assert doctor(repo, 1)["Codex (CODEX_HOME unset) hooks"]["ok"]
+    monkeypatch.delenv("CODEX_HOME")
+    assert "not trusted" in doctor(repo, 1)[f"Codex (CODEX_HOME={work}) hooks"]["detail"]

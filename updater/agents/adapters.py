@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from updater.agents.wiring.parts import Part
     from updater.mining.model.backend import Backend, Choice
 
+    Env = Mapping[str, str]  # the variables that choose a profile, and perhaps others
     Form = Literal["instructions", "rule", "definition", "memory"]
 
 
@@ -50,12 +51,12 @@ class Install:
     def __init__(
         self,
         programs: Sequence[str],  # any of them on PATH shows that the agent is installed
-        home: Callable[[], str],  # and so does this folder
-        wanted: Callable[[], list[Part]],  # wiring/usual.py builds the common ones
+        home: Callable[..., str],  # and so does this folder; it takes `env` if the agent has profiles
+        wanted: Callable[[Env], list[Part]],  # wiring/usual.py builds the common ones
         next_step: str = "",  # what the user must still do after `init`
         last_step: str = "",  # and after `uninstall`
         # Given a checkout's root: the reason and the fix, if the agent will not run hooks that are in place.
-        why_hooks_idle: Callable[[str], tuple[str, str] | None] = lambda root: None,
+        why_hooks_idle: Callable[[str, Env], tuple[str, str] | None] = lambda root, env: None,
     ) -> None:
         self.programs, self.home, self.wanted = programs, home, wanted
         self.next_step, self.last_step, self.why_hooks_idle = next_step, last_step, why_hooks_idle
@@ -83,8 +84,11 @@ class Profiles:
         variable: str,  # names the folder
         default: str,
         sessions: Sequence[str],  # where in it the transcripts are
+        elsewhere: Callable[[Env], list[str]] | None = None,  # the other folders and files that its reader looks in
+        settings_variable: str = "",  # if another variable says where the settings are
     ) -> None:
         self.variable, self.default, self.sessions = variable, default, sessions
+        self.elsewhere, self.settings_variable = elsewhere, settings_variable
 
 
 class Guidance:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import os
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -34,16 +35,22 @@ _RATINGS = "Have the agent rate the cards that it was given? That takes an extra
 @click.command()
 @agent_option
 @click.option("--ratings/--no-ratings", default=None, help="Have the agent rate cards in an extra turn.")
+@click.option("--print", "by_hand", is_flag=True, help="Give what to add by hand, and change no agent's settings.")
 @yes_option
 @dry_run_option
-def init(named: Sequence[str], ratings: bool | None, yes: bool, dry_run: bool) -> None:
+def init(named: Sequence[str], ratings: bool | None, by_hand: bool, yes: bool, dry_run: bool) -> None:
     """Connect learnmd to your coding agents.
 
     It adds hooks, commands and an MCP server to their user settings. Run it again after moving or upgrading learnmd.
     """
     from updater.app.learn.moving_over import move_over
-    from updater.app.setup import config, install
+    from updater.app.setup import config, install, profiles
 
+    if by_hand and (dry_run or ratings is not None):
+        raise click.UsageError("--print takes neither --dry-run nor --ratings; use `learnmd config set ratings on`.")
+    if by_hand:
+        _print_entries(named)
+        return
     plans, ctx = install.plan_init(named), here()
     _show(plans, "already set up")
     changing = [plan for plan in plans if plan.changes]
@@ -56,7 +63,10 @@ def init(named: Sequence[str], ratings: bool | None, yes: bool, dry_run: bool) -
         _confirm()
         if ratings is None and not ctx.settings.is_set("ratings"):
             ratings = click.confirm(_RATINGS, default=False)
-    _carry_out(changing)
+    _carry_out(plans)
+    for other in (install.plan(profile) for plan in plans for profile in profiles.tidy(plan.agent)):
+        if other.wired and (other.changes or other.read_only):
+            say(f"Another profile is out of date: run {other.init_command()}.", bold=True)
     if ratings is not None:
         config.save(ctx, {"ratings": str(ratings)}, workspace_only=False)
         say(f"Ratings are {'on' if ratings else 'off'}.")
@@ -70,21 +80,24 @@ def init(named: Sequence[str], ratings: bool | None, yes: bool, dry_run: bool) -
 
 @click.command()
 @agent_option
+@click.option("--this-profile", is_flag=True, help="Leave the agents' other profiles set up.")
 @yes_option
 @dry_run_option
-def uninstall(named: Sequence[str], yes: bool, dry_run: bool) -> None:
-    """Remove what `init` added. Cards and AGENTS.md stay."""
-    from updater.app.setup import install
+def uninstall(named: Sequence[str], this_profile: bool, yes: bool, dry_run: bool) -> None:
+    """Remove what `init` added, from every profile. Cards and AGENTS.md stay."""
+    from updater.app.setup import install, profiles
 
-    plans = [install.plan(agent, removing=True) for agent in dict.fromkeys(named) or install.supported()]
+    known = [profile for agent in dict.fromkeys(named) or install.supported() for profile in profiles.of(agent)]
+    plans = [install.plan(profile, removing=True) for profile in known if profile.is_current or not this_profile]
     changing = [plan for plan in plans if plan.changes]
     _show(changing)
     problems = [problem for plan in plans for problem in plan.problems]
-    if changing and not dry_run:
-        if not yes:
+    if not dry_run and (changing or os.path.isdir(home_path())):
+        if changing and not yes:
             _confirm()
-        _carry_out(changing)
-        for text in filter(None, (plan.last_step for plan in changing)):
+        _carry_out(plans)
+    if changing and not dry_run:
+        for text in filter(None, dict.fromkeys(plan.last_step for plan in changing)):
             say(text)
         say(f"AGENTS.md stays as it is, and your cards stay in {home_path()}.")
     elif not changing and not problems:
@@ -110,6 +123,18 @@ def doctor(as_json: bool) -> None:
             if check.fix:
                 say(f"      {check.fix}")
     sys.exit(0 if all(check.ok for check in checks) else 1)
+
+
+def _print_entries(named: Sequence[str]) -> None:
+    from updater.app.setup import install
+
+    for plan in map(install.Plan, install.chosen(named)):
+        say(f"{plan.title}\n", bold=True)
+        for text in filter(None, [*install.prepare_by_hand(plan.profile), plan.next_step]):
+            say(text)
+        say()
+    note(f"{install.terms()}\n")
+    note("Once the read-only files have their part, `learnmd init` does the rest, and `learnmd doctor` checks it.")
 
 
 def _show(plans: Sequence[Plan], if_nothing: str = "") -> None:

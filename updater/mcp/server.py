@@ -6,13 +6,13 @@ import sqlite3
 from collections.abc import Callable
 from typing import Any
 
-from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from updater import __version__
 from updater.app.setup.repair import explain
 from updater.errors import LearnmdError
+from updater.mcp.folders import Server
 from updater.mcp.tools import Tools
 
 _INSTRUCTIONS = (
@@ -21,9 +21,10 @@ _INSTRUCTIONS = (
 )
 
 
-def build(folder: str) -> MCPServer:
-    server = MCPServer("learnmd", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
-    tools = Tools(folder)
+def build(cwd: str, workspace: str | None = None) -> Server:
+    server = Server("learnmd", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    tools = Tools(cwd, workspace)
+    server.start = tools.start
     offered: dict[Callable[..., str], bool] = {
         tools.search_context: True,
         tools.expand_card: True,

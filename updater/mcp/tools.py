@@ -6,12 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Annotated, Literal
 
+from mcp.server.mcpserver import Resolve
+from mcp.types import ListRootsResult
 from pydantic import Field
 
 from updater.app.curate.opening import open_context
 from updater.cards.feedback import Rating
 from updater.cards.model import Card, Kind, Proposal
 from updater.errors import LearnmdError
+from updater.mcp.folders import Start, client_roots
 from updater.recall import exposures
 from updater.recall.hit import Hit, tokens_in
 from updater.recall.rating_turn import RATINGS
@@ -29,11 +32,13 @@ _LONGEST_INPUT, _MOST_ITEMS = 10_000, 20
 
 Text = Annotated[str, Field(max_length=_LONGEST_INPUT)]
 Id = Annotated[str, Field(max_length=100)]
+Folder = Annotated[Text, Field(description="Only where several projects are open: the absolute path of the one meant.")]
+Roots = Annotated[ListRootsResult | None, Resolve(client_roots)]  # filled in by the SDK, and not shown to the agent
 
 
 class Tools:
-    def __init__(self, folder: str) -> None:
-        self.folder = folder
+    def __init__(self, cwd: str, workspace: str | None = None) -> None:
+        self.start = Start(cwd, workspace)
         # No agent tells a server its session, and a wrong guess would keep a card from the session that was guessed.
         self.session = f"mcp-{secrets.token_hex(6)}"
 
@@ -43,23 +48,30 @@ class Tools:
         limit: Annotated[int, Field(ge=1, le=MOST_RESULTS)] = 5,
         kind: Kind | None = None,
         scope: Literal["workspace", "global"] | None = None,
+        folder: Folder = "",
+        roots: Roots = None,
     ) -> str:
         """Find the user's preferences and this project's facts that bear on a task. Each line is one whole card, with
         its id and its cost in tokens, best first."""
         from updater.app.report.recall import search
 
-        with self._workspace() as ctx:
+        with self._workspace(self.start.folder(roots, folder)) as ctx:
             hits = search(ctx, query, limit, kind=kind or "", scope=scope or "")
             self._record(ctx, "search_context", hits)
         lines = (f"{hit.id} ({hit.kind}, ~{hit.tokens} tokens): {hit.text}" for hit in hits)
         return "\n".join(lines) or "No card matches."
 
-    def expand_card(self, ids: Annotated[list[Id], Field(min_length=1, max_length=MOST_EXPANDED)]) -> str:
+    def expand_card(
+        self,
+        ids: Annotated[list[Id], Field(min_length=1, max_length=MOST_EXPANDED)],
+        folder: Folder = "",
+        roots: Roots = None,
+    ) -> str:
         """Show cards by id: where and when each applies, when it was last said, and whether it has been useful."""
         from updater.app.curate.lookup import deliverable
         from updater.app.report.stats import verdicts
 
-        with self._workspace() as ctx:
+        with self._workspace(self.start.folder(roots, folder)) as ctx:
             cards = deliverable(ctx, ids)
             missing = _missing(ids, cards)
             judged = verdicts(ctx, [card.id for card in cards])
@@ -79,6 +91,8 @@ class Tools:
         paths: Annotated[
             tuple[Text, ...], Field(max_length=_MOST_ITEMS, description="Globs that it is limited to.")
         ] = (),
+        folder: Folder = "",
+        roots: Roots = None,
     ) -> str:
         """Save a lasting preference or project fact for future sessions. It takes effect only if the quote is found in
         something that the user typed; otherwise it waits for their review. Never save details of the task at hand."""
@@ -87,7 +101,7 @@ class Tools:
         lesson = Proposal(
             excerpt="", quote=quote, text=text, kind=kind, always=always, private=private, cues=cues, paths=paths
         )
-        with self._workspace() as ctx:
+        with self._workspace(self.start.folder(roots, folder, writing=True)) as ctx:
             return _saved(save_lesson(ctx, lesson))
 
     def rate_cards(
@@ -101,12 +115,14 @@ class Tools:
             ),
         ],
         session: Annotated[Text, Field(description="Only if a request for ratings gave you one.")] = "",
+        folder: Folder = "",
+        roots: Roots = None,
     ) -> str:
         """Say what became of the cards that you were given, so that useful ones rank higher."""
         from updater.app.curate.feedback import rate
         from updater.app.curate.lookup import deliverable
 
-        with self._workspace() as ctx:
+        with self._workspace(self.start.folder(roots, folder)) as ctx:
             cards = deliverable(ctx, list(ratings))
             missing = _missing(list(ratings), cards)
             rate(ctx, {card.id: ratings[card.id] for card in cards}, session, self.session)
@@ -117,14 +133,14 @@ class Tools:
         exposures.record(ctx.store, ctx.workspace, self.session, AGENT, tool, given)
 
     @contextmanager
-    def _workspace(self) -> Iterator[Context]:
+    def _workspace(self, folder: str) -> Iterator[Context]:
         """Opened for each call, since the server outlives changes to settings, branches and files."""
         from updater.app.curate.sync import catch_up
 
-        if not os.path.isdir(self.folder):
-            raise LearnmdError(f"{self.folder} no longer exists; restart the agent in the project's folder.")
+        if not os.path.isdir(folder):
+            raise LearnmdError(f"{folder} does not exist; restart the agent in the project's folder.")
         with closing(Store.open()) as store:
-            ctx = open_context(store, self.folder)
+            ctx = open_context(store, folder)
             if is_excluded(ctx):
                 raise LearnmdError("The user has turned learnmd off for this folder (`exclude`); go on without it.")
             catch_up(ctx)

@@ -101,7 +101,10 @@ class Reader(Protocol):
         """The folders to watch for new transcripts. With none, they are found by the next timed look."""
 
     def find(self, checkouts: Sequence[str]) -> Iterator[Transcript]:
-        """All of the agent's transcripts, cheaply. The known checkouts help an agent that records no cwd."""
+        """All of the agent's transcripts in `known_profiles.environments`, cheaply.
+
+        The known checkouts help an agent that records no cwd.
+        """
 
     def claim(self, path: str) -> list[Transcript]:
         """The transcripts in a file that the user named; none if it is not in this agent's format."""

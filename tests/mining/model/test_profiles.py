@@ -116,3 +116,17 @@ def test_a_profile_is_told_by_where_its_transcript_lies(ctx, home, monkeypatch, 
     assert len(profiles.foreign(ctx)) == 1
     monkeypatch.setenv(own.variable, str(folder))
     assert not profiles.foreign(ctx)
+
+
+def test_a_remembered_profile_is_read_but_sends_its_turns_itself(repo, home, calls, monkeypatch):
+    repo.say(RULE)
+    work = (home / ".claude").rename(home / "client")
+    with monkeypatch.context() as patch:
+        patch.setenv(VARIABLE, str(work))
+        repo.run("init", "--agent", "claude", "--yes")
+    repo.say("Always use tabs.")
+    assert f"learn with {VARIABLE}={work}." in repo.run("learn").stderr
+    assert "use tabs" in str(calls()) and "Zebra" not in str(calls())
+    monkeypatch.setenv(VARIABLE, str(work))
+    repo.run("learn")
+    assert "Zebra" in str(calls()[-1]["turns"]) and calls()[-1]["env"][VARIABLE] == str(work)

@@ -1,6 +1,7 @@
 """What `init` adds to Claude Code."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from updater.agents import settings_files
@@ -11,18 +12,19 @@ from updater.agents.wiring import usual
 from updater.agents.wiring.parts import Part
 
 
-def wanted() -> list[Part]:
-    state = home(".claude.json") if os.environ.get("CLAUDE_CONFIG_DIR") else os.path.expanduser("~/.claude.json")
+def wanted(env: Mapping[str, str]) -> list[Part]:
+    state = home(".claude.json", env=env) if env.get("CLAUDE_CONFIG_DIR") else os.path.expanduser("~/.claude.json")
+    commands = home("commands", "NAME.md", env=env)
     return [
-        *usual.hooks(home("settings.json"), "claude", EVENTS),
+        *usual.hooks(home("settings.json", env=env), "claude", EVENTS),
         usual.mcp(state, extra={"type": "stdio"}),
-        *usual.skills(home("skills"), usual.COMMAND_SKILLS + usual.SESSION_SKILLS, home("commands", "NAME.md")),
+        *usual.skills(home("skills", env=env), usual.COMMAND_SKILLS + usual.SESSION_SKILLS, commands),
     ]
 
 
-def why_hooks_idle(root: str) -> tuple[str, str] | None:
+def why_hooks_idle(root: str, env: Mapping[str, str]) -> tuple[str, str] | None:
     project = Path(root, ".claude")
-    for path in project / "settings.local.json", project / "settings.json", Path(home("settings.json")):
+    for path in project / "settings.local.json", project / "settings.json", Path(home("settings.json", env=env)):
         if (disabled := settings_files.read(path).get("disableAllHooks")) is not None:
             return (f"{path} turns all hooks off", "Remove `disableAllHooks` from it.") if disabled else None
     return None

@@ -7,6 +7,7 @@ from msgspec import Raw, Struct
 
 from updater.agents.claude import home, messages
 from updater.agents.claude.hooks import SCHEDULED, SCRIPTED
+from updater.agents.known_profiles import environments
 from updater.transcripts.jsonl import JsonlReader, Parser
 from updater.transcripts.lines import decode_whole, loose, text_of
 from updater.transcripts.options import labels_of, typed_part
@@ -224,5 +225,9 @@ def _is_queued_by_human(attachment: Attachment) -> bool:
     return not isinstance(attachment.origin, Origin) or attachment.origin.kind == "human"
 
 
+def _session_folders() -> list[str]:
+    return [home("projects", env=env) for env in environments("claude")]
+
+
 # Subagents' files lie deeper, and are never listed.
-READER = JsonlReader(ClaudeParser, Row, {"user", "assistant", "attachment", _ROUTE}, lambda: [home("projects")], 1)
+READER = JsonlReader(ClaudeParser, Row, {"user", "assistant", "attachment", _ROUTE}, _session_folders, 1)

@@ -10,6 +10,8 @@ from msgspec import Raw, Struct
 
 from updater.agents.codex import home, messages
 from updater.agents.codex.hooks import is_automation
+from updater.agents.codex.profiles import PROFILES
+from updater.agents.known_profiles import environments
 from updater.transcripts.jsonl import JsonlReader, Parser
 from updater.transcripts.lines import loose, text_of
 from updater.transcripts.options import labels_of, objects
@@ -214,6 +216,6 @@ READER = JsonlReader(
     CodexParser,
     Row,
     {"session_meta", "turn_context", "event_msg", "response_item"},
-    lambda: [home("sessions"), home("archived_sessions")],
+    lambda: [home(name, env=env) for env in environments("codex") for name in PROFILES.sessions],
     3,
 )

@@ -2,12 +2,13 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from updater.agents import settings_files
 from updater.agents.gemini import home
 from updater.agents.gemini.log import GeminiParser, Row
+from updater.agents.known_profiles import environments
 from updater.transcripts.jsonl import JsonlReader, walk
 from updater.transcripts.lines import decode_whole
 from updater.transcripts.protocol import Page, Skipped, Transcript
@@ -17,11 +18,12 @@ _MAX_LEGACY_BYTES = 64 << 20  # such a file is read whole
 
 class GeminiReader(JsonlReader):
     def find(self, checkouts: Sequence[str]) -> Iterator[Transcript]:
-        folders = _project_folders(checkouts)
-        for project in Path(os.path.realpath(home("tmp"))).glob("*"):
-            if cwd := _project_root(project) or folders.get(project.name):
-                # Subagents' files lie deeper, and are never listed.
-                yield from (each.recorded_in(cwd) for each in walk(str(project / "chats"), 0, (".jsonl", ".json")))
+        for env in environments("gemini"):
+            folders = _project_folders(checkouts, env)
+            for project in Path(os.path.realpath(home("tmp", env=env))).glob("*"):
+                if cwd := _project_root(project) or folders.get(project.name):
+                    # Subagents' files lie deeper, and are never listed.
+                    yield from (each.recorded_in(cwd) for each in walk(str(project / "chats"), 0, (".jsonl", ".json")))
 
     def claim(self, path: str) -> list[Transcript]:
         if not (_legacy(path).project_hash if path.endswith(".json") else super().claim(path)):
@@ -52,10 +54,10 @@ def _project_root(project: Path) -> str:
         return ""
 
 
-def _project_folders(checkouts: Sequence[str]) -> dict[str, str]:
+def _project_folders(checkouts: Sequence[str], env: Mapping[str, str] = os.environ) -> dict[str, str]:
     """The cwd of each folder in tmp/. Older versions name the folder by a hash of it."""
     folders = {hashlib.sha256(os.fsencode(root)).hexdigest(): root for root in checkouts}
-    listed = settings_files.field(home("projects.json"), "projects")
+    listed = settings_files.field(home("projects.json", env=env), "projects")
     named = listed.items() if isinstance(listed, dict) else ()
     return folders | {name: cwd for cwd, name in named if isinstance(name, str)}
 

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,9 +47,9 @@ LAYOUTS = {
 }
 
 
-def paths() -> list[str]:
+def paths(env: Mapping[str, str] = os.environ) -> list[str]:
     """Each release channel has a file of its own."""
-    found = [*Path(data()).glob("opencode*.db"), Path(data(os.environ.get("OPENCODE_DB", "")))]
+    found = [*Path(data(env=env)).glob("opencode*.db"), Path(data(env.get("OPENCODE_DB", ""), env=env))]
     return sorted({os.path.realpath(path) for path in found if os.path.isfile(path)})
 
 

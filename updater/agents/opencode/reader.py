@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct, field
 
+from updater.agents.known_profiles import environments
 from updater.agents.opencode import commands, database
 from updater.transcripts.lines import decode_whole, text_of
 from updater.transcripts.protocol import Call, CallResult, Event, Page, Reply, Scene, Skipped, Touch, Transcript, Turn
@@ -77,7 +78,7 @@ class OpenCodeReader:
         return []
 
     def find(self, checkouts: Sequence[str]) -> Iterator[Transcript]:
-        for path in database.paths():
+        for path in dict.fromkeys(path for env in environments("opencode") for path in database.paths(env)):
             try:
                 yield from _sessions(path)
             except OSError:  # given as if it were a session, so that `scenes` reports why

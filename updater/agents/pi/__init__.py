@@ -1,7 +1,13 @@
 """pi."""
 
+from __future__ import annotations
+
 import os
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from updater.agents.adapters import Env
 
-def home(*parts: str) -> str:
-    return os.path.join(os.path.expanduser(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent"), *parts)
+
+def home(*parts: str, env: Env = os.environ) -> str:
+    return os.path.join(os.path.expanduser(env.get("PI_CODING_AGENT_DIR") or "~/.pi/agent"), *parts)

@@ -1,5 +1,6 @@
 """What `init` adds to pi."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from updater.agents.adapters import Install
@@ -9,14 +10,15 @@ from updater.agents.wiring import usual
 from updater.agents.wiring.parts import Part
 
 
-def wanted() -> list[Part]:
+def wanted(env: Mapping[str, str]) -> list[Part]:
+    extension = home("extensions", "learnmd.ts", env=env)
     files = [
-        usual.shim(home("extensions", "learnmd.ts"), "the extension, with /learn and /autolearn", "pi", "pi.ts"),
-        *usual.skills(home("skills"), usual.SESSION_SKILLS),
+        usual.shim(extension, "the extension, with /learn and /autolearn", "pi", "pi.ts"),
+        *usual.skills(home("skills", env=env), usual.SESSION_SKILLS),
     ]
-    if source_of("learnmd", home()):  # `pi install` has brought them already
+    if source_of("learnmd", home(env=env)):  # `pi install` has brought them already
         files = [replace(file, text=None) for file in files]
-    return [*files, usual.mcp(home("mcp.json"), extra={"exposure": "direct"})]
+    return [*files, usual.mcp(home("mcp.json", env=env), extra={"exposure": "direct"})]
 
 
 INSTALL = Install(("pi",), home, wanted)

@@ -7,8 +7,9 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from updater.agents import settings_files
+from updater.agents.known_profiles import environments
 from updater.agents.pi import home
+from updater.agents.pi.profiles import chosen_folders
 from updater.transcripts.human_text import command_arguments
 from updater.transcripts.jsonl import JsonlReader, Parser
 from updater.transcripts.lines import loose, text_of
@@ -114,9 +115,7 @@ def _text(message: Message) -> str:
 
 
 def _session_folders() -> list[str]:
-    configured = settings_files.field(home("settings.json"), "sessionDir")
-    folders = home("sessions"), os.environ.get("PI_CODING_AGENT_SESSION_DIR"), configured
-    return [os.path.expanduser(folder) for folder in folders if folder and isinstance(folder, str)]
+    return [folder for env in environments("pi") for folder in (home("sessions", env=env), *chosen_folders(env))]
 
 
 READER = JsonlReader(PiParser, Row, {"session", "message", "model_change", "custom"}, _session_folders, 1)

@@ -39,6 +39,12 @@ class Change:
         return taken and not self.removing and isinstance(part, File) and part.text is not None
 
     @property
+    def is_read_only(self) -> bool:
+        target = Path(os.path.realpath(self.path))
+        folder = next(parent for parent in target.parents if parent.exists())
+        return not _is_writable(folder) or (target.exists() and not _is_writable(target))
+
+    @property
     def is_launcher(self) -> bool:
         return isinstance(part := self.parts[0], File) and part.is_launcher
 
@@ -52,31 +58,34 @@ def by_file(parts: Sequence[Part]) -> list[list[Part]]:
 
 
 def plan(parts: Sequence[Part], removing: bool = False) -> Change:
-    """What one file needs. Nothing is written, and a file that cannot be changed safely is refused."""
+    """What one file needs. Nothing is written, and a file that cannot be read or parsed is refused."""
     first = parts[0]
     before = _read(first.path)
     if isinstance(first, File):
         ours = before is not None and MARK.encode() in before
         stays = (before is not None and not ours) or (removing and first.is_launcher)
         after = before if stays else None if removing else first.content()
-        change = Change(parts, removing, before, after, not ours)
+        return Change(parts, removing, before, after, not ours)
+    edits = [part for part in parts if isinstance(part, Edit)]
+    bare = _edited(edits, before, removing=True)
+    if not removing:
+        after = _edited(edits, before, removing=False)
     else:
-        edits = [part for part in parts if isinstance(part, Edit)]
-        bare = _edited(edits, before, removing=True)
-        if not removing:
-            after = _edited(edits, before, removing=False)
-        else:
-            after = before if bare == before else _restored(edits, bare)
-        change = Change(parts, removing, before, after, bare == before)
-    if change.needed:
-        _require_writable(first.path)
-    return change
+        after = before if bare == before else _restored(edits, bare)
+    return Change(parts, removing, before, after, bare == before)
+
+
+def alone(edits: Sequence[Edit]) -> str:
+    """The text of a file that holds nothing but these."""
+    return (_edited(edits, None, removing=False) or b"").decode()
 
 
 def apply(change: Change) -> None:
     # Planned again, since a running agent may have saved the file while the user was reading the plan.
     fresh = plan(change.parts, change.removing)
     if fresh.needed:
+        if fresh.is_read_only:
+            raise LearnmdError(f"{fresh.path} is read-only; make it writable and try again.")
         user_files.replace(fresh.path, fresh.before, fresh.after, fresh.untouched)
         if fresh.is_launcher:
             os.chmod(fresh.path, 0o700)
@@ -91,11 +100,9 @@ def _read(path: str) -> bytes | None:
         raise LearnmdError(f"Cannot read {path} ({error.strerror}); fix that and try again.") from None
 
 
-def _require_writable(path: str) -> None:
-    target = Path(os.path.realpath(path))
-    folder = next(parent for parent in target.parents if parent.exists())
-    if not os.access(folder, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
-        raise LearnmdError(f"{path} is read-only; make it writable and try again.")
+def _is_writable(path: Path) -> bool:
+    """The mode counts even for root, who could otherwise damage a Nix store."""
+    return os.access(path, os.W_OK) and bool(path.stat().st_mode & 0o222)
 
 
 def _restored(edits: Sequence[Edit], bare: bytes | None) -> bytes | None:

@@ -10,7 +10,7 @@ from updater.agents.launch import hook_argv, module_argv
 from updater.store.home import home_path
 
 # One line for both sh and PowerShell, since which of them an agent uses can change without `init` being run. Each half
-# tries the launcher, then the slower `learnmd hook`, and succeeds even if both are gone, or the prompt would be refused.
+# tries the launcher, then the slower `learnmd hook`, and succeeds even if both are gone: a failure refuses the prompt.
 # Cursor adds the event to the line's text, and goes on afterwards, so neither half may exit or end in a comment.
 _COMMAND = (
     # PowerShell keeps here what Cursor pipes into the first command. Only for sh does \'' open a quotation.

@@ -30,6 +30,11 @@ def original(path: str) -> bytes | None:
     return read(_copies_of(Path(path)) / _ORIGINAL)
 
 
+def was_written(path: str) -> bool:
+    """Whether we have changed this file, or made its folder."""
+    return _copies_of(Path(path)).exists() or _copies_of(Path(path).parent).exists()
+
+
 def replace(path: str, before: bytes | None, after: bytes | None, untouched: bool) -> None:
     """Write or delete the file that `path` leads to. `untouched` says that `before` holds nothing of ours."""
     target = Path(os.path.realpath(path))

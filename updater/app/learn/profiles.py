@@ -7,12 +7,13 @@ in the environment, which no other run can rebuild.
 import glob
 import os
 import shlex
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from updater import agents
+from updater.agents import known_profiles
 from updater.agents.adapters import Profiles
 from updater.mining.model.audience import Source
-from updater.store.home import folders_up, is_utf8, is_within
+from updater.store.home import is_utf8, is_within
 from updater.transcripts import queue
 from updater.workspace.context import Context
 
@@ -25,8 +26,8 @@ def current(agent: str) -> str:
     return _real(os.environ.get(own.variable) or own.default) if own else UNKNOWN
 
 
-def assign(ctx: Context, found: Collection[str]) -> None:
-    """To the excerpts that have none yet. `found` names the transcripts that lie where the current profiles write."""
+def assign(ctx: Context) -> None:
+    """To the excerpts that have none yet."""
     _follow_moves(ctx)
     select = "SELECT DISTINCT agent, transcript, named FROM excerpts WHERE workspace = ? AND profile = ''"
     unassigned = ctx.store.rows(select, ctx.workspace)
@@ -34,11 +35,9 @@ def assign(ctx: Context, found: Collection[str]) -> None:
         own, ours = agents.profiles().get(agent), current(agent)
         places = _places(ctx, agent, own) if own else set()
         for _, name, is_named in (row for row in unassigned if row["agent"] == agent):
-            owners = {profile for place, profile in places if is_within(name, place)}
-            if name in found:
-                owners.add(ours)
-            elif own and not owners:
-                owners = _owners_by_path(own, name, is_named, {ours, *(profile for _, profile in places)})
+            owners = {profile for place, profile in places if is_within(name, place) or name.startswith(f"{place}#")}
+            if own and not owners:
+                owners = _owners_by_path(agent, name, is_named, {ours, *(profile for _, profile in places)})
             # Profiles may share one folder of sessions through a link.
             queue.set_profile(ctx.store, ctx.workspace, name, owners.pop() if len(owners) == 1 else UNKNOWN)
 
@@ -87,20 +86,20 @@ def _exists(transcript: str) -> bool:
 
 
 def _places(ctx: Context, agent: str, own: Profiles) -> set[tuple[str, str]]:
-    """Each folder of sessions with its profile: the current one, those seen before, and those beside the default."""
+    """Each folder of sessions with its profile: those that are read or were seen, and those beside the default."""
     seen = ctx.store.column("SELECT DISTINCT profile FROM excerpts WHERE agent = ?", agent)
     beside = glob.glob(f"{glob.escape(os.path.expanduser(own.default))}[-_0-9]*")
-    profiles = {current(agent), *map(_real, [own.default, *beside]), *filter(os.path.isabs, seen)}
-    places = ((os.path.realpath(os.path.join(each, folder)), each) for each in profiles for folder in own.sessions)
-    return {(place, profile) for place, profile in places if os.path.isdir(place)}
+    read = [(env, _real(env.get(own.variable) or own.default)) for env in known_profiles.environments(agent)]
+    profiles = {*(each for _, each in read), *map(_real, [own.default, *beside]), *filter(os.path.isabs, seen)}
+    places = [(os.path.join(each, folder), each) for each in profiles for folder in own.sessions]
+    places += [(place, each) for env, each in read if own.elsewhere for place in own.elsewhere(env)]
+    return {(os.path.realpath(place), profile) for place, profile in places if os.path.exists(place)}
 
 
-def _owners_by_path(own: Profiles, transcript: str, is_named: bool, known: set[str]) -> set[str]:
+def _owners_by_path(agent: str, transcript: str, is_named: bool, known: set[str]) -> set[str]:
     """For a transcript in no known profile. One that the user named may be a copy, and then of any of them."""
-    for above in folders_up(transcript):
-        for folder in map(os.path.normpath, own.sessions):
-            if above.endswith(os.sep + folder):
-                return set() if is_named else {above.removesuffix(os.sep + folder)}
+    if folder := known_profiles.folder_holding(agent, transcript):
+        return set() if is_named else {folder}
     return known if is_named else set()
 
 

@@ -47,7 +47,7 @@ def scan(ctx: Context, paths: Sequence[str] = (), reread: bool = False, progress
     ctx.settings.require_valid()
     excluded.withdraw(ctx)
     excluded.drop_unchecked_context(ctx)
-    members, report, entries = Membership(ctx), ScanReport(), []
+    members, report = Membership(ctx), ScanReport()
     if paths:
         from updater.app.learn.named import transcripts_in
 
@@ -60,7 +60,7 @@ def scan(ctx: Context, paths: Sequence[str] = (), reread: bool = False, progress
         due = [(entry, 0) for entry in entries] if reread else index.unread(ctx.store, ctx.workspace, entries, members)
     if due:
         _read(ctx, members, due, report, progress, named=bool(paths), again=reread)
-    profiles.assign(ctx, {entry.transcript.name for entry in entries})
+    profiles.assign(ctx)
     return report
 
 
@@ -97,7 +97,9 @@ def index_summary(ctx: Context) -> dict[str, Any]:
 def discover(ctx: Context, members: Membership, warnings: list[str]) -> list[Entry]:
     """The workspace's transcripts, once the index and the claims on lost folders are up to date."""
     from updater.app.learn import lost_folders, reused_folders
+    from updater.app.setup import profiles
 
+    profiles.catch_up()
     remember_worktrees(ctx.store, ctx.checkout)
     entries = index.refresh(ctx.store, agents.readers(), members, warnings)
     if lapsed := lost_folders.settle(ctx, members, entries, warnings):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from updater import agents
 from updater.app.learn import hook_journal, mine, moving_over
 from updater.app.report.status import status
-from updater.app.setup import backups, install, repair
+from updater.app.setup import backups, install, profiles, repair
 from updater.errors import LearnmdError
 from updater.mining.model.api.keys import api_key, how_to_log_in
 from updater.store import log
@@ -98,27 +98,35 @@ def _unusable_store(error: Exception) -> Check:
 def _agents(cwd: str, last_hooks: dict[str, tuple[float, str]] | None) -> Iterator[Check]:
     cwd = os.path.realpath(cwd)
     root, detected = root_of(cwd), install.detected()
-    plans = [install.plan(agent) for agent in install.supported()]
+    known = [profile for agent in install.supported() for profile in profiles.of(agent)]
+    plans = [install.plan(profile) for profile in known if not profile.is_gone]
     any_wired = any(plan.wired for plan in plans)
     if not detected and not any_wired:
         yield Check("Agents", False, "none was found", "Install a coding agent, then run `learnmd init`.")
     for plan in plans:
-        if plan.wired or plan.agent in detected:
+        if plan.wired or plan.agent in detected or not plan.profile.is_current:
             yield _wiring(plan, optional=any_wired)
         if plan.wired:
             hooks = _hooks(plan, root, last_hooks)
             yield hooks
-            yield from _loading(plan, cwd, root, hooks.ok)
+            if plan.profile.is_current:
+                yield from _loading(plan, cwd, root, hooks.ok)
+    for gone in (install.Plan(profile) for profile in known if profile.is_gone):
+        fix = f"Run `learnmd init --agent {gone.agent}` to forget it, under its new name if it has moved."
+        yield Check(f"{gone.title} set-up", True, "its folder is gone", fix)
 
 
 def _wiring(plan: install.Plan, optional: bool) -> Check:
-    name, init = f"{plan.title} set-up", f"Run `learnmd init --agent {plan.agent}`."
-    if plan.problems:
-        return _failed(name, plan.problems[0])
+    name, init = f"{plan.title} set-up", f"Run {plan.init_command()}."
+    if plan.read_only:
+        paths = ", ".join(each.path for each in plan.read_only)
+        init = f"Run {plan.init_command('--print')}, and make the changes by hand in what is read-only: {paths}."
+    if plan.faults:
+        return _failed(name, plan.faults[0])
     if not plan.wired:
         return Check(name, optional, "not set up", init)
-    if plan.changes:
-        return Check(name, False, f"missing or out of date in {', '.join(each.path for each in plan.changes)}", init)
+    if stale := plan.changes + plan.read_only:
+        return Check(name, False, f"missing or out of date in {', '.join(each.path for each in stale)}", init)
     if plan.declined:
         yours = ", ".join(each.path for each in plan.declined)
         return Check(name, True, f"your own {yours} stands in for ours", f"To use ours, move yours away. {init}")
@@ -128,12 +136,14 @@ def _wiring(plan: install.Plan, optional: bool) -> Check:
 def _hooks(plan: install.Plan, root: str, last_hooks: dict[str, tuple[float, str]] | None) -> Check:
     name = f"{plan.title} hooks"
     try:
-        if idle := agents.installs()[plan.agent].why_hooks_idle(root):
+        if idle := agents.installs()[plan.agent].why_hooks_idle(root, plan.profile.env):
             return Check(name, False, *idle)
     except LearnmdError as error:
         return Check(name, True, f"not checked: {error}", plan.next_step)
     if last_hooks is None:
         return Check(name, False, "they cannot work until the problem above is fixed", "Fix that first.")
+    if not plan.profile.is_current:  # the record of hooks does not tell profiles apart
+        return Check(name, True, "switched on")
     if plan.agent not in last_hooks:
         return Check(name, True, "none has run yet", f"Start a new session of {plan.title}.")
     at, event = last_hooks[plan.agent]

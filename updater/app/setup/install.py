@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from filelock import FileLock
 
 from updater import agents
-from updater.agents import code_cache
-from updater.agents.wiring import changes
+from updater.agents import code_cache, known_profiles
+from updater.agents.known_profiles import Profile
+from updater.agents.wiring import by_hand, changes
 from updater.agents.wiring.changes import Change
 from updater.agents.wiring.parts import Default, Part
 from updater.errors import LearnmdError
@@ -21,17 +22,35 @@ _OFFLINE = ("local", "none")
 
 @dataclass
 class Plan:
-    """What one agent's files need."""
+    """What the files of one profile of an agent need."""
 
-    agent: str
+    profile: Profile
+    removing: bool = False
     changes: list[Change] = field(default_factory=list)
+    read_only: list[Change] = field(default_factory=list)  # those that only the user can make
     declined: list[Change] = field(default_factory=list)  # files of the user's that have a name we wanted
-    problems: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)  # of files that cannot be read
     wired: bool = False  # something of ours is there already
 
     @property
+    def agent(self) -> str:
+        return self.profile.agent
+
+    @property
     def title(self) -> str:
-        return agents.AGENTS[self.agent]
+        return agents.AGENTS[self.agent] + ("" if self.profile.is_current else f" ({self.profile.setting})")
+
+    def init_command(self, *options: str) -> str:
+        command = " ".join(("learnmd init --agent", self.agent, *options))
+        return f"`{command}`" + ("" if self.profile.is_current else f" with {self.profile.setting}")
+
+    @property
+    def problems(self) -> list[str]:
+        if self.removing:
+            fix = "take learnmd out of it where it is managed, or make it writable."
+        else:
+            fix = f"run {self.init_command('--print')} for what to add by hand, or make it writable."
+        return [*self.faults, *(f"{change.path} is read-only; {fix}" for change in self.read_only)]
 
     @property
     def next_step(self) -> str:
@@ -55,46 +74,76 @@ def detected() -> list[str]:
     ]
 
 
-def plan(agent: str, removing: bool = False) -> Plan:
-    if agent not in supported():
-        raise LearnmdError(f"{agents.AGENTS[agent]} cannot be set up; run `learnmd watch` to learn from its sessions.")
-    result = Plan(agent)
-    for parts in changes.by_file(agents.installs()[agent].wanted()):
+def plan(profile: Profile, removing: bool = False) -> Plan:
+    result = Plan(profile, removing)
+    for parts in _wanted(profile, removing):
         try:
-            change = changes.plan(parts if removing else [part for part in parts if not _is_settled(part)], removing)
+            change = changes.plan(parts, removing)
         except LearnmdError as error:
-            result.problems.append(str(error))
+            result.faults.append(str(error))
             continue
         result.wired |= not (change.untouched or change.is_launcher)
         if change.needed:
-            result.changes.append(change)
+            (result.read_only if change.is_read_only else result.changes).append(change)
         elif change.declined:
             result.declined.append(change)
     return result
 
 
+def _wanted(profile: Profile, removing: bool = False) -> list[list[Part]]:
+    if profile.agent not in supported():
+        title = agents.AGENTS[profile.agent]
+        raise LearnmdError(f"{title} cannot be set up; run `learnmd watch` to learn from its sessions.")
+    parts = agents.installs()[profile.agent].wanted(profile.env)
+    return changes.by_file([part for part in parts if removing or not _is_settled(part)])
+
+
 def _is_settled(part: Part) -> bool:
     """A default that will leave the user's own value alone must not be announced."""
-    return isinstance(part, Default) and not changes.plan([part]).needed
+    try:
+        return isinstance(part, Default) and not changes.plan([part]).needed
+    except LearnmdError:  # which the rest of its file reports
+        return False
+
+
+def chosen(named: Sequence[str]) -> list[Profile]:
+    """The current profiles of the named agents, or else of those detected."""
+    if found := list(dict.fromkeys(named)) or detected():
+        return list(map(known_profiles.current, found))
+    raise LearnmdError(f"No coding agent was found; install one, or name it with --agent {'|'.join(supported())}.")
 
 
 def plan_init(named: Sequence[str]) -> list[Plan]:
-    """For the named agents, or else those detected. One file that cannot be changed stops all of it."""
-    chosen = list(dict.fromkeys(named)) or detected()
-    if not chosen:
-        raise LearnmdError(f"No coding agent was found; install one, or name it with --agent {'|'.join(supported())}.")
-    plans = [plan(agent) for agent in chosen]
+    """One file that cannot be changed stops all of it."""
+    plans = [plan(profile) for profile in chosen(named)]
     if problems := [problem for each in plans for problem in each.problems]:
         raise LearnmdError("\n".join(problems))
     return plans
 
 
 def carry_out(plans: Sequence[Plan]) -> None:
-    with FileLock(os.path.join(ensure_home("locks"), "setup")):
+    with _lock():
         for each in plans:
             for change in each.changes:
                 changes.apply(change)
+            if not each.removing:
+                known_profiles.remember(each.profile)
+            elif not each.problems:
+                known_profiles.forget(each.profile)
+        code_cache.refresh(create=not all(each.removing for each in plans))
+
+
+def prepare_by_hand(profile: Profile) -> list[str]:
+    """What the user must add to each file. None of the agent's is changed, or has to be readable."""
+    with _lock():
+        steps = list(filter(None, map(by_hand.instructions, _wanted(profile))))
+        known_profiles.remember(profile)
         code_cache.refresh(create=True)
+    return steps
+
+
+def _lock() -> FileLock:
+    return FileLock(os.path.join(ensure_home("locks"), "setup"))
 
 
 def terms() -> str:

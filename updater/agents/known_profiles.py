@@ -1,0 +1,107 @@
+"""The profiles in which learnmd is set up. Each is a file in the home, so that `uninstall` needs no store."""
+
+import json
+import os
+import shlex
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from updater import agents
+from updater.store.home import checksum, ensure_home, folders_up, home_path, inode
+from updater.store.whole_file import write_whole
+
+_FOLDER = "profiles"
+
+
+@dataclass(frozen=True)
+class Profile:
+    agent: str
+    variables: dict[str, str]  # those that choose it; none for the default one
+    inode: str = field(default="", compare=False)  # of its folder when it was remembered, to know it after a move
+
+    @property
+    def is_current(self) -> bool:
+        return self == current(self.agent)
+
+    @property
+    def env(self) -> Mapping[str, str]:
+        """For finding its files. This process's other variables say nothing about another profile."""
+        return os.environ if self.is_current else self.variables
+
+    @property
+    def folder(self) -> str:
+        """What the variable for its settings names, or would name; empty if that cannot be told."""
+        if not (own := agents.profiles().get(self.agent)):
+            return ""
+        if own.settings_variable:
+            return self.variables.get(own.settings_variable, "")
+        return self.variables.get(own.variable) or os.path.realpath(os.path.expanduser(own.default))
+
+    def moved_to(self, folder: str) -> "Profile":
+        return chosen_by(self.agent, self.variables | {_names(self.agent)[0]: folder})
+
+    @property
+    def is_gone(self) -> bool:
+        return bool(self.folder) and not os.path.isdir(self.folder) and not self.is_current
+
+    @property
+    def setting(self) -> str:
+        """How the user gets from the current profile to this one."""
+        now, own = current(self.agent).variables, self.variables
+        names = (name for name in _names(self.agent) if now.get(name) != own.get(name))
+        return " and ".join(f"{name}={shlex.quote(own[name])}" if name in own else f"{name} unset" for name in names)
+
+
+def chosen_by(agent: str, env: Mapping[str, str]) -> Profile:
+    folders = {name: os.path.realpath(os.path.expanduser(env[name])) for name in _names(agent) if env.get(name)}
+    return Profile(agent, folders)
+
+
+def current(agent: str) -> Profile:
+    return chosen_by(agent, os.environ)
+
+
+def remembered(agent: str) -> list[Profile]:
+    return list(_files(agent).values())
+
+
+def environments(agent: str) -> list[Mapping[str, str]]:
+    """Of the current profile, and of each remembered one."""
+    return [os.environ, *(each.env for each in remembered(agent) if not each.is_current)]
+
+
+def remember(profile: Profile) -> None:
+    if _names(profile.agent):
+        name = f"{profile.agent}-{checksum(json.dumps(profile.variables))}.json"
+        saved = {"variables": profile.variables, "inode": inode(profile.folder)}
+        write_whole(os.path.join(ensure_home(_FOLDER), name), json.dumps(saved).encode(), 0o600)
+
+
+def forget(profile: Profile) -> None:
+    for path, each in _files(profile.agent).items():
+        if each == profile:
+            path.unlink(missing_ok=True)
+
+
+def folder_holding(agent: str, transcript: str) -> str:
+    """The profile's folder, as far as the path of one of its transcripts shows it."""
+    endings = [os.sep + os.path.normpath(folder) for folder in agents.profiles()[agent].sessions]
+    found = (above.removesuffix(end) for above in folders_up(transcript) for end in endings if above.endswith(end))
+    return next(found, "")
+
+
+def _files(agent: str) -> dict[Path, Profile]:
+    found = {}
+    for path in sorted(Path(home_path(_FOLDER)).glob(f"{agent}-*.json")):
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):  # it is found again when used
+            saved = json.loads(path.read_bytes())
+            found[path] = Profile(agent, chosen_by(agent, saved["variables"]).variables, saved["inode"])
+    return found
+
+
+def _names(agent: str) -> list[str]:
+    """The variables that choose a profile. The first says where its settings are."""
+    own = agents.profiles().get(agent)
+    return list(filter(None, (own.settings_variable, own.variable))) if own else []
