@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.e2e.gemini_and_opencode import Gemini
 from tests.e2e.programs import Claude
 from tests.support.hooks import Chat, context_of, settle
 from tests.support.repo import Repo
@@ -101,3 +102,12 @@ def test_claude_code_runs_it_through_powershell(repo, home, model):
         group["hooks"][0]["shell"] = "powershell"
     claude.write("settings.json", settings)
     assert RULE in claude.chat(repo.root, "Say hello.")[0].text
+
+
+def test_gemini_finds_no_variable_of_its_own_in_it(repo, home, model, monkeypatch):
+    monkeypatch.setenv("LEARNMD_HOME", str(home / AWKWARD))
+    gemini = Gemini(model)
+    repo.run("cards", "add", "--private", RULE)
+    repo.run("init", "--agent", "gemini", "--yes")
+    without_fallback = os.environ["PATH"].replace(os.path.dirname(sys.executable), "/nowhere")
+    assert RULE in gemini.chat(repo.root, "Say hello.", PATH=without_fallback, file="'")[0].text

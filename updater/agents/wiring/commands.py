@@ -12,15 +12,18 @@ from updater.store.home import home_path
 # One line for both sh and PowerShell, since which of them an agent uses can change without `init` being run. Each half
 # tries the launcher, then the slower `learnmd hook`, and succeeds even if both are gone: a failure refuses the prompt.
 # Cursor adds the event to the line's text, and goes on afterwards, so neither half may exit or end in a comment.
+# Gemini CLI first replaces each $name that its environment has, hence the long names.
 _COMMAND = (
     # PowerShell keeps here what Cursor pipes into the first command. Only for sh does \'' open a quotation.
-    r"set learnmd -Description \''; "
-    "$OutputEncoding = [Text.UTF8Encoding]::new(); $file = {powershell_path}; "
+    r"set learnmdEvent -Description \''; "
+    "$OutputEncoding = [Text.UTF8Encoding]::new(); $learnmdFile = {powershell_path}; "
     # With nothing piped, the program inherits stdin, and PowerShell never decodes it.
-    "function run($it) {{ if ($learnmd) {{ $learnmd | & $it @args 2>$null }} else {{ & $it @args 2>$null }} }}; "
+    "function run($learnmdExe) {{ if ($learnmdEvent) {{ $learnmdEvent | & $learnmdExe @args 2>$null }} "
+    "else {{ & $learnmdExe @args 2>$null }} }}; "
     # Windows obeys no #! line, so the launcher's second line names its Python.
-    "try {{ run ([IO.File]::ReadAllLines($file)[1].Substring(2)) -IS $file; if ($LASTEXITCODE) {{ throw }} }} "
-    "catch {{ try {{ run learnmd hook {agent} }} catch {{}} }}; $global:LASTEXITCODE = 0; "
+    "try {{ run ([IO.File]::ReadAllLines($learnmdFile)[1].Substring(2)) -IS $learnmdFile; "
+    "if ($LASTEXITCODE) {{ throw }} }} catch {{ try {{ run learnmd hook {agent} }} catch {{}} }}; "
+    "$global:LASTEXITCODE = 0; "
     # The rest is a comment to PowerShell. To sh it is one group, which gets the here-document that Cursor appends.
     r"if (0) {{ <#'; {{ {sh_path} 2>/dev/null || learnmd hook {agent} 2>/dev/null || : \#>/dev/null; }}"
 )
@@ -64,9 +67,9 @@ def is_our_hook(command: str) -> bool:
 
 
 def _command(path: str, agent: str) -> str:
-    """Neither spelling of the path may end what hides it from the other shell."""
-    escaped = re.sub('[`$"“”„]', r"`\g<0>", path).replace("'", "$([char]39)")
-    sh_path = shlex.quote(path).replace("#>", "#''>")
+    """Neither spelling of the path may end what hides it from the other shell, or hold a $name."""
+    escaped = re.sub("[`$'\"“”„]", lambda found: f"$([char]{ord(found[0])})", path)
+    sh_path = shlex.quote(path).replace("#>", "#''>").replace("$", "$''")
     return _COMMAND.format(powershell_path=f'"{escaped}"', sh_path=sh_path, agent=agent)
 
 
