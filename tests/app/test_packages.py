@@ -11,6 +11,8 @@ from tests.support.files import PUSH, TABS
 from tests.support.hooks import Chat, context_of, fire
 from tests.support.mock_model import answer, lesson
 from tests.support.repo import Repo
+from updater.app.learn.lessons import save_lesson
+from updater.cards.model import Proposal
 
 SECTION = "## Learned User Preferences\n\n"
 PNPM, YARN = "Always use pnpm, not yarn.", "Always use yarn, not pnpm."
@@ -167,13 +169,18 @@ def test_the_same_bullet_in_a_package_and_at_the_top_is_two_rules(repo, legacy):
     assert [card["status"] for card in repo.json("cards", "list") if card["text"] == TABS] == ["live", "live"]
 
 
-@pytest.mark.parametrize("how", ["said", "typed", "replace", "reword", "replace, naming it", "replace, as it says"])
+@pytest.mark.parametrize(
+    "how", ["said", "typed", "saved", "replace", "reword", "replace, naming it", "replace, as it says"]
+)
 def test_a_packages_rule_never_reverses_the_repositorys(repo, legacy, how):
     before = repo.agents_md.read_bytes()
     if how == "replace, as it says":
         legacy.write("AGENTS.md", f"- {YARN}\n")
     if how == "typed":
         legacy.run("cards", "add", YARN)
+    elif how == "saved":
+        legacy.say(YARN)
+        save_lesson(repo.context(), Proposal(excerpt="", quote=YARN, text=YARN, kind="preference"))
     elif how == "said":
         legacy.say(YARN, ago=600)
         repo.run("learn")

@@ -62,7 +62,7 @@ def absorb(
     lessons: dict[Proposal, list[Proposal]] = {}
     for proposal in proposals:
         lessons.setdefault(replace(proposal, excerpt="", quote=""), []).append(proposal)
-    claims, root, by_model = [], ctx.checkout.root, actor.name != "local"
+    claims, by_model = [], actor.name != "local"
     for lesson, cited in lessons.items():
         target = merger.known.cards.get(lesson.card)
         if lesson.credential:  # redaction missed it, so a note must not name the lesson
@@ -75,9 +75,8 @@ def absorb(
                 raise UngroundedError("it names an unknown card")
             earlier = queries.evidence_of(ctx.store, lesson.card) if target else []
             quoted = [(each, by_id[each.excerpt]) for each in cited if each.excerpt in by_id]
-            if package := packages.package_of(root, (excerpt.cwd for _, excerpt in quoted)):
-                paths = packages.paths_of(quoted[0][0], root, package, merger.known, by_model)
-                quoted = [(replace(each, paths=paths), excerpt) for each, excerpt in quoted]
+            paths = packages.paths_of(ctx, cited[0], (excerpt.cwd for _, excerpt in quoted), merger.known, by_model)
+            quoted = [(replace(each, paths=paths), excerpt) for each, excerpt in quoted]
             claim = ground(quoted, None if lesson.action == "add" else target, earlier, written)
             if hold and claim.hold in DOUBTS:
                 claim = replace(claim, hold=hold)

@@ -7,27 +7,28 @@ from pathlib import Path
 from updater.agents_md.finding import read_guide
 from updater.agents_md.layout import folders_over, scope_of
 from updater.agents_md.matching import Statements
+from updater.cards import queries
 from updater.cards.comparison import KnownCards
 from updater.cards.model import Card, Proposal
 from updater.cards.wording import names, without_scope
 from updater.errors import LearnmdError
 from updater.language.similarity import relation
 from updater.workspace.checkout import GUIDE_NAMES
+from updater.workspace.context import Context
 
 
-def package_of(root: str, places: Iterable[str]) -> str:
-    """The nearest one that all these relative folders share; empty if there is none."""
-    found = {next((each for each in folders_over([place]) if _guides(root, each)), "") for place in places}
-    return found.pop() if len(found) == 1 else ""
+def paths_of(
+    ctx: Context, proposal: Proposal, places: Iterable[str], known: KnownCards | None = None, is_judged: bool = False
+) -> tuple[str, ...]:
+    """Those of the package in which it was said, if it is about that package's rules or would reverse a wider one.
 
-
-def paths_of(proposal: Proposal, root: str, package: str, known: KnownCards, is_judged: bool) -> tuple[str, ...]:
-    """Of what was said in a package: its own, if that is about the package's rules or would reverse a wider one.
-
-    Agents wander into packages, so where a model saw the folder and `is_judged` the rule to be wider, it is believed.
+    Agents wander into packages, so where a model saw the `places` and `is_judged` the rule to be wider, it is believed.
     """
-    if proposal.paths or proposal.action == "reinforce":
+    root = ctx.checkout.root
+    packages = {next((each for each in folders_over([place]) if _guides(root, each)), "") for place in places}
+    if proposal.paths or proposal.action == "reinforce" or len(packages) != 1 or not (package := packages.pop()):
         return proposal.paths
+    known = known or KnownCards(queries.known_cards(ctx))
     near = (known.cards[key] for key in known.relations(proposal))
     opposed = [card for card in near if card.status == "live" and _opposes(proposal, card)]
     is_named = names(f"{proposal.text} {proposal.quote}", package.rpartition("/")[2])

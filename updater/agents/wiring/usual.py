@@ -14,9 +14,11 @@ COMMAND_SKILLS = ("learn", "autolearn")
 SESSION_SKILLS = ("continual-learning", "agents-memory-updater")
 
 
-def hooks(path: str, agent: str, timeouts: Mapping[str, int], **options: bool) -> list[Part]:
+def hooks(
+    path: str, agent: str, timeouts: Mapping[str, int], gets_event_as_text: bool = False, **options: bool
+) -> list[Part]:
     """`timeouts` has each event's, in the agent's own unit."""
-    command = hook_command(agent)
+    command = hook_command(agent, gets_event_as_text)
     handlers = {event: {"type": "command", "command": command, "timeout": limit} for event, limit in timeouts.items()}
     return [
         File(launcher_path(agent), "the script that starts the hook", launcher(agent), "# {}", is_launcher=True),

@@ -13,7 +13,6 @@ from updater.app.curate.publish import publish
 from updater.app.curate.sync import catch_up
 from updater.app.learn import embeddings
 from updater.cards import files, queries, runs
-from updater.cards.comparison import KnownCards
 from updater.cards.merge import replacement
 from updater.cards.model import Card, Evidence, Kind, Proposal, Status
 from updater.cards.operations import Add, Change, Operation, Sight, apply, taken_over
@@ -226,15 +225,13 @@ def _withdraw_exports(ctx: Context, cards: Collection[str]) -> list[str]:
 
 def _package_paths(ctx: Context, bullet: str) -> tuple[str, ...]:
     """A rule that is typed inside a package does not reverse the repository's."""
-    root, cwd = ctx.checkout.root, os.path.realpath(ctx.cwd)
-    if cwd == root:
+    folder = os.path.relpath(os.path.realpath(ctx.cwd), ctx.checkout.root)
+    if folder == os.curdir:
         return ()
     from updater.mining import packages
 
-    if not (package := packages.package_of(root, [os.path.relpath(cwd, root).replace(os.sep, "/")])):
-        return ()
     typed = Proposal(excerpt="", quote=bullet, text=bullet, kind="preference")
-    return packages.paths_of(typed, root, package, KnownCards(queries.known_cards(ctx)), is_judged=False)
+    return packages.paths_of(ctx, typed, [folder.replace(os.sep, "/")])
 
 
 def _typed_bullet(text: str) -> str:

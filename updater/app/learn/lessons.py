@@ -18,6 +18,7 @@ from updater.cards.operations import Actor, Add, apply
 from updater.cards.reasons import DOUBTS
 from updater.errors import LearnmdError
 from updater.language.words import terms
+from updater.mining import packages
 from updater.mining.grounding import UngroundedError, ground, guide_text
 from updater.mining.quotes import find_quote
 from updater.safety.redaction import redact
@@ -36,7 +37,7 @@ class Saved:
     card: Card
     new: bool
     quoted: bool  # the quote was found in a human turn
-    in_agents_md: bool
+    guide: str  # that holds it, if any
 
 
 def save_lesson(ctx: Context, proposal: Proposal) -> Saved:
@@ -61,7 +62,7 @@ def save_lesson(ctx: Context, proposal: Proposal) -> Saved:
         outcome = outcome_of(ctx, actor, written)
     # The notes name commands that only the user should choose to run, so the agent does not get them.
     notices.post(ctx.checkout, " ".join(filter(None, [outcome.summary(), *outcome.notes])))
-    return Saved(card, new, turn is not None, card.id in outcome.written)
+    return Saved(card, new, turn is not None, outcome.written.get(card.id, ""))
 
 
 def _quoted_turn(ctx: Context, proposal: Proposal) -> Excerpt | None:
@@ -75,6 +76,7 @@ def _claim(ctx: Context, proposal: Proposal, turn: Excerpt | None) -> GroundedPr
     if turn is None:  # against its own words, a lesson still has its wording checked and screened
         proposal = dataclasses.replace(proposal, quote="Lesson")
         turn = Excerpt(id="", kind="turn", text=" ".join(("Lesson", proposal.text, *proposal.paths)), at=0)
+    proposal = dataclasses.replace(proposal, paths=packages.paths_of(ctx, proposal, [turn.cwd]))
     try:
         return ground([(proposal, turn)], guides=Statements(guide_text(guides_of(ctx), [turn])))
     except UngroundedError as error:
