@@ -17,7 +17,7 @@ def save(ctx, text=RULE, quote=RULE, **fields):
 def test_a_fresh_quote_goes_live_and_mining_it_later_adds_nothing(ctx, repo):
     repo.say("always use pnpm, never npm")
     saved = save(ctx)
-    assert (saved.card.status, saved.new, saved.in_agents_md) == ("live", True, True)
+    assert (saved.card.status, saved.new, saved.guide) == ("live", True, "AGENTS.md")
     repo.run("learn")
     assert repo.bullets() == [RULE]
     assert [len(card["evidence"]) for card in repo.cards().values()] == [1]
