@@ -32,13 +32,14 @@ function ask(event) {
     .catch(() => ({}));
 }
 
-/** The sessions that a person talks to. `isSubagent` and `show` are OpenCode's part. */
+/** The sessions that a person talks to, and their subagents. `parentOf` and `show` are OpenCode's part. */
 class Sessions {
   #turns = new Map(); // the open turn of each session that has started; empty between turns
   #prompted = new Set();
+  inherited = new Map(); // each subagent's cards; in the system prompt, they outlast a compaction
 
-  constructor(cwd, { isSubagent, show, keepsCards }) {
-    Object.assign(this, { cwd, isSubagent, show, keepsCards });
+  constructor(cwd, { parentOf, show, keepsCards }) {
+    Object.assign(this, { cwd, parentOf, show, keepsCards });
   }
 
   has(session) {
@@ -51,10 +52,19 @@ class Sessions {
     return reply;
   }
 
+  async #top(session) {
+    const parent = await this.parentOf(session);
+    return parent ? this.#top(parent) : session;
+  }
+
   /** Neither line has an event for resuming, so a session starts with the first prompt that this process sees. */
   async #start(session) {
     if (this.has(session)) return true;
-    if (await this.isSubagent(session).catch(() => true)) return false;
+    const top = await this.#top(session).catch(() => "");
+    if (top !== session) {
+      if (top) this.inherited.set(session, (await this.#ask(top, { kind: "subagent" })).context);
+      return false;
+    }
     this.#turns.set(session, "");
     await this.#ask(session, { kind: "start", injects: false, subagents: true });
     return true;
@@ -92,8 +102,8 @@ class Sessions {
 async function server({ client, directory, worktree }) {
   if (process.env.LEARNMD_CHILD) return {};
   const show = (message) => client.tui.showToast({ body: { message, variant: "info" } }).catch(() => {});
-  const isSubagent = async (id) => Boolean((await client.session.get({ path: { id } })).data.parentID);
-  const sessions = new Sessions(directory, { isSubagent, show, keepsCards: true });
+  const parentOf = async (id) => (await client.session.get({ path: { id } })).data.parentID;
+  const sessions = new Sessions(directory, { parentOf, show, keepsCards: true });
   const owed = new Map(); // the cards that a compaction took, until the next prompt can hold them
   const ours = new Set();
 
@@ -133,7 +143,7 @@ async function server({ client, directory, worktree }) {
     },
 
     async "experimental.chat.system.transform"({ sessionID }, { system }) {
-      const text = await owed.get(sessionID);
+      const text = sessions.inherited.get(sessionID) ?? (await owed.get(sessionID));
       if (text) system.push(text);
     },
 
@@ -151,8 +161,8 @@ async function server({ client, directory, worktree }) {
 /** 2.x saves nothing that is added to a request, so each prompt's cards are added again on every model call. */
 async function setup({ session, command, location }) {
   if (!session || process.env.LEARNMD_CHILD) return; // 1.x calls this too
-  const isSubagent = async (sessionID) => Boolean((await session.get({ sessionID })).parentID);
-  const sessions = new Sessions(location.directory, { isSubagent });
+  const parentOf = async (sessionID) => (await session.get({ sessionID })).parentID;
+  const sessions = new Sessions(location.directory, { parentOf });
   const given = new Map(); // for each session, its cards by the id of the prompt that they follow
   const openings = new Map(); // the id of each session's first message
   const owed = new Map();
@@ -163,6 +173,8 @@ async function setup({ session, command, location }) {
   });
 
   await session.hook("context", async ({ sessionID, system, messages }) => {
+    const inherited = sessions.inherited.get(sessionID);
+    if (inherited) system.push({ type: "text", text: inherited });
     if (!sessions.has(sessionID)) return;
     // A compaction replaces the first message. Its event comes too late for the call that follows it.
     const opening = messages[0]?.id;

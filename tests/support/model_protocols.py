@@ -38,7 +38,8 @@ def _responses(say, request):
     elif isinstance(say.arguments, str):
         item = {"type": "custom_tool_call", "call_id": _id("call"), "name": say.tool, "input": say.arguments}
     else:
-        item = {"type": "function_call", "call_id": _id("call"), "name": say.tool}
+        namespace, _, name = say.tool.rpartition(".")
+        item = {"type": "function_call", "call_id": _id("call"), "name": name, "namespace": namespace or None}
         item["arguments"] = json.dumps(say.arguments)
     usage = {"input_tokens": say.tokens[0], "output_tokens": say.tokens[1], "total_tokens": sum(say.tokens)}
     response = {"id": _id("resp"), "status": "incomplete" if say.cut_off else "completed", "usage": usage}

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any, Literal
 
-    Kind = Literal["start", "prompt", "stop", "end"]
+    Kind = Literal["start", "prompt", "stop", "end", "subagent"]
     Payload = dict[str, Any]
 
 COMMANDS = ("learn", "autolearn")
@@ -17,7 +17,7 @@ _MAX_COMMAND_FILE = 100_000
 
 
 class Event:
-    """A session started, a prompt was submitted, a turn stopped or a session ended."""
+    """A session started, a prompt was submitted, a turn stopped, a session ended or it started a subagent."""
 
     id = ""  # the same when one event is delivered twice
     prompt = ""
@@ -30,6 +30,8 @@ class Event:
     attended = True  # someone will see a notice
     scripted = False  # a script or a schedule drives it; what a start says holds until the next start
     subagents = False  # at a start: the session has a subagent tool
+    reads_guide = True  # the subagent loads the guide if its session does
+    project = ""  # the folder in which the session began, if the agent says
 
     def __init__(self, kind: Kind, session: str, cwd: str) -> None:
         self.kind, self.session, self.cwd = kind, session, cwd
@@ -75,12 +77,18 @@ def _is_foreign(path: str) -> bool:
 
 # Command hooks, as Claude Code defined them.
 
-_KINDS: dict[str, Kind] = {"SessionStart": "start", "UserPromptSubmit": "prompt", "Stop": "stop", "SessionEnd": "end"}
+_KINDS: dict[str, Kind] = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "Stop": "stop",
+    "SessionEnd": "end",
+    "SubagentStart": "subagent",
+}
 
 
 def parse_command_hook(payload: Payload, id_field: str) -> Event | None:
     kind = _KINDS.get(text_at(payload, "hook_event_name"))
-    if kind is None or payload.get("agent_id"):
+    if kind is None or (payload.get("agent_id") and kind != "subagent"):
         return None
     event = Event(kind, text_at(payload, "session_id"), text_at(payload, "cwd"))
     event.id, event.prompt = text_at(payload, id_field), text_at(payload, "prompt")

@@ -6,7 +6,7 @@ from updater.store.home import checksum
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from updater.recall.hit import Hit
+    from updater.recall.hit import Fields, Hit
     from updater.recall.snapshot import Snapshot
 
 START_TOKENS = 1200
@@ -35,6 +35,11 @@ class Session:
         return text
 
 
+def is_beyond_files(card: Fields) -> bool:
+    """Whether no edit of a file, and no change of branch, can have touched it."""
+    return card["placed"] is None and not (card["branch"] or card["source"])
+
+
 def always_cards(snapshot: Snapshot, cwd: str, session: Session, at_start: bool) -> str:
     """Those that the session lacks. At its start, also the bullets that its agent does not load, or a word on any
     that it loads but should not follow. `cwd` is a real path."""
@@ -51,7 +56,7 @@ def always_cards(snapshot: Snapshot, cwd: str, session: Session, at_start: bool)
         card for card in standing["cards"] if card["always"] or (bullets_too and card["placed"] is not None)
     ]
     if snapshot.is_behind:
-        wanted = [card for card in wanted if card["placed"] is None and not (card["branch"] or card["source"])]
+        wanted = list(filter(is_beyond_files, wanted))
     if any(card["paths"] or card["language"] for card in wanted + standing["rivals"]):
         from updater.recall.precedence import applying
         from updater.recall.work import Work

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 CARD_FOLDER = os.path.join(".agents", "cards")  # in a checkout
+_JUJUTSU_STORE = os.sep.join(("", ".jj", "repo", "store", "git"))
 
 
 class Checkout:
@@ -21,8 +22,8 @@ class Checkout:
         self.workspace: int = row["workspace"]
         self.alias: str = row["alias"]
         self.source: str = row["source"]
-        self.git_dir: str = row["git_dir"]  # empty outside git
-        self.common_dir: str = row["common_dir"]
+        self.git_dir: str = row["git_dir"]  # empty outside git, and where only Jujutsu knows the working tree
+        self.common_dir: str = row["common_dir"]  # empty for a plain folder
         self.stamp: str = row["stamp"]
         self.mark: str = row["mark"]  # by which it is known after a move
 
@@ -32,7 +33,7 @@ class Checkout:
 
     def was_made_again(self) -> bool:
         """A plain folder may get the inode of the one that it replaces. This is too slow for a usual hook event."""
-        if self.git_dir:
+        if self.common_dir:
             return False
         from updater.workspace import marks
 
@@ -44,7 +45,7 @@ class Checkout:
 
     @property
     def is_worktree(self) -> bool:
-        return self.git_dir != self.common_dir
+        return bool(self.git_dir) and self.git_dir != self.common_dir
 
     def branch(self) -> str:
         """Empty when HEAD is detached, and outside git."""
@@ -61,16 +62,17 @@ class Checkout:
 
 def main_checkout(common_dir: str) -> str:
     """For a bare repository or a submodule, git's own folder."""
-    return os.path.dirname(common_dir) if os.path.basename(common_dir) == ".git" else common_dir
+    is_usual = os.path.basename(common_dir) == ".git"
+    return os.path.dirname(common_dir) if is_usual else common_dir.removesuffix(_JUJUTSU_STORE)
 
 
 def is_top(folder: str) -> bool:
-    marker = os.path.join(folder, ".git")
-    return os.path.isfile(marker) or os.path.exists(os.path.join(marker, "HEAD"))
+    at = os.path.join(folder, "")
+    return os.path.exists(f"{at}.git/HEAD") or os.path.isfile(f"{at}.git") or os.path.exists(f"{at}.jj/repo")
 
 
 def root_of(folder: str) -> str:
-    """The top of the checkout that holds a folder; outside git, the folder itself."""
+    """The top of the checkout that holds a folder; outside any, the folder itself."""
     top = folder
     while not is_top(top):
         if top == (top := os.path.dirname(top)):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from updater.store.database import Store
 from updater.store.home import folders_up, is_within
+from updater.workspace import jujutsu
 from updater.workspace.checkout import main_checkout, root_of
 from updater.workspace.context import Context
 from updater.workspace.exclude_entry import as_folder, as_url, folder_spellings
@@ -122,6 +123,8 @@ class Exclusion:
                 yield folder, repository
 
     def _repository_at(self, top: str) -> _Repository | None:
+        if store := jujutsu.git_store(top):
+            return _Repository(main_checkout(store), tuple(Remotes(top).names()), not os.path.isdir(store))
         if os.path.exists(os.path.join(top, ".git")) and root_of(top) == top:
             if common_dir := git(top, "rev-parse", "--git-common-dir"):
                 main = main_checkout(os.path.realpath(os.path.join(top, common_dir)))

@@ -5,34 +5,75 @@ from collections.abc import Sequence
 
 from updater.errors import LearnmdError
 from updater.store.database import Store
-from updater.workspace import marks
+from updater.workspace import jujutsu, marks
+from updater.workspace.checkout import root_of
 from updater.workspace.git import git
-from updater.workspace.origin import alias_of, canonical_origin
+from updater.workspace.origin import alias_of
+from updater.workspace.remotes import Remotes
 
 
-def identify(root: str) -> tuple[str, str, str]:
-    """The source of identity, git dir and common dir of the git checkout at `root`."""
-    folders = git(root, "rev-parse", "--git-dir", "--git-common-dir").split("\n")
-    if len(folders) != 2:
-        raise LearnmdError(f"git cannot open the repository at {root}; run `git status` there to see why.")
-    git_dir, common_dir = (os.path.realpath(os.path.join(root, folder)) for folder in folders)
-    origin = git(root, "config", "--get", "remote.origin.url").encode(errors="replace").decode()
-    return canonical_origin(origin, os.path.dirname(common_dir)) if origin else common_dir, git_dir, common_dir
+def identify(root: str) -> tuple[list[str], str, str]:
+    """The names, git dir and common dir of the checkout at `root`. The first name is its source of identity."""
+    if common_dir := jujutsu.git_store(root):
+        if not os.path.isdir(common_dir):
+            raise LearnmdError(f"The Jujutsu repository of {root} is not there; run `jj status` there to see why.")
+        git_dir = ""
+    else:
+        folders = git(root, "rev-parse", "--git-dir", "--git-common-dir").split("\n")
+        if len(folders) != 2:
+            raise LearnmdError(f"git cannot open the repository at {root}; run `git status` there to see why.")
+        git_dir, common_dir = (os.path.realpath(os.path.join(root, folder)) for folder in folders)
+    return origin_names(root, common_dir) or [common_dir], git_dir, common_dir
 
 
-def enrol(store: Store, root: str, source: str, common_dir: str) -> int:
-    """The workspace for `source`, which takes over what this checkout learned under an earlier identity."""
-    workspace = _workspace_at(store, root, source, common_dir)
+def origin_names(root: str, common_dir: str) -> list[str]:
+    remotes = Remotes(root)
+    return remotes.same_as(remotes.origin, os.path.dirname(common_dir)) if remotes.origin else []
+
+
+def enrol(store: Store, root: str, names: list[str], common_dir: str) -> int:
+    """The workspace for these names, which takes over what this checkout learned under an earlier identity."""
+    workspace = _workspace_at(store, root, names[0], common_dir) or next(iter(known_as(store, names[1:])), None)
+    source = _best_first(names)[0]
     alias = _unused_alias(store, source)
-    for earlier in _earlier_workspaces(store, root, source, common_dir):
+    for earlier in _earlier_workspaces(store, root, names[0], common_dir):
         if workspace is None:
             workspace = earlier
             store.run("UPDATE workspaces SET alias = ?, source = ? WHERE id = ?", alias, source, workspace)
             store.run("INSERT INTO aliases VALUES (?, ?)", alias, workspace)
         elif earlier != workspace:
-            merge = "UPDATE workspaces SET merged_into = iif(id = ?1, ?2, NULL) WHERE id IN (?1, ?2)"
-            store.run(merge, earlier, workspace)  # its cards follow before any use case runs
-    return workspace_named(store, alias, source) if workspace is None else workspace
+            _merge(store, earlier, workspace)
+    return join(store, workspace or workspace_named(store, alias, source), names)
+
+
+def join(store: Store, workspace: int, names: list[str]) -> int:
+    """Make one workspace of this and all that go by one of its origin's names. No name is dropped, so none splits."""
+    if not names[1:]:
+        return workspace
+    select = "SELECT coalesce(merged_into, id) FROM workspaces WHERE id = ?"
+    kept, *others = dict.fromkeys([*known_as(store, _best_first(names)), int(store.value(select, workspace))])
+    for other in others:
+        _merge(store, other, kept)
+    store.run_many("INSERT OR IGNORE INTO aliases VALUES (?, ?)", [(alias_of(name), kept) for name in names])
+    return kept
+
+
+def known_as(store: Store, names: list[str]) -> list[int]:
+    select = "SELECT coalesce(merged_into, id) FROM aliases a JOIN workspaces ON id = workspace WHERE a.alias = ?"
+    return [workspace for name in names for workspace in store.column(select, alias_of(name))]
+
+
+def _best_first(names: list[str]) -> list[str]:
+    """For the id that people see: the host behind `work` or `github.com-work`, but not a host's mirror or address."""
+    written, real = (name.partition("/")[0] for name in (names[0], names[-1]))
+    return names[::-1] if real and ("." not in written or real in written) else names
+
+
+def _merge(store: Store, old: int, new: int) -> None:
+    """Its cards follow before any use case runs."""
+    store.run(
+        "UPDATE workspaces SET merged_into = iif(id = ?2, NULL, ?2) WHERE id IN (?1, ?2) OR merged_into = ?1", old, new
+    )
 
 
 def follow_path(store: Store, workspace: int, old: str, new: str) -> None:
@@ -100,4 +141,15 @@ def _earlier_workspaces(store: Store, root: str, source: str, common_dir: str) -
             continues = (recognised or same_history) and not any(map(os.path.isdir, others))
         if continues:
             earlier.add(seen["workspace"])
-    return earlier
+    return earlier | (_plain_folders_in(store, root) if jujutsu.git_store(root) else set())
+
+
+def _plain_folders_in(store: Store, root: str) -> set[int]:
+    """Their workspaces. Release 0.1 took each folder of a Jujutsu checkout for one."""
+    select = """SELECT root, workspace, mark FROM checkouts JOIN workspaces w ON id = workspace
+                WHERE common_dir = '' AND w.source = root AND root != ?"""
+    return {
+        workspace
+        for folder, workspace, mark in store.rows(select, root)
+        if os.path.isdir(folder) and root_of(folder) == root and marks.load(mark) in ({}, marks.mark_of(folder))
+    }

@@ -18,9 +18,13 @@ _UNSEEN = "unseen"
 
 def locate(store: Store, folder: str) -> Checkout:
     """The checkout that holds an existing folder, enrolled on first sight."""
+    from updater.workspace.joining import follow_names
+    from updater.workspace.remotes import naming_stamp
+
     root = root_of(os.path.realpath(folder))
     if not is_utf8(root):
         raise LearnmdError(f"The name {root!a} is not UTF-8; rename the folder, or use a UTF-8 locale.")
+    follow_names(store, naming_stamp())
     checkout = known_checkout(store, root)
     if checkout is None or not checkout.is_current() or not checkout.mark or checkout.was_made_again():
         _enrol(store, root)
@@ -34,8 +38,9 @@ def _enrol(store: Store, root: str) -> None:
 
     from updater.workspace import identity, marks, moves, occupants
 
-    source, git_dir, common_dir = identity.identify(root) if is_top(root) else (root, "", "")
-    if git_dir != common_dir and (main := main_checkout(common_dir)) != common_dir:
+    names, git_dir, common_dir = identity.identify(root) if is_top(root) else ([root], "", "")
+    source = names[0]
+    if git_dir != common_dir and (main := main_checkout(common_dir)) not in (common_dir, root):
         with suppress(LearnmdError):  # the main working tree shows whether the repository has moved
             locate(store, main)
     now, mark = identity_stamp(root, common_dir), marks.mark_of(root)
@@ -48,7 +53,7 @@ def _enrol(store: Store, root: str) -> None:
             if moved.root != root:
                 occupants.leave(store, moved.root, root, was_copied=not marks.is_same(marks.load(moved.mark), mark))
             _move(store, moved, root, common_dir)
-        workspace = identity.enrol(store, root, source, common_dir)
+        workspace = identity.enrol(store, root, names, common_dir)
         has_stayed = bool(other and marks.is_same(marks.load(other.mark), mark))
         occupants.arrive(store, root, workspace, has_stayed)
         former = moved or (other if other and marks.is_same_folder(marks.load(other.mark), mark) else None)
@@ -62,7 +67,9 @@ def _make_way(store: Store, checkout: Checkout) -> None:
     """Another has taken its folder. It may turn up elsewhere, so what we know of it waits under an unused path."""
     if checkout.stamp != _UNSEEN:
         aside = f"{checkout.root} (replaced {os.urandom(4).hex()})"
-        is_main = checkout.git_dir and checkout.git_dir == checkout.common_dir
+        is_main = checkout.common_dir and (
+            checkout.git_dir == checkout.common_dir or main_checkout(checkout.common_dir) == checkout.root
+        )
         _move(store, checkout, aside, os.path.join(aside, ".git") if is_main else checkout.common_dir)
     store.run("DELETE FROM checkouts WHERE root = ?", checkout.root)
 
@@ -73,7 +80,7 @@ def _move(store: Store, old: Checkout, root: str, common_dir: str) -> None:
 
     if root != old.root:
         store.run("UPDATE checkouts SET root = ? WHERE root = ?", root, old.root)
-        mark = old.mark if old.git_dir else ""  # if a copy was taken for it, the repository itself may yet come back
+        mark = old.mark if old.common_dir else ""  # if a copy was taken for it, the repository may yet come back
         values = old.root, old.workspace, old.source, old.git_dir, old.common_dir, _UNSEEN, mark
         store.run(f"INSERT INTO checkouts {_ROW}", *values)
     before, after = (old.common_dir, common_dir) if old.common_dir else (old.root, root)
@@ -112,16 +119,18 @@ def workspace_of(store: Store, cwd: str, origin: str = "") -> int | None:
     `origin` is the remote that the agent recorded beside it, if any.
     """
     if origin:
-        from updater.workspace.origin import alias_of, canonical_origin
+        from updater.workspace.identity import known_as
+        from updater.workspace.origin import canonical_origin
+        from updater.workspace.remotes import recorded_names
 
-        known = store.value("SELECT workspace FROM aliases WHERE alias = ?", alias_of(canonical_origin(origin, cwd)))
-        if known is not None:
-            return int(known)
+        written = canonical_origin(origin, cwd)
+        if known := known_as(store, [written]) or known_as(store, recorded_names(written)):
+            return known[0]
     if not os.path.isabs(cwd):
         return None
     cwd = folder = os.path.realpath(cwd)
     while not os.path.isdir(folder):
-        if (gone := known_checkout(store, folder)) and (gone.git_dir or folder == cwd):
+        if (gone := known_checkout(store, folder)) and (gone.common_dir or folder == cwd):
             return gone.workspace
         if folder == (folder := os.path.dirname(folder)):
             return None

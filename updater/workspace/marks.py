@@ -7,6 +7,7 @@ import sys
 from typing import NamedTuple
 
 from updater.store.home import read
+from updater.workspace import jujutsu
 
 # git makes these once and seldom touches them again. A linked worktree has only the last.
 _LASTING_FILES = ("description", "objects/info", "refs/tags", "commondir")
@@ -28,9 +29,14 @@ def mark_of(root: str) -> Mark:
     mark, git_dir = {}, os.path.join(root, ".git")
     if link := read(git_dir):
         git_dir = os.path.join(root, os.fsdecode(link).removeprefix("gitdir:").strip())
-    for name in _LASTING_FILES:
+    files = {name: os.path.join(git_dir, name) for name in _LASTING_FILES}
+    if jujutsu.git_store(root):
+        repository = os.path.join(root, ".jj", "repo")
+        files = {name: os.path.join(repository, "store", "git", name) for name in _LASTING_FILES}
+        files[".jj"] = repository if os.path.isfile(repository) else os.path.join(repository, "store", "git_target")
+    for name, path in files.items():
         with contextlib.suppress(OSError, ValueError):
-            stat = os.stat(os.path.join(git_dir, name))
+            stat = os.stat(path)
             mark[name] = Times(stat.st_ino, stat.st_ctime_ns, stat.st_mtime_ns)
     with contextlib.suppress(OSError):
         if born := _created_ns(root):

@@ -1,12 +1,22 @@
 """The real names of a repository's remotes: what they are called once `insteadOf` and ssh aliases are followed."""
 
 import os
+from functools import lru_cache
 
+from updater.errors import LearnmdError
+from updater.store.home import stamp
+from updater.workspace import jujutsu
 from updater.workspace.git import git
 from updater.workspace.origin import canonical_origin
-from updater.workspace.ssh_config import real_hosts, ssh_config_path
+from updater.workspace.ssh_config import real_hosts, server_of, ssh_config_path
 
 _KEYS = r"^(remote\..*\.(push)?url|url\..*\.(push)?insteadof)$"
+# Where these hosts take ssh on port 443.
+_OTHER_DOORS = {
+    "ssh.github.com": "github.com",
+    "altssh.gitlab.com": "gitlab.com",
+    "altssh.bitbucket.org": "bitbucket.org",
+}
 
 
 def naming_files() -> list[str]:
@@ -14,18 +24,54 @@ def naming_files() -> list[str]:
     return [ssh_config_path(), *map(os.path.expanduser, ("~/.gitconfig", "~/.config/git/config"))]
 
 
+def naming_stamp() -> str:
+    return repr({path: stamp(path) for path in naming_files()})
+
+
+def recorded_names(origin: str) -> list[str]:
+    """`Remotes.same_as`, for an origin of which only `host/path` was kept."""
+    try:
+        return [origin] if os.path.isabs(origin) else _users_git(naming_stamp()).same_as(origin.replace("/", ":", 1))
+    except LearnmdError:  # a plain folder needs no git
+        return [origin]
+
+
+@lru_cache(maxsize=1)
+def _users_git(stamp: str) -> "Remotes":
+    return Remotes(os.path.abspath(os.sep))
+
+
 class Remotes:
     """As git is set up in a folder. Outside a repository there are none, but the user's rewrites still apply."""
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
-        found = [each.partition("\n") for each in git(folder, "config", "-z", "--get-regexp", _KEYS).split("\0")]
+        repository = [f"--git-dir={store}"] if (store := jujutsu.git_store(folder)) else []
+        listed = git(folder, *repository, "config", "-z", "--get-regexp", _KEYS)
+        found = [each.partition("\n") for each in listed.split("\0")]
+        self.origin = {key: url for key, _, url in found}.get("remote.origin.url", "")
         self._urls = [url for key, _, url in found if key.startswith("remote.") and url]
         self._rewrites = [(start, key[4:].rpartition(".")[0]) for key, _, start in found if key.startswith("url.")]
+        self._for_fetching = {start: key[4:-10] for key, _, start in reversed(found) if key.endswith(".insteadof")}
 
     def names(self) -> list[str]:
         """Of every remote, for fetching and for pushing."""
         return list(dict.fromkeys(name for url in self._urls for name in self.names_of(url)))
+
+    def same_as(self, url: str, base: str = "") -> list[str]:
+        """The name of a URL as written, and then those that it surely stands for. `base` is that of a relative path.
+
+        `names_of` errs the other way, since what is in doubt is excluded.
+        """
+        start = max(filter(url.startswith, self._for_fetching), key=len, default=None)
+        urls = [url] if start is None else [url, self._for_fetching[start] + url.removeprefix(start)]
+        names = [canonical_origin(each.encode(errors="replace").decode(), base) for each in urls]
+        scheme, has_scheme, _ = urls[-1].partition("://")
+        if not os.path.isabs(names[-1]) and (not has_scheme or "ssh" in scheme.lower()):
+            alias, _, path = names[-1].partition("/")
+            host = server_of(alias).encode(errors="replace").decode()
+            names += f"{host}/{path}", f"{_OTHER_DOORS.get(host, host)}/{path}"
+        return list(dict.fromkeys(names))
 
     def names_of(self, url: str) -> list[str]:
         """Each as `canonical_origin` spells it: the URL as written, and then what it stands for."""

@@ -28,6 +28,8 @@ class SessionState:
     subagents: bool | None = None  # whether it had a subagent tool at its start
     loaded: str | None = None  # checksums of the bullets that its agent read; None until noted
     given = ""  # checksums of the cards that it holds from us
+    cards = ""  # ids of the latest cards that it was given, newest first, for its subagents
+    home = root = ""  # the folder in which it began, and the checkout that it belongs to now
     unrated = False  # it was given a card since it was last asked for ratings
     caught_up = ""  # the snapshot's version and the folder when it was last given always-cards
     asked = ""  # what it last had a worker sync, so that a sync which fails is not started with every prompt

@@ -10,6 +10,8 @@ from updater.store.home import read
 
 _LINE = re.compile(r"^[ \t]*(\w+)[ \t=]+(.*)", re.M)
 _WORD = re.compile(r'"([^"]*)"|#.*|(\S+)')
+_LOOPBACK = re.compile(r"(?:.*\.)?localhost|127[\d.]+|0\.0\.0\.0|::1")
+_DOMAIN = re.compile(r"[^:]+\.[a-z][^.:]*")
 _MAX_DEPTH = 5  # of files that include each other
 
 
@@ -20,16 +22,32 @@ def ssh_config_path() -> str:
 def real_hosts(alias: str) -> list[str]:
     """Empty if it is no alias. There are several where a `Match` depends on more than the name."""
     hosts = []
-    for host, is_certain in _host_names(ssh_config_path(), alias.lower(), True, _MAX_DEPTH):
-        hosts.append(host.lower().replace("%h", alias.lower()))
+    for host, is_certain in _values(alias, "hostname"):
+        hosts.append(host)
         if is_certain:  # ssh takes the first
             break
     return hosts
 
 
-def _host_names(path: str, alias: str, is_certain: bool, depth: int) -> Iterator[tuple[str, bool]]:
+def server_of(alias: str) -> str:
+    """The host that it surely stands for, else the alias. An address behind a tunnel or a jump host may be anyone's."""
+    host = next((host for host, is_certain in _values(alias, "hostname") if is_certain), alias)
+    is_relayed = any(next(_values(alias, keyword), ("none",))[0] != "none" for keyword in ("proxyjump", "proxycommand"))
+    if _LOOPBACK.fullmatch(host) or (is_relayed and not _DOMAIN.fullmatch(host)):
+        return alias
+    return f"[{host}]" if ":" in host and host != alias else host
+
+
+def _values(alias: str, keyword: str) -> Iterator[tuple[str, bool]]:
+    """Each that is set for the alias, and whether it surely applies."""
+    for value, is_certain in _read(ssh_config_path(), alias.lower(), keyword, True, _MAX_DEPTH):
+        yield value.lower().replace("%h", alias.lower()), is_certain
+
+
+def _read(path: str, alias: str, wanted: str, is_certain: bool, depth: int) -> Iterator[tuple[str, bool]]:
     applies, is_sure = True, is_certain
-    for name, rest in _LINE.findall(os.fsdecode(read(path)) if depth and os.path.isfile(path) else ""):
+    text = os.fsdecode(read(path)) if depth and os.path.isfile(path) else ""
+    for name, rest in _LINE.findall(text.removeprefix("\ufeff")):
         keyword, words = name.lower(), [quoted or bare for quoted, bare in _WORD.findall(rest) if quoted or bare]
         if keyword == "host":
             applies, is_sure = _matches(alias, words), is_certain
@@ -37,14 +55,14 @@ def _host_names(path: str, alias: str, is_certain: bool, depth: int) -> Iterator
             criteria = zip(map(str.lower, words), words[1:], strict=False)
             named = [_matches(alias, hosts.split(",")) for kind, hosts in criteria if kind in ("host", "originalhost")]
             applies, is_sure = all(named), is_certain and len(words) == 2 * len(named)
-        elif applies and keyword == "hostname" and words:
+        elif applies and keyword == wanted and words:
             yield words[0], is_sure
         elif applies and keyword == "include":
             for word in words:
                 pattern = os.path.expanduser(os.path.expandvars(word))
                 folder = os.path.dirname(ssh_config_path())
                 for included in sorted(glob.glob(pattern, root_dir=folder)):
-                    yield from _host_names(os.path.join(folder, included), alias, is_sure, depth - 1)
+                    yield from _read(os.path.join(folder, included), alias, wanted, is_sure, depth - 1)
 
 
 def _matches(alias: str, patterns: list[str]) -> bool:

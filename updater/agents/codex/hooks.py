@@ -13,13 +13,20 @@ if TYPE_CHECKING:
     from updater.agents.hook_protocol import Payload
 
 # Timeouts in seconds. Codex asks the user to trust a hook again whenever one changes.
-EVENTS = {"SessionStart": 15, "UserPromptSubmit": 60, "Stop": 15, "SessionEnd": 3}
+EVENTS = {"SessionStart": 15, "UserPromptSubmit": 60, "Stop": 15, "SessionEnd": 3, "SubagentStart": 15}
 _TRIGGER = b'"turn_trigger":"'
 _HEAD_BYTES, _TAIL_BYTES = 4 << 10, 256 << 10
 
 
 def parse(payload: Payload) -> Event | None:
     event = parse_command_hook(payload, "turn_id")
+    if event and event.kind == "subagent":
+        from updater.agents.loading import peek
+
+        # A fork has the whole conversation, with its cards. Only the header of its own transcript tells.
+        header = peek(text_at(payload, "transcript_path")).partition(b"\n")[0]
+        is_own = f'"id":"{text_at(payload, "agent_id")}"'.encode() in header
+        return None if is_own and b'"forked_from_id":"' in header else event
     if event:
         if event.kind == "start":
             event.scripted = _is_exec(text_at(payload, "transcript_path"), payload.get("source") == "startup")

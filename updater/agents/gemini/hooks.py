@@ -21,7 +21,14 @@ if TYPE_CHECKING:
     from updater.agents.hook_protocol import Payload
 
 # Timeouts in milliseconds.
-EVENTS = {"SessionStart": 15_000, "BeforeAgent": 60_000, "AfterAgent": 15_000, "SessionEnd": 3_000}
+EVENTS = {
+    "SessionStart": 15_000,
+    "BeforeAgent": 60_000,
+    "AfterAgent": 15_000,
+    "SessionEnd": 3_000,
+    "BeforeTool": 15_000,
+}
+SUBAGENT_TOOL = "invoke_agent"
 # The hook sees a command only after its expansion, so ours expand to this.
 COMMAND_OPENING, COMMAND_CLOSING = '<learnmd command="{}">', "</learnmd>"
 ATTACHMENTS = "--- Content from referenced files ---"
@@ -32,6 +39,10 @@ _TAIL_BYTES = 1 << 20
 
 def parse(payload: Payload) -> Event | None:
     name = text_at(payload, "hook_event_name")
+    if name == "BeforeTool" and payload.get("tool_name") == SUBAGENT_TOOL:
+        from updater.agents.gemini.subagents import parse_call
+
+        return parse_call(payload)
     event = parse_command_hook(payload | {"hook_event_name": _USUAL_NAMES.get(name, name)}, "timestamp")
     if event is None:
         return None
@@ -58,6 +69,10 @@ def is_headless(prompt: str) -> bool:
 
 
 def render(event: Event, reply: Reply) -> Payload:
+    if event.kind == "subagent":
+        from updater.agents.gemini.subagents import Call
+
+        return event.with_cards(reply.context) if isinstance(event, Call) and reply.context else {}
     output = render_command_hook(event, reply)
     if "hookSpecificOutput" in output:
         output["hookSpecificOutput"]["hookEventName"] = "BeforeAgent"

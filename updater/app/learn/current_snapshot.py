@@ -45,14 +45,14 @@ def current_snapshot(event: Event, state: SessionState) -> Snapshot | None:
 def _changes(snapshot: Snapshot | None, event: Event) -> str:
     if snapshot is None or _is_of_a_deleted_folder(snapshot, event):
         return "missing"
-    delivers = event.kind in ("start", "prompt") and not snapshot.excludes(event.cwd)
+    delivers = event.kind not in ("stop", "end") and not snapshot.excludes(event.cwd)
     return snapshot.changes() + (snapshot.look.changes() if delivers else "")
 
 
 def _is_of_a_deleted_folder(snapshot: Snapshot, event: Event) -> bool:
     """Asked only when a session starts in a plain folder that has changed since, as the answer is slow."""
     checkout = snapshot.checkout
-    if event.kind != "start" or checkout.git_dir:
+    if event.kind != "start" or checkout.common_dir:
         return False
     changed = os.path.getctime(checkout.root) >= os.path.getmtime(freshness.snapshot_path(checkout.root))
     return changed and checkout.was_made_again()

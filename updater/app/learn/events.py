@@ -13,12 +13,13 @@ from updater.app.learn.current_snapshot import current_snapshot
 from updater.errors import LearnmdError
 from updater.recall.snapshot import Snapshot
 from updater.store import markers
-from updater.store.home import checksum
+from updater.store.home import checksum, is_within
 from updater.workspace import cadence, journal, notices
 from updater.workspace.sessions import SessionState
 
 # Seconds to wait for a worker, which usually takes a few tenths.
 _WORKER_PATIENCE = 3.0
+_CARDS_KEPT = 150
 _NO_SUBAGENTS = "This session has no subagent tool, so only /learn works; add one, or choose another backend."
 
 
@@ -30,11 +31,31 @@ def handle(agent: str, event: Event, max_characters: int) -> Reply:
     event.cwd = os.path.realpath(event.cwd)
     if event.command:
         from updater.app.learn.chat_commands import run_command
+        from updater.app.learn.superproject import for_command
 
-        return run_command(agent, event)
+        return run_command(agent, for_command(agent, event))
     with SessionState(agent, event.session) as state:
-        snapshot = current_snapshot(event, state)
-        return _Handler(agent, event, state, snapshot, max_characters).run() if snapshot else Reply()
+        if event.kind != "subagent":
+            handlers = _handlers(agent, event, state, max_characters)
+            return handlers[0].run(*handlers[1:]) if handlers else Reply()
+    # Outside the `with`, so that subagents neither wait for each other nor change what their session holds.
+    handlers = _handlers(agent, event, state, max_characters)
+    return handlers[0].serve_subagent(*handlers[1:]) if handlers else Reply()
+
+
+def _handlers(agent: str, event: Event, state: SessionState, room: int) -> list[_Handler]:
+    """For the session's checkout, and then for a submodule of that if the session has stepped into one."""
+    if not (snapshot := current_snapshot(event, state)):
+        return []
+    here, root = _Handler(agent, event, state, snapshot, room), snapshot.checkout.root
+    state.home = state.home or event.project or root
+    if state.root != root and (state.root or not is_within(state.home, root)):
+        from updater.app.learn.superproject import in_superproject
+
+        if outer := in_superproject(event, state):
+            return [here] if snapshot.excludes(event.cwd) else [*_handlers(agent, outer, state, room), here]
+    state.root = root
+    return [here]
 
 
 class _Handler:
@@ -44,12 +65,17 @@ class _Handler:
         self.problem = self.settings.problem
         self.entry: dict[str, object] = {"agent": agent, "session": event.session, "event": event.kind}
 
-    def run(self) -> Reply:
+    def run(self, submodule: _Handler | None = None) -> Reply:
         event = self.event
         reply, lines = Reply(), []
         if not self.snapshot.excludes(event.cwd):
             reply = {"start": self._start, "prompt": self._prompt, "stop": self._stop, "end": self._end}[event.kind]()
+            if submodule and event.kind in ("start", "prompt") and not self.state.owed:
+                submodule.room -= len(reply.context) + 1
+                reply.context = f"{reply.context}\n{submodule._deliver(self.state.loaded or '').context}".strip()
             lines = notices.take(self.checkout.alias) if event.attended and event.kind != "end" else []
+        elif event.compacted:  # for when it is back in a folder that is not excluded
+            self.state.owed = "compacted"
         problem = self.problem if event.injects and event.kind in ("start", "prompt") else ""
         if problem and self.state.is_kept and self.state.is_first_delivery("problem", problem):
             paused = f"Learning is paused. {problem}"
@@ -59,6 +85,16 @@ class _Handler:
                 reply.context = f"{reply.context}\n<learnmd>\n{paused}\n</learnmd>".lstrip()
         reply.notice = "\n".join([f"learnmd: {line}" for line in lines])
         return reply
+
+    def serve_subagent(self, *submodule: _Handler) -> Reply:
+        from updater.app.learn.subagents import cards_for_subagent
+
+        if self.snapshot.excludes(self.event.cwd):
+            return Reply()
+        self.event.compacted = True  # as then, the guide may or may not have been read again
+        loaded = self._note_bullets() if self.event.reads_guide else ""
+        places = [(each.event.cwd, each.snapshot) for each in (self, *submodule)]
+        return Reply(context=cards_for_subagent(self.agent, places, self.state, loaded, self.room))
 
     def _start(self) -> Reply:
         state, event = self.state, self.event
@@ -147,6 +183,9 @@ class _Handler:
             parts.append(cards_for_prompt(self.agent, event, snapshot, session))
         state.given, state.unrated = " ".join(sorted(session.given)), state.unrated or bool(session.delivered)
         given = [[hit.id, hit.tokens] for hit in session.delivered]
+        if given:
+            ids = dict.fromkeys([hit.id for hit in session.delivered] + state.cards.split())
+            state.cards = " ".join(list(ids)[:_CARDS_KEPT])
         self._journal({"start": given[:standing], "prompt": given[standing:]} if given else {})
         return Reply(context="\n".join(filter(None, parts)))
 
@@ -158,7 +197,6 @@ class _Handler:
             return ""
         from updater.agents.loading import text_of
         from updater.recall.packing import instructions_block
-        from updater.store.home import is_within
 
         path = os.path.realpath(os.path.join(root, name))
         return instructions_block(name, text_of(path) if is_within(path, root) else "", room)

@@ -77,7 +77,7 @@ def _check(ctx: Context, given: str, link: Link) -> None:
         raise LearnmdError(f"{path} is excluded, so it is never read; take it out of the `exclude` setting first.")
     if os.path.isdir(path) and workspace_of(ctx.store, path) not in (None, ctx.workspace):
         other = known_checkout(ctx.store, root_of(path))
-        if other and other.git_dir:
+        if other and other.common_dir:
             raise LearnmdError(
                 f"{path} is in a checkout of another workspace ({other.alias}); "
                 "to learn here from one of its sessions, run `learnmd learn TRANSCRIPT`."

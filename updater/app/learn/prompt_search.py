@@ -1,4 +1,4 @@
-"""The one thing for which a hook opens the store: finding the cards that a prompt calls for."""
+"""The one thing for which a hook opens the store: finding cards that the snapshot does not hold."""
 
 from __future__ import annotations
 
@@ -7,10 +7,13 @@ from updater.recall.query import Query, clipped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from updater.agents.hook_protocol import Event
     from updater.recall.deliver import Session
     from updater.recall.snapshot import Snapshot
     from updater.store.database import Store
+    from updater.workspace.context import Context
 
 _PATIENCE = 1.0
 # Closing a store would only add to the user's wait, and the process is about to end.
@@ -22,18 +25,25 @@ def cards_for_prompt(agent: str, event: Event, snapshot: Snapshot, session: Sess
         return ""
     from updater.recall.scope import Search
     from updater.recall.selection import for_prompt
+
+    def search(ctx: Context) -> str:
+        return for_prompt(Search(ctx, Query(event.prompt), globs=snapshot.globs), session)
+
+    return from_store(agent, event.cwd, snapshot, search)
+
+
+def from_store(agent: str, cwd: str, snapshot: Snapshot, find: Callable[[Context], str]) -> str:
     from updater.store.database import Store, is_damage
     from updater.workspace.context import Context
 
     try:
         _left_open.append(store := Store.open(_PATIENCE))
-        ctx = Context(store, event.cwd, snapshot.checkout, snapshot.settings)
-        return for_prompt(Search(ctx, Query(event.prompt), globs=snapshot.globs), session)
+        return find(Context(store, cwd, snapshot.checkout, snapshot.settings))
     except Exception as error:  # the always-cards need no store, and must still arrive
         from updater.agents import launch
         from updater.store import log
 
         log.record_error(agent, log.describe(error))
         if is_damage(error):
-            launch.start_recovery(event.cwd)
+            launch.start_recovery(cwd)
         return ""
