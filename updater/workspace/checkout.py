@@ -47,6 +47,10 @@ class Checkout:
     def is_worktree(self) -> bool:
         return bool(self.git_dir) and self.git_dir != self.common_dir
 
+    @property
+    def is_jujutsu(self) -> bool:
+        return os.path.isdir(os.path.join(self.root, ".jj"))
+
     def branch(self) -> str:
         """Empty when HEAD is detached, and outside git."""
         if not self.git_dir:

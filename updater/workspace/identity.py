@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from updater.errors import LearnmdError
 from updater.store.database import Store
@@ -12,8 +13,14 @@ from updater.workspace.origin import alias_of
 from updater.workspace.remotes import Remotes
 
 
-def identify(root: str) -> tuple[list[str], str, str]:
-    """The names, git dir and common dir of the checkout at `root`. The first name is its source of identity."""
+class Identity(NamedTuple):
+    name: str  # the one by which a new workspace goes
+    names: list[str]  # its origin as written, and what that stands for; without an origin, its path
+    git_dir: str = ""
+    common_dir: str = ""
+
+
+def identify(root: str) -> Identity:
     if common_dir := jujutsu.git_store(root):
         if not os.path.isdir(common_dir):
             raise LearnmdError(f"The Jujutsu repository of {root} is not there; run `jj status` there to see why.")
@@ -23,7 +30,8 @@ def identify(root: str) -> tuple[list[str], str, str]:
         if len(folders) != 2:
             raise LearnmdError(f"git cannot open the repository at {root}; run `git status` there to see why.")
         git_dir, common_dir = (os.path.realpath(os.path.join(root, folder)) for folder in folders)
-    return origin_names(root, common_dir) or [common_dir], git_dir, common_dir
+    names = origin_names(root, common_dir) or [common_dir]
+    return Identity(_best_first(names)[0], names, git_dir, common_dir)
 
 
 def origin_names(root: str, common_dir: str) -> list[str]:
@@ -31,10 +39,10 @@ def origin_names(root: str, common_dir: str) -> list[str]:
     return remotes.same_as(remotes.origin, os.path.dirname(common_dir)) if remotes.origin else []
 
 
-def enrol(store: Store, root: str, names: list[str], common_dir: str) -> int:
-    """The workspace for these names, which takes over what this checkout learned under an earlier identity."""
+def enrol(store: Store, root: str, identity: Identity) -> int:
+    """Its workspace, which takes over what this checkout learned under an earlier identity."""
+    source, names, _, common_dir = identity
     workspace = _workspace_at(store, root, names[0], common_dir) or next(iter(known_as(store, names[1:])), None)
-    source = _best_first(names)[0]
     alias = _unused_alias(store, source)
     for earlier in _earlier_workspaces(store, root, names[0], common_dir):
         if workspace is None:

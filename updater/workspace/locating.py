@@ -38,8 +38,8 @@ def _enrol(store: Store, root: str) -> None:
 
     from updater.workspace import identity, marks, moves, occupants
 
-    names, git_dir, common_dir = identity.identify(root) if is_top(root) else ([root], "", "")
-    source = names[0]
+    found = identity.identify(root) if is_top(root) else identity.Identity(root, [root])
+    source, git_dir, common_dir = found.names[0], found.git_dir, found.common_dir
     if git_dir != common_dir and (main := main_checkout(common_dir)) not in (common_dir, root):
         with suppress(LearnmdError):  # the main working tree shows whether the repository has moved
             locate(store, main)
@@ -53,7 +53,7 @@ def _enrol(store: Store, root: str) -> None:
             if moved.root != root:
                 occupants.leave(store, moved.root, root, was_copied=not marks.is_same(marks.load(moved.mark), mark))
             _move(store, moved, root, common_dir)
-        workspace = identity.enrol(store, root, names, common_dir)
+        workspace = identity.enrol(store, root, found)
         has_stayed = bool(other and marks.is_same(marks.load(other.mark), mark))
         occupants.arrive(store, root, workspace, has_stayed)
         former = moved or (other if other and marks.is_same_folder(marks.load(other.mark), mark) else None)
