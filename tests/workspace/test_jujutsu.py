@@ -40,6 +40,7 @@ def test_it_is_known_by_its_origin_and_not_by_the_repository_around_it(repo, hom
 def test_a_moved_one_keeps_its_cards_and_another_in_its_place_gets_none(home):
     repo = jujutsu.checkout(home / "shop")
     repo.run("cards", "add", "--private", GERMAN)
+    assert repo.json("status")["workspace"].endswith("_shop")
     repo.root.rename(home / "store")
     assert jujutsu.checkout(home / "shop").cards() == {}
     assert list(Repo(home / "store").cards()) == [GERMAN]

@@ -4,6 +4,8 @@ import hashlib
 import os
 import re
 
+from updater.workspace.checkout import main_checkout
+
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/]*@)?(\[[^\]]+\]|[^/:]+)(?::\d*)?(/.*)?", re.I)
 _SCP = re.compile(r"(?:[^/@]*@)?(\[[^\]]+\]|[^/\\:]{2,}):(.*)")  # one letter before the colon is a drive
 
@@ -19,6 +21,6 @@ def canonical_origin(url: str, root: str = "") -> str:
 
 
 def alias_of(source: str) -> str:
-    name = re.split(r"[/\\]", source.removesuffix(".git").rstrip("/\\"))[-1]
+    name = re.split(r"[/\\]", main_checkout(source).removesuffix(".git").rstrip("/\\"))[-1]
     safe_name = re.sub(r"[^A-Za-z0-9._-]+", "-", name).strip("-.")[:60] or "workspace"
     return f"{hashlib.sha256(os.fsencode(source)).hexdigest()[:12]}_{safe_name}"
