@@ -7,6 +7,7 @@ import pytest
 from tests.support import jujutsu
 from tests.support.hooks import Chat, context_of, settle
 from tests.support.repo import Repo
+from updater.agents_md.versions import has_other_committers
 
 ORIGIN, PNPM, GERMAN = "https://example.com/acme/shop", "Always use pnpm.", "Answer in German."
 
@@ -67,3 +68,28 @@ def test_exclude_covers_its_other_workspaces(home, entry):
 def test_a_workspace_whose_repository_is_gone_says_so(home):
     second = jujutsu.workspace(Repo(home / "gone"), home / "two")
     assert "jj status" in second.run("status", status=1).stderr
+
+
+@pytest.mark.parametrize("colocated", [False, True])
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_commit_without_a_bullet_rejects_nothing(home, colocated, committed):
+    repo = jujutsu.checkout(home / "shop", colocated=colocated)
+    repo.say(PNPM, "Never push to main.")
+    repo.run("learn")
+    whole = repo.agents_md.read_text()
+    if colocated and committed:
+        repo.commit()
+    repo.write("AGENTS.md", whole.replace(f"- {PNPM}\n", ""))  # as `jj edit` does
+    repo.run("sync")
+    assert repo.cards()[PNPM]["status"] == "candidate"
+    repo.write("AGENTS.md", whole)
+    repo.run("sync")
+    assert repo.cards()[PNPM]["status"] == "live"
+
+
+def test_other_peoples_commits_are_seen_without_a_git_folder(home):
+    main = jujutsu.checkout(home / "shop", colocated=True)
+    second = jujutsu.workspace(main, home / "two")
+    assert not has_other_committers(second.context().checkout)
+    main.commit(email="teammate@example.com")
+    assert has_other_committers(second.context().checkout)

@@ -108,6 +108,37 @@ def test_joining_doubles_no_bullet(home):
         assert each.bullets() == [TABS]
 
 
+@pytest.mark.parametrize("where", [0, 1])
+@pytest.mark.parametrize("deleted", ["before", "after"])
+@pytest.mark.parametrize("adopted", [False, True])
+def test_a_rule_that_both_had_becomes_one_card(home, adopted, deleted, where):
+    clones = Repo.create(home / "aliased", WORK), Repo.create(home / "real", REAL)
+    for each in clones:
+        if adopted and each is clones[1]:
+            shutil.copy(clones[0].agents_md, each.agents_md)
+        else:
+            each.run("cards", "add", TABS)
+            each.run("cards", "add", "Use zsh.")
+        each.commit(ago=60)
+        each.run("sync")
+
+    def learn():
+        for each in clones:
+            each.run("learn")
+        return sorted(
+            (card["text"], card["status"]) for card in each.json("cards", "list") if card["reason_code"] != "duplicate"
+        )
+
+    if deleted == "after":
+        configure(home, ALIAS)
+        assert learn() == [(TABS, "live"), ("Use zsh.", "live")]
+    clones[where].write("AGENTS.md", clones[where].agents_md.read_text().replace(f"- {TABS}\n", ""))
+    clones[where].run("sync")
+    configure(home, ALIAS)
+    assert learn() == [(TABS, "rejected"), ("Use zsh.", "live")]
+    assert clones[where].bullets() == ["Use zsh."]
+
+
 def test_nothing_splits_when_the_alias_is_taken_away(home):
     configure(home, ALIAS)
     real, aliased = Repo.create(home / "real", REAL), Repo.create(home / "aliased", WORK)

@@ -44,7 +44,8 @@ class Fates:
 
     def of(self, card: Card) -> Fate:
         fate = self._of(card)
-        return "withheld" if fate == "deleted" and self.old.stamp == OUTDATED else fate
+        is_in_doubt = self.old.stamp == OUTDATED or self.catalog.is_jujutsu
+        return "withheld" if fate == "deleted" and is_in_doubt else fate
 
     def removed_at(self, card: Card) -> float:
         times = [removal.at for removal in self._removals(card)]

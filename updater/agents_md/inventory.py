@@ -63,7 +63,7 @@ class Inventory:
     def _walk(self) -> list[str]:
         found: list[str] = []
         for count, (folder, folders, files) in enumerate(os.walk(self.root)):
-            folders[:] = [name for name in folders if name not in ("node_modules", ".venv", ".git")]
+            folders[:] = [name for name in folders if name not in ("node_modules", ".venv", ".git", ".jj")]
             found += (os.path.relpath(os.path.join(folder, name), self.root).replace(os.sep, "/") for name in files)
             if count + len(found) > _MAX_WALKED:
                 return []

@@ -136,6 +136,8 @@ class Reconciler:
             return True
         if (was := self.was.get(card.id)) and was.is_bullet:
             return False
+        if was and self.catalog.is_jujutsu:
+            return True
         return bool(was and self.same_branch) or key(bullet) not in history.committed or self._is_recent(card, bullet)
 
     def _is_recent(self, card: Card, bullet: Bullet) -> bool:

@@ -160,7 +160,9 @@ def own_email(root: str) -> str:
 
 
 def has_other_committers(checkout: Checkout) -> bool:
-    authors = git(checkout.root, "log", "-n", "500", "--format=%ae").lower().split() if checkout.git_dir else []
+    # Jujutsu leaves no HEAD to start from, unless it is colocated.
+    log = ["log"] if checkout.git_dir else [f"--git-dir={checkout.common_dir}", "log", "--branches", "--remotes"]
+    authors = git(checkout.root, *log, "-n", "500", "--format=%ae").lower().split() if checkout.common_dir else []
     return bool(authors) and bool(set(authors) - {own_email(checkout.root) or authors[0]})
 
 

@@ -96,7 +96,7 @@ class Store:
         finally:
             self.run(f"PRAGMA busy_timeout = {patience}")
 
-    def redirect(self, parent: str, old: int, new: int) -> None:
+    def redirect(self, parent: str, old: int | str, new: int | str) -> None:
         """Point every foreign key to one row at another, as ON UPDATE CASCADE would if two rows could become one."""
         references = """SELECT t.name, k."from" FROM sqlite_schema t JOIN pragma_foreign_key_list(t.name) k
                         WHERE t.type = 'table' AND k."table" = ?"""

@@ -7,7 +7,7 @@ from pathlib import Path
 from updater.agents import settings_files
 from updater.agents.adapters import Install
 from updater.agents.gemini import home
-from updater.agents.gemini.hooks import COMMAND_CLOSING, COMMAND_OPENING, EVENTS
+from updater.agents.gemini.hooks import COMMAND_CLOSING, COMMAND_OPENING, EVENTS, SUBAGENT_TOOL
 from updater.agents.launch import bundled
 from updater.agents.wiring import usual
 from updater.agents.wiring.parts import Default, File, Part
@@ -17,7 +17,7 @@ def wanted(env: Mapping[str, str]) -> list[Part]:
     settings = home("settings.json", env=env)
     names = ["GEMINI.md", "AGENTS.md"]  # Gemini saves its own memories to the first
     return [
-        *usual.hooks(settings, "gemini", EVENTS, comments=True),
+        *usual.hooks(settings, "gemini", EVENTS, comments=True, matchers={"BeforeTool": SUBAGENT_TOOL}),
         usual.mcp(settings, comments=True),
         Default(settings, "AGENTS.md as a context file", ("context", "fileName"), names, comments=True),
         *(_command(name, env) for name in usual.COMMAND_SKILLS),

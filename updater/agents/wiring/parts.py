@@ -76,6 +76,7 @@ class Hooks(Edit):
 
     handlers: Mapping[str, Mapping[str, Any]]
     grouped: bool = True  # an event lists groups, `{"hooks": [handler]}`, and not handlers
+    matchers: Mapping[str, str] = field(default_factory=dict)  # for a tool's event, the tools that it is wanted for
 
     def put(self, document: Document) -> None:
         self._keep_only(document, self.handlers)
@@ -85,7 +86,8 @@ class Hooks(Edit):
             else:
                 # Last, since an agent may tie its trust in the user's hooks to their positions.
                 end = len(document.get(("hooks", event), list) or [])
-                document.set(("hooks", event, end), {"hooks": [handler]} if self.grouped else handler)
+                matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
+                document.set(("hooks", event, end), {**matcher, "hooks": [handler]} if self.grouped else handler)
 
     def take_out(self, document: Document) -> None:
         self._keep_only(document, {})

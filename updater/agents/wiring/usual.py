@@ -15,7 +15,7 @@ SESSION_SKILLS = ("continual-learning", "agents-memory-updater")
 
 
 def hooks(
-    path: str, agent: str, timeouts: Mapping[str, int], gets_event_as_text: bool = False, **options: bool
+    path: str, agent: str, timeouts: Mapping[str, int], gets_event_as_text: bool = False, **options: Any
 ) -> list[Part]:
     """`timeouts` has each event's, in the agent's own unit."""
     command = hook_command(agent, gets_event_as_text)

@@ -167,5 +167,6 @@ def load_catalog(ctx: Context) -> Catalog:
         missed_elsewhere=baseline.load_missed_elsewhere(ctx),
         hand_worded=baseline.load_hand_worded(ctx),
         share_preferences=ctx.settings.preferences == "shared",
+        is_jujutsu=ctx.checkout.is_jujutsu,
         overridden=frozenset(ctx.store.column(overriding, ctx.checkout.root)),
     )

@@ -32,12 +32,14 @@ def open_context(store: Store, cwd: str, tell: Callable[[str], None] = lambda _:
 def finish_merges(store: Store) -> None:
     """Where two workspaces have turned out to be one, hand over what the earlier one holds."""
     while merge := store.row("SELECT id, merged_into FROM workspaces WHERE merged_into IS NOT NULL"):
+        from updater.app.curate import twins
         from updater.cards.operations import UPKEEP, Change, apply
         from updater.recall import snapshots
         from updater.workspace import identity
 
         old, new = merge
         with store.transaction():
+            twins.fold(store, old, new)
             cards = store.column("SELECT id FROM cards WHERE workspace = ?", old)
             apply(store, [Change(card, {"workspace": new}, action="") for card in cards], UPKEEP)
             identity.dissolve(store, old, new)

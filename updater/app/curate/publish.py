@@ -22,6 +22,7 @@ from updater.cards.wording import fingerprint
 from updater.errors import LearnmdError
 from updater.store.home import is_within
 from updater.store.locks import writer_lock
+from updater.workspace.checkout import is_top
 from updater.workspace.context import Context
 
 # Set once the user has run `learn` in the workspace.
@@ -159,8 +160,8 @@ def baseline_after(layout: Layout, before: Baseline, catalog: Catalog) -> Baseli
 def _reason_to_stay_out(ctx: Context) -> str:
     if ctx.state(INVITED) or ctx.settings.is_set("write"):
         return ""
-    root = ctx.checkout.root
-    if is_within(os.path.realpath(os.path.expanduser("~")), root) or (not ctx.checkout.git_dir and _has_checkout(root)):
+    root, home = ctx.checkout.root, os.path.realpath(os.path.expanduser("~"))
+    if is_within(home, root) or (not ctx.checkout.common_dir and _has_checkout(root)):
         return "agents would load it in every project below this folder"
     return "other people commit here" if versions.has_other_committers(ctx.checkout) else ""
 
@@ -169,7 +170,7 @@ def _has_checkout(root: str) -> bool:
     """Nearest folders first. A tree too large to search is taken to hold one."""
     folders = [root]
     for folder in itertools.islice(folders, _FOLDERS_SEARCHED):
-        if os.path.exists(os.path.join(folder, ".git")):
+        if is_top(folder):
             return True
         _, names, _ = next(os.walk(folder), ("", [], []))
         below = (os.path.join(folder, name) for name in names if not name.startswith(".") and name not in _LIBRARIES)
