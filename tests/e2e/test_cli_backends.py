@@ -8,9 +8,9 @@ import pytest
 
 from tests.e2e.programs import Claude, Codex, Pi
 from tests.support import processes
-from tests.support.mock_model import Fail, Hang, Say, answer, lesson, proxy
+from tests.support.mock_model import Fail, Hang, Say, answer, lesson, nobody_listening, only_if_sent, proxy
 from tests.support.queued import backlog, cards, enqueue, run_mining
-from updater.app.learn.mine import spend
+from updater.app.learn.mine import failed, spend
 
 RULE = "Migrations are written by hand here, no autogenerate"
 LEARNED = answer(lesson(RULE, "Write migrations by hand, with no autogenerate."))
@@ -85,6 +85,48 @@ def test_unusable_replies_end_as_failed_work(program, model, ctx, reply):
 
     assert "--failed" in report.error
     assert (backlog(ctx), report.calls) == ((0, 1), 3)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [Say(filtered=True), Fail(400, "prompt is too long: 213462 tokens > 200000 maximum"), Fail(400, "Error 1301.")],
+    ids=["filtered", "too long", "in words that are not known"],
+)
+def test_the_one_turn_that_is_turned_down_is_set_aside(program, model, ctx, reply):
+    model.default = only_if_sent("UNWELCOME", reply)
+    enqueue(ctx, "UNWELCOME", RULE, agent=program.name)
+
+    report = run_mining(ctx, f"{program.name}-cli")
+
+    assert report.error.startswith("Set 1 turn aside")
+    assert (report.mined, [each["text"] for each in failed(ctx)], spend(ctx)["backoffs"]) == (1, ["UNWELCOME"], {})
+
+
+def test_offline_uses_none_of_the_cap_and_fails_no_turn(program, model, ctx):
+    with nobody_listening() as model.url:
+        program.set_up()
+        enqueue(ctx, RULE, agent=program.name)
+        assert "try again later" in run_mining(ctx, f"{program.name}-cli").error
+    assert (spend(ctx)["calls"], ctx.store.column("SELECT attempts FROM excerpts")) == (0, [0])
+
+
+def test_codex_that_is_still_reconnecting_has_not_timed_out(model, ctx, monkeypatch):
+    monkeypatch.setenv("LEARNMD_MODEL_TIMEOUT", "8")
+    with nobody_listening() as model.url:
+        config = Codex(model).home / "config.toml"
+        config.write_text(config.read_text().replace("stream_max_retries = 0", "stream_max_retries = 100"))
+        enqueue(ctx, RULE, agent="codex")
+        assert "cannot reach" in run_mining(ctx, "codex-cli").error
+    assert (spend(ctx)["calls"], ctx.store.column("SELECT attempts FROM excerpts")) == (0, [0])
+
+
+def test_claude_is_understood_with_verbose_on(model, ctx, home):
+    Claude(model).configure(verbose=True)
+    (home / ".claude.json").write_text('{"verbose": true}')
+    model.script = [LEARNED]
+    enqueue(ctx, RULE)
+
+    assert (run_mining(ctx, "claude-cli").error, len(cards(ctx))) == ("", 1)
 
 
 def test_a_silent_model_times_out(program, model, ctx, monkeypatch):

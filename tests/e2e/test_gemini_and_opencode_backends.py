@@ -1,5 +1,9 @@
 """Gemini CLI and OpenCode as sources and as backends, judged by the request that reaches the model."""
 
+import os
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from tests.e2e import test_cli_backends
@@ -19,6 +23,8 @@ def program(request, model):
 
 
 test_a_silent_model = test_cli_backends.test_a_silent_model_times_out
+test_a_turn_that_is_turned_down = test_cli_backends.test_the_one_turn_that_is_turned_down_is_set_aside
+test_offline = test_cli_backends.test_offline_uses_none_of_the_cap_and_fails_no_turn
 test_a_proxy = test_cli_backends.test_a_server_on_this_machine_is_reached_without_the_proxy
 test_a_killed_run = test_cli_backends.test_the_program_and_its_files_do_not_outlive_a_killed_run
 test_a_provider_that_is_gone = test_cli_backends.test_a_session_on_a_provider_that_is_gone_is_mined_locally
@@ -113,6 +119,27 @@ def test_gemini_finds_its_stored_key_and_asks_a_cheap_model(model, ctx, monkeypa
     (request,) = model.requests
     assert request.headers["x-goog-api-key"] == "stored-key"
     assert "flash-lite" in request.path and report.cost > 0
+
+
+def test_gemini_works_where_links_are_not_permitted(model, ctx, monkeypatch, tmp_path):
+    def refuse(*_):
+        raise OSError(1314, "A required privilege is not held by the client")
+
+    def note_copies(request):
+        modes.extend(path.lstat().st_mode & 0o777 for path in tmp_path.glob("*/.gemini/.env"))
+        return answer()
+
+    Gemini(model).write(".env", "GEMINI_API_KEY=stored-key\n")
+    monkeypatch.delenv("GEMINI_API_KEY")
+    monkeypatch.setattr(Path, "symlink_to", refuse)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    model.default, modes = note_copies, []
+    enqueue(ctx, RULE, agent="gemini", provider="gemini-2.5-flash")
+
+    assert run_mining(ctx, "auto").calls == 1
+
+    assert model.requests[0].headers["x-goog-api-key"] == "stored-key"
+    assert (modes, os.listdir(tmp_path)) == ([0o600], [])
 
 
 def test_gemini_does_not_bill_a_key_that_nobody_chose(model, ctx):

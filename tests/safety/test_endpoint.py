@@ -38,6 +38,10 @@ def server():
     ("address", "url"),
     [
         ("box", "http://box:11434"),
+        ("0.0.0.0", "http://127.0.0.1:11434"),
+        ("::", "http://::1:11434"),
+        ("[::]:80", "http://::1:80"),
+        ("0.box", "http://0.box:11434"),
         ("box:80", "http://box:80"),
         ("http://box/ollama", "http://box:80/ollama"),
         ("https://box.example/v1/", "https://box.example:443"),

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import socket
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -17,6 +18,7 @@ class Say:
     tool: str = ""
     arguments: dict | str = field(default_factory=dict)  # a string is the input of one of Codex's custom tools
     cut_off: bool = False
+    filtered: bool = False  # stopped as a refusal, or by a content filter
     tokens: tuple[int, int] = (1000, 100)
 
 
@@ -30,6 +32,10 @@ class Fail:
 
 class Hang:
     """No reply until the server closes."""
+
+
+class Drop:
+    """The connection is closed once the request has been read."""
 
 
 @dataclass
@@ -57,7 +63,7 @@ class Request:
 class MockModel:
     """Answers with each item of `script` in turn, then with `default`.
 
-    An item is a Say, Fail or Hang, a string, a dict to give as structured output, or a function of the Request.
+    An item is a Say, Fail, Hang or Drop, a string, a dict to give as structured output, or a function of the Request.
     """
 
     def __init__(self):
@@ -96,6 +102,19 @@ def proxy(monkeypatch):
         yield server
 
 
+@contextlib.contextmanager
+def nobody_listening():
+    """The address of a port that is ours, and refuses every connection."""
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{unheard.getsockname()[1]}"
+
+
+def only_if_sent(text, reply):
+    """Gives this reply to a request that holds the text, and an empty answer to any other."""
+    return lambda request: reply if text in request.text else answer()
+
+
 def lesson(quote, text, turn="t1", **fields):
     """One lesson of a mining answer: a stated preference, unless `fields` say otherwise."""
     usual = {"kind": "preference", "action": "add", "card": "", "stated": True, "confidence": 0.95, "always": True}
@@ -118,6 +137,8 @@ class _Handler(BaseHTTPRequestHandler):
         reply = self.server.model.reply_to(request)
         if isinstance(reply, Hang):
             return self.server.model.closed.wait()
+        if isinstance(reply, Drop):
+            return None
         if isinstance(reply, Fail):
             error = {"type": "error", "error": {"type": reply.code, "code": reply.code, "message": reply.message}}
             return self._send(reply.status, "application/json", reply.body or json.dumps(error).encode())

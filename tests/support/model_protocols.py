@@ -17,7 +17,7 @@ def _messages(say, request):
     else:
         block = {"type": "text", "text": say.text}
         empty, delta = {"text": ""}, {"type": "text_delta", "text": say.text}
-    stop = {"stop_reason": "max_tokens" if say.cut_off else "tool_use" if say.tool else "end_turn"}
+    stop = {"stop_reason": _stop(say, "max_tokens", "refusal") or ("tool_use" if say.tool else "end_turn")}
     usage = {"input_tokens": say.tokens[0], "output_tokens": say.tokens[1]}
     message = {"id": _id("msg"), "type": "message", "role": "assistant", "model": request["model"], "usage": usage}
     if not request.get("stream"):
@@ -41,9 +41,9 @@ def _responses(say, request):
         item = {"type": "function_call", "call_id": _id("call"), "name": say.tool}
         item["arguments"] = json.dumps(say.arguments)
     usage = {"input_tokens": say.tokens[0], "output_tokens": say.tokens[1], "total_tokens": sum(say.tokens)}
-    response = {"id": _id("resp"), "status": "incomplete" if say.cut_off else "completed", "usage": usage}
-    if say.cut_off:
-        response["incomplete_details"] = {"reason": "max_output_tokens"}
+    response = {"id": _id("resp"), "status": "completed", "usage": usage}
+    if reason := _stop(say, "max_output_tokens", "content_filter"):
+        response |= {"status": "incomplete", "incomplete_details": {"reason": reason}}
     if not request.get("stream"):
         return _json(response | {"output": [item]})
     return _events(
@@ -58,7 +58,8 @@ def _chat(say, request):
     if say.tool:
         function = {"name": say.tool, "arguments": json.dumps(say.arguments)}
         message["tool_calls"] = [{"index": 0, "id": _id("call"), "type": "function", "function": function}]
-    finish = {"index": 0, "finish_reason": "length" if say.cut_off else "tool_calls" if say.tool else "stop"}
+    reason = _stop(say, "length", "content_filter") or ("tool_calls" if say.tool else "stop")
+    finish = {"index": 0, "finish_reason": reason}
     usage = {"prompt_tokens": say.tokens[0], "completion_tokens": say.tokens[1], "total_tokens": sum(say.tokens)}
     common = {"id": _id("chat"), "model": request["model"]}
     if not request.get("stream"):
@@ -75,13 +76,18 @@ def _ollama(say, request):
 
 def _gemini(say, request):
     part = {"functionCall": {"name": say.tool, "args": say.arguments}} if say.tool else {"text": say.text}
-    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "MAX_TOKENS" if say.cut_off else "STOP"}
+    reason = _stop(say, "MAX_TOKENS", "SAFETY") or "STOP"
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": reason}
     usage = {"promptTokenCount": say.tokens[0], "candidatesTokenCount": say.tokens[1]}
     return _json({"candidates": [candidate], "usageMetadata": usage | {"totalTokenCount": sum(say.tokens)}})
 
 
 def _gemini_stream(say, request):
     return "text/event-stream", f"data: {_gemini(say, request)[1]}\n\n"
+
+
+def _stop(say, cut_off, filtered):
+    return cut_off if say.cut_off else filtered if say.filtered else ""
 
 
 def _json(body):

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from contextlib import closing
 from urllib.parse import urlsplit
 
+from updater.safety.loopback import dialable
+
 _PORTS = {"http": 80, "https": 443}
 _MAX_ANSWER = 32 * 1024 * 1024
 OLLAMA_PORT = 11434
@@ -16,6 +18,7 @@ OLLAMA_PORT = 11434
 class Endpoint:
     def __init__(self, address: str, bare_port: int | None = None) -> None:
         """`bare_port` is for an address with neither scheme nor port. Raises ValueError unless it is HTTP's."""
+        address = dialable(address)
         url = urlsplit(address if "://" in address else f"http://{address}")
         if not url.hostname or url.scheme not in _PORTS:
             raise ValueError(address)

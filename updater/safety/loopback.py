@@ -9,9 +9,17 @@ from urllib.parse import urlsplit
 _USUAL_HOSTS = ("localhost", ".localhost", "127.0.0.1", "127.0.0.0/8", "0.0.0.0", "::1", "[::1]")
 _OTHER_HOST = re.compile(r"://(127\.[\d.]+)")
 
+_EVERY_INTERFACE = re.compile(r"(?i)^(https?://)?(?:(\[[0:]+\]|::$)|0(?:\.0){0,3}|(?=:\d))(?=$|:\d|/)")
+
+
+def dialable(address: str) -> str:
+    """0.0.0.0, `::` and a bare port say where a server listens. Windows cannot connect to them."""
+    return _EVERY_INTERFACE.sub(lambda found: (found[1] or "") + ("[::1]" if found[2] else "127.0.0.1"), address)
+
 
 def is_loopback(address: str) -> bool:
     """For a URL, with or without its scheme. Local servers often give theirs as 0.0.0.0."""
+    address = dialable(address)
     try:
         host = urlsplit(address if "://" in address else f"//{address}").hostname or ""
         if host.rstrip(".").rpartition(".")[2] == "localhost":
@@ -19,7 +27,7 @@ def is_loopback(address: str) -> bool:
         number = ipaddress.ip_address(host)
     except ValueError:
         return False
-    return number.is_loopback or number.is_unspecified
+    return number.is_loopback
 
 
 def no_proxy(environment: Mapping[str, str]) -> dict[str, str]:

@@ -67,7 +67,7 @@ def enqueue(store: Store, workspace: int, excerpts: Iterable[Excerpt], again: bo
     """Queue what is new, or with `again` all of them. Call it in the transaction that moves the cursor."""
     requeue = """DO UPDATE SET text = excluded.text, before = excluded.before, files = excluded.files,
         digest = excluded.digest, folders = excluded.folders, named = max(named, excluded.named), state = 'waiting',
-        local_pass = 0, attempts = 0, failure = ''"""
+        local_pass = 0, attempts = 0, batch_limit = NULL, failure = ''"""
     return store.run_many(
         f"""INSERT INTO excerpts (workspace, digest, files, {", ".join(_PLAIN_FIELDS)})
             VALUES (?, ?{", ?" * len(_FIELDS)}) ON CONFLICT {requeue if again else "DO NOTHING"}""",
@@ -185,19 +185,21 @@ def still_waiting(store: Store, workspace: int, ids: Sequence[str]) -> list[Exce
     return [from_row(row) for row in rows]
 
 
-def record_failure(store: Store, workspace: int, ids: Sequence[str], reason: str) -> None:
-    """Count a try. After the last, an excerpt is kept as failed."""
-    store.run(
-        f"""UPDATE excerpts SET attempts = attempts + 1, failure = ?,
-            state = iif(attempts + 1 >= {MAX_ATTEMPTS}, 'failed', state) WHERE {_THESE}""",
-        *(reason, workspace, json.dumps(ids)),
-    )
+def record_failure(store: Store, workspace: int, ids: Sequence[str], reason: str, final: bool = False) -> bool:
+    """Halve a batch. A turn that failed alone has had a try, and after the last is set aside: then returns True."""
+    these = workspace, json.dumps(ids)
+    turns = len(copies(still_waiting(store, workspace, ids)))
+    store.run(f"UPDATE excerpts SET batch_limit = ?, failure = ? WHERE {_THESE}", (turns + 1) // 2, reason, *these)
+    if turns > 1:
+        return False
+    store.run(f"UPDATE excerpts SET attempts = attempts + 1 WHERE {_THESE}", *these)
+    set_aside = f"UPDATE excerpts SET state = 'failed' WHERE attempts >= ? AND {_THESE}"
+    return store.run(set_aside, 1 if final else MAX_ATTEMPTS, *these) > 0
 
 
 def retry_failed(store: Store, workspace: int) -> int:
-    retry = (
-        "UPDATE excerpts SET state = 'waiting', attempts = 0, leased_until = 0 WHERE workspace = ? AND state = 'failed'"
-    )
+    retry = """UPDATE excerpts SET state = 'waiting', attempts = 0, batch_limit = NULL, leased_until = 0
+               WHERE workspace = ? AND state = 'failed'"""
     return store.run(retry, workspace)
 
 

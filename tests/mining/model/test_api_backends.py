@@ -1,10 +1,14 @@
-import socket
+import json
 
 import pytest
 
-from tests.support.mock_model import Fail, Hang, Say, answer, lesson, proxy
+from tests.support.mock_model import Drop, Fail, Hang, Say, answer, lesson, nobody_listening, proxy
 from tests.support.queued import backlog, cards, enqueue, run_mining
 from updater.app.learn.mine import failed, spend
+from updater.mining.model.audience import Audience
+from updater.mining.model.backend import Backend, BackendError
+from updater.mining.model.gateway import Gateway, Request
+from updater.mining.model.ledger import Budget
 
 RULE = "we keep SQL out of the handlers"
 LEARNED = answer(lesson(RULE, "Keep SQL out of the handlers."))
@@ -60,7 +64,9 @@ def test_any_other_server_is_reached_through_the_proxy(backend, ctx, monkeypatch
 def test_a_refused_call_stops_the_run_and_uses_none_of_the_cap(backend, model, ctx, status, complaint):
     model.default = Fail(status)
     assert complaint in run_mining(ctx).error
-    assert (len(model.requests), backlog(ctx), spend(ctx)["calls"]) == (1, (1, 0), 0)
+    assert [len(request.data["turns"]) for request in model.requests] == ([1, 0] if status == 400 else [1])
+    assert (backlog(ctx), spend(ctx)["calls"]) == ((1, 0), 0)
+    assert ctx.store.column("SELECT failures FROM backoffs") == [1]
 
 
 @pytest.mark.parametrize(
@@ -86,11 +92,37 @@ def test_a_silent_server_times_out_and_the_call_still_counts(backend, model, ctx
 
 
 def test_a_server_that_is_down(backend, ctx, monkeypatch):
-    with socket.socket() as unheard:
-        unheard.bind(("127.0.0.1", 0))
-        monkeypatch.setenv("LEARNMD_BASE_URL", f"http://127.0.0.1:{unheard.getsockname()[1]}")
+    with nobody_listening() as address:
+        monkeypatch.setenv("LEARNMD_BASE_URL", address)
         assert "cannot be reached" in run_mining(ctx).error
     assert spend(ctx)["calls"] == 0
+
+
+@pytest.mark.parametrize("backend", ["anthropic", "openai"], indirect=True)
+@pytest.mark.parametrize("reply", [Drop(), Fail(504)], ids=["dropped", "gateway timeout"])
+def test_a_call_that_the_model_may_have_worked_on_stays_booked(backend, model, ctx, reply):
+    model.default = reply
+    report = run_mining(ctx)
+    assert (bool(report.error), report.calls, report.cost > 0, backlog(ctx)) == (True, 1, True, (1, 0))
+
+
+def test_an_unexpected_error_is_one_sentence_and_its_call_stays_booked(model, ctx):
+    reply = {"content": [], "stop_reason": "end_turn", "usage": {"input_tokens": None, "output_tokens": None}}
+    model.default = Fail(200, body=json.dumps(reply).encode())
+    enqueue(ctx, RULE)
+    report = run_mining(ctx)
+    assert "empty" in report.error and report.cost == pytest.approx(spend(ctx)["cost"]) != 0
+
+    def broken(prompt):
+        return {}[prompt.data]
+
+    gateway = Gateway(
+        Backend(name="new", model="m", metered=True, complete=broken), Audience(), Budget(ctx.store, ctx.settings)
+    )
+    with pytest.raises(BackendError, match=r"new failed unexpectedly \(KeyError at") as raised:
+        gateway.ask(Request("", {"turns": [RULE]}, {}, frozenset()))
+    assert RULE not in str(raised.value)
+    assert (gateway.budget.spent().calls, list(spend(ctx)["backoffs"])) == (1, ["new (m)"])
 
 
 def test_a_key_file_beats_the_environment_however_it_was_saved(model, ctx, home, monkeypatch):
@@ -129,6 +161,16 @@ def test_a_key_that_the_server_echoes_is_redacted(model, ctx):
     model.default = Fail(401, f"Invalid key {key}")
     enqueue(ctx, RULE)
     assert key not in run_mining(ctx).error + str(spend(ctx))
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0:{}", ":{}", "http://0.0.0.0:{}/", ' "0.0.0.0:{}"\r'])
+def test_ollama_is_not_dialled_at_the_address_on_which_it_listens(model, ctx, monkeypatch, host):
+    port = model.url.rpartition(":")[2]
+    monkeypatch.delenv("LEARNMD_BASE_URL")
+    monkeypatch.setenv("OLLAMA_HOST", host.format(port))
+    enqueue(ctx, RULE)
+    assert run_mining(ctx, "ollama").error == ""
+    assert model.requests[0].headers["host"] == f"127.0.0.1:{port}"
 
 
 def test_an_unknown_backend_is_refused(repo):

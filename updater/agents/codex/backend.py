@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from functools import partial
 from typing import Any
 
@@ -9,7 +10,17 @@ from updater.agents import settings_files
 from updater.agents.adapters import ProgramBackend
 from updater.agents.codex import home
 from updater.mining.model import process
-from updater.mining.model.backend import CUT_OFF, Backend, Choice, Prompt, Reply
+from updater.mining.model.backend import (
+    CUT_OFF,
+    Backend,
+    BackendError,
+    Choice,
+    NotServed,
+    Prompt,
+    Reply,
+    TimedOut,
+    paid_for,
+)
 
 NAME = "codex-cli"
 PROGRAM = "codex"
@@ -17,6 +28,7 @@ CHEAP_MODEL = "gpt-6-luna"
 
 _DIRECT = "openai"
 HOSTED = (_DIRECT, "azure", "amazon-bedrock")
+_SUBSCRIPTION = "chatgpt"
 _KEYS = ("CODEX_API_KEY", "OPENAI_API_KEY")
 # The user's configuration is ignored, except for what says where text goes and under which login.
 _KEPT = (
@@ -29,7 +41,7 @@ _KEPT = (
 )
 _ISOLATION = ("--ephemeral", "--ignore-user-config", "--ignore-rules", "--skip-git-repo-check", "-s", "read-only")
 _FEATURES = """hooks shell_tool unified_exec plugins apps goals view_image image_generation sleep_tool tool_suggest
-    memories multi_agent"""
+    memories multi_agent unbounded_connection_retries"""
 _OVERRIDES: dict[str, Any] = {
     "approval_policy": "never",
     "project_doc_max_bytes": 0,
@@ -57,21 +69,37 @@ def connect(choice: Choice) -> Backend | None:
         return None
 
     server = dict(config.get("model_providers", {}).get(provider, {}))
-    login = settings_files.read(home("auth.json"))
+    login = _login(config)
     # An interactive session uses the stored login whatever the environment holds.
     stray = set() if choice.in_session and not login else set(_KEYS) - {server.get("env_key")}
     environment = {name: value for name, value in os.environ.items() if name not in stray}
     _move_secrets(server, environment)
 
     overrides = _OVERRIDES | {name: config[name] for name in _KEPT if name in config} | {"model_provider": provider}
+    if (secrets := settings_files.value(config, "features", "secret_auth_storage")) is not None:
+        overrides["features.secret_auth_storage"] = secrets
     overrides |= {"model_providers": {provider: server}} if server else {}
     overrides |= {"model": model} if model else {}
     if provider == _DIRECT or server.get("requires_openai_auth"):
-        metered = not login.get("tokens")
+        metered = login != _SUBSCRIPTION or "env_key" in server
     else:
         metered = any(name in server for name in ("env_key", "env_http_headers", "auth")) or provider in HOSTED
     complete = partial(_complete, overrides, environment, choice.timeout)
     return Backend(name=NAME, model=model or provider, metered=metered, complete=complete)
+
+
+def _login(config: dict[str, Any]) -> str:
+    """The kind of the stored login; empty if there is none."""
+    if config.get("cli_auth_credentials_store", "file") == "file":
+        stored = settings_files.read(home("auth.json"))
+        is_subscription = stored.get("tokens") and not stored.get("OPENAI_API_KEY")
+        return stored.get("auth_mode") or (_SUBSCRIPTION if is_subscription else "other" if stored else "")
+    try:  # only Codex can look in the system's keyring
+        done = process.ask([PROGRAM, "login", "status"], {k: v for k, v in os.environ.items() if k not in _KEYS})
+    except BackendError:
+        return "other"
+    said = (done.stdout + done.stderr).split("\n")
+    return _SUBSCRIPTION if "Logged in using ChatGPT" in said else "" if "Not logged in" in said else "other"
 
 
 def _move_secrets(server: dict[str, Any], environment: dict[str, str]) -> None:
@@ -96,7 +124,13 @@ def _complete(overrides: dict[str, Any], environment: dict[str, str], timeout: f
         for name, value in (overrides | {"model_instructions_file": str(folder / "system.md")}).items():
             command += ["-c", f"{name}={_toml(value)}"]
         # Codex expands `$name` to a skill. The JSON escape reads the same to the model.
-        done = process.run([*command, "-"], prompt.data.replace("$", r"\u0024"), environment, timeout)
+        data = prompt.data.replace("$", r"\u0024")
+        try:
+            done = process.run([*command, "-"], data, environment, timeout)
+        except TimedOut as error:
+            if _never_connected(process.events(error.printed)):
+                raise NotServed(f"{PROGRAM} cannot reach its server; check the network and any proxy.") from None
+            raise
     text = ""
     for event in process.events(done.stdout):
         match event:
@@ -107,8 +141,17 @@ def _complete(overrides: dict[str, Any], environment: dict[str, str], timeout: f
             case {"type": "turn.failed", "error": {"message": str(message)}}:
                 if "max_output_tokens" in message:
                     return Reply("", problem=CUT_OFF)
-                raise process.program_failure(PROGRAM, message)
+                # Of an HTTP 400, Codex prints only the body.
+                failed = process.program_failure(PROGRAM, message, 400 if message.startswith("{") else None)
+                raise paid_for(failed) if text else failed
     raise process.program_failure(PROGRAM, done.stderr.strip().rpartition("\n")[2])
+
+
+def _never_connected(events: list[dict[str, Any]]) -> bool:
+    """Whether no model has said anything, and it is still failing to connect."""
+    errors = [str(event.get("message")) for event in events if event.get("type") == "error"]
+    has_output = any(settings_files.value(event, "item", "type") not in (None, "error") for event in events)
+    return bool(errors) and not has_output and bool(re.search(process.NO_CONNECTION, errors[-1], re.I))
 
 
 BACKEND = ProgramBackend(NAME, PROGRAM, connect, place, HOSTED)

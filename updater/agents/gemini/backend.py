@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from updater.agents import providers, settings_files
 from updater.agents.adapters import ProgramBackend
 from updater.agents.gemini import home
 from updater.mining.model import process
-from updater.mining.model.backend import Backend, Choice, NoRoute, Prompt, Reply
+from updater.mining.model.backend import REFUSED, Backend, Choice, NotServed, Prompt, Reply
 
 NAME = "gemini-cli"
 PROGRAM = "gemini"
@@ -63,13 +64,17 @@ def _complete(model: str, login: Any, environment: dict[str, str], timeout: floa
         data = prompt.data.replace("@", "\\u0040")
         done = process.run([*command, "-p", "Answer with JSON only."], data, environment, timeout, folder)
     result = _last_object(done.stdout) or _last_object(done.stderr)
+    tokens = [used["tokens"] for used in (settings_files.value(result, "stats", "models") or {}).values()]
+    sent = sum(each["prompt"] for each in tokens)
+    received = sum(each["candidates"] + each["thoughts"] for each in tokens)
+    if settings_files.value(result, "error", "type") == "INVALID_STREAM":  # the model answered, with nothing of use
+        message = str(result["error"].get("message")).rstrip(".")
+        return Reply("", sent, received, problem=REFUSED if "blocked" in message else message)
     if done.returncode or result.get("error") or "response" not in result:
         message, code = (settings_files.value(result, "error", name) for name in ("message", "code"))
         status = 401 if done.returncode == _NO_LOGIN else code if code in range(400, 600) else None
         raise process.program_failure(PROGRAM, str(message or done.stderr), status)
-    tokens = [used["tokens"] for used in (settings_files.value(result, "stats", "models") or {}).values()]
-    received = sum(each["candidates"] + each["thoughts"] for each in tokens)
-    return Reply(str(result["response"]), sum(each["prompt"] for each in tokens), received)
+    return Reply(str(result["response"]), sent, received)
 
 
 def _furnish(folder: Path, login: Any) -> None:
@@ -83,9 +88,17 @@ def _furnish(folder: Path, login: Any) -> None:
         (folder / ".env").touch()
     try:
         for name, target in links.items():
-            (folder / name).symlink_to(os.path.abspath(target))
+            _lend(target, folder / name)
     except OSError as error:
-        raise NoRoute(f"{NAME} cannot link to Gemini's login ({error.strerror}); choose another backend.") from None
+        raise NotServed(f"{NAME} cannot pass on {target} ({error.strerror}); check that file.") from None
+
+
+def _lend(file: str, to: Path) -> None:
+    try:
+        to.symlink_to(os.path.abspath(file))
+    except OSError:  # Windows permits links only in developer mode. The folder is private, and goes with the call.
+        to.touch(0o600)
+        shutil.copyfile(file, to)
 
 
 def _last_object(output: str) -> dict[str, Any]:

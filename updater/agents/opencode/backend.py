@@ -12,7 +12,7 @@ from updater.agents.adapters import ProgramBackend
 from updater.agents.opencode import SETTINGS_NAMES, home, server
 from updater.agents.settings_files import value
 from updater.mining.model import process
-from updater.mining.model.backend import CUT_OFF, Backend, Choice, NoRoute, Prompt, Reply
+from updater.mining.model.backend import CUT_OFF, REFUSED, TOO_LONG, Backend, Choice, NoRoute, Prompt, Reply
 from updater.safety.loopback import is_loopback
 from updater.store.home import folders_up
 
@@ -22,6 +22,7 @@ HOSTED, place = (*providers.HOSTED, "opencode"), providers.place
 
 _AGENT = "learnmd-miner"
 _NO_TOOLS = {"*": "deny"}
+_PROBLEMS = {"ContentFilterError": REFUSED, "ContextOverflowError": TOO_LONG}
 _ISOLATION = {f"OPENCODE_DISABLE_{name}": "1" for name in ("PROJECT_CONFIG", "CLAUDE_CODE", "AUTOUPDATE", "SHARE")}
 
 
@@ -79,7 +80,7 @@ def _without_servers(settings: list[dict[str, Any]]) -> dict[str, Any]:
 def _complete(
     model: str, servers: dict[str, Any], environment: dict[str, str], timeout: float, prompt: Prompt
 ) -> Reply:
-    version = process.run([PROGRAM, "--version"], "", environment, timeout).stdout
+    version = process.ask([PROGRAM, "--version"], environment).stdout
     if version.strip().startswith("1."):
         return _run_agent(model, servers, environment, timeout, prompt)
     environment = environment | {"OPENCODE_CONFIG_CONTENT": json.dumps(servers)}
@@ -104,12 +105,15 @@ def _run_agent(
     error = next((event["error"] for event in events if event.get("type") == "error"), None)
     if value(error, "name") == "UnknownError" and not steps:  # all that it says of a model that it lacks
         raise NoRoute(f"{NAME} runs without plugins and cannot reach {model}; set model, or choose another backend.")
+    cost = sum(step["cost"] for step in steps)
+    if problem := _PROBLEMS.get(value(error, "name")):
+        return Reply("", cost=cost, problem=problem)
     if error or not steps:
         message, status = value(error, "data", "message"), value(error, "data", "statusCode")
         raise process.program_failure(PROGRAM, message or done.stderr, status)
     return Reply(
         "".join(event["part"]["text"] for event in events if event.get("type") == "text"),
-        cost=sum(step["cost"] for step in steps),
+        cost=cost,
         problem=CUT_OFF if steps[-1].get("reason") == "length" else "",
     )
 

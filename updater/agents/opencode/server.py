@@ -14,7 +14,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from updater.mining.model import process
-from updater.mining.model.backend import BackendError, NoRoute, Reply, TimedOut
+from updater.mining.model.backend import BackendError, NoRoute, NotServed, Reply, TimedOut
 
 _COMMAND = ("opencode", "serve", "--stdio", "--hostname", "127.0.0.1", "--port", "0")
 _ENDPOINT = "/api/experimental/generate/text"
@@ -57,5 +57,7 @@ def _ask(child: subprocess.Popen[bytes], password: str, body: object) -> dict[st
             if _STILL_STARTING not in str(answer.get("message")):
                 return answer
             time.sleep(_PAUSE_SECONDS)
-    except (StopIteration, OSError, ValueError, HTTPException):
+    except (StopIteration, ConnectionRefusedError):
+        raise NotServed("opencode's server did not start; check that `opencode serve` does.") from None
+    except (OSError, ValueError, HTTPException):
         raise BackendError("opencode's server gave no answer; check that `opencode serve` starts.") from None

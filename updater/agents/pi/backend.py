@@ -8,7 +8,7 @@ from updater.agents import providers, settings_files
 from updater.agents.adapters import ProgramBackend
 from updater.agents.pi import home
 from updater.mining.model import process
-from updater.mining.model.backend import CUT_OFF, Backend, Choice, NoRoute, Prompt, Reply
+from updater.mining.model.backend import CUT_OFF, REFUSED, Backend, Choice, NoRoute, Prompt, Reply, paid_for
 
 NAME = "pi-cli"
 PROGRAM = "pi"
@@ -50,10 +50,13 @@ def _complete(selection: list[str], environment: dict[str, str], timeout: float,
             raise NoRoute(f"{NAME} runs without extensions, and so without that provider; choose another backend.")
         raise process.program_failure(PROGRAM, done.stderr)
     last = replies[-1]
-    if last.get("stopReason") in ("error", "aborted"):  # pi exits with 0 even so
-        raise process.program_failure(PROGRAM, last.get("errorMessage", ""))
-    text = "".join(block["text"] for block in last["content"] if block["type"] == "text")
     cost = sum(reply["usage"]["cost"]["total"] for reply in replies)
+    if last.get("rawStopReason") in ("refusal", "content_filter", "SAFETY"):
+        return Reply("", cost=cost, problem=REFUSED)
+    if last.get("stopReason") in ("error", "aborted"):  # pi exits with 0 even so
+        error = process.program_failure(PROGRAM, last.get("errorMessage", ""))
+        raise paid_for(error) if cost else error
+    text = "".join(block["text"] for block in last["content"] if block["type"] == "text")
     return Reply(text, cost=cost, problem=CUT_OFF if last.get("stopReason") == "length" else "")
 
 

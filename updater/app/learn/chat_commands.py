@@ -27,8 +27,9 @@ def _run(agent: str, event: Event) -> Reply:
     said = launch.ask_worker(event.cwd, event.command, agent, _PATIENCE, event.prompt)
     if said is None:
         return Reply(answer=_STILL_RUNNING)
-    if said.startswith("<learnmd>"):  # with the `agent` backend, the session has the work still to do
+    if said.startswith("<learnmd>"):  # the session has the work still to do. What follows the tag is for the user.
         with SessionState(agent, event.session) as state:
             state.turn = "machine"
-        return Reply(follow_up=said, notice=_NO_SUBAGENT if state.subagents is False else "")
+        follow_up, end, notice = said.partition("\n</learnmd>")
+        return Reply(follow_up=follow_up + end, notice=notice or (_NO_SUBAGENT if state.subagents is False else ""))
     return Reply(answer=said or "learnmd stopped without a result; run `learnmd doctor`.")

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Callable
 from pathlib import Path
 
+from updater import agents
 from updater.agents import launch
 from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import INVITED, publish
@@ -12,6 +13,7 @@ from updater.app.curate.upkeep import flag_new_facts
 from updater.app.learn import profiles
 from updater.app.learn.mine import guides_of, shortened
 from updater.app.learn.pipeline import LearnOptions, learn, require_learning, why_excluded
+from updater.app.learn.routes import session_audience
 from updater.app.learn.scan import scan
 from updater.cards import runs
 from updater.errors import LearnmdError
@@ -31,9 +33,15 @@ def begin(ctx: Context, agent: str, automatic: bool) -> tuple[Outcome, str]:
     if report.error:
         raise LearnmdError(report.error)
     if set(batches.waiting_sources(ctx, _whose(agent, automatic))) - profiles.foreign(ctx):
-        return report.outcome, _follow_up(agent, automatic)
+        return report.outcome, _follow_up(_whose(agent, automatic), automatic)
     cadence.succeeded(ctx, began)
     return report.outcome, ""
+
+
+def stand_in(ctx: Context, agent: str) -> str:
+    """The follow-up for a `/learn` whose agent keeps its login from the hook; empty if the session may see no turn."""
+    mine = any(map(session_audience(ctx, agent).may_read, batches.waiting_sources(ctx, agent)))
+    return _follow_up(agent, automatic=False) if mine else ""
 
 
 def next_prompt(ctx: Context, agent: str, automatic: bool, announce: Callable[[str], None]) -> Lease | None:
@@ -44,6 +52,8 @@ def next_prompt(ctx: Context, agent: str, automatic: bool, announce: Callable[[s
         catch_up(ctx)
         scan(ctx)
         audience, whose = Audience(named=True, foreign=profiles.foreign(ctx)), _whose(agent, automatic)
+        if automatic and _stands_in(ctx):
+            audience, automatic = session_audience(ctx, agent), False
         for note in profiles.waiting_notes(audience.foreign.intersection(batches.waiting_sources(ctx, whose))):
             announce(note)
         return leases.lease_next(ctx, guides_of(ctx), audience, whose, automatic)
@@ -52,6 +62,7 @@ def next_prompt(ctx: Context, agent: str, automatic: bool, announce: Callable[[s
 def apply(ctx: Context, lease: int, answer: str, automatic: bool) -> Outcome:
     """The answer is grounded and limited like any model's."""
     require_learning(ctx)
+    automatic = automatic and not _stands_in(ctx)
     began = cadence.of(ctx)
     with (
         locks.learner_lock(ctx.workspace, lambda _: None),
@@ -78,7 +89,12 @@ def _whose(agent: str, automatic: bool) -> str:
     return agent if automatic else ""
 
 
-def _follow_up(agent: str, automatic: bool) -> str:
+def _stands_in(ctx: Context) -> bool:
+    """With these backends no run starts in the session by itself, so one agent's turns are asked for by `/learn`."""
+    return ctx.settings.backend in ("auto", *(own.name for own in agents.backends().values()))
+
+
+def _follow_up(whose: str, automatic: bool) -> str:
     """The skills are quoted whole: one may not be invoked by a model, and reading either could need a permission."""
     outer, inner = (_skill(name) for name in ("continual-learning", "agents-memory-updater"))
     return f"""<learnmd>
@@ -89,7 +105,7 @@ Run the `continual-learning` skill now.
 
 {inner}
 
-The prompt command is: {command_line("prompt", *(["--auto", agent] if automatic else []))}
+The prompt command is: {command_line("prompt", *(["--auto", whose] if whose else []))}
 </learnmd>"""
 
 

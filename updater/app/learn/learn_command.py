@@ -27,7 +27,10 @@ def learn_command(ctx: Context, agent: str, text: str) -> tuple[str, str]:
     verdict = redact(report.error) or (
         pipeline.NOTHING_NEW if report.found_nothing and not report.outcome.cards else ""
     )
-    return f"{verdict}\n{_in_full(report.outcome)}".strip(), verdict or report.outcome.summary()
+    said = f"{verdict}\n{_in_full(report.outcome)}".strip()
+    if report.mining.login_withheld and (follow_up := in_session.stand_in(ctx, agent)):
+        said = f"{follow_up}learnmd: This session does the mining itself. {said}"
+    return said, verdict or report.outcome.summary() or " ".join(report.outcome.notes)
 
 
 def _is_no_rule(text: str) -> bool:

@@ -39,6 +39,8 @@ class MineReport:
     cost: float = 0.0
     notes: list[str] = field(default_factory=list)
     error: str = ""  # if set, the run failed, whatever else it did
+    unfinished: bool = False  # a turn was set aside, or left for the caps
+    login_withheld: bool = False  # by the session that started the run
 
 
 def mine(ctx: Context, actor: Actor, options: MineOptions, announce: Callable[[str], None]) -> MineReport:
@@ -149,6 +151,11 @@ def _mine_with_models(
     awake = {gateway: routed for gateway, routed in gateways.items() if gateway.label not in resting}
     outcome = miner.mine(ctx, actor, awake, guides_of(ctx), options.automatic)
     report = MineReport(outcome.mined, *budget.spent(), shortened(outcome.notes), outcome.error or paused)
+    report.unfinished, report.login_withheld = bool(outcome.set_aside or outcome.cap), outcome.login_withheld
+    if not options.automatic:
+        report.error = f"{report.error} {outcome.set_aside}".strip()
+    elif outcome.set_aside:  # an error would keep the cadence due, and be told only if it is the first of a series
+        report.notes.append(outcome.set_aside)
     if held := batches.leased(ctx):
         report.notes.append(f"Left {counted(held, 'turn')} to the agent that is mining them.")
 

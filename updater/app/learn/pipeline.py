@@ -43,7 +43,7 @@ class LearnReport:
 
     @property
     def found_nothing(self) -> bool:
-        return not (self.outcome.diff or self.error or self.postponed)
+        return not (self.outcome.diff or self.error or self.postponed or self.mining.unfinished)
 
 
 def learn(

@@ -36,9 +36,10 @@ def find_routes(
 ) -> list[Route]:
     """Under `auto`, a source that no backend can safely reach is in no route."""
     groups: dict[tuple[str, Backend, Audience], set[Source]] = {}
+    named = named_backend(ctx, name, session_agent) if sources and name != "auto" else None
     for source in sources:
-        if name != "auto":
-            key = source.agent, named_backend(ctx, name, session_agent), Audience(named=True, foreign=foreign)
+        if named:
+            key = source.agent, named, Audience(named=True, foreign=foreign)
         elif backend := _own_backend(ctx, source, session_agent):
             key = source.agent, backend, _audience(ctx, source, foreign)
         else:
@@ -56,6 +57,15 @@ def named_backend(ctx: Context, name: str, session_agent: str = "") -> Backend:
             assert backend, "only a choice of provider can be out of reach"
             return backend
     return _APIS[name](choice)
+
+
+def session_audience(ctx: Context, agent: str) -> Audience:
+    """What the session that started this process may be shown, when the user has not chosen it as the backend."""
+    foreign, known = profiles.foreign(ctx), "SELECT DISTINCT agent, provider, profile FROM excerpts WHERE agent = ?"
+    served = [Source(*row) for row in ctx.store.rows(known, agent) if _own_backend(ctx, Source(*row), agent)]
+    if not served:
+        return Audience(foreign=foreign)
+    return dataclasses.replace(_audience(ctx, served[0], foreign), own=frozenset(served))
 
 
 def _own_backend(ctx: Context, source: Source, session_agent: str) -> Backend | None:

@@ -1,6 +1,7 @@
 """What a backend is: one function from a prompt to a reply."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +12,12 @@ from updater.errors import LearnmdError
 MAX_OUTPUT_TOKENS = 12_000
 CUT_OFF = "the reply was cut off"
 NOT_AN_API = "the server's reply was not a model's message"
+REFUSED = "the model refused, or a content filter stopped it"
+TOO_LONG = "it was too long for the model"
+_UNCLEAR = (None, 400, 403, 422)
+# These only spare the call in which the miner finds out whether the turns are to blame.
+_TOO_LONG = re.compile(r"context.(length|window|size)|(prompt|input|request).(is )?too.(long|large)", re.I)
+_REFUSED = re.compile(r"content.?(filter|policy|management)|moderation", re.I)
 
 
 @dataclass(frozen=True)
@@ -31,7 +38,7 @@ class Reply:
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = None  # in dollars, where the backend works it out itself
-    problem: str = ""  # why the text is no answer
+    problem: str = ""  # why the text is no answer; see Rejected for REFUSED and TOO_LONG
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +64,8 @@ class Backend:
 class BackendError(LearnmdError):
     """The call failed, and so would the next: the run stops."""
 
+    unclear_cause = ""  # what the server said, if that may have been about the text and not about the setup
+
 
 class NotServed(BackendError):
     """No model saw the prompt (no login, a limit, no server), so the call uses none of the cap."""
@@ -66,26 +75,55 @@ class NoRoute(NotServed):
     """A one-shot run of the agent cannot reach that provider."""
 
 
+class LoginWithheld(NotServed):
+    """The session that started this run has a login, and does not pass it on."""
+
+
 class TimedOut(BackendError):
-    def __init__(self, name: str, seconds: float) -> None:
+    def __init__(self, name: str, seconds: float, printed: str = "") -> None:
         super().__init__(f"{name} did not answer in {seconds:g} seconds; try again, or raise model_timeout.")
+        self.printed = printed
 
 
 class BadReply(LearnmdError):
     """The model answered, but not usably. Another try may work."""
 
 
-def failure(name: str, status: int | None, detail: str, login: str) -> BackendError:
-    """The error for an HTTP status. `login` says how to mend a refused login."""
-    detail = " ".join(detail.split())[:300].rstrip(".") or "no reason given"
-    if status in (401, 403):
-        return NotServed(f"{name} is not logged in ({detail}); {login}.")
+class Rejected(BadReply):
+    """A refusal, a content filter or a full context: the same text would meet it again."""
+
+    def __init__(self, reason: str, unread: bool = False) -> None:
+        super().__init__(reason)
+        self.unread = unread  # turned down before the model ran, so there is nothing to pay
+
+
+def failure(name: str, status: int | None, said: str, login: str) -> BackendError | Rejected:
+    """The error for an HTTP status and its message. `login` says how to mend a refused login."""
+    detail = " ".join(said.split())[:300].rstrip(".") or "no reason given"
     if status in (402, 429):
         return NotServed(f"{name} is at its usage limit ({detail}); try again later.")
-    kind = NotServed if status else BackendError
-    fix = "try again later" if status and status >= 500 else "check the model and backend settings"
-    return kind(f"{name} failed ({detail}); {fix}.")
+    if status == 413 or (status != 401 and _TOO_LONG.search(said)):
+        return Rejected(f"{TOO_LONG}: {detail}", unread=bool(status))
+    if status in _UNCLEAR and _REFUSED.search(said):
+        return Rejected(f"{REFUSED}: {detail}")
+    error: BackendError
+    if status in (401, 403):
+        error = NotServed(f"{name} is not logged in ({detail}); {login}.")
+    else:
+        # When a gateway gives up waiting, the model behind it has been at work.
+        kind = BackendError if status in (None, 408, 504, 524) else NotServed
+        fix = "try again later" if status and status >= 500 else "check the model and backend settings"
+        error = kind(f"{name} failed ({detail}); {fix}.")
+    error.unclear_cause = detail if status in _UNCLEAR else ""
+    return error
+
+
+def paid_for(error: LearnmdError) -> LearnmdError:
+    """For a failure that came after a model had been at work in the same call."""
+    if isinstance(error, Rejected):
+        return Rejected(str(error))
+    return BackendError(str(error)) if isinstance(error, NotServed) else error
 
 
 def unreachable(name: str, address: str) -> BackendError:
-    return NotServed(f"{name} cannot be reached at {address}; check that it is up, and base_url.")
+    return NotServed(f"{name} cannot be reached at {address}; check that it is up, base_url, and any proxy.")

@@ -1,5 +1,6 @@
 """Cutting the queue into batches, newest first."""
 
+import math
 import time
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -46,12 +47,12 @@ def leased(ctx: Context) -> int:
 
 
 def slices(ctx: Context, sources: Collection[Source], since: float = float("-inf")) -> Iterator[Slice]:
-    """The waiting, unleased excerpts of these sources, newest first. Each failed try halves a slice.
+    """The waiting, unleased excerpts of these sources, newest first. None holds more turns than any of them allows.
 
     The copies of a long text come with the newest, and take no room.
     """
     rows = ctx.store.db.execute(
-        """SELECT id, agent, provider, profile, at, attempts, digest,
+        """SELECT id, agent, provider, profile, at, batch_limit, digest,
                length(text) + length(before) + length(files) AS size
            FROM excerpts WHERE workspace = ? AND state = 'waiting' AND at >= ? AND leased_until < ?
            ORDER BY at DESC, rowid DESC""",
@@ -61,19 +62,21 @@ def slices(ctx: Context, sources: Collection[Source], since: float = float("-inf
                 WHERE workspace = ? AND digest = ? AND digest != '' AND state = 'waiting' AND leased_until < ?"""
     ids: list[str] = []
     taken = set()
-    characters = weight = newest = 0
+    characters = turns = newest = 0
+    limit = math.inf
     for row in rows:
         if row[1:4] not in sources or row["digest"] in taken:
             continue
-        cost = (row["size"] + _TURN_OVERHEAD) << row["attempts"]
-        if ids and weight + cost > BATCH_CHARACTERS:
+        own_limit = row["batch_limit"] or math.inf
+        is_full = characters + row["size"] + (turns + 1) * _TURN_OVERHEAD > BATCH_CHARACTERS
+        if ids and (is_full or turns >= min(limit, own_limit)):
             yield Slice(ids, characters, newest)
-            ids, characters, weight = [], 0, 0
+            ids, characters, turns, limit = [], 0, 0, math.inf
         newest = newest if ids else row["at"]
         copies = ctx.store.rows(copied, ctx.workspace, row["digest"], now) if row["digest"] else [row]
         ids += (each["id"] for each in copies if each[1:4] in sources)
         if len(copies) > 1:
             taken.add(row["digest"])
-        characters, weight = characters + row["size"], weight + cost
+        characters, turns, limit = characters + row["size"], turns + 1, min(limit, own_limit)
     if ids:
         yield Slice(ids, characters, newest)

@@ -4,12 +4,26 @@ import json
 from dataclasses import dataclass, replace
 from typing import Any
 
+from updater.errors import LearnmdError
 from updater.mining.model import ledger
 from updater.mining.model.audience import Audience, Source
-from updater.mining.model.backend import MAX_OUTPUT_TOKENS, Backend, BackendError, BadReply, NoRoute, NotServed, Prompt
+from updater.mining.model.backend import (
+    MAX_OUTPUT_TOKENS,
+    REFUSED,
+    TOO_LONG,
+    Backend,
+    BackendError,
+    BadReply,
+    NoRoute,
+    NotServed,
+    Prompt,
+    Rejected,
+    Reply,
+)
 from updater.mining.model.ledger import Budget
 from updater.mining.model.prices import price_of
 from updater.safety.redaction import redact, redact_within
+from updater.store import log
 
 # Prose takes about four bytes a token; code and Chinese take two to three.
 _FEWEST_BYTES_PER_TOKEN = 2
@@ -22,6 +36,7 @@ class Request:
     schema: dict[str, Any]
     sources: frozenset[Source]  # where the text in `data` has been
     history: bool = False  # an automatic run's work on old turns
+    control: bool = False  # it only checks why the last call failed, so its own failure is no second one
 
 
 class Gateway:
@@ -37,12 +52,15 @@ class Gateway:
         most = self.price.of(tokens, MAX_OUTPUT_TOKENS)
         call = self.budget.reserve(self.backend.name, self.backend.model, most, request.history)
         try:
-            reply = self.backend.complete(replace(prompt, booked=most))
+            reply = self._complete(replace(prompt, booked=most))
+        except Rejected as error:
+            if error.unread:  # it still counts as a call, so that the caps bound the halving
+                self.budget.settle(call, 0.0)
+            raise
         except BackendError as error:
             if isinstance(error, NotServed):
                 self.budget.refund(call)
-            error.args = (redact(str(error)),)  # servers echo the keys that they refuse
-            if not isinstance(error, NoRoute):
+            if not (request.control or isinstance(error, NoRoute)):
                 ledger.back_off(store, self.label, str(error))
             raise
         ledger.end_backoff(store, self.label)
@@ -51,8 +69,18 @@ class Gateway:
         elif reply.input_tokens > 0 and reply.output_tokens >= 0:  # otherwise the call stays booked at the most
             self.budget.settle(call, self.price.of(reply.input_tokens, reply.output_tokens))
         if reply.problem:
-            raise BadReply(redact(reply.problem))
+            raise (Rejected if reply.problem in (REFUSED, TOO_LONG) else BadReply)(redact(reply.problem))
         return reply.text
+
+    def _complete(self, prompt: Prompt) -> Reply:
+        try:
+            return self.backend.complete(prompt)
+        except LearnmdError as error:
+            error.args = (redact(str(error)),)  # servers echo the keys that they refuse
+            raise
+        except Exception as error:  # the model may have been asked by then, so the call stays booked
+            cause = redact(log.describe(error))
+            raise BackendError(f"{self.backend.name} failed unexpectedly ({cause}); please report this.") from error
 
 
 def hand_over(request: Request, audience: Audience, budget: Budget) -> Prompt:

@@ -8,13 +8,14 @@ from updater.agents_md.guides import Guides
 from updater.cards.operations import Actor
 from updater.mining.model import answer, batches, judgement
 from updater.mining.model.audience import Source
-from updater.mining.model.backend import BackendError, BadReply, NoRoute, TimedOut
+from updater.mining.model.backend import BackendError, BadReply, LoginWithheld, NoRoute, NotServed, Rejected, TimedOut
 from updater.mining.model.batches import Slice
-from updater.mining.model.gateway import Gateway
+from updater.mining.model.gateway import Gateway, Request
 from updater.mining.model.ledger import CapReached
 from updater.mining.model.request import prepare
+from updater.safety.redaction import redact
 from updater.transcripts import queue
-from updater.units import DAY
+from updater.units import DAY, counted
 from updater.workspace.context import Context
 
 # Turns older than this are history. A long weekend does not make them so.
@@ -28,6 +29,8 @@ class MiningResult:
     unreachable: set[Source] = field(default_factory=set)
     cap: str = ""  # the cap that ended the run
     error: str = ""
+    set_aside: str = ""  # says which turns this run gave up on, and how to retry them
+    login_withheld: bool = False
 
 
 def next_slice(ctx: Context, sources: Collection[Source], automatic: bool) -> tuple[Slice, bool] | None:
@@ -45,6 +48,7 @@ def mine(
     outcome, gateways = MiningResult(), dict(gateways)
     unanswered: set[str] = set()
     bad_in_a_row, last_bad = 0, ""
+    given_up: list[str] = []  # the reason for each turn
     used: set[Gateway] = set()
     while bad_in_a_row < queue.MAX_ATTEMPTS:
         if ctx.read_settings().exclude != ctx.settings.exclude:  # a run can take many minutes
@@ -59,20 +63,24 @@ def mine(
         try:
             outcome.notes += _mine_batch(ctx, actor, gateway, guides, chosen.ids, history)
         except BadReply as problem:
-            queue.record_failure(ctx.store, ctx.workspace, chosen.ids, str(problem))
+            last_bad, rejected = f"{gateway.label} gave no usable answer ({problem})", isinstance(problem, Rejected)
+            if last_try := queue.record_failure(ctx.store, ctx.workspace, chosen.ids, str(problem), final=rejected):
+                given_up.append(last_bad)
             unanswered.update(chosen.ids)
-            bad_in_a_row, last_bad = bad_in_a_row + 1, f"{gateway.label} gave no usable answer ({problem})"
+            bad_in_a_row += last_try or not rejected  # closing in on one turn is progress
         except CapReached as cap:
             outcome.cap = str(cap)
             break
         except BackendError as error:
-            if isinstance(error, TimedOut):  # a smaller batch may be answered in time
-                queue.record_failure(ctx.store, ctx.workspace, chosen.ids, str(error))
+            # A smaller batch may be answered in time.
+            if isinstance(error, TimedOut) and queue.record_failure(ctx.store, ctx.workspace, chosen.ids, str(error)):
+                given_up.append(f"{gateway.label} did not answer in time")
             sources = gateways.pop(gateway)
             if isinstance(error, NoRoute) and not gateway.audience.named:
                 outcome.unreachable.update(sources)
                 continue
-            outcome.error = outcome.error or str(error)
+            outcome.error = f"{outcome.error} {error}".lstrip()
+            outcome.login_withheld |= isinstance(error, LoginWithheld)
             # Another agent's login may well work.
             gateways = {gate: rest for gate, rest in gateways.items() if gate.backend != gateway.backend}
         else:
@@ -80,10 +88,13 @@ def mine(
             unanswered.difference_update(chosen.ids)
             bad_in_a_row = 0
             used.add(gateway)
-    if unanswered and not outcome.error:
-        waiting = queue.still_waiting(ctx.store, ctx.workspace, list(unanswered))
-        fix = "run `learnmd learn` again" if waiting else "see `learnmd learn --failed`, then use `--retry-failed`"
-        outcome.error = f"{last_bad}, and the turns are kept; {fix}."
+    if not outcome.error and queue.still_waiting(ctx.store, ctx.workspace, list(unanswered)):
+        outcome.error = f"{last_bad}, and the turns are kept; run `learnmd learn` again."
+    if given_up:
+        outcome.set_aside = (
+            f"Set {counted(len(given_up), 'turn')} aside, since {given_up[-1]}. `learnmd learn --failed` lists what is "
+            f"kept ({queue.backlog(ctx.store, ctx.workspace)['failed']} in all), and `--retry-failed` tries it again."
+        )
     return outcome
 
 
@@ -92,8 +103,30 @@ def _mine_batch(
 ) -> list[str]:
     excerpts = queue.still_waiting(ctx.store, ctx.workspace, ids)
     batch, request = prepare(ctx, excerpts, guides, gateway.audience, history)
-    reply = answer.parse(gateway.ask(request))
+    reply = answer.parse(_ask(gateway, request))
     return answer.apply(ctx, replace(actor, name=gateway.backend.name), batch, reply, guides)
+
+
+def _ask(gateway: Gateway, request: Request) -> str:
+    """Servers word a refusal in any way. If the same request is served without its turns, they were the cause."""
+    try:
+        return gateway.ask(request)
+    except BackendError as error:
+        control = replace(request, data=request.data | {"turns": []}, control=True)
+        if not (error.unclear_cause and _is_served(gateway, control)):
+            raise
+        # Without a status it may have been a broken connection, so the turn keeps its three tries.
+        raise (Rejected if isinstance(error, NotServed) else BadReply)(redact(error.unclear_cause)) from None
+
+
+def _is_served(gateway: Gateway, request: Request) -> bool:
+    try:
+        gateway.ask(request)
+    except (BackendError, Rejected, CapReached):
+        return False
+    except BadReply:
+        pass
+    return True
 
 
 def _judge(ctx: Context, actor: Actor, gateway: Gateway, guides: Guides) -> list[str]:

@@ -3,31 +3,47 @@
 import contextlib
 import json
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
 from updater.mining.model import watchdog
-from updater.mining.model.backend import BackendError, NotServed, TimedOut, failure
+from updater.mining.model.backend import BackendError, NotServed, Rejected, TimedOut, failure
+from updater.mining.model.shims import direct_command
 from updater.safety.loopback import no_proxy
+from updater.units import DAY
 from updater.workspace.programs import find_program
 
+_PREFIX = "learnmd-call-"
+_QUESTION_SECONDS = 30
+# Out of reach of Ctrl-C, and on Windows with no console window.
+if sys.platform == "win32":
+    _DETACHED: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+else:
+    _DETACHED: dict[str, Any] = {"start_new_session": True}
+NO_CONNECTION = r"connection (error|refused|failed)|(unable to|cannot) connect|(error|failed) sending request"
 _STATUS_SIGNS = {
     401: r"not logged in|no api key|unauthori[sz]ed|(log|sign) ?in again|/login|missing environment variable",
     429: r"usage limit|rate.?limit|hit your .*limit|quota|credit balance",
-    503: r"connection (error|refused|failed)|unable to connect|error sending request|overloaded|high demand",
+    503: rf"{NO_CONNECTION}|overloaded|high demand",
 }
 
 
 @contextlib.contextmanager
 def scratch(files: Mapping[str, str]) -> Iterator[Path]:
     """A private folder that holds these files for the length of one call."""
-    with _watched_folder() as (folder, _):
-        for name, text in files.items():
-            Path(folder, name).write_text(text, encoding="utf-8")
+    with contextlib.ExitStack() as stack:
+        try:
+            folder, _ = stack.enter_context(_watched_folder())
+            for name, text in files.items():
+                Path(folder, name).write_text(text, encoding="utf-8")
+        except OSError as error:
+            raise NotServed(f"No temporary file can be written ({error.strerror}); check TMPDIR.") from None
         yield Path(folder)
 
 
@@ -42,10 +58,10 @@ def started(
         own = {"PWD": str(cwd or empty), "LEARNMD_CHILD": "1"} | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), empty)
         try:
             child = subprocess.Popen(
-                [program, *command[1:]],
+                [*direct_command(program), *command[1:]],
                 cwd=cwd or empty,
                 env={**environment, **no_proxy(environment), **own},
-                start_new_session=True,
+                **_DETACHED,
                 **streams,
             )
         except OSError as error:
@@ -56,6 +72,7 @@ def started(
                 yield child
             finally:
                 watchdog.end_group(child.pid)
+                child.kill()  # or leaving this block would wait for ever, should that have failed
 
 
 def run(
@@ -69,8 +86,16 @@ def run(
             try:
                 child.wait(timeout)
             except subprocess.TimeoutExpired:
-                raise TimedOut(command[0], timeout) from None
+                raise TimedOut(command[0], timeout, _printed(out)) from None
         return subprocess.CompletedProcess(command, child.returncode, _printed(out), _printed(err))
+
+
+def ask(command: Sequence[str], environment: Mapping[str, str]) -> subprocess.CompletedProcess[str]:
+    """A question about the program's own setup, for which it calls no model."""
+    try:
+        return run(command, "", environment, _QUESTION_SECONDS)
+    except TimedOut:
+        raise NotServed(f"`{' '.join(command)}` did not answer; check that it runs.") from None
 
 
 def _printed(file: IO[bytes]) -> str:
@@ -81,10 +106,11 @@ def _printed(file: IO[bytes]) -> str:
 @contextlib.contextmanager
 def _watched_folder() -> Iterator[tuple[str, IO[bytes]]]:
     """A temporary folder, and a pipe to the watchdog that removes it if we die. It also ends the id written there."""
-    with tempfile.TemporaryDirectory(prefix="learnmd-", ignore_cleanup_errors=True) as folder:
+    _sweep()
+    with tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as folder:
         command, quiet = [sys.executable, "-IS", watchdog.__file__, folder], subprocess.DEVNULL
         with subprocess.Popen(
-            command, bufsize=0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+            command, bufsize=0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, **_DETACHED
         ) as guard:
             assert guard.stdin
             try:
@@ -93,17 +119,26 @@ def _watched_folder() -> Iterator[tuple[str, IO[bytes]]]:
                 guard.kill()
 
 
+def _sweep() -> None:
+    """Remove the folders that outlived their watchdog, as in a power cut."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
+        with contextlib.suppress(OSError):
+            if folder.lstat().st_mtime < time.time() - DAY:
+                shutil.rmtree(folder)
+
+
 def events(stdout: str) -> list[dict[str, Any]]:
-    """The JSON objects that a program printed, one a line, among its other output."""
-    found = []
+    """The JSON objects that a program printed, one a line, among its other output. A line may hold an array."""
+    found: list[dict[str, Any]] = []
     for line in stdout.split("\n"):
-        if line.startswith("{"):
+        if line.startswith(("{", "[")):
             with contextlib.suppress(ValueError):
-                found.append(json.loads(line))
+                printed = json.loads(line)
+                found += (each for each in (printed if line[0] == "[" else [printed]) if isinstance(each, dict))
     return found
 
 
-def program_failure(name: str, message: str, status: int | None = None) -> BackendError:
+def program_failure(name: str, message: str, status: int | None = None) -> BackendError | Rejected:
     """The error for what a program printed as it failed."""
     if not status and (code := re.search(r"(?:^|status:? |error:? )([45]\d\d)\b", message, re.I)):
         status = int(code[1])

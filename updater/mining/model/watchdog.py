@@ -10,13 +10,16 @@ import time
 
 # For the program to be gone, since another watchdog may be the one that ends it.
 _LAST_WRITES_SECONDS = 0.2
+# Windows keeps a folder for as long as a dying program has a file open in it.
+_REMOVALS = 25
 
 
 def end_group(leader: int) -> None:
     """End a program and all that it started."""
     if sys.platform == "win32":
         taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
-        subprocess.run([taskkill, "/F", "/T", "/PID", str(leader)], capture_output=True)
+        command = [taskkill, "/F", "/T", "/PID", str(leader)]
+        subprocess.run(command, input=b"", capture_output=True, creationflags=subprocess.CREATE_NO_WINDOW)
     else:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(leader, signal.SIGKILL)
@@ -27,8 +30,11 @@ def _watch(folder: str) -> None:
     # Only learnmd holds the other end of the pipe, so the input ends when it does.
     if leader := sys.stdin.read():
         end_group(int(leader))
-    time.sleep(_LAST_WRITES_SECONDS)
-    shutil.rmtree(folder, ignore_errors=True)
+    for _ in range(_REMOVALS):
+        time.sleep(_LAST_WRITES_SECONDS)
+        shutil.rmtree(folder, ignore_errors=True)
+        if not os.path.exists(folder):
+            break
 
 
 if __name__ == "__main__":

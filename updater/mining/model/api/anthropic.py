@@ -4,11 +4,13 @@ import os
 from functools import partial
 
 from updater.mining.model.api.keys import api_key, how_to_log_in
-from updater.mining.model.api.sdk import http_client, own_errors
+from updater.mining.model.api.sdk import connected, raise_reported_error
 from updater.mining.model.backend import (
     CUT_OFF,
     MAX_OUTPUT_TOKENS,
     NOT_AN_API,
+    REFUSED,
+    TOO_LONG,
     Backend,
     Choice,
     NotServed,
@@ -19,6 +21,7 @@ from updater.mining.model.backend import (
 NAME = "anthropic"
 CHEAP_MODEL = "claude-haiku-5-5"
 _KEY = "ANTHROPIC_API_KEY"
+_STOPS = {"end_turn": "", "max_tokens": CUT_OFF, "refusal": REFUSED, "model_context_window_exceeded": TOO_LONG}
 
 
 def connect(choice: Choice) -> Backend:
@@ -32,12 +35,7 @@ def _complete(choice: Choice, model: str, prompt: Prompt) -> Reply:
     import anthropic
 
     base_url = choice.base_url or os.environ.get("ANTHROPIC_BASE_URL", "")
-    http = http_client(anthropic, base_url)
-    # The SDK's own retries would obey any Retry-After while the workspace is locked.
-    with (
-        anthropic.Anthropic(api_key=key, base_url=base_url or None, http_client=http, max_retries=0) as client,
-        own_errors(anthropic, NAME, str(client.base_url), choice.timeout, _KEY),
-    ):
+    with connected(anthropic, anthropic.Anthropic, NAME, key, _KEY, base_url, choice.timeout) as client:
         try:
             message = client.messages.create(
                 model=model,
@@ -45,11 +43,10 @@ def _complete(choice: Choice, model: str, prompt: Prompt) -> Reply:
                 system=prompt.instructions,
                 messages=[{"role": "user", "content": prompt.data}],
                 output_config={"format": {"type": "json_schema", "schema": prompt.schema}},
-                timeout=choice.timeout,
             )
+            raise_reported_error(NAME, message, _KEY)
             text = "".join(block.text for block in message.content if block.type == "text")
-            stop = message.stop_reason
-            problem = "" if stop == "end_turn" else CUT_OFF if stop == "max_tokens" else f"the model stopped: {stop}"
-            return Reply(text, message.usage.input_tokens, message.usage.output_tokens, problem=problem)
+            problem = _STOPS.get(message.stop_reason, f"the model stopped: {message.stop_reason}")
+            return Reply(text, message.usage.input_tokens or 0, message.usage.output_tokens or 0, problem=problem)
         except (ValueError, TypeError, AttributeError):  # the SDK passes on whatever a server sends
             return Reply("", problem=NOT_AN_API)

@@ -43,7 +43,7 @@ def _complete(choice: Choice, model: str, prompt: Prompt) -> Reply:
         "think": False,
         "options": {"temperature": 0, "num_ctx": _CONTEXT_TOKENS, "num_predict": MAX_OUTPUT_TOKENS},
     }
-    address = choice.base_url or os.environ.get("OLLAMA_HOST") or "127.0.0.1"
+    address = choice.base_url or os.environ.get("OLLAMA_HOST", "").strip(" \t\r\n\"'") or "127.0.0.1"
     try:
         server = Endpoint(address, OLLAMA_PORT)
         status, raw = server.post(server.ollama_path("chat"), body, choice.timeout)
