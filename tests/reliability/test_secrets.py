@@ -68,7 +68,7 @@ def test_transcripts(repo, leaks, model, backend):
 
 def test_what_a_model_or_its_server_says(repo, leaks, model):
     model.script = [
-        Fail(400, f"Bad key: {' and '.join(FEW)}"),
+        Fail(401, f"Bad key: {' and '.join(FEW)}"),
         f"No JSON, only {' and '.join(FEW)}",
         answer(lesson(TABS, TABS, cues=FEW), *(lesson(TABS, rule(0, said), paths=[said]) for said in FEW)),
     ]

@@ -72,7 +72,6 @@ def started(
                 yield child
             finally:
                 watchdog.end_group(child.pid)
-                child.kill()  # or leaving this block would wait for ever, should that have failed
 
 
 def run(

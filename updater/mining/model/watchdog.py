@@ -19,7 +19,10 @@ def end_group(leader: int) -> None:
     if sys.platform == "win32":
         taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
         command = [taskkill, "/F", "/T", "/PID", str(leader)]
-        subprocess.run(command, input=b"", capture_output=True, creationflags=subprocess.CREATE_NO_WINDOW)
+        with contextlib.suppress(OSError):
+            subprocess.run(command, input=b"", capture_output=True, creationflags=subprocess.CREATE_NO_WINDOW)
+        with contextlib.suppress(OSError):  # a policy may forbid taskkill, and the caller waits for the program's end
+            os.kill(leader, signal.SIGTERM)
     else:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(leader, signal.SIGKILL)
