@@ -37,6 +37,7 @@ COMMANDS = {
     "link": "links",
     "unlink": "links",
     "check": "check",
+    "resolve": "resolve",
     "import": "transfer",
     "export": "transfer",
     "suggest": "transfer",
