@@ -69,7 +69,7 @@ def _read(ctx: Context, path: str, checkout: str) -> tuple[dict[str, Any] | None
     from updater.cards import file_format
 
     # A stranger's link could pull any file on this machine into a prompt.
-    if checkout and os.path.realpath(path) != path:
+    if checkout and os.path.normcase(os.path.realpath(path)) != os.path.normcase(path):
         return None, "a checkout's card may not be a symlink; replace it with a file."
     try:
         text = file_format.read_text(path)

@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 
 import jinja2
 from markupsafe import Markup, escape
@@ -33,7 +33,7 @@ def prose(text: str) -> Markup:
 
 def when(at: float | str) -> Markup:
     """How long ago, with the exact local time a hover away."""
-    moment = (datetime.fromisoformat(at) if isinstance(at, str) else datetime.fromtimestamp(at)).astimezone()
+    moment = (datetime.fromisoformat(at) if isinstance(at, str) else datetime.fromtimestamp(at, UTC)).astimezone()
     age = time.time() - moment.timestamp()
     spans = (f"{counted(int(age // size), unit)} ago" for unit, size in _SPANS if age >= size)
     words = next(spans, "just now") if age < _RECENT_SECONDS else f"{moment.day} {moment:%b %Y}"

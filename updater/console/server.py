@@ -1,6 +1,6 @@
 """Putting the pages on a loopback port."""
 
-import os
+import mimetypes
 import secrets
 import socket
 import sqlite3
@@ -38,7 +38,7 @@ class Console:
         try:
             self.socket = socket.create_server((HOST, port))
         except OSError as error:
-            cause = os.strerror(error.errno or 0)
+            cause = str(error.strerror).partition(" (while")[0]
             raise LearnmdError(f"Port {port} cannot be used ({cause}); choose another, or leave out --port.") from None
         # A response is two writes, and the second would wait 40 ms for the first to be acknowledged.
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -67,6 +67,9 @@ def _application(launch: Launch) -> Starlette:
             return problem_page(launch.root, f"{error.detail}.", error.status_code, error.headers)
         return problem_page(launch.root, _sentence(error), 500)
 
+    # Windows takes these from its registry, where they are often wrong, and a browser then refuses the file.
+    for suffix, media_type in (".js", "text/javascript"), (".css", "text/css"), (".svg", "image/svg+xml"):
+        mimetypes.add_type(media_type, suffix)
     routes: list[BaseRoute] = [
         Route("/", _endpoint(launch, home)),
         Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),

@@ -20,6 +20,8 @@ else:
 # Version N is reached by running every file in migrations/N. A released folder is never edited.
 SCHEMA_VERSION = 2
 MIGRATIONS = os.path.join(os.path.dirname(__file__), "migrations")
+# The first with RETURNING and DROP COLUMN.
+LEAST_SQLITE = (3, 35)
 # In the home: the folder of backups, and a file that is there while one is being put in the store's place.
 BACKUPS, RESTORING = "store-backups", "restoring"
 
@@ -35,9 +37,18 @@ def is_damage(error: BaseException) -> bool:
     return isinstance(error, DamageError) or str(error) == "unsupported file format"
 
 
+def require_sqlite() -> None:
+    if tuple(map(int, sqlite3.sqlite_version.split("."))) < LEAST_SQLITE:
+        raise LearnmdError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and learnmd needs {LEAST_SQLITE[0]}.{LEAST_SQLITE[1]} "
+            "or later; install learnmd with a newer Python, as `uv tool install --managed-python` does."
+        )
+
+
 class Store:
     def __init__(self, path: str, patience: float = 30.0) -> None:
         """Open the database, waiting up to `patience` seconds whenever another process is writing."""
+        require_sqlite()
         self.path = path
         self.is_scratch = path != store_path()  # nothing outside it may change on its account
         # What to do once the open transaction has committed. A name keeps each from being done twice.

@@ -76,7 +76,7 @@ def open_file(folder: str, name: str, flags: int) -> int:
 
 def append(folder: str, name: str, data: bytes) -> int:
     """Add to a file that its reader takes by renaming it, and return the size. The data may arrive twice."""
-    while True:
+    for _ in range(5):  # on some network file systems, the inodes never agree
         file = open_file(folder, name, os.O_WRONLY | os.O_APPEND)
         try:
             os.write(file, data)
@@ -84,7 +84,8 @@ def append(folder: str, name: str, data: bytes) -> int:
         finally:
             os.close(file)
         if inode(home_path(folder, name)) == str(written.st_ino):  # or the reader may have been there first
-            return written.st_size
+            break
+    return written.st_size
 
 
 def inode(path: str) -> str:

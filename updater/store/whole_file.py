@@ -3,6 +3,11 @@
 from __future__ import annotations
 
 import os
+import sys
+import time
+
+# Windows refuses to replace a file that a reader or a virus scanner has open, which is seldom for long.
+_WAITS = (0.01, 0.05, 0.2, 0.5, 1) if sys.platform == "win32" else ()
 
 
 def write_whole(path: str | os.PathLike[str], data: bytes, mode: int = 0o666) -> None:
@@ -12,7 +17,16 @@ def write_whole(path: str | os.PathLike[str], data: bytes, mode: int = 0o666) ->
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
-        os.replace(draft, path)
+        replace(draft, path)
     finally:
         if os.path.lexists(draft):
             os.unlink(draft)
+
+
+def replace(draft: str | os.PathLike[str], path: str | os.PathLike[str]) -> None:
+    for seconds in _WAITS:
+        try:
+            return os.replace(draft, path)
+        except PermissionError:
+            time.sleep(seconds)
+    return os.replace(draft, path)

@@ -1,3 +1,7 @@
+import subprocess
+
+import pytest
+
 from tests.support.repo import Repo
 
 
@@ -54,3 +58,20 @@ def test_no_history(home):
     assert "not a git repository" in folder.run("suggest", status=1).stderr
     folder.git("init", "-q")
     assert "nothing new" in folder.run("suggest").stdout
+
+
+@pytest.mark.parametrize("option", ["--object-format=sha256", "--ref-format=reftable"])
+def test_other_kinds_of_repository(home, option):
+    if subprocess.run(["git", "init", "-q", option, "other"], capture_output=True).returncode:
+        pytest.skip(f"this git has no {option}")
+    repo = Repo(home / "other")
+    assert texts(repo) == []
+    work(repo, 12, "feat(cart): add step")
+    assert ["Conventional Commits" in text for text in texts(repo)] == [True]
+
+
+def test_the_users_log_encoding_makes_no_difference(repo):
+    repo.git("config", "i18n.logOutputEncoding", "UTF-16")
+    work(repo, 12, "feat(café): add step")
+    [text] = texts(repo)
+    assert "feat(café)" in repo.cards()[text]["evidence"][0]["quote"]

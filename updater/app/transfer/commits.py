@@ -4,10 +4,12 @@ import re
 from dataclasses import dataclass
 
 from updater.errors import LearnmdError
+from updater.workspace.git import git, git_bytes
+from updater.workspace.git_version import require_git
 
 # Conventions are those of recent work, and this keeps a long history as quick as a short one.
 MAX_COMMITS = 2_000
-_TIMEOUT_SECONDS = 60
+_BRANCHES = "refs/heads", "refs/remotes"
 _FORMAT = "--format=%x01%h%x02%S%x02%at%x02%an <%ae>%x02%s%x02%b%x02"
 _ROBOT = re.compile(r"\[bot\]|dependabot|renovate|github-actions|semantic-release|weblate", re.I)
 _MERGED_BRANCH = re.compile(r"Merge (?:pull request #\d+ from [^/\s]+/(\S+)|branch '([^']+)'(?! of ))")
@@ -33,39 +35,25 @@ class History:
 
 
 def read_history(root: str) -> History:
-    import git
+    def ask(*arguments: str) -> str:
+        if (data := git_bytes(root, "-c", "i18n.logOutputEncoding=UTF-8", *arguments)) is None:
+            raise LearnmdError(f"git cannot read the history of {root}; run `git log` there to see why.")
+        return data.decode(errors="replace")
 
-    try:
-        with git.Repo(root) as repo:
-            if not repo.head.is_valid():
-                return History([], [], [], frozenset())
-
-            def ask(*arguments: str) -> str:
-                # A repository's own settings must not make `log` start another program.
-                command = ["git", "--no-optional-locks", "-c", "log.showSignature=false", *arguments]
-                data = repo.git.execute(command, stdout_as_string=False, kill_after_timeout=_TIMEOUT_SECONDS)
-                return bytes(data).decode(errors="replace")
-
-            log = "log", f"-{MAX_COMMITS}", "--no-merges", "--source", "--name-only", "--no-renames", "-z", _FORMAT
-            refs = ask(
-                "for-each-ref",
-                "--sort=-committerdate",
-                "--count=200",
-                "--format=%(refname)",
-                "refs/heads",
-                "refs/remotes",
-            )
-            merges = ask("log", "-200", "--merges", "--format=%s", "HEAD", "--")
-            names = [_REF_PREFIX.sub("", ref) for ref in refs.split()]
-            names += [first or second for first, second in _MERGED_BRANCH.findall(merges)]
-            return History(
-                _commits(ask(*log, "HEAD", "--")),
-                _commits(ask(*log, "--branches", "--remotes", "--")),
-                [name for name in dict.fromkeys(names) if not _ROBOT.search(name)],
-                frozenset(ask("ls-tree", "-r", "-z", "--name-only", "HEAD").split("\0")),
-            )
-    except git.GitError:
-        raise LearnmdError(f"git cannot read the history of {root}; run `git log` there to see why.") from None
+    require_git()
+    refs = ask("for-each-ref", "--sort=-committerdate", "--count=200", "--format=%(refname)", *_BRANCHES)
+    if not git(root, "rev-parse", "-q", "--verify", "HEAD"):
+        return History([], [], [], frozenset())
+    log = "log", f"-{MAX_COMMITS}", "--no-merges", "--source", "--name-only", "--no-renames", "-z", _FORMAT
+    merges = ask("log", "-200", "--merges", "--format=%s", "HEAD", "--")
+    names = [_REF_PREFIX.sub("", ref) for ref in refs.split()]
+    names += [first or second for first, second in _MERGED_BRANCH.findall(merges)]
+    return History(
+        _commits(ask(*log, "HEAD", "--")),
+        _commits(ask(*log, "--branches", "--remotes", "--")),
+        [name for name in dict.fromkeys(names) if not _ROBOT.search(name)],
+        frozenset(ask("ls-tree", "-r", "-z", "--name-only", "HEAD").split("\0")),
+    )
 
 
 def _commits(log: str) -> list[Commit]:
