@@ -52,6 +52,16 @@ SETTLED = {
     "one bullet in two places": [
         LEARNED + each for each in (PNPM + TABS, LOGS + PNPM + TABS, PNPM + TABS + LOGS, LOGS + PNPM + TABS)
     ],
+    "one bullet in two sections": [TOP, LEARNED + PNPM, TOP + FACTS + PNPM, LEARNED + PNPM],
+    "each rewords another copy": [
+        f"{LEARNED}{first}\n{FACTS}{second}"
+        for first, second in (
+            (PNPM, PNPM),
+            (PNPM_9, PNPM + PORT),
+            (PNPM, PNPM_9 + DOCS),
+            (PNPM_9, PNPM_9 + PORT + DOCS),
+        )
+    ],
     "both create the file": ["", PREFERENCES + PNPM, PREFERENCES + TABS, PREFERENCES + PNPM + TABS],
     "both create the file, one with prose": ["", FACTS + PORT, LEARNED + PNPM, LEARNED + PNPM + "\n" + FACTS + PORT],
     "each creates another section": [TOP, TOP + FACTS + PORT, LEARNED + PNPM, LEARNED + PNPM + "\n" + FACTS + PORT],
@@ -202,7 +212,7 @@ def test_what_the_bytes_alone_tell():
 
 @pytest.mark.parametrize("options", [(), ("--diff3",)], ids=str)
 def test_random_branches_merge_to_the_set_that_their_changes_make(options):
-    for seed in range(150):
+    for seed in range(160):
         pair = random_pair(seed, ("add", "add", "delete", "reword", "move"))
         for sides in (pair.ours, pair.theirs), (pair.theirs, pair.ours):
             sources = Sources(pair.base, *sides, by_git(pair.base, *sides))
@@ -213,4 +223,23 @@ def test_random_branches_merge_to_the_set_that_their_changes_make(options):
             assert sorted((each.kind, each.text) for each in settled.bullets) == sorted(pair.bullets), seed
             assert sorted(sorted(line[2:-1] for line in each) for each in left) == sorted(map(sorted, pair.disputed))
             assert settled.prose == ["Some prose."] and len(settled.outline) == len(settled.sections), seed
-            assert not can_settle(result.data), seed
+            assert not can_settle(result.data) and resolve(result.data, sources).data == result.data, seed
+
+
+def test_random_conflicts_that_were_settled_by_hand_stay_so():
+    tried = 0
+    for seed in range(300):
+        pair = random_pair(seed, ("add", "add", "delete", "reword", "move"))
+        sources = Sources(pair.base, pair.ours, pair.theirs, by_git(pair.base, pair.ours, pair.theirs))
+        parts = conflicts.split(sources.merged.decode())
+        first, *others = [part for part in parts if not isinstance(part, str)] or [None]
+        for kept in (first.ours, first.theirs) if others else ():
+            lines = [[part] if isinstance(part, str) else kept if part is first else part.lines for part in parts]
+            working = "".join(line for each in lines for line in each)
+            result = resolve(working.encode(), sources).data.decode()
+            assert all(line in result for line in kept if line[0] == "-"), seed
+            dropped = [line for line in first.ours + first.theirs if line[0] == "-" and line not in working]
+            settled = [part for part in conflicts.split(result) if isinstance(part, str)]
+            assert not set(dropped) & set(settled), seed
+            tried += 1
+    assert tried > 25

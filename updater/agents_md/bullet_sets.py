@@ -28,6 +28,9 @@ class Merged:
 def merge(base: Bullets, ours: Bullets, theirs: Bullets, agreed: Bullets) -> list[Merged]:
     """`agreed` are those that git has merged line by line, as when each side changes another child."""
     mine, yours = _follow(base, ours, theirs), _follow(base, theirs, ours)
+    # The sides may have added one bullet to different sections.
+    twins = _same_words(_only(mine, base, yours), _only(yours, base, mine))
+    yours = {twins.get(key, key): piece for key, piece in yours.items()}
     keys = {**base, **mine, **yours}
     return [_merge(base.get(key), mine.get(key), yours.get(key), agreed.get(key)) for key in keys]
 
@@ -35,7 +38,10 @@ def merge(base: Bullets, ours: Bullets, theirs: Bullets, agreed: Bullets) -> lis
 def with_edits(side: Bullets, before: Bullets, after: Bullets) -> dict[str, Piece]:
     """A side's bullets, changed as somebody has changed `before` into `after`."""
     edited = {key: piece for key, piece in after.items() if key not in before or _whole(piece) != _whole(before[key])}
-    return {key: piece for key, piece in side.items() if key in after or key not in before} | edited
+    kept = {key: piece for key, piece in side.items() if key in after or key not in before}
+    # git can leave a moved bullet in both places, and to delete one copy is not to delete the bullet.
+    copies = {key: after[key] for key in _same_words(_only(side, kept), _only(after, kept))}
+    return kept | copies | edited
 
 
 def spelling(piece: Piece) -> tuple[str, ...]:
@@ -47,11 +53,23 @@ def _whole(piece: Piece) -> object:
     return piece.place, spelling(piece)
 
 
+def _only(bullets: Bullets, *others: Bullets) -> Bullets:
+    return {key: piece for key, piece in bullets.items() if not any(key in other for other in others)}
+
+
+def _same_words(old: Bullets, new: Bullets) -> dict[str, str]:
+    """The old key of each new bullet that has an old one's own words."""
+    keys = {piece.says[0]: key for key, piece in old.items()}
+    return {key: keys.pop(piece.says[0]) for key, piece in new.items() if piece.says[0] in keys}
+
+
 def _follow(base: Bullets, side: Bullets, other: Bullets) -> dict[str, Piece]:
-    """The side's bullets, with each rewording under the key that it had in the base."""
-    gone = {key: piece.bullet.text for key, piece in base.items() if key not in side and piece.bullet}
-    new = {piece.bullet: piece for key, piece in side.items() if key not in base and key not in other and piece.bullet}
-    old_keys = {new[bullet].key: key for key, bullet in rewording.pairs(gone, new).items()}
+    """The side's bullets, with each that it moved or reworded under the key that it had in the base."""
+    gone, new = _only(base, side), _only(side, base, other)
+    old_keys = _same_words(gone, new)
+    texts = {key: piece.bullet.text for key, piece in gone.items() if piece.bullet and key not in old_keys.values()}
+    fresh = {piece.bullet: key for key, piece in new.items() if piece.bullet and key not in old_keys}
+    old_keys |= {fresh[bullet]: key for key, bullet in rewording.pairs(texts, fresh).items()}
     return {old_keys.get(key, key): piece for key, piece in side.items()}
 
 

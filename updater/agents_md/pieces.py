@@ -20,7 +20,7 @@ class Piece:
     start: int = -1  # its 0-based line
     kind: str = ""  # of the learned section that it is in
     topic: str = ""
-    key: str = ""  # the same for a bullet or heading in every version of the file
+    key: str = ""  # the same for a bullet or heading in each version that has it in that section
     bullet: Bullet | None = None
 
     @property
@@ -55,7 +55,8 @@ def cut(lines: list[str]) -> list[Piece]:
                 topic = block.content
                 found[block.start] = Piece("topic", own, block.start, kind, topic, f"\n{kind} {topic}")
             elif bullet := bullets.get(block.start):
-                found[block.start] = Piece("bullet", own, block.start, kind, topic, fingerprint(bullet.text), bullet)
+                key = f"{kind} {fingerprint(bullet.text)}"
+                found[block.start] = Piece("bullet", own, block.start, kind, topic, key, bullet)
     pieces, at, seen = [], 0, Counter[str]()
     while at < len(lines):
         piece = found.get(at) or Piece("blank" if is_blank(lines[at]) else "text", [lines[at]], at)
