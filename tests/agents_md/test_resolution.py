@@ -164,6 +164,11 @@ def test_prose_that_shares_a_conflict_with_bullets_stays_in_conflict():
     assert result == conflict("Ours.\n", "Theirs.\n") + learned + conflict("## A\n", "## B\n")
 
 
+def test_bullets_go_below_an_introduction_that_is_in_conflict():
+    result = merged(TOP, f"{LEARNED}Ours.\n\n{PNPM}", f"{LEARNED}Theirs.\n\n{TABS}")
+    assert result == LEARNED + conflict("Ours.\n", "Theirs.\n") + "\n" + PNPM + TABS
+
+
 def test_deleted_prose_does_not_come_back_with_a_neighbours_bullet():
     result = merged(f"{LEARNED}{PNPM}\nA note.\n", LEARNED + PNPM, f"{LEARNED}{PNPM}{TABS}\nA note.\n")
     assert result == LEARNED + PNPM + TABS

@@ -138,7 +138,7 @@ class _Merge:
                 return None
             at, closer = pieces.index(inside[0]), conflict.lines[-1].rstrip("\r\n")
             own = [*conflict.lines[:-1], closer + (conflict.lines[-1][len(closer) :] or self.ending)]
-            pieces[at : at + len(inside)] = [Piece("text", own, start)]
+            pieces[at : at + len(inside)] = [Piece("text", own, start, inside[-1].kind)]
         after = (piece for piece in pieces if piece.start >= end and piece.lines[0].startswith("#"))
         return Layout(pieces, self.ending), next(after, None) if end else None
 

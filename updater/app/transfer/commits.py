@@ -9,6 +9,7 @@ from updater.workspace.git_version import require_git
 
 # Conventions are those of recent work, and this keeps a long history as quick as a short one.
 MAX_COMMITS = 2_000
+_LOG = "log", "--encoding=UTF-8"
 _BRANCHES = "refs/heads", "refs/remotes"
 _FORMAT = "--format=%x01%h%x02%S%x02%at%x02%an <%ae>%x02%s%x02%b%x02"
 _ROBOT = re.compile(r"\[bot\]|dependabot|renovate|github-actions|semantic-release|weblate", re.I)
@@ -36,7 +37,7 @@ class History:
 
 def read_history(root: str) -> History:
     def ask(*arguments: str) -> str:
-        if (data := git_bytes(root, "-c", "i18n.logOutputEncoding=UTF-8", *arguments)) is None:
+        if (data := git_bytes(root, *arguments)) is None:
             raise LearnmdError(f"git cannot read the history of {root}; run `git log` there to see why.")
         return data.decode(errors="replace")
 
@@ -44,8 +45,8 @@ def read_history(root: str) -> History:
     refs = ask("for-each-ref", "--sort=-committerdate", "--count=200", "--format=%(refname)", *_BRANCHES)
     if not git(root, "rev-parse", "-q", "--verify", "HEAD"):
         return History([], [], [], frozenset())
-    log = "log", f"-{MAX_COMMITS}", "--no-merges", "--source", "--name-only", "--no-renames", "-z", _FORMAT
-    merges = ask("log", "-200", "--merges", "--format=%s", "HEAD", "--")
+    log = *_LOG, f"-{MAX_COMMITS}", "--no-merges", "--source", "--name-only", "--no-renames", "-z", _FORMAT
+    merges = ask(*_LOG, "-200", "--merges", "--format=%s", "HEAD", "--")
     names = [_REF_PREFIX.sub("", ref) for ref in refs.split()]
     names += [first or second for first, second in _MERGED_BRANCH.findall(merges)]
     return History(
