@@ -172,7 +172,7 @@ def _repeated_fixes(history: History) -> Iterator[Habit]:
 
 def _commonest(pattern: str, texts: list[str]) -> str:
     found = Counter(match[1] for text in texts if (match := re.search(pattern, text)))
-    return _listed([name for name, _ in found.most_common(4)])
+    return _listed(sorted(found, key=lambda name: (-found[name], name))[:4])
 
 
 def _listed(names: list[str]) -> str:
