@@ -39,7 +39,13 @@ def problems(document: Document, references: References, above: int = 0) -> list
     found = [*_leaks(document), *too_large(document, above)]
     if document.conflicted:
         # Both sides of the merge are in the file, so its bullets cannot be judged yet.
-        found.append(Problem(document.conflict_line, "conflict", "merge-conflict markers; resolve the merge"))
+        found.append(
+            Problem(
+                document.conflict_line,
+                "conflict",
+                "merge-conflict markers; run `learnmd resolve`, or settle them by hand",
+            )
+        )
     else:
         found += [*_over_cap(document), *_run_on(document), *_duplicates(document), *_dead(document, references)]
     return sorted(set(found))

@@ -16,6 +16,7 @@ from updater.agents_md.baseline import Baseline, Placement, Published
 from updater.agents_md.document import MAX_BYTES
 from updater.cards import runs
 from updater.errors import LearnmdError
+from updater.store import whole_file
 from updater.store.home import is_within, stamp
 from updater.workspace import freshness
 from updater.workspace.context import Context
@@ -90,7 +91,7 @@ def replace(ctx: Context, write: Write) -> bool:
             path.unlink()
             draft.unlink()
         else:
-            draft.replace(path)
+            whole_file.replace(draft, path)
         written = future
         for twin in twins if write.after is not None else ():
             draft.hardlink_to(path)

@@ -4,13 +4,15 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
+from itertools import pairwise
 
 from updater.agents_md.baseline import Baseline
 from updater.agents_md.layout import Guide
 from updater.agents_md.matching import key
 from updater.agents_md.rewording import pairs
-from updater.agents_md.versions import BRANCH, REMOTE, TRUNK, Commit, Versions, own_email, position, reflog
+from updater.agents_md.versions import BRANCH, REMOTE, TRUNK, Commit, Versions, is_reftable, own_email, position, reflog
 from updater.workspace.checkout import Checkout
+from updater.workspace.git import git
 
 # How many changes to the file are searched on one branch.
 _DEPTH = 40
@@ -74,9 +76,14 @@ def _commits_made_here(versions: Versions, start: int, end: int) -> Iterator[Com
     """Between two sizes of HEAD's log, newest first. An amend or a squash leaves no other trace of them."""
     if not 0 < start < end:
         return
-    with open(reflog(versions.git_dir), "rb") as log:
-        log.seek(start)
-        made = re.findall(r"^(\w+) (\w+) .*?<(.*?)> (\d+) \S+\tcommit", os.fsdecode(log.read()), re.M)
+    if is_reftable(versions.git_dir):
+        text = git(versions.root, "log", "-g", f"-n{end - start + 1}", "--date=unix", "--format=%H %gd <%ge> %gs", "--")
+        steps = pairwise(re.findall(r"^(\w+) \S+@\{(\d+)\} <(.*?)> ?(commit)?", text, re.M)[::-1])
+        made = [(old[0], new, email, time) for old, (new, time, email, is_commit) in steps if is_commit]
+    else:
+        with open(reflog(versions.git_dir), "rb") as log:
+            log.seek(start)
+            made = re.findall(r"^(\w+) (\w+) .*?<(.*?)> (\d+) \S+\tcommit", os.fsdecode(log.read()), re.M)
     at = versions.at_each(commit for entry in made for commit in entry[:2])
     for before, after, email, time in reversed(made):
         yield Commit(after, float(time), email.lower(), at[before], at[after])

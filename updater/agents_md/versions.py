@@ -133,6 +133,8 @@ def position(checkout: Checkout) -> Baseline:
         return Baseline(at=time.time())
     head, log = git(checkout.root, "rev-parse", "-q", "--verify", "HEAD"), reflog(checkout.git_dir)
     logged = os.path.getsize(log) if os.path.exists(log) else 0
+    if is_reftable(checkout.git_dir):  # its log is no file, so entries are counted in place of bytes
+        logged = int(git(checkout.root, "rev-list", "--walk-reflogs", "--count", "HEAD", "--") or 0)
     return Baseline(head, checkout.branch(), _tips(checkout.root), logged, at=time.time())
 
 
@@ -149,10 +151,17 @@ def reflog(git_dir: str) -> str:
     return os.path.join(git_dir, "logs", "HEAD")
 
 
+def is_reftable(git_dir: str) -> bool:
+    return os.path.isdir(os.path.join(git_dir, "reftable"))
+
+
 def underway(checkout: Checkout) -> str:
     """The name of the git operation that has stopped half-way, if any."""
     markers = (name for name in _UNDERWAY if checkout.git_dir and os.path.exists(os.path.join(checkout.git_dir, name)))
-    return _UNDERWAY.get(next(markers, ""), "")
+    # These two are references, which a reftable repository does not keep as files.
+    refs = ("CHERRY_PICK_HEAD", "REVERT_HEAD") if checkout.git_dir and is_reftable(checkout.git_dir) else ()
+    set_refs = (name for name in refs if git(checkout.root, "rev-parse", "-q", "--verify", name))
+    return _UNDERWAY.get(next(markers, "") or next(set_refs, ""), "")
 
 
 def own_email(root: str) -> str:

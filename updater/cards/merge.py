@@ -144,7 +144,7 @@ class Merger:
         """The card's new state, and what becomes of those that it displaces."""
         certain, likely = self.known.rivals(card, claim, relations)
         if claim.standing == "draft":
-            written = queries.in_agents_md(self.ctx)
+            written = queries.in_guides(self.ctx)
             settled = [each for each in certain if not each.draft or each.id in written]
             certain = [each for each in certain if each not in settled]
             likely += (each for each in settled if each.status == "live")

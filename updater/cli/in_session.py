@@ -12,7 +12,9 @@ _MAX_ANSWER = 2_000_000
 
 
 @click.command()
-@click.option("--auto", "agent", type=click.Choice(list(AGENTS)), help="An automatic run: only this agent's turns.")
+@click.option(
+    "--auto", "agent", type=click.Choice(list(AGENTS)), help="Only this agent's turns, as in an automatic run."
+)
 @json_option
 def prompt(agent: str | None, as_json: bool) -> None:
     """Print the next batch of turns for an agent to mine.

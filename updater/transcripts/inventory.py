@@ -45,7 +45,8 @@ def stamp_of(checkouts: Sequence[Checkout]) -> str:
     """Changes with a commit, a switch or a fetch, and takes no call to git."""
     marks = [__version__]
     for each in checkouts:
-        watched = (os.path.join(each.git_dir, name) for name in ("HEAD", "logs/HEAD", "FETCH_HEAD", "COMMIT_EDITMSG"))
+        names = "HEAD", "logs/HEAD", "FETCH_HEAD", "COMMIT_EDITMSG", "reftable/tables.list"
+        watched = (os.path.join(each.git_dir, name) for name in names)
         marks += [each.root, *map(stamp, watched if each.git_dir else [each.root])]
     return str(digest("\n".join(marks)))
 

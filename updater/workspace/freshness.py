@@ -29,9 +29,14 @@ class Look:
     """The guides, git's HEAD and the card files as a sync found them. It may have failed, with `problem`."""
 
     def __init__(
-        self, stamps: dict[str, str] | None = None, at: float = 0, partial: bool = False, problem: str = ""
+        self,
+        stamps: dict[str, str] | None = None,
+        at: float = 0,
+        partial: bool = False,
+        problem: str = "",
+        conflict: str = "",  # differs for each merge conflict that `learnmd resolve` can settle
     ) -> None:
-        self.stamps, self.at, self.partial, self.problem = stamps, at, partial, problem
+        self.stamps, self.at, self.partial, self.problem, self.conflict = stamps, at, partial, problem, conflict
 
     def changes(self) -> str:
         """Empty if there are none; otherwise the same for as long as nothing more changes."""

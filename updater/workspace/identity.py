@@ -9,6 +9,7 @@ from updater.store.database import Store
 from updater.workspace import jujutsu, marks
 from updater.workspace.checkout import root_of
 from updater.workspace.git import git
+from updater.workspace.git_version import require_git
 from updater.workspace.origin import alias_of
 from updater.workspace.remotes import Remotes
 
@@ -28,6 +29,7 @@ def identify(root: str) -> Identity:
     else:
         folders = git(root, "rev-parse", "--git-dir", "--git-common-dir").split("\n")
         if len(folders) != 2:
+            require_git()
             raise LearnmdError(f"git cannot open the repository at {root}; run `git status` there to see why.")
         git_dir, common_dir = (os.path.realpath(os.path.join(root, folder)) for folder in folders)
     names = origin_names(root, common_dir) or [common_dir]

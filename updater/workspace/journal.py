@@ -56,5 +56,5 @@ def take(store: Store) -> Iterator[tuple[str, list[dict[str, Any]]]]:
 def _discard(path: str) -> None:
     try:
         os.unlink(path)
-    except FileNotFoundError:
+    except OSError:  # gone, or on Windows open in another taker
         pass

@@ -97,5 +97,5 @@ def prune(store: Store) -> None:
         try:
             if entry.stat().st_mtime < long_ago:
                 os.unlink(entry)
-        except FileNotFoundError:  # another worker was first
+        except OSError:  # another worker was first, or on Windows a hook has it open
             pass

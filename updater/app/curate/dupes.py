@@ -21,7 +21,7 @@ class Cluster:
 
 def clusters(ctx: Context, near: bool = False) -> list[Cluster]:
     """Every member is compared with its keeper, so a chain of small differences never joins two rules."""
-    written, sessions = queries.in_agents_md(ctx), queries.session_counts(ctx.store, ctx.workspace)
+    written, sessions = queries.in_guides(ctx), queries.session_counts(ctx.store, ctx.workspace)
     cards = [card for card in queries.known_cards(ctx) if card.status in ("live", "candidate")]
     cards.sort(key=lambda c: (c.status != "live", c.id not in written, c.is_ours, -sessions.get(c.id, 0), -len(c.text)))
     found: dict[str, Cluster] = {}

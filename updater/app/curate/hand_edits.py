@@ -107,7 +107,9 @@ def _is_settled(layout: Layout) -> bool:
 
 def _checked(ctx: Context, guide: Guide) -> Guide:
     if guide.document.conflicted:
-        raise NotNowError(f"{guide.name} holds conflict markers, so it is left alone; run `learnmd resolve`.")
+        raise NotNowError(
+            f"{guide.name} holds conflict markers, so it is left alone; run `learnmd resolve`, or edit it."
+        )
     return dataclasses.replace(guide, not_ours=_why_not_ours(ctx, guide))
 
 

@@ -43,7 +43,7 @@ def outcome_of(ctx: Context, actor: Actor, publication: Publication, notes: Iter
                         WHERE run = ? AND field.key IN ('text', 'status', 'private', 'scope'))"""
     return Outcome(
         cards=queries.select(ctx.store, changed, actor.run),
-        written=queries.in_agents_md(ctx),
+        written=queries.in_guides(ctx),
         diff=publication.diff,
         notes=list(dict.fromkeys([*notes, *publication.notes])),
     )

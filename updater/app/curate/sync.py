@@ -2,10 +2,12 @@
 
 import os
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 
 from updater.agents_md import baseline, versions
 from updater.agents_md.document import CAP
+from updater.agents_md.finding import guide_names, read_guide
 from updater.app.curate import clock, upkeep
 from updater.app.curate.hand_edits import NotNowError, take_in, take_in_siblings
 from updater.cards import queries
@@ -66,6 +68,8 @@ def sync(ctx: Context) -> SyncReport:
             look.stamps = (further if _is_in_flight(ctx, seen.files) else {}) | found | (look.stamps or {})
         except NotNowError as reason:
             notes.append(str(reason))
+            if conflicted := _settleable(ctx):
+                look.stamps, look.conflict = conflicted | (look.stamps or {}), " ".join(conflicted.values())
         except LearnmdError as failure:
             look.problem = str(failure)
         freshness.record(ctx, look)
@@ -74,6 +78,19 @@ def sync(ctx: Context) -> SyncReport:
     snapshots.write(ctx)
     ours = "id > ? AND run IS NULL AND card IN (SELECT id FROM cards WHERE workspace = ? OR scope = 'global')"
     return SyncReport(queries.events(ctx.store, ours, last_event, ctx.workspace), removals, notes, look.problem)
+
+
+def _settleable(ctx: Context) -> dict[str, str]:
+    """The stamp of each guide that has a merge conflict in its learned sections."""
+    from updater.agents_md.merges.resolution import can_settle
+
+    root, found = ctx.checkout.root, {}
+    for name in {*guide_names(root, ctx.settings.file), *baseline.files(ctx)}:
+        with suppress(LearnmdError, OSError):
+            guide = read_guide(root, name)
+            if guide.document.conflicted and can_settle(guide.document.data):
+                found[os.path.join(root, name)] = guide.stamp
+    return dict(sorted(found.items()))
 
 
 def _is_in_flight(ctx: Context, guides: list[str]) -> bool:

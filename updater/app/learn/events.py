@@ -20,6 +20,10 @@ from updater.workspace.sessions import SessionState
 # Seconds to wait for a worker, which usually takes a few tenths.
 _WORKER_PATIENCE = 3.0
 _CARDS_KEPT = 150
+_CONFLICT = """<learnmd>
+A guide such as AGENTS.md has a merge conflict in its learned sections. To settle that, run `learnmd resolve`, which
+merges the bullets, leaves other conflicts alone and stages nothing.
+</learnmd>"""
 _NO_SUBAGENTS = "This session has no subagent tool, so only /learn works; add one, or choose another backend."
 
 
@@ -186,6 +190,12 @@ class _Handler:
         if given:
             ids = dict.fromkeys([hit.id for hit in session.delivered] + state.cards.split())
             state.cards = " ".join(list(ids)[:_CARDS_KEPT])
+        if (
+            (conflict := snapshot.look.conflict)
+            and not snapshot.is_behind
+            and state.is_first_delivery("conflict", conflict)
+        ):
+            parts.append(_CONFLICT)
         self._journal({"start": given[:standing], "prompt": given[standing:]} if given else {})
         return Reply(context="\n".join(filter(None, parts)))
 

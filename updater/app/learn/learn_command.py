@@ -2,8 +2,10 @@
 
 import re
 
+from updater.agents_md.diffs import by_file
 from updater.app.curate.outcome import Outcome
 from updater.app.learn import in_session, pipeline
+from updater.app.setup import guide_loading
 from updater.safety.redaction import redact
 from updater.workspace.context import Context
 
@@ -27,7 +29,8 @@ def learn_command(ctx: Context, agent: str, text: str) -> tuple[str, str]:
     verdict = redact(report.error) or (
         pipeline.NOTHING_NEW if report.found_nothing and not report.outcome.cards else ""
     )
-    said = f"{verdict}\n{_in_full(report.outcome)}".strip()
+    advice = [each.advice for each in guide_loading.missing_imports(ctx)] if report.outcome.diff else []
+    said = "\n".join([verdict, _in_full(report.outcome), *advice]).strip()
     if report.mining.login_withheld and (follow_up := in_session.stand_in(ctx, agent)):
         said = f"{follow_up}learnmd: This session does the mining itself. {said}"
     return said, verdict or report.outcome.summary() or " ".join(report.outcome.notes)
@@ -40,6 +43,7 @@ def _is_no_rule(text: str) -> bool:
 
 def _in_full(outcome: Outcome) -> str:
     """A chat has no room for a diff's context, so only the changed bullets are shown."""
-    changed = [line for line in outcome.diff.split("\n")[2:] if line.startswith(("+", "-")) and line[1:].strip()]
+    lines = (line for hunks in by_file(outcome.diff).values() for line in hunks)
+    changed = [line for line in lines if line.startswith(("+", "-")) and line[1:].strip()]
     elsewhere = [f"{card.status}: {card.text}" for card in outcome.cards if card.text not in outcome.diff]
     return "\n".join(filter(None, [outcome.summary(), *changed, *elsewhere, *outcome.notes]))

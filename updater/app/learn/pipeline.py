@@ -108,7 +108,7 @@ def _run(
 
 
 def _take_in_edits(ctx: Context, options: LearnOptions) -> tuple[list[str], str]:
-    """Returns notes, and why AGENTS.md cannot be read."""
+    """Returns notes, and why a guide cannot be read."""
     synced = sync(ctx)
     moved = [] if options.automatic else move_over(ctx)  # the worker has done it already
     return [*synced.removals, *synced.notes, *moved], synced.error

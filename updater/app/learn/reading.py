@@ -106,7 +106,7 @@ def _start(ctx: Context, cleanup: ExitStack) -> "Connection":
         process.start()
     cleanup.callback(process.join)
     cleanup.callback(process.kill)
-    return ours
+    return ours  # type: ignore[return-value,unused-ignore]  # Windows has a class of its own
 
 
 def _help(parent: "Connection", cwd: str, home: str) -> None:

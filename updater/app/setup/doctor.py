@@ -11,6 +11,7 @@ from updater import agents
 from updater.app.learn import hook_journal, mine, moving_over
 from updater.app.report.status import status
 from updater.app.setup import backups, guide_loading, install, profiles, repair
+from updater.app.setup.disks import network_share
 from updater.errors import LearnmdError
 from updater.mining.model.api.keys import api_key, how_to_log_in
 from updater.store import log
@@ -20,6 +21,7 @@ from updater.units import DAY
 from updater.workspace import autolearn, sessions
 from updater.workspace.checkout import root_of
 from updater.workspace.context import Context
+from updater.workspace.git_version import require_git
 from updater.workspace.programs import find_program
 
 _LOCK_PATIENCE = 5.0
@@ -37,13 +39,14 @@ class Check:
 def checks(ctx: Context) -> list[Check]:
     store = _store(ctx.store)
     if not store.ok:
-        return [store, *_agents(ctx.cwd, None)]
+        return [store, *_machine(), *_agents(ctx.cwd, None)]
     hook_journal.take_in(ctx.store)
     hooks = sessions.last_hooks(ctx.store)
     latest = max((at for at, _ in hooks.values()), default=0)
     settings = [_failed("Settings", ctx.settings.problem)] if ctx.settings.problem else []
     return [
         store,
+        *_machine(),
         *settings,
         *_agents(ctx.cwd, hooks, ctx.settings.file),
         _errors(latest),
@@ -64,7 +67,23 @@ def checks_here() -> list[Check]:
         failed = _failed(stage, str(error))
     except (sqlite3.Error, OSError) as error:
         failed = _unusable_store(error)
-    return [failed, *_agents(cwd, None)]
+    return [failed, *_machine(), *_agents(cwd, None)]
+
+
+def _machine() -> list[Check]:
+    """An old SQLite is reported by the store, which refuses to open with it."""
+    try:
+        found = [Check("git", True, require_git())]
+    except LearnmdError as error:
+        found = [_failed("git", str(error))]
+    if share := network_share(os.path.realpath(home_path())):
+        detail = (
+            f"{home_path()} is on a network file system ({share}), where SQLite's locks can fail and damage the store"
+        )
+        found.append(
+            Check("Home", False, detail, "Move it to a local disk, set LEARNMD_HOME, and run `learnmd init` again.")
+        )
+    return found
 
 
 def _failed(name: str, sentence: str) -> Check:

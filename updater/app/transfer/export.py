@@ -37,7 +37,7 @@ def export(ctx: Context, names: Sequence[str] = ()) -> Export:
     result = Export()
     with locks.writer_lock(ctx.workspace):
         catch_up(ctx)
-        shown = queries.in_agents_md(ctx)
+        shown = queries.in_guides(ctx)
         existing = {files.exported_id(path): Path(path) for path in files.walk(str(folder))}
         named = [find_card(ctx, name) for name in names]
         for card in named:

@@ -31,7 +31,7 @@ def search(visit: Visit) -> Response:
         page=page,
         filters=_FILTERS,
         filtered=wanted != browse.CardFilter(),
-        written=queries.in_agents_md(visit.ctx),
+        written=queries.in_guides(visit.ctx),
         verdicts=stats.verdicts(visit.ctx, [card.id for card in page.items]),
     )
 

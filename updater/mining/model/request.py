@@ -83,7 +83,7 @@ def visible_cards(ctx: Context, audience: Audience) -> list[Card]:
     sources = defaultdict(set)
     for (card, _), source in evidence_sources(ctx).items():
         sources[card].add(source)
-    in_file, cards = queries.in_agents_md(ctx), queries.known_cards(ctx, "status != 'retired'")
+    in_file, cards = queries.in_guides(ctx), queries.known_cards(ctx, "status != 'retired'")
     hidden = excluded.cards(ctx)
     return [c for c in cards if c.id not in hidden and audience.may_see(c, sources[c.id], c.id in in_file)]
 

@@ -1,0 +1,1 @@
+"""Settling merge conflicts in the learned sections. resolution.py is the way in."""
