@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from tests.support.branches import random_pair
-from updater.agents_md import conflicts
 from updater.agents_md.document import parse
+from updater.agents_md.merges import conflicts
 from updater.agents_md.merges.resolution import Sources, can_settle, resolve
 
 PREFERENCES, FACTS = "## Learned User Preferences\n\n", "## Learned Workspace Facts\n\n"
