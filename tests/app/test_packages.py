@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from tests.support.files import PUSH, TABS
+from tests.support.files import PUSH, TABS, learn_automatically
 from tests.support.hooks import Chat, context_of, fire
 from tests.support.mock_model import answer, lesson
 from tests.support.repo import Repo
@@ -74,6 +74,14 @@ def test_a_guide_that_is_not_the_packages_is_left_alone(repo, kind):
         guide.write_bytes(guide.read_bytes() + b"\xe9")
     bullet = add(repo, MOCKS, "lib/**")
     assert repo.bullets() == list(repo.cards()) == [bullet]
+
+
+def test_a_packages_sections_invite_no_automatic_write_at_the_top(repo):
+    repo.write("vendor/lib/AGENTS.md", f"{SECTION}- {LOGS}\n")
+    repo.commit(email="teammate@example.com")
+    repo.say(TABS)
+    assert "other people commit here" in learn_automatically(repo).outcome.notes[0]
+    assert not repo.agents_md.exists()
 
 
 def test_each_guide_has_its_own_cap(repo, legacy):

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from updater.agents_md import file
 from updater.agents_md.document import parse
@@ -18,6 +19,8 @@ from updater.workspace.checkout import AGENTS_MD, GUIDE_NAMES
 MAX_GUIDES = 200
 _MAY_HAVE_SECTIONS = re.compile(rb"learned\s+(?:user\s+|workspace\s+)?(?:preferences|facts)", re.I)
 _ONLY_IMPORTS = re.compile(r"@[./]*AGENTS\.md")
+# One command looks at the guides several times.
+_parse = lru_cache(maxsize=MAX_GUIDES)(parse)
 
 
 def guide_names(
@@ -62,7 +65,7 @@ def nested_names(root: str, folders: Iterable[str] = ()) -> list[str]:
 def read_guide(root: str, name: str, folder: str = "") -> Guide:
     path = file.target(root, name)
     seen, data = stamp(str(path)), file.read(path)
-    return Guide(name, folder, path, seen, data, parse(data or b"", name))
+    return Guide(name, folder, path, seen, data, _parse(data or b"", name))
 
 
 def _read_each(root: str, names: Iterable[str], required: Collection[str]) -> Iterator[Guide]:
@@ -92,7 +95,7 @@ def _first_of(root: str, names: list[str]) -> str:
 def _has_sections(root: str, name: str) -> bool:
     with suppress(LearnmdError, OSError):
         data = file.read(file.target(root, name)) or b""
-        return bool(_MAY_HAVE_SECTIONS.search(data) and parse(data).outline)
+        return bool(_MAY_HAVE_SECTIONS.search(data) and _parse(data, name).outline)
     return False
 
 

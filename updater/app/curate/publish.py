@@ -90,7 +90,7 @@ class _Writer:
             for name, guide in layout.guides.items()
         }
         self._note_unedited(layout, seen, catalog, plans)
-        is_new_here = not any(guide.document.outline for guide in layout.guides.values())
+        is_in_use = any(guide.document.outline for guide in layout.folders[""])
         for name, plan in plans.items():
             guide = layout.guides[name]
             if not plan.edits or name in self.failures:
@@ -99,7 +99,7 @@ class _Writer:
                 self.notes += _once(ctx, name, guide.not_ours)
             elif _reject_deleted(ctx, guide, [catalog.cards[c] for c in plan.published if c not in catalog.published]):
                 return name
-            elif self.automatic and is_new_here and (reason := _reason_to_stay_out(ctx)):
+            elif self.automatic and not (is_in_use or guide.document.outline) and (reason := _reason_to_stay_out(ctx)):
                 self.notes += _once(ctx, name, reason, "; run `learnmd learn` to write it")
             else:
                 try:

@@ -60,7 +60,7 @@ def _screen(ctx: Context, card: Card) -> str:
     if not is_ours:
         return f"- {name} {verdict}. It stays as you left it; `learnmd cards retire {card.id}` takes it out.{advice}"
     fate = "is retired" if is_secret else "waits for `learnmd review`" if "status" in fields else "is private now"
-    removal = " `learnmd learn` takes it out of AGENTS.md." if was_written else ""
+    removal = " `learnmd learn` takes it out of the guide." if was_written else ""
     if files.exports_of(ctx, [card.id]):
         removal += " `learnmd export` removes its card file."
     return f"- {name} {verdict}, so it {fate}.{removal}{advice}"

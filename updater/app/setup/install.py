@@ -158,7 +158,7 @@ def terms() -> str:
     else:
         receiver = f"the {backend} backend, at your cost."
     return (
-        f"learnmd will learn from your sessions by itself, in every project, and edit AGENTS.md.\n"
+        f"learnmd will learn from your sessions by itself, in every project, and edit AGENTS.md or CLAUDE.md.\n"
         f"It sends what you typed, redacted and with a little context, to {receiver}\n"
         f"It stops at {settings.calls_per_run} calls a run and {settings.calls_per_day} a day, "
         f"and ${settings.dollars_per_day:.2f} a day where calls are metered.\n"
