@@ -10,7 +10,7 @@ from tests.e2e.programs import PROGRAMS
 from tests.e2e.test_sessions import BULLET, RULES, TAUGHT, chat, install, no_errors, obeying_the_skill  # noqa: F401
 from tests.support.hooks import settle
 from tests.support.mock_model import Fail, Say
-from updater import agents
+from updater.app.setup.guide_loading import reasons_not_loaded
 from updater.workspace import cadence
 
 CARD = "Refunds go through the ledger service, which rounds half to even."
@@ -103,7 +103,7 @@ def test_bullets_arrive_once_whether_or_not_the_agent_reads_the_file(program, re
     folder = repo.write("src/main.py", "").parent
 
     def check():
-        predicted = not agents.instructions(program.name).why_not_loaded(str(folder), str(repo.root))
+        predicted = not next(reasons_not_loaded(program.name, str(folder), str(repo.root), ""))[1]
         (request,) = program.chat(folder, "Rename the cart module.")
         assert ("## Learned Workspace Facts" in request.text) == predicted
         return request.text.count(BULLET)
