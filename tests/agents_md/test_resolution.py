@@ -38,6 +38,10 @@ def conflict(ours, theirs, base=None):
 
 # The base, ours, theirs and the result.
 SETTLED = {
+    "flags that differ in case": [
+        LEARNED + each for each in ("", "- Pass `-v`.\n", "- Pass `-V`.\n", "- Pass `-v`.\n- Pass `-V`.\n")
+    ],
+    "both give its room to another": [LEARNED + each for each in (PNPM, TABS, LOGS, TABS + LOGS)],
     "both add": [LEARNED + each for each in (PNPM, PNPM + TABS, PNPM + LOGS, PNPM + TABS + LOGS)],
     "delete beside add": [LEARNED + each for each in (PNPM + TABS, PNPM, PNPM + TABS + LOGS, PNPM + LOGS)],
     "each deletes one": [LEARNED + each for each in (PNPM + TABS + LOGS, TABS + LOGS, PNPM + LOGS, LOGS)],
@@ -128,6 +132,18 @@ def test_the_sections_are_merged_as_sets(name, options):
 def test_a_byte_order_mark_and_crlf_are_kept(name):
     *versions, wanted = (text and "\ufeff" + text.replace("\n", "\r\n") for text in SETTLED[name])
     assert merged(*versions) == wanted
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("Read `api_token` from the shell.", "Read `API_TOKEN` from the shell.", "Read `api_token` from the CI shell."),
+        ("Indent with four spaces.", "Indent with tabs, as the formatter does.", "Two spaces are the house style."),
+    ],
+)
+def test_a_change_of_case_and_a_free_rewrite_are_changes_too(texts):
+    base, ours, theirs = (f"- {text}\n" for text in texts)
+    assert merged(LEARNED + base, LEARNED + ours, LEARNED + theirs) == LEARNED + conflict(ours, theirs, base)
 
 
 def test_each_side_can_change_another_child():

@@ -156,6 +156,18 @@ def test_the_documented_driver_does_not_stop(repo, how):
     assert (repo.root / "my app/CLAUDE.md").read_bytes() == repo.agents_md.read_bytes()
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="The stand-in is a script.")
+def test_the_recipe_survives_an_unended_file_and_a_learnmd_that_does_not_run(repo, home):
+    repo.write(".gitattributes", "* text=auto")
+    follow_the_docs(repo)
+    assert repo.git("check-attr", "text", "merge", "--", "AGENTS.md").split()[2::3] == ["auto", "learnmd"]
+    diverge(repo)
+    Repo(home).write("bin/learnmd", "#!/gone/python\n").chmod(0o755)
+    broken = os.environ | {"PATH": f"{home / 'bin'}:/usr/bin:/bin"}
+    subprocess.run(["git", "merge", "other"], cwd=repo.root, env=broken, capture_output=True)
+    assert SQUASH in repo.agents_md.read_text()
+
+
 def test_the_driver_stops_for_a_disagreement(repo):
     follow_the_docs(repo)
     diverge(repo, ours=(TABS, LOGS))

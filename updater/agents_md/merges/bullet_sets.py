@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from updater.agents_md import rewording
 from updater.agents_md.merges.pieces import Piece
+from updater.language.words import terms
 
 Bullets = Mapping[str, Piece]
 
@@ -31,6 +32,11 @@ def merge(base: Bullets, ours: Bullets, theirs: Bullets, agreed: Bullets) -> lis
     # The sides may have added one bullet to different sections.
     twins = _same_words(_only(mine, base, yours), _only(yours, base, mine))
     yours = {twins.get(key, key): piece for key, piece in yours.items()}
+    for key, old in _only(base, mine, yours).items():
+        # Both rewrote it freely, perhaps in opposite ways. Bullets on other topics have only taken its room.
+        one, other = _on_topic(old, _only(mine, base, yours)), _on_topic(old, _only(yours, base, mine))
+        if one and other:
+            mine[key], yours[key] = mine.pop(one), yours.pop(other)
     keys = {**base, **mine, **yours}
     return [_merge(base.get(key), mine.get(key), yours.get(key), agreed.get(key)) for key in keys]
 
@@ -55,6 +61,12 @@ def _whole(piece: Piece) -> object:
 
 def _only(bullets: Bullets, *others: Bullets) -> Bullets:
     return {key: piece for key, piece in bullets.items() if not any(key in other for other in others)}
+
+
+def _on_topic(old: Piece, new: Bullets) -> str:
+    """The key of the new bullet that shares the most content words with it; empty if none shares any."""
+    shared = {key: len(terms(spelling(old)[0]) & terms(spelling(piece)[0])) for key, piece in new.items()}
+    return max(filter(shared.get, shared), key=shared.__getitem__, default="")
 
 
 def _same_words(old: Bullets, new: Bullets) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """A guide as a flat list of pieces, in which whole bullets can be moved about with their children."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -11,6 +12,7 @@ from updater.cards.wording import fingerprint
 
 # heading: of a learned section. topic: a sub-heading in one.
 Role = Literal["bullet", "heading", "topic", "text", "blank"]
+_UPPER_CASE = re.compile(r"\B[A-Z]|[A-Z](?![a-z])")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +33,17 @@ class Piece:
     def says(self) -> tuple[str, ...]:
         """Of a bullet: its words and its children's, whatever their markers and spelling."""
         assert self.bullet
-        return fingerprint(self.bullet.text), *filter(None, map(words, self.lines[self.bullet.length :]))
+        return _meaning(self.bullet.text), *filter(None, map(words, self.lines[self.bullet.length :]))
 
 
 def words(line: str) -> str:
     line = line.strip()
-    return fingerprint(line[marker.end() :] if (marker := MARKER.match(line)) else line)
+    return _meaning(line[marker.end() :] if (marker := MARKER.match(line)) else line)
+
+
+def _meaning(text: str) -> str:
+    """Letter case counts where it is more than a capital: `-d` is not `-D`."""
+    return "\0".join([fingerprint(text), *_UPPER_CASE.findall(text, 1)])
 
 
 def cut(lines: list[str]) -> list[Piece]:
@@ -55,7 +62,7 @@ def cut(lines: list[str]) -> list[Piece]:
                 topic = block.content
                 found[block.start] = Piece("topic", own, block.start, kind, topic, f"\n{kind} {topic}")
             elif bullet := bullets.get(block.start):
-                key = f"{kind} {fingerprint(bullet.text)}"
+                key = f"{kind} {_meaning(bullet.text)}"
                 found[block.start] = Piece("bullet", own, block.start, kind, topic, key, bullet)
     pieces, at, seen = [], 0, Counter[str]()
     while at < len(lines):

@@ -13,6 +13,7 @@ from updater.agents_md.merges.conflicts import USUAL_SIZE
 from updater.agents_md.merges.resolution import Resolution, Sources, resolve
 from updater.errors import LearnmdError
 from updater.store.whole_file import write_whole
+from updater.workspace import jujutsu
 from updater.workspace.checkout import is_top, root_of
 from updater.workspace.git import git_bytes
 
@@ -39,7 +40,7 @@ def resolve_files(paths: Sequence[str]) -> Report:
 
 def resolve_checkout(folder: str) -> Report:
     report, root = Report(), root_of(os.path.realpath(folder))
-    if not is_top(root):
+    if not _has_index(root):
         raise LearnmdError(f"{folder} is in no git checkout; run `learnmd resolve` in one, or name the file.")
     unmerged = _stages(root, "--unmerged")
     for name in dict.fromkeys([*unmerged, *_marked(root)]):
@@ -119,8 +120,12 @@ def _dispute(merged: Merged) -> str:
     return f'One side deleted "{piece.bullet.text}" and the other changed it.'
 
 
+def _has_index(root: str) -> bool:
+    return is_top(root) and not jujutsu.git_store(root)
+
+
 def _stages(root: str, option: str, *names: str) -> dict[str, Stages]:
-    listed = git_bytes(root, "ls-files", "-z", option, "--", *names) if is_top(root) else b""
+    listed = git_bytes(root, "ls-files", "-z", option, "--", *names) if _has_index(root) else b""
     if listed is None:
         raise LearnmdError(f"git cannot read the index of {root}; run `git status` there to see why.")
     found: dict[str, Stages] = {}
