@@ -230,6 +230,19 @@ def test_printed_entries_are_a_whole_set_up(repo, home, agent):
     assert "already set up" in repo.run("init", "--agent", agent, "--yes").stdout
 
 
+def test_nothing_is_to_be_copied_over_the_users_own_skill(repo, home):
+    own = put(home / ".claude/skills/learn/SKILL.md", b"My own skill.")
+    places = [place for _, place in printed(repo, "claude")[1]]
+    assert places and str(own) not in places
+
+
+def test_printed_entries_replace_earlier_ones(repo, settings):
+    assert "remove" not in repo.run("init", "--print", "--agent", "claude").stdout
+    earlier = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "/old/learnmd hook claude"}]}]}}
+    put(settings, json.dumps(earlier).encode()).chmod(0o444)
+    assert f"remove the entries for learnmd that {settings}" in repo.run("init", "--print", "--agent", "claude").stdout
+
+
 def test_settings_in_a_nix_store(repo, home, settings):
     managed = put(home / "nix/store/abc-settings.json", SETTINGS)
     managed.chmod(0o444)

@@ -184,3 +184,39 @@ def test_uninstall_needs_no_store_and_passes_over_a_damaged_record(repo, home, s
     (home / ".learnmd/profiles/claude-0.json").write_text('{"variables": [')
     repo.run("uninstall", "--yes")
     assert not holds_ours(work)
+
+
+@pytest.mark.parametrize("command", ["learn", "uninstall"])
+def test_a_printed_profile_is_remembered_only_once_its_entries_are_pasted(repo, home, under, command):
+    repo.say(RULE)
+    work = (home / ".claude").rename(home / "client")
+    said = under(work, "init", "--print", "--agent", "claude").stdout
+    repo.run("learn")
+    assert not repo.cards() and not about(repo, work)
+    (work / "settings.json").write_text(json.dumps(json.JSONDecoder().raw_decode(said, said.index("{"))[0]))
+    if command == "learn":
+        repo.run("learn")
+        assert RULE in repo.bullets()
+    else:
+        repo.run("uninstall", "--yes")
+        assert not holds_ours(work)
+
+
+def test_uninstalling_one_profile_names_another_that_shares_its_settings(repo, home, set_up, under):
+    work, apart = set_up("work"), set_up("apart")
+    (home / ".claude").mkdir()
+    (shared := home / ".claude/settings.json").symlink_to(work / "settings.json")
+    repo.run("init", "--agent", "claude", "--yes")
+    said = under(work, "uninstall", "--this-profile", "--dry-run").stdout
+    assert f"shares {shared}," in said and f"with {VARIABLE} unset puts it back" in said and str(apart) not in said
+
+
+@pytest.mark.parametrize("is_copied", [False, True])
+def test_a_session_in_a_database_is_unknown_only_if_two_profiles_hold_it(repo, ctx, home, monkeypatch, is_copied):
+    monkeypatch.setenv("LEARNMD_UNATTENDED", "on")
+    monkeypatch.setenv("XDG_DATA_HOME", str(work := home / "work"))
+    script = (CAPTURES / "opencode/v1.sql").read_text().replace("/home/dev/shop", str(repo.root))
+    for folder, more in (work, ""), (home / ".local/share", "" if is_copied else "DELETE FROM session;"):
+        with closing(sqlite3.connect(append(folder / "opencode/opencode.db", b""))) as database:
+            database.executescript(script + more)
+    assert {each.profile for each in queued(ctx)} == {"?" if is_copied else str(work)}

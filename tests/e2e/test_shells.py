@@ -18,6 +18,7 @@ RULE = "Answer me in Welsh."
 AWKWARD = "Zoë O'Neil’s $HOME & `co` (1) [2] “3” #> 100%"
 POWERSHELL = ("pwsh", "-NoProfile", "-NonInteractive", "-Command")
 LEGACY = "$PSNativeCommandArgumentPassing = 'Legacy'; "
+CONSTRAINED = "$ExecutionContext.SessionState.LanguageMode = 'ConstrainedLanguage'; "
 GEMINI_ENDING = "; if ($LASTEXITCODE -ne 0) { exit $LASTEXITCODE }"
 # Cursor gives no stdin, and has more to do after the hook.
 CURSOR_FILE = (
@@ -29,6 +30,8 @@ WAYS = {
     "sh, here-document": (("sh", "-c"), "COMMAND <<'END'\nPAYLOAD\nEND"),
     "pwsh": (POWERSHELL, "COMMAND"),
     "pwsh, legacy": (POWERSHELL, f"{LEGACY}COMMAND{GEMINI_ENDING}"),
+    "pwsh, constrained": (POWERSHELL, f"{CONSTRAINED}Invoke-Expression @'\nCOMMAND\n'@"),
+    "pwsh, constrained and piped": (POWERSHELL, f"{CONSTRAINED}Invoke-Expression @'\n{CURSOR_FILE}\n'@"),
     "pwsh, piped file": (POWERSHELL, f"{LEGACY}{CURSOR_FILE}{GEMINI_ENDING}"),
     "pwsh, piped text": (POWERSHELL, "$OutputEncoding = [Text.Encoding]::ASCII; @'\nPAYLOAD\n'@ | & COMMAND"),
 }

@@ -54,7 +54,8 @@ def test_nothing_is_filed_under_the_home(repo, ctx, home, cwd, named):
     server = build(str((home / cwd).resolve()), named)
     failed, said = call(server, roots=[home])
     assert failed and "not saved" in said and ctx.store.value("SELECT count(*) FROM cards") == 1
-    assert "Welsh" in call(server, "search_context")[1]
+    found = call(server, "search_context")[1]
+    assert "Welsh" in found and "no project's cards" in found
 
 
 def test_nor_where_the_home_is_a_repository(ctx, home):
@@ -77,9 +78,8 @@ def test_the_clients_root_stands_in(ctx, home, mode):
     assert saved(ctx) == [str(other.root)]
 
 
-@pytest.mark.parametrize("fails", [False, True])
-def test_a_named_folder_needs_no_roots(repo, ctx, home, fails):
-    roots = ErrorData(code=-32603, message="No.") if fails else [Repo.create(home / "other").root]
+@pytest.mark.parametrize("roots", [None, [], ErrorData(code=-32603, message="No.")])
+def test_a_named_folder_needs_no_roots(repo, ctx, home, roots):
     call(build(str(home), str(repo.root)), roots=roots)
     assert saved(ctx) == [str(repo.root)]
 
@@ -95,3 +95,11 @@ def test_among_several_roots_the_agent_must_choose(repo, ctx, home):
     assert RULE in other.cards() and RULE not in repo.cards() | closed.cards()
     assert "Welsh" in call(server, "search_context", roots)[1]
     assert "Welsh" not in call(server, "search_context", roots, folder=str(other.root))[1]
+
+
+def test_the_agent_must_choose_when_the_roots_leave_out_the_named_folder(repo, ctx, home):
+    other, server = Repo.create(home / "other"), build(str(home), str(repo.root))
+    failed, said = call(server, roots=[other.root])
+    assert failed and str(other.root) in said and not saved(ctx)
+    call(server, roots=[other.root], folder=str(other.root))
+    assert saved(ctx) == [str(other.root)]

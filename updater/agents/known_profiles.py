@@ -12,7 +12,7 @@ from updater import agents
 from updater.store.home import checksum, ensure_home, folders_up, home_path, inode
 from updater.store.whole_file import write_whole
 
-_FOLDER = "profiles"
+_SET_UP, _PRINTED = "profiles", "printed-profiles"
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,12 @@ def current(agent: str) -> Profile:
 
 
 def remembered(agent: str) -> list[Profile]:
-    return list(_files(agent).values())
+    return list(_files(agent, _SET_UP).values())
+
+
+def printed(agent: str) -> list[Profile]:
+    """Those whose entries `init --print` gave, and which the user may yet set up by hand."""
+    return list(_files(agent, _PRINTED).values())
 
 
 def environments(agent: str) -> list[Mapping[str, str]]:
@@ -73,16 +78,18 @@ def environments(agent: str) -> list[Mapping[str, str]]:
 
 
 def remember(profile: Profile) -> None:
-    if _names(profile.agent):
-        name = f"{profile.agent}-{checksum(json.dumps(profile.variables))}.json"
-        saved = {"variables": profile.variables, "inode": inode(profile.folder)}
-        write_whole(os.path.join(ensure_home(_FOLDER), name), json.dumps(saved).encode(), 0o600)
+    _save(profile, _SET_UP)
+    _delete(profile, _PRINTED)
+
+
+def note_printed(profile: Profile) -> None:
+    if profile not in remembered(profile.agent):
+        _save(profile, _PRINTED)
 
 
 def forget(profile: Profile) -> None:
-    for path, each in _files(profile.agent).items():
-        if each == profile:
-            path.unlink(missing_ok=True)
+    _delete(profile, _SET_UP)
+    _delete(profile, _PRINTED)
 
 
 def folder_holding(agent: str, transcript: str) -> str:
@@ -92,9 +99,22 @@ def folder_holding(agent: str, transcript: str) -> str:
     return next(found, "")
 
 
-def _files(agent: str) -> dict[Path, Profile]:
+def _save(profile: Profile, folder: str) -> None:
+    if _names(profile.agent):
+        name = f"{profile.agent}-{checksum(json.dumps(profile.variables))}.json"
+        saved = {"variables": profile.variables, "inode": inode(profile.folder)}
+        write_whole(os.path.join(ensure_home(folder), name), json.dumps(saved).encode(), 0o600)
+
+
+def _delete(profile: Profile, folder: str) -> None:
+    for path, each in _files(profile.agent, folder).items():
+        if each == profile:
+            path.unlink(missing_ok=True)
+
+
+def _files(agent: str, folder: str) -> dict[Path, Profile]:
     found = {}
-    for path in sorted(Path(home_path(_FOLDER)).glob(f"{agent}-*.json")):
+    for path in sorted(Path(home_path(folder)).glob(f"{agent}-*.json")):
         with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):  # it is found again when used
             saved = json.loads(path.read_bytes())
             found[path] = Profile(agent, chosen_by(agent, saved["variables"]).variables, saved["inode"])

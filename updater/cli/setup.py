@@ -91,6 +91,9 @@ def uninstall(named: Sequence[str], this_profile: bool, yes: bool, dry_run: bool
     plans = [install.plan(profile, removing=True) for profile in known if profile.is_current or not this_profile]
     changing = [plan for plan in plans if plan.changes]
     _show(changing)
+    for other in (install.Plan(profile) for profile in known if this_profile and not profile.is_current):
+        if shared := ", ".join(install.shared_paths(changing, other.profile)):
+            say(f"{other.title} shares {shared}, and loses this too; {other.init_command()} puts it back.", bold=True)
     problems = [problem for plan in plans for problem in plan.problems]
     if not dry_run and (changing or os.path.isdir(home_path())):
         if changing and not yes:

@@ -31,7 +31,7 @@ class Start:
 
     def folder(self, roots: ListRootsResult | None, wanted: str = "", writing: bool = False) -> str:
         """Reading may guess, as the hooks do. A lesson is never filed by a guess."""
-        projects = self._projects(roots)
+        projects = self.projects(roots)
         if wanted:
             inside = [each for each in projects if is_within(_real(wanted), root_of(each))]
             if not inside:
@@ -41,13 +41,15 @@ class Start:
             raise _refusal("The lesson was not saved", projects)
         return projects[0] if projects else self.cwd
 
-    def _projects(self, roots: ListRootsResult | None) -> list[str]:
+    def projects(self, roots: ListRootsResult | None) -> list[str]:
         listed = [_path_of(str(root.uri)) for root in (roots.roots if roots else ())]
         listed = [folder for folder in listed if os.path.isdir(folder) and _is_project(folder)]
         if self.named and "${" not in self.named:
             named = _real(os.path.join(self.cwd, os.path.expanduser(self.named)))
             if _is_project(named):
-                listed = [named, *listed] if named in listed else [named]
+                # A server that windows share was given the first one's folder, while the roots are the caller's.
+                is_elsewhere = not any(is_within(named, root_of(each)) for each in listed)
+                listed = [named, *listed] if named in listed or is_elsewhere else [named]
         # A client that was meant to name the folder may have started the server anywhere, such as among its own files.
         if not listed and _is_project(self.cwd) and (self.named is None or is_top(root_of(self.cwd))):
             listed = [self.cwd]

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 AGENT = "mcp"
 MOST_RESULTS, MOST_EXPANDED, MOST_RATINGS = 50, 10, 100
 _LONGEST_INPUT, _MOST_ITEMS = 10_000, 20
+_NO_PROJECT = "learnmd was not told of a project's folder, so no project's cards were searched."
 
 Text = Annotated[str, Field(max_length=_LONGEST_INPUT)]
 Id = Annotated[str, Field(max_length=100)]
@@ -59,7 +60,8 @@ class Tools:
             hits = search(ctx, query, limit, kind=kind or "", scope=scope or "")
             self._record(ctx, "search_context", hits)
         lines = (f"{hit.id} ({hit.kind}, ~{hit.tokens} tokens): {hit.text}" for hit in hits)
-        return "\n".join(lines) or "No card matches."
+        found = "\n".join(lines) or "No card matches."
+        return found if self.start.projects(roots) else f"{found}\n{_NO_PROJECT}"
 
     def expand_card(
         self,

@@ -1,6 +1,8 @@
 """A turn goes only through the login that recorded it."""
 
+import os
 import shutil
+import time
 
 import pytest
 
@@ -130,3 +132,98 @@ def test_a_remembered_profile_is_read_but_sends_its_turns_itself(repo, home, cal
     monkeypatch.setenv(VARIABLE, str(work))
     repo.run("learn")
     assert "Zebra" in str(calls()[-1]["turns"]) and calls()[-1]["env"][VARIABLE] == str(work)
+
+
+@pytest.fixture
+def learn_under(repo, monkeypatch, calls):
+    """Returns the profiles through which the rule has been sent; None is the default one."""
+
+    def learn_under(*folders, command=("learn",)):
+        for folder in folders:
+            with monkeypatch.context() as patch:
+                if folder:
+                    patch.setenv(VARIABLE, str(folder))
+                repo.run(*command)
+        return [call["env"].get(VARIABLE) for call in calls() if "Zebra" in str(call["turns"])]
+
+    return learn_under
+
+
+INIT = ("init", "--agent", "claude", "--yes")
+
+
+def copy_of(folder, to, keeps_times=True):
+    time.sleep(0.02)  # a tick of the clock that stamps files
+    return shutil.copytree(folder, to, copy_function=shutil.copy2 if keeps_times else shutil.copy)
+
+
+@pytest.mark.parametrize("keeps_times", [False, True])
+@pytest.mark.parametrize("names", [(".claude", ".claude-a"), (".claude-a", ".claude"), ("b", "a"), ("a", "b")])
+def test_a_copied_session_goes_through_the_original(repo, home, learn_under, names, keeps_times):
+    repo.say(RULE)
+    original = (home / ".claude").rename(home / names[0])
+    learn_under(original, command=INIT)
+    assert learn_under(copy_of(original, home / names[1], keeps_times), original) == [str(original)]
+
+
+def test_a_copied_session_with_no_sure_original_goes_through_neither(repo, ctx, home, learn_under):
+    session = repo.say(RULE)
+    copy = copy_of(home / ".claude", home / ".claude-a")
+    session.chmod(0o600)
+    assert learn_under(copy, None) == [] and RULE in repo.cards()
+
+
+def test_a_session_that_goes_on_after_a_backup_keeps_its_profile(repo, home, learn_under):
+    an_hour_ago = time.time() - 3600
+    os.utime(repo.say("Always use tabs.", session="s", ago=3600), (an_hour_ago, an_hour_ago))
+    learn_under(None)
+    copy_of(home / ".claude", home / ".claude-backup")
+    repo.say(RULE, session="s")
+    assert learn_under(None) == [None]
+
+
+@pytest.mark.parametrize("name", [".claude-work", "unheard-of"])
+@pytest.mark.parametrize("has_sessions", [False, True])
+def test_a_new_login_in_a_moved_profiles_place_does_not_get_its_turns(repo, ctx, home, learn_under, name, has_sessions):
+    repo.say(RULE)
+    scan(ctx)
+    moved = (home / ".claude").rename(home / name)
+    (home / ".claude").mkdir()
+    if has_sessions:
+        repo.say("Always use tabs.")
+    assert learn_under(None, moved) == ([str(moved)] if name == ".claude-work" else []) and backlog(ctx) == (0, 0)
+
+
+def test_turns_follow_profiles_that_swap_places(ctx, home, work, learn_under, calls):
+    scan(ctx)
+    aside = (home / ".claude").rename(home / "aside")
+    work.rename(home / ".claude")
+    aside.rename(work)
+    assert learn_under(work, None) == [None] and "use tabs" in str(calls()[0]["turns"])
+
+
+def test_turns_follow_a_profile_that_is_renamed_twice(home, work, learn_under):
+    learn_under(work, command=INIT)
+    learn_under(None)
+    second = work.rename(work.with_name("second"))
+    learn_under(None)
+    third = second.rename(home / "third")
+    assert learn_under(third) == [str(third)]
+
+
+def test_a_profile_restored_in_its_place_keeps_its_turns(home, work, learn_under):
+    copy_of(work.rename(home / "old"), work)
+    assert learn_under(work) == [str(work)]
+
+
+@pytest.mark.parametrize("days", [29, 31])
+def test_a_remembered_profile_is_waited_for_while_it_is_unmounted(home, work, learn_under, days):
+    learn_under(work, command=INIT)
+    then = time.time() - days * 86400
+    away = work.parent.rename(home / "away")
+    learn_under(None)
+    (marker,) = (home / ".learnmd/markers").glob("missing *")
+    os.utime(marker, (then, then))
+    learn_under(None)
+    away.rename(work.parent)
+    assert learn_under(work) == ([str(work)] if days < 30 else []) and not marker.exists()

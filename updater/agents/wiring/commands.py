@@ -17,12 +17,15 @@ _PLAIN_COMMAND = "{} 2>/dev/null || learnmd hook {} 2>/dev/null ; exit 0"
 _COMMAND = (
     # PowerShell keeps here what Cursor pipes into the first command. Only for sh does \'' open a quotation.
     r"set learnmdEvent -Description \''; "
-    "$OutputEncoding = [Text.UTF8Encoding]::new(); $learnmdFile = {powershell_path}; "
+    # Constrained language, as on managed machines, calls no .NET method. It gets the encoding that adds a BOM.
+    "$OutputEncoding = try {{ [Text.UTF8Encoding]::new() }} catch {{ [Text.Encoding]::UTF8 }}; "
+    "$learnmdFile = {powershell_path}; "
     # With nothing piped, the program inherits stdin, and PowerShell never decodes it.
     "function run($learnmdExe) {{ if ($learnmdEvent) {{ $learnmdEvent | & $learnmdExe @args 2>$null }} "
     "else {{ & $learnmdExe @args 2>$null }} }}; "
     # Windows obeys no #! line, so the launcher's second line names its Python.
-    "try {{ run ([IO.File]::ReadAllLines($learnmdFile)[1].Substring(2)) -IS $learnmdFile; "
+    "try {{ $learnmdLines = Get-Content -LiteralPath $learnmdFile -Encoding UTF8 -ErrorAction Stop; "
+    "run ($learnmdLines[1].Substring(2)) -IS $learnmdFile; "
     "if ($LASTEXITCODE) {{ throw }} }} catch {{ try {{ run learnmd hook {agent} }} catch {{}} }}; "
     "$global:LASTEXITCODE = 0; "
     # The rest is a comment to PowerShell. To sh it is one group, which gets the here-document that Cursor appends.

@@ -137,9 +137,15 @@ def prepare_by_hand(profile: Profile) -> list[str]:
     """What the user must add to each file. None of the agent's is changed, or has to be readable."""
     with _lock():
         steps = list(filter(None, map(by_hand.instructions, _wanted(profile))))
-        known_profiles.remember(profile)
+        known_profiles.note_printed(profile)
         code_cache.refresh(create=True)
     return steps
+
+
+def shared_paths(plans: Sequence[Plan], other: Profile) -> list[str]:
+    """The other profile's files that these plans would take learnmd out of, through a link."""
+    changed = {os.path.realpath(change.path) for each in plans for change in each.changes}
+    return [change.path for change in plan(other, removing=True).changes if os.path.realpath(change.path) in changed]
 
 
 def _lock() -> FileLock:

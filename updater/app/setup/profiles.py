@@ -1,4 +1,4 @@
-"""Finding the profiles that hold learnmd without being remembered: set up by 0.1.0, or moved or copied since."""
+"""Finding the profiles that hold learnmd but are not remembered: set up by hand or by 0.1.0, moved, or copied."""
 
 import glob
 import os
@@ -22,6 +22,10 @@ def of(agent: str) -> list[Profile]:
 
 def catch_up() -> None:
     """Remember them, so that their sessions are read. It looks once a day, and when the profiles at hand change."""
+    for agent in agents.profiles():
+        with suppress(OSError):  # its entries may be pasted at any time
+            for profile in filter(_holds_ours, known_profiles.printed(agent)):
+                known_profiles.remember(profile)
     if not any(os.path.isdir(home_path(folder)) for folder in ("hooks", "backups")):  # `init` has never run
         return
     at_hand = [(known_profiles.current(agent), _displaced(agent)) for agent in agents.profiles()]
@@ -46,7 +50,7 @@ def _unremembered(agent: str) -> list[Profile]:
     if agent not in agents.profiles():
         return []
     known, current = known_profiles.remembered(agent), known_profiles.current(agent)
-    likely = [current, *_read_before(agent), *_beside(agent), *_moved(agent)]
+    likely = [current, *known_profiles.printed(agent), *_read_before(agent), *_beside(agent), *_moved(agent)]
     # A variable may name the default folder, which is then no second profile.
     home = agents.installs()[agent].home
     if os.path.realpath(home(env={})) not in (os.path.realpath(home(env=each.env)) for each in [current, *known]):
