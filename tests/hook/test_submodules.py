@@ -1,13 +1,12 @@
-"""A session that steps into a submodule stays its own checkout's."""
+"""A session that steps into a submodule keeps its own checkout's cards. What is said there is the submodule's."""
+
+import shutil
 
 import pytest
 
 from tests.support.hooks import Chat, context_of, fire
 from tests.support.repo import Repo
 from tests.support.submodules import add_submodule
-from updater import agents
-from updater.transcripts import index
-from updater.transcripts.membership import Membership
 from updater.workspace import cadence
 
 FRENCH, TABS, PNPM = "Reply in French.", "Use tabs.", "Always use pnpm."
@@ -50,7 +49,7 @@ def test_it_keeps_its_cards_and_gains_the_submodules(chat, repo, library, ctx):
     assert given(chat.fire("SubagentStart", agent_id="a1")) == [FRENCH, TABS, CARD]
     chat.fire("Stop")
     repo.run("sync")
-    assert (cadence.of(ctx).total, cadence.of(library.context()).total) == (1, 0)
+    assert (cadence.of(ctx).total, cadence.of(library.context()).total) == (0, 1)
 
 
 def test_a_nested_submodule_and_an_agent_that_names_no_project(repo, library):
@@ -67,8 +66,6 @@ def test_the_project_folder_stands_in_for_a_start_that_was_not_seen(repo, librar
 def test_a_session_that_starts_in_the_submodule_is_the_submodules(repo, library):
     chat = Chat(library, CLAUDE_PROJECT_DIR=str(library.root))
     assert given(chat.start()) == given(chat.start("compact")) == [TABS]
-    step(library, library.say(PNPM), library.root / "core", "Never push to main.")
-    assert (said(repo), said(library)) == ([], [PNPM, "Never push to main."])
 
 
 def test_a_repository_that_merely_lies_inside_neither_gets_nor_gives(repo, library):
@@ -83,26 +80,39 @@ def test_a_repository_that_merely_lies_inside_neither_gets_nor_gives(repo, libra
     assert (said(repo), said(stranger)) == (["Look at the cart."], [PNPM])
 
 
-@pytest.mark.parametrize("first", ["repo", "library"])
-def test_what_is_said_there_is_filed_where_the_session_began(repo, library, first):
-    session = repo.say("Look at the cart.")
-    step(repo, session, library.root, PNPM)
-    step(repo, session, library.root / "core", "Never push to main.")
-    library.say("Never use default exports.")
-    for each in (repo, library) if first == "repo" else (library, repo):
-        each.run("learn")
-    assert sorted(repo.bullets()) == [PNPM, "Never push to main."]
-    assert library.bullets() == ["Never use default exports."]
-    ctx = library.context()
-    entries = index.refresh(ctx.store, agents.readers(), members := Membership(ctx), [])
-    assert sum(members.holds_any(each.transcript.name, each.folders) for each in entries) == 1
+@pytest.mark.parametrize("is_emptied", [False, True])
+def test_what_is_said_there_stays_under_the_submodules_settings(repo, library, is_emptied):
+    library.git("remote", "set-url", "origin", "https://example.com/client/lib")
+    library.run("config", "set", "backend", "none", "--workspace")
+    step(repo, repo.say("Look at the cart."), library.root, PNPM)
+    if is_emptied:
+        repo.git("submodule", "deinit", "-q", "-f", "--all")
+    assert said(repo) == ["Look at the cart."]
 
 
-def test_the_learn_command_saves_for_the_sessions_checkout(chat, repo, library):
+def test_the_learn_command_saves_for_the_submodule(chat, repo, library):
     chat.start()
     chat.repo = library
     chat.prompt(f"/learn {PNPM}")
-    assert (repo.bullets(), library.bullets()) == ([PNPM], [])
+    assert (repo.bullets(), library.bullets()) == ([], [PNPM])
+
+
+@pytest.mark.parametrize("known_by", ["store", "git folder", ".gitmodules"])
+def test_an_excluded_submodule_stays_excluded_after_deinit(repo, home, known_by):
+    library, url = add_submodule(repo, Repo.create(home / "lib"), "vendor/lib"), "https://example.com/client/lib"
+    if known_by == ".gitmodules":
+        repo.git("config", "--file", ".gitmodules", "submodule.vendor/lib.url", url)
+    else:
+        library.git("remote", "set-url", "origin", url)
+    if known_by == "store":
+        library.run("status")
+    step(repo, repo.say("Look at the cart."), library.root, PNPM)
+    repo.git("add", ".gitmodules")
+    repo.git("submodule", "deinit", "-q", "-f", "--all")
+    if known_by != "git folder":
+        shutil.rmtree(repo.root / ".git/modules")
+    repo.run("config", "set", "exclude", "example.com/client")
+    assert said(repo) == ["Look at the cart."]
 
 
 @pytest.mark.parametrize("by", ["folder", "remote"])

@@ -14,7 +14,6 @@ from updater.workspace.context import Context
 from updater.workspace.exclusion import Exclusion
 from updater.workspace.locating import known_checkout, workspace_of
 from updater.workspace.presence import is_lost, is_stranded
-from updater.workspace.submodules import superprojects
 
 
 class Place(NamedTuple):
@@ -51,8 +50,6 @@ class Membership:
         self._simply_ours: set[str] = set()  # whichever session it is, since the folder has never changed hands
         self._places: dict[tuple[str, str, str], Place] = {}
         self._around: dict[str, list[str]] = {}
-        self._superprojects: dict[str, dict[str, str]] = {}
-        self._homes: dict[str, str] = {}  # where each session began
         self.load_verdicts()
 
     def load_verdicts(self) -> None:
@@ -69,20 +66,19 @@ class Membership:
         if folders in self._simply_ours and name not in self._left_out:
             return True
         lines = folders.split("\n")
-        held = any(self._holds_line(name, line, split_line(lines[0])[0]) for line in lines)
-        owned = (split_line(line)[0] for line in lines if self._owned.get(line))
-        if any(not (self._stays_at(cwd) or self._above(cwd)) for cwd in owned):
+        held = any(self._holds_line(name, line) for line in lines)
+        if any(self._owned.get(line) and not self._stays_at(split_line(line)[0]) for line in lines):
             self._simply_ours.add(folders)
         return held
 
     def holds(self, name: str, cwd: str, origin: str, home: str) -> bool:
         """Whether a session that began in `home` is still in the workspace when it works in `cwd`."""
-        line, self._homes[name] = folder_line(cwd, origin), home
+        line = folder_line(cwd, origin)
         if self.holds_any(name, line):
             return True
         # Outside git, only the session says that a subfolder is part of the project.
         inside = self._owner(line) is None and is_within(cwd, home) and self._link(cwd) == self._link(home)
-        return inside and self._holds_line(name, folder_line(home, ""), home) and not self.excludes(line)
+        return inside and self._holds_line(name, folder_line(home, "")) and not self.excludes(line)
 
     def excludes(self, line: str) -> bool:
         return self._exclusion.covers(*split_line(line))
@@ -119,7 +115,7 @@ class Membership:
 
     def place(self, name: str, cwd: str, home: str) -> Place:
         """The folder's checkout; for one that was never seen, the folder in which the session began."""
-        key = self._claimed_top(name, cwd) or self._stepped_from(cwd, home), cwd, home
+        key = self._claimed_top(name, cwd), cwd, home
         if key not in self._places:
             self._places[key] = _place(key[0] or self._top(cwd, home if is_within(cwd, home) else cwd), cwd)
         return self._places[key]
@@ -137,29 +133,8 @@ class Membership:
     def _here(self, place: Place) -> str:
         return os.path.join(self.ctx.checkout.root, place.cwd)
 
-    def _above(self, cwd: str) -> dict[str, str]:
-        if cwd not in self._superprojects:
-            self._superprojects[cwd] = superprojects(self.around(cwd)[0]) if self.around(cwd) else {}
-        return self._superprojects[cwd]
-
-    def _stepped_from(self, cwd: str, home: str) -> str:
-        """If `cwd` is in a submodule of the workspace in which the session began: the top of that one's checkout."""
-        if not self._above(cwd) or self._link(cwd) or not (began_in := self._owner(folder_line(home, ""))):
-            return ""
-        tops = [top for top in self._above(cwd) if self._owner(folder_line(top, "")) == began_in]
-        return next((folder for folder in folders_up(cwd) if os.path.realpath(folder) in tops), "")
-
-    def _home(self, name: str) -> str:
-        """Empty for a transcript that is not in the index yet."""
-        if name not in self._homes:
-            folders = self.ctx.store.value("SELECT folders FROM transcripts WHERE name = ?", name) or ""
-            return split_line(folders.partition("\n")[0])[0]
-        return self._homes[name]
-
-    def _holds_line(self, name: str, line: str, first_cwd: str) -> bool:
+    def _holds_line(self, name: str, line: str) -> bool:
         cwd = split_line(line)[0]
-        if self._above(cwd) and (top := self._stepped_from(cwd, self._home(name) or first_cwd)):
-            return self._holds_line(name, folder_line(top, ""), first_cwd) and self._may_read(line, top)
         if any(root in self.around(cwd) for root in self._left_out.get(name, ())):
             return False
         if line not in self._owned:

@@ -18,6 +18,7 @@ from updater.workspace.git import git
 from updater.workspace.locating import former_roots, known_checkout
 from updater.workspace.remotes import Remotes
 from updater.workspace.settings import comparable
+from updater.workspace.submodules import emptied_in
 
 # Where a host's addresses for ssh and for https differ: GitHub's and GitLab's port 443, Azure DevOps, Bitbucket Server.
 _BY_PROTOCOL = re.compile(r"^(?:www|ssh|altssh)\.(?=[^/]*\.)|/(?:v3|_git|scm)(?=/)|\.git(?=/|$)")
@@ -130,12 +131,24 @@ class Exclusion:
                 main = main_checkout(os.path.realpath(os.path.join(top, common_dir)))
                 return _Repository(main, tuple(Remotes(top).names()))
             return _Repository(is_unreadable=True)
-        gone = known_checkout(self._store, top) if self._store and not os.path.exists(top) else None
+        outer = emptied_in(top)
+        gone = known_checkout(self._store, top) if self._store and (outer or not os.path.exists(top)) else None
         if not (gone and gone.common_dir):
-            return None
+            return _Repository(remotes=tuple(_submodule_remotes(outer, top))) if outer else None
         main = main_checkout(gone.common_dir)
         source = gone.source if os.path.isabs(gone.source) else f"ssh://{gone.source}"
         return _Repository(main, (main, *self._users_git.names_of(source)))
+
+
+def _submodule_remotes(outer: str, folder: str) -> Iterator[str]:
+    """Of one that is not checked out: as it is declared, and as in the repository that git keeps of it."""
+    listed = git(outer, "config", "-z", "--file", ".gitmodules", "--list")
+    declared = dict(each.partition("\n")[::2] for each in listed.split("\0"))
+    for key, path in declared.items():
+        if key.endswith(".path") and os.path.normpath(os.path.join(outer, path)) == folder:
+            name = key.removeprefix("submodule.").removesuffix(".path")
+            yield from Remotes(outer).names_of(declared.get(f"submodule.{name}.url", ""))
+            yield from Remotes(os.path.join(outer, git(outer, "rev-parse", "--git-path", f"modules/{name}"))).names()
 
 
 def _plain(remote: str) -> str:

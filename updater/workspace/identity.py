@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from updater.errors import LearnmdError
@@ -15,7 +16,7 @@ from updater.workspace.remotes import Remotes
 
 
 class Identity(NamedTuple):
-    name: str  # the one by which a new workspace goes
+    name: str  # the one that people would know it by
     names: list[str]  # its origin as written, and what that stands for; without an origin, its path
     git_dir: str = ""
     common_dir: str = ""
@@ -43,7 +44,8 @@ def origin_names(root: str, common_dir: str) -> list[str]:
 
 def enrol(store: Store, root: str, identity: Identity) -> int:
     """Its workspace, which takes over what this checkout learned under an earlier identity."""
-    source, names, _, common_dir = identity
+    names, common_dir = identity.names, identity.common_dir
+    source = _best_first(names)[0]
     workspace = _workspace_at(store, root, names[0], common_dir) or next(iter(known_as(store, names[1:])), None)
     alias = _unused_alias(store, source)
     for earlier in _earlier_workspaces(store, root, names[0], common_dir):
@@ -53,19 +55,38 @@ def enrol(store: Store, root: str, identity: Identity) -> int:
             store.run("INSERT INTO aliases VALUES (?, ?)", alias, workspace)
         elif earlier != workspace:
             _merge(store, earlier, workspace)
-    return join(store, workspace or workspace_named(store, alias, source), names)
+    workspace = workspace or workspace_named(store, alias, source)
+    _add_names(store, workspace, names)
+    if len(set(known_as(store, names))) > 1:  # not now, since a run under way has read its settings
+        note_naming(store, "")
+    return workspace
 
 
-def join(store: Store, workspace: int, names: list[str]) -> int:
+def join(store: Store, workspace: int, names: list[str]) -> None:
     """Make one workspace of this and all that go by one of its origin's names. No name is dropped, so none splits."""
-    if not names[1:]:
-        return workspace
     select = "SELECT coalesce(merged_into, id) FROM workspaces WHERE id = ?"
     kept, *others = dict.fromkeys([*known_as(store, _best_first(names)), int(store.value(select, workspace))])
     for other in others:
         _merge(store, other, kept)
-    store.run_many("INSERT OR IGNORE INTO aliases VALUES (?, ?)", [(alias_of(name), kept) for name in names])
-    return kept
+    _add_names(store, kept, names)
+
+
+def _add_names(store: Store, workspace: int, names: list[str]) -> None:
+    if names[1:]:
+        aliases = list(map(alias_of, names))
+        store.run_many("INSERT OR IGNORE INTO aliases VALUES (?, ?)", [(alias, workspace) for alias in aliases])
+        store.run_many("INSERT OR IGNORE INTO followed VALUES (?, ?)", list(pairwise(aliases)))
+
+
+def led_to(store: Store, name: str) -> str | None:
+    """The id of what an ssh alias or a rewrite first made of it."""
+    found: str | None = store.value("SELECT led_to FROM followed WHERE alias = ?", alias_of(name))
+    return found
+
+
+def note_naming(store: Store, stamp: str) -> None:
+    """Known workspaces are compared again once the stamp of the user's settings is another."""
+    store.run("UPDATE naming SET stamp = ?", stamp)
 
 
 def known_as(store: Store, names: list[str]) -> list[int]:

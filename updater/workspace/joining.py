@@ -1,38 +1,49 @@
-"""After an upgrade, or a change of the user's ssh or git settings, known workspaces may turn out to be one."""
+"""Which names of an origin may make two workspaces one. A wrong join is for good, so in doubt there is none."""
 
 from contextlib import suppress
-from functools import lru_cache
+from itertools import pairwise
 
 from updater.errors import LearnmdError
 from updater.store.database import Store
 from updater.workspace import identity
 from updater.workspace.checkout import is_top
-from updater.workspace.remotes import recorded_names
+from updater.workspace.config_file import load_settings
+from updater.workspace.origin import alias_of
 
-_CLONES = "SELECT root, source, common_dir FROM checkouts WHERE source NOT IN (root, common_dir)"
-
-
-@lru_cache(maxsize=1)
-def follow_names(store: Store, stamp: str) -> None:
-    """`stamp` is that of those settings. One try, so that a workspace cannot dissolve in the middle of a run."""
-    if store.value("SELECT stamp FROM naming") == stamp:
-        return
-    clones = {(source, common_dir): root for root, source, common_dir in store.rows(_CLONES)}
-    names = {root: _names(root, *clone) for clone, root in clones.items()}
-
-    def join() -> None:
-        with store.transaction():
-            for root, own in names.items():
-                if workspace := store.value("SELECT workspace FROM checkouts WHERE root = ?", root):
-                    identity.join(store, workspace, own)
-            store.run("UPDATE naming SET stamp = ?", stamp)  # a trigger moves the checkouts
-
-    store.if_idle(join)
+_CLONES = "SELECT * FROM checkouts WHERE source NOT IN (root, common_dir)"
 
 
-def _names(root: str, source: str, common_dir: str) -> list[str]:
-    """The clone may be gone, or have another origin by now."""
-    with suppress(LearnmdError):
-        if is_top(root) and (names := identity.origin_names(root, common_dir))[:1] == [source]:
-            return names
-    return recorded_names(source)
+def present_clones(store: Store) -> dict[str, list[str]]:
+    """By root, the names of each origin that has several. What an alias meant to a deleted clone is not known."""
+    roots = {(row["source"], row["common_dir"]): row["root"] for row in store.rows(_CLONES) if is_top(row["root"])}
+    found = {}
+    for (source, common_dir), root in roots.items():
+        with suppress(LearnmdError):
+            if (names := identity.origin_names(root, common_dir))[1:] and names[0] == source:
+                found[root] = names
+    return found
+
+
+def safe_names(store: Store, root: str, names: list[str]) -> list[str]:
+    """None past an alias that once led elsewhere, and only the first if `exclude` covers any clone that they reach."""
+    moved = (
+        at for at, (name, to) in enumerate(pairwise(names)) if identity.led_to(store, name) not in (None, alias_of(to))
+    )
+    names = names[: next(moved, len(names)) + 1]
+    if names[1:] and (entries := load_settings().exclude):
+        from updater.workspace.exclusion import Exclusion
+
+        select = "SELECT root FROM checkouts WHERE workspace = ?"
+        roots = {
+            root,
+            *(each for workspace in identity.known_as(store, names) for each in store.column(select, workspace)),
+        }
+        if any(map(Exclusion(entries, store).covers, roots)):
+            return names[:1]
+    return names
+
+
+def joined_origins(store: Store, workspace: int) -> list[str]:
+    """Those of its clones, if they differ and one of them was followed to another name."""
+    origins = sorted({row["source"] for row in store.rows(f"{_CLONES} AND workspace = ?", workspace)})
+    return origins if origins[1:] and any(identity.led_to(store, each) for each in origins) else []

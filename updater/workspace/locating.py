@@ -6,6 +6,7 @@ from updater.errors import LearnmdError
 from updater.store.database import Store
 from updater.store.home import is_utf8
 from updater.workspace.checkout import Checkout, identity_stamp, is_top, main_checkout, root_of
+from updater.workspace.submodules import emptied_in
 
 _CHECKOUT = """SELECT c.*, w.alias FROM checkouts c JOIN workspaces w ON w.id = c.workspace WHERE {}"""
 # In the order in which a checkout is looked for among them.
@@ -18,13 +19,9 @@ _UNSEEN = "unseen"
 
 def locate(store: Store, folder: str) -> Checkout:
     """The checkout that holds an existing folder, enrolled on first sight."""
-    from updater.workspace.joining import follow_names
-    from updater.workspace.remotes import naming_stamp
-
     root = root_of(os.path.realpath(folder))
     if not is_utf8(root):
         raise LearnmdError(f"The name {root!a} is not UTF-8; rename the folder, or use a UTF-8 locale.")
-    follow_names(store, naming_stamp())
     checkout = known_checkout(store, root)
     if checkout is None or not checkout.is_current() or not checkout.mark or checkout.was_made_again():
         _enrol(store, root)
@@ -36,9 +33,10 @@ def locate(store: Store, folder: str) -> Checkout:
 def _enrol(store: Store, root: str) -> None:
     from contextlib import suppress
 
-    from updater.workspace import identity, marks, moves, occupants
+    from updater.workspace import identity, joining, marks, moves, occupants
 
     found = identity.identify(root) if is_top(root) else identity.Identity(root, [root])
+    found = found._replace(names=joining.safe_names(store, root, found.names))
     source, git_dir, common_dir = found.names[0], found.git_dir, found.common_dir
     if git_dir != common_dir and (main := main_checkout(common_dir)) not in (common_dir, root):
         with suppress(LearnmdError):  # the main working tree shows whether the repository has moved
@@ -129,7 +127,7 @@ def workspace_of(store: Store, cwd: str, origin: str = "") -> int | None:
     if not os.path.isabs(cwd):
         return None
     cwd = folder = os.path.realpath(cwd)
-    while not os.path.isdir(folder):
+    while not os.path.isdir(folder) or emptied_in(folder):
         if (gone := known_checkout(store, folder)) and (gone.common_dir or folder == cwd):
             return gone.workspace
         if folder == (folder := os.path.dirname(folder)):

@@ -1,22 +1,22 @@
 """The real names of a repository's remotes: what they are called once `insteadOf` and ssh aliases are followed."""
 
+import glob
 import os
+import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from updater.errors import LearnmdError
-from updater.store.home import stamp
+from updater.store.home import read, stamp
 from updater.workspace import jujutsu
 from updater.workspace.git import git
 from updater.workspace.origin import canonical_origin
-from updater.workspace.ssh_config import real_hosts, server_of, ssh_config_path
+from updater.workspace.ssh_config import is_main_door, real_hosts, server_of, ssh_config_path
 
 _KEYS = r"^(remote\..*\.(push)?url|url\..*\.(push)?insteadof)$"
-# Where these hosts take ssh on port 443.
-_OTHER_DOORS = {
-    "ssh.github.com": "github.com",
-    "altssh.gitlab.com": "gitlab.com",
-    "altssh.bitbucket.org": "bitbucket.org",
-}
+_USER_AND_PORT = re.compile(r"(?:[^/:]+://)?(?:([^/]*)@)?(?:\[[^\]]+\]|[^/:]*)(?::(\d+)(?=/))?")
+# As ssh and git spell it.
+_INCLUDE = re.compile(r"^[ \t]*(?:include|path)[ \t=]+(.*)", re.I | re.M)
 
 
 def naming_files() -> list[str]:
@@ -25,7 +25,13 @@ def naming_files() -> list[str]:
 
 
 def naming_stamp() -> str:
-    return repr({path: stamp(path) for path in naming_files()})
+    return repr({path: stamp(path) for file in naming_files() for path in (file, *_included(file))})
+
+
+def _included(path: str) -> Iterator[str]:
+    for value in _INCLUDE.findall(os.fsdecode(read(path)).replace("\0", "")) if os.path.isfile(path) else ():
+        for word in value, *value.split():
+            yield from sorted(glob.glob(os.path.join(os.path.dirname(path), os.path.expanduser(word.strip('"\r ')))))
 
 
 def recorded_names(origin: str) -> list[str]:
@@ -66,11 +72,14 @@ class Remotes:
         start = max(filter(url.startswith, self._for_fetching), key=len, default=None)
         urls = [url] if start is None else [url, self._for_fetching[start] + url.removeprefix(start)]
         names = [canonical_origin(each.encode(errors="replace").decode(), base) for each in urls]
-        scheme, has_scheme, _ = urls[-1].partition("://")
-        if not os.path.isabs(names[-1]) and (not has_scheme or "ssh" in scheme.lower()):
-            alias, _, path = names[-1].partition("/")
-            host = server_of(alias).encode(errors="replace").decode()
-            names += f"{host}/{path}", f"{_OTHER_DOORS.get(host, host)}/{path}"
+        if not os.path.isabs(names[-1]):
+            scheme, has_scheme, _ = urls[-1].partition("://")
+            host, _, path = names[-1].partition("/")
+            user, port = next(_USER_AND_PORT.finditer(urls[-1])).groups("")
+            if not is_main_door(host, [user], [port]):
+                return names[:1]
+            if not has_scheme or "ssh" in scheme.lower():
+                names.append(f"{server_of(host, user, port).encode(errors='replace').decode()}/{path}")
         return list(dict.fromkeys(names))
 
     def names_of(self, url: str) -> list[str]:

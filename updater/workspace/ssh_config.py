@@ -12,6 +12,12 @@ _LINE = re.compile(r"^[ \t]*(\w+)[ \t=]+(.*)", re.M)
 _WORD = re.compile(r'"([^"]*)"|#.*|(\S+)')
 _LOOPBACK = re.compile(r"(?:.*\.)?localhost|127[\d.]+|0\.0\.0\.0|::1")
 _DOMAIN = re.compile(r"[^:]+\.[a-z][^.:]*")
+# Where these hosts take ssh on port 443.
+_OTHER_DOORS = {
+    "ssh.github.com": "github.com",
+    "altssh.gitlab.com": "gitlab.com",
+    "altssh.bitbucket.org": "bitbucket.org",
+}
 _MAX_DEPTH = 5  # of files that include each other
 
 
@@ -21,21 +27,36 @@ def ssh_config_path() -> str:
 
 def real_hosts(alias: str) -> list[str]:
     """Empty if it is no alias. There are several where a `Match` depends on more than the name."""
-    hosts = []
-    for host, is_certain in _values(alias, "hostname"):
-        hosts.append(host)
-        if is_certain:  # ssh takes the first
-            break
-    return hosts
+    return _possible(alias, "hostname")
 
 
-def server_of(alias: str) -> str:
-    """The host that it surely stands for, else the alias. An address behind a tunnel or a jump host may be anyone's."""
+def server_of(alias: str, user: str = "", port: str = "") -> str:
+    """The host that it surely stands for, else the alias. An address behind a tunnel or a jump host may be anyone's.
+
+    `user` and `port` are those of the URL, which go before the settings.
+    """
     host = next((host for host, is_certain in _values(alias, "hostname") if is_certain), alias)
     is_relayed = any(next(_values(alias, keyword), ("none",))[0] != "none" for keyword in ("proxyjump", "proxycommand"))
     if _LOOPBACK.fullmatch(host) or (is_relayed and not _DOMAIN.fullmatch(host)):
         return alias
-    return f"[{host}]" if ":" in host and host != alias else host
+    users, ports = [user] if user else _possible(alias, "user"), [port] if port else _possible(alias, "port")
+    if not is_main_door(host, users, ports):
+        return alias
+    return f"[{host}]" if ":" in host and host != alias else _OTHER_DOORS.get(host, host)
+
+
+def is_main_door(host: str, users: list[str], ports: list[str]) -> bool:
+    """Under another account or port, the same path on a host may be another repository."""
+    return set(users) <= {"", "git"} and set(ports) <= {"", "22", "443" if host in _OTHER_DOORS else ""}
+
+
+def _possible(alias: str, keyword: str) -> list[str]:
+    values = []
+    for value, is_certain in _values(alias, keyword):
+        values.append(value)
+        if is_certain:  # ssh takes the first
+            break
+    return values
 
 
 def _values(alias: str, keyword: str) -> Iterator[tuple[str, bool]]:

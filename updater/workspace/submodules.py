@@ -17,6 +17,12 @@ def superprojects(folder: str) -> dict[str, str]:
     return found
 
 
+def emptied_in(folder: str) -> str:
+    """If this real folder is a submodule that is not checked out, as after `deinit`: the root of its superproject."""
+    outer = root_of(folder)
+    return outer if folder in _declared(outer) else ""
+
+
 def _declared(root: str) -> list[str]:
     path, folders = os.path.join(root, ".gitmodules"), []
     for line in os.fsdecode(read(path)).split("\n") if is_top(root) and os.path.isfile(path) else ():

@@ -35,9 +35,8 @@ def handle(agent: str, event: Event, max_characters: int) -> Reply:
     event.cwd = os.path.realpath(event.cwd)
     if event.command:
         from updater.app.learn.chat_commands import run_command
-        from updater.app.learn.superproject import for_command
 
-        return run_command(agent, for_command(agent, event))
+        return run_command(agent, event)
     with SessionState(agent, event.session) as state:
         if event.kind != "subagent":
             handlers = _handlers(agent, event, state, max_characters)
@@ -57,7 +56,8 @@ def _handlers(agent: str, event: Event, state: SessionState, room: int) -> list[
         from updater.app.learn.superproject import in_superproject
 
         if outer := in_superproject(event, state):
-            return [here] if snapshot.excludes(event.cwd) else [*_handlers(agent, outer, state, room), here]
+            stays = event.kind in ("stop", "end") or snapshot.excludes(event.cwd)  # its turns are the submodule's
+            return [here] if stays else [*_handlers(agent, outer, state, room), here]
     state.root = root
     return [here]
 
@@ -74,7 +74,7 @@ class _Handler:
         reply, lines = Reply(), []
         if not self.snapshot.excludes(event.cwd):
             reply = {"start": self._start, "prompt": self._prompt, "stop": self._stop, "end": self._end}[event.kind]()
-            if submodule and event.kind in ("start", "prompt") and not self.state.owed:
+            if submodule and not self.state.owed:
                 submodule.room -= len(reply.context) + 1
                 reply.context = f"{reply.context}\n{submodule._deliver(self.state.loaded or '').context}".strip()
             lines = notices.take(self.checkout.alias) if event.attended and event.kind != "end" else []

@@ -2,7 +2,5 @@
 CREATE TABLE naming (stamp TEXT NOT NULL);
 INSERT INTO naming VALUES ('');
 
--- No command may start out in a workspace that is about to dissolve.
-CREATE TRIGGER names_followed AFTER UPDATE ON naming BEGIN
-    UPDATE checkouts SET workspace = (SELECT coalesce(merged_into, id) FROM workspaces WHERE id = workspace);
-END;
+-- What an ssh alias or a rewrite first made of a name. One that is pointed elsewhere later is not followed.
+CREATE TABLE followed (alias TEXT PRIMARY KEY REFERENCES aliases ON DELETE CASCADE, led_to TEXT NOT NULL);
