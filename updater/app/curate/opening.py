@@ -79,7 +79,7 @@ def _tell_of_join(ctx: Context, tell: Callable[[str], None]) -> None:
     if (origins := " and ".join(joining.joined_origins(ctx.store, ctx.workspace))) and ctx.state(_TOLD) != origins:
         news = (
             f"By your ssh and git settings, {origins} are one repository, so they share their cards and the stricter "
-            'of their settings. If they are not, see "After a wrong join" in docs/agents-md.md.'
+            'of their settings. If they are not, see "After a wrong join" in the docs.'
         )
         notices.post_once(ctx, _TOLD, news, origins)
         tell(news)
