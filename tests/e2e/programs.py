@@ -85,8 +85,6 @@ name = "mock"
 base_url = "{self.model.url}/v1"
 experimental_bearer_token = "{self.login}"
 wire_api = "responses"
-request_max_retries = 0
-stream_max_retries = 0
 """,
         )
 

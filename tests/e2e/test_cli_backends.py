@@ -113,11 +113,20 @@ def test_offline_uses_none_of_the_cap_and_fails_no_turn(program, model, ctx):
 def test_codex_that_is_still_reconnecting_has_not_timed_out(model, ctx, monkeypatch):
     monkeypatch.setenv("LEARNMD_MODEL_TIMEOUT", "8")
     with nobody_listening() as model.url:
-        config = Codex(model).home / "config.toml"
-        config.write_text(config.read_text().replace("stream_max_retries = 0", "stream_max_retries = 100"))
+        codex = Codex(model)  # only its built-in provider tries again
+        codex.write("config.toml", f'openai_base_url = "{model.url}/v1"\nanalytics.enabled = false')
+        codex.write("auth.json", {"OPENAI_API_KEY": codex.login})
         enqueue(ctx, RULE, agent="codex")
         assert "cannot reach" in run_mining(ctx, "codex-cli").error
     assert (spend(ctx)["calls"], ctx.store.column("SELECT attempts FROM excerpts")) == (0, [0])
+
+
+@pytest.mark.parametrize("reply", [Say("x", filtered=True), Say("x", cut_off=True)], ids=["filtered", "cut"])
+def test_codex_makes_one_request_for_each_call(model, ctx, reply):
+    Codex(model)
+    model.default = reply
+    enqueue(ctx, RULE, agent="codex")
+    assert run_mining(ctx, "codex-cli").calls == len(model.requests) > 0
 
 
 def test_claude_is_understood_with_verbose_on(model, ctx, home):

@@ -24,10 +24,14 @@ def program(request, model):
 
 test_a_silent_model = test_cli_backends.test_a_silent_model_times_out
 test_a_turn_that_is_turned_down = test_cli_backends.test_the_one_turn_that_is_turned_down_is_set_aside
-test_offline = test_cli_backends.test_offline_uses_none_of_the_cap_and_fails_no_turn
 test_a_proxy = test_cli_backends.test_a_server_on_this_machine_is_reached_without_the_proxy
 test_a_killed_run = test_cli_backends.test_the_program_and_its_files_do_not_outlive_a_killed_run
 test_a_provider_that_is_gone = test_cli_backends.test_a_session_on_a_provider_that_is_gone_is_mined_locally
+
+
+@pytest.mark.parametrize("program", ["gemini", "opencode-2"], indirect=True)  # 1.x tries again for over a minute
+def test_offline(program, model, ctx):
+    test_cli_backends.test_offline_uses_none_of_the_cap_and_fails_no_turn(program, model, ctx)
 
 
 def test_a_session_is_mined_by_the_program_that_held_it(program, model, repo):

@@ -197,6 +197,12 @@ def record_failure(store: Store, workspace: int, ids: Sequence[str], reason: str
     return store.run(set_aside, 1 if final else MAX_ATTEMPTS, *these) > 0
 
 
+def restore_batches(store: Store, workspace: int, agents: Iterable[str]) -> None:
+    """Undo the halving of these agents' turns."""
+    update = "UPDATE excerpts SET batch_limit = NULL WHERE workspace = ? AND state = 'waiting' AND agent = ?"
+    store.run_many(update, ((workspace, agent) for agent in agents))
+
+
 def retry_failed(store: Store, workspace: int) -> int:
     retry = """UPDATE excerpts SET state = 'waiting', attempts = 0, batch_limit = NULL, leased_until = 0
                WHERE workspace = ? AND state = 'failed'"""

@@ -69,19 +69,18 @@ def test_a_refused_call_stops_the_run_and_uses_none_of_the_cap(backend, model, c
     assert ctx.store.column("SELECT failures FROM backoffs") == [1]
 
 
-@pytest.mark.parametrize(
-    ("reply", "reason"),
-    [
-        (Say('{"lessons": []}', cut_off=True), "cut off"),
-        (Say(""), "empty"),
-        (Fail(200, body=b"<html>Sign in to the wifi</html>"), "not a model's"),
-        (Fail(200, body=b"{}"), "not a model's"),
-    ],
-)
+@pytest.mark.parametrize(("reply", "reason"), [(Say('{"lessons": []}', cut_off=True), "cut off"), (Say(""), "empty")])
 def test_an_unusable_reply_is_kept_with_its_reason(backend, model, ctx, reply, reason):
     model.default = reply
     assert "--failed" in run_mining(ctx).error
     assert reason in failed(ctx)[0]["reason"]
+
+
+@pytest.mark.parametrize("body", [b"<html>Sign in to the wifi</html>", b"{}"])
+def test_a_server_that_is_no_api_stops_the_backend(backend, model, ctx, body):
+    model.default = Fail(200, body=body)
+    assert all("check base_url" in run_mining(ctx).error for _ in range(4))
+    assert (backlog(ctx), spend(ctx)["calls"], len(spend(ctx)["backoffs"])) == ((1, 0), 0, 1)
 
 
 def test_a_silent_server_times_out_and_the_call_still_counts(backend, model, ctx, monkeypatch):

@@ -53,6 +53,8 @@ _OVERRIDES: dict[str, Any] = {
     "tools.experimental_request_user_input.enabled": False,
     **{f"features.{feature}": False for feature in _FEATURES.split()},
 }
+# Codex would send a filtered or cut-off request five times more. Its built-in providers refuse these settings.
+_NO_RETRIES = {"request_max_retries": 0, "stream_max_retries": 0}
 
 
 def place(provider: str) -> str:
@@ -74,6 +76,8 @@ def connect(choice: Choice) -> Backend | None:
     stray = set() if choice.in_session and not login else set(_KEYS) - {server.get("env_key")}
     environment = {name: value for name, value in os.environ.items() if name not in stray}
     _move_secrets(server, environment)
+    if server and not provider.startswith("amazon-bedrock"):  # the one built-in kind that may have a table
+        server |= _NO_RETRIES
 
     overrides = _OVERRIDES | {name: config[name] for name in _KEPT if name in config} | {"model_provider": provider}
     if (secrets := settings_files.value(config, "features", "secret_auth_storage")) is not None:

@@ -39,7 +39,7 @@ class MineReport:
     cost: float = 0.0
     notes: list[str] = field(default_factory=list)
     error: str = ""  # if set, the run failed, whatever else it did
-    unfinished: bool = False  # a turn was set aside, or left for the caps
+    unfinished: bool = False  # a turn was set aside, or left for the caps or for another profile
     login_withheld: bool = False  # by the session that started the run
 
 
@@ -53,7 +53,8 @@ def mine(ctx: Context, actor: Actor, options: MineOptions, announce: Callable[[s
     from updater.app.learn.routes import foreign_to
     from updater.mining.model.batches import waiting_sources
 
-    foreign, sources = foreign_to(ctx, name), waiting_sources(ctx, options.agent if options.automatic else "")
+    foreign = foreign_to(ctx, name, by_hook=options.automatic or bool(options.agent))
+    sources = waiting_sources(ctx, options.agent if options.automatic else "")
     notes = _without_login(ctx, actor, foreign.intersection(sources))
     if name == "agent":
         report = mine_locally(ctx, actor, "draft")
@@ -61,6 +62,7 @@ def mine(ctx: Context, actor: Actor, options: MineOptions, announce: Callable[[s
         ours = [source for source in sources if source not in foreign]
         report = _mine_with_models(ctx, actor, name, ours, foreign, options, announce)
     report.notes += notes
+    report.unfinished |= not foreign.isdisjoint(waiting_sources(ctx))
     return report
 
 

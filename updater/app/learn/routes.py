@@ -23,9 +23,9 @@ class Route:
     sources: frozenset[Source]
 
 
-def foreign_to(ctx: Context, name: str) -> frozenset[Source]:
-    """What this backend would send through another of the agent's logins than the one that recorded it."""
-    if name in ("auto", "agent"):
+def foreign_to(ctx: Context, name: str, by_hook: bool) -> frozenset[Source]:
+    """The other profiles' sources that this run may not send. A hook's backend may be named in its profile alone."""
+    if by_hook or name in ("auto", "agent"):
         return profiles.foreign(ctx)
     agent = next((agent for agent, own in agents.backends().items() if own.name == name), "")
     return profiles.foreign(ctx, agent) if agent else frozenset()

@@ -11,11 +11,10 @@ from updater.errors import LearnmdError
 # Room for some forty lessons and the model's thinking.
 MAX_OUTPUT_TOKENS = 12_000
 CUT_OFF = "the reply was cut off"
-NOT_AN_API = "the server's reply was not a model's message"
 REFUSED = "the model refused, or a content filter stopped it"
 TOO_LONG = "it was too long for the model"
 _UNCLEAR = (None, 400, 403, 422)
-# These only spare the call in which the miner finds out whether the turns are to blame.
+# These blame no turn by themselves: the backend must also serve a request without it.
 _TOO_LONG = re.compile(r"context.(length|window|size)|(prompt|input|request).(is )?too.(long|large)", re.I)
 _REFUSED = re.compile(r"content.?(filter|policy|management)|moderation", re.I)
 
@@ -85,15 +84,20 @@ class TimedOut(BackendError):
         self.printed = printed
 
 
+class RejectsAll(BackendError):
+    """A request was rejected, and not served without its turns either."""
+
+
 class BadReply(LearnmdError):
     """The model answered, but not usably. Another try may work."""
 
 
 class Rejected(BadReply):
-    """A refusal, a content filter or a full context: the same text would meet it again."""
+    """A refusal, a content filter or a full context."""
 
-    def __init__(self, reason: str, unread: bool = False) -> None:
+    def __init__(self, reason: str, unread: bool = False, final: bool = True) -> None:
         super().__init__(reason)
+        self.final = final  # the same text would meet it again
         self.unread = unread  # turned down before the model ran, so there is nothing to pay
 
 
@@ -102,7 +106,7 @@ def failure(name: str, status: int | None, said: str, login: str) -> BackendErro
     detail = " ".join(said.split())[:300].rstrip(".") or "no reason given"
     if status in (402, 429):
         return NotServed(f"{name} is at its usage limit ({detail}); try again later.")
-    if status == 413 or (status != 401 and _TOO_LONG.search(said)):
+    if status == 413 or (status in _UNCLEAR and _TOO_LONG.search(said)):
         return Rejected(f"{TOO_LONG}: {detail}", unread=bool(status))
     if status in _UNCLEAR and _REFUSED.search(said):
         return Rejected(f"{REFUSED}: {detail}")
@@ -114,7 +118,15 @@ def failure(name: str, status: int | None, said: str, login: str) -> BackendErro
         kind = BackendError if status in (None, 408, 504, 524) else NotServed
         fix = "try again later" if status and status >= 500 else "check the model and backend settings"
         error = kind(f"{name} failed ({detail}); {fix}.")
-    error.unclear_cause = detail if status in _UNCLEAR else ""
+    # A local server answers 500 to a prompt that is too long, and also when other requests have filled its context.
+    error.unclear_cause = detail if status in _UNCLEAR or (status == 500 and _TOO_LONG.search(said)) else ""
+    return error
+
+
+def not_an_api(name: str) -> BackendError:
+    cause = "the server's reply was not a model's message"
+    error = NotServed(f"{name} failed ({cause}); check base_url, any proxy, and whether the network wants a sign-in.")
+    error.unclear_cause = cause  # a content filter may have taken the message out
     return error
 
 

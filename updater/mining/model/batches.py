@@ -33,6 +33,7 @@ class Slice(NamedTuple):
     ids: list[str]
     characters: int
     newest: float
+    is_halving: bool  # several turns, out of a larger batch that failed
 
 
 def waiting_sources(ctx: Context, agent: str = "") -> list[Source]:
@@ -70,7 +71,7 @@ def slices(ctx: Context, sources: Collection[Source], since: float = float("-inf
         own_limit = row["batch_limit"] or math.inf
         is_full = characters + row["size"] + (turns + 1) * _TURN_OVERHEAD > BATCH_CHARACTERS
         if ids and (is_full or turns >= min(limit, own_limit)):
-            yield Slice(ids, characters, newest)
+            yield Slice(ids, characters, newest, turns > 1 and limit < math.inf)
             ids, characters, turns, limit = [], 0, 0, math.inf
         newest = newest if ids else row["at"]
         copies = ctx.store.rows(copied, ctx.workspace, row["digest"], now) if row["digest"] else [row]
@@ -79,4 +80,4 @@ def slices(ctx: Context, sources: Collection[Source], since: float = float("-inf
             taken.add(row["digest"])
         characters, turns, limit = characters + row["size"], turns + 1, min(limit, own_limit)
     if ids:
-        yield Slice(ids, characters, newest)
+        yield Slice(ids, characters, newest, turns > 1 and limit < math.inf)

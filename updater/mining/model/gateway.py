@@ -44,6 +44,7 @@ class Gateway:
         self.backend, self.audience, self.budget = backend, audience, budget
         self.price = price_of(backend, budget.settings)
         self.label = f"{backend.name} ({backend.model})"
+        self.has_served = False  # a model has taken a request in this run, whatever it made of it
 
     def ask(self, request: Request) -> str:
         """The model's answer. Raises CapReached before the call, or BackendError or BadReply after it."""
@@ -63,13 +64,16 @@ class Gateway:
             if not (request.control or isinstance(error, NoRoute)):
                 ledger.back_off(store, self.label, str(error))
             raise
-        ledger.end_backoff(store, self.label)
         if self.backend.metered and reply.cost is not None and reply.cost >= 0:
             self.budget.settle(call, reply.cost)
         elif reply.input_tokens > 0 and reply.output_tokens >= 0:  # otherwise the call stays booked at the most
             self.budget.settle(call, self.price.of(reply.input_tokens, reply.output_tokens))
+        if reply.problem in (REFUSED, TOO_LONG):
+            raise Rejected(reply.problem)
+        self.has_served = True
+        ledger.end_backoff(store, self.label)
         if reply.problem:
-            raise (Rejected if reply.problem in (REFUSED, TOO_LONG) else BadReply)(redact(reply.problem))
+            raise BadReply(redact(reply.problem))
         return reply.text
 
     def _complete(self, prompt: Prompt) -> Reply:

@@ -6,14 +6,13 @@ from dataclasses import dataclass, field, replace
 
 from updater.agents_md.guides import Guides
 from updater.cards.operations import Actor
-from updater.mining.model import answer, batches, judgement
+from updater.mining.model import answer, batches, blame, judgement
 from updater.mining.model.audience import Source
-from updater.mining.model.backend import BackendError, BadReply, LoginWithheld, NoRoute, NotServed, Rejected, TimedOut
+from updater.mining.model.backend import BackendError, BadReply, LoginWithheld, NoRoute, Rejected, RejectsAll, TimedOut
 from updater.mining.model.batches import Slice
-from updater.mining.model.gateway import Gateway, Request
+from updater.mining.model.gateway import Gateway
 from updater.mining.model.ledger import CapReached
 from updater.mining.model.request import prepare
-from updater.safety.redaction import redact
 from updater.transcripts import queue
 from updater.units import DAY, counted
 from updater.workspace.context import Context
@@ -61,10 +60,11 @@ def mine(
             break
         gateway, (chosen, history) = max(ready.items(), key=lambda item: item[1][0].newest)
         try:
-            outcome.notes += _mine_batch(ctx, actor, gateway, guides, chosen.ids, history)
+            outcome.notes += _mine_batch(ctx, actor, gateway, guides, chosen, history)
         except BadReply as problem:
             last_bad, rejected = f"{gateway.label} gave no usable answer ({problem})", isinstance(problem, Rejected)
-            if last_try := queue.record_failure(ctx.store, ctx.workspace, chosen.ids, str(problem), final=rejected):
+            final = isinstance(problem, Rejected) and problem.final
+            if last_try := queue.record_failure(ctx.store, ctx.workspace, chosen.ids, str(problem), final):
                 given_up.append(last_bad)
             unanswered.update(chosen.ids)
             bad_in_a_row += last_try or not rejected  # closing in on one turn is progress
@@ -76,6 +76,11 @@ def mine(
             if isinstance(error, TimedOut) and queue.record_failure(ctx.store, ctx.workspace, chosen.ids, str(error)):
                 given_up.append(f"{gateway.label} did not answer in time")
             sources = gateways.pop(gateway)
+            if isinstance(error, RejectsAll):
+                # A turn on its own still uses up a try, so that it is not paid for without end.
+                if queue.record_failure(ctx.store, ctx.workspace, chosen.ids, str(error)):
+                    given_up.append(f"{gateway.label} turned it down at every try")
+                queue.restore_batches(ctx.store, ctx.workspace, {source.agent for source in sources})
             if isinstance(error, NoRoute) and not gateway.audience.named:
                 outcome.unreachable.update(sources)
                 continue
@@ -99,34 +104,12 @@ def mine(
 
 
 def _mine_batch(
-    ctx: Context, actor: Actor, gateway: Gateway, guides: Guides, ids: list[str], history: bool
+    ctx: Context, actor: Actor, gateway: Gateway, guides: Guides, chosen: Slice, history: bool
 ) -> list[str]:
-    excerpts = queue.still_waiting(ctx.store, ctx.workspace, ids)
+    excerpts = queue.still_waiting(ctx.store, ctx.workspace, chosen.ids)
     batch, request = prepare(ctx, excerpts, guides, gateway.audience, history)
-    reply = answer.parse(_ask(gateway, request))
+    reply = answer.parse(blame.ask(gateway, request, chosen.is_halving))
     return answer.apply(ctx, replace(actor, name=gateway.backend.name), batch, reply, guides)
-
-
-def _ask(gateway: Gateway, request: Request) -> str:
-    """Servers word a refusal in any way. If the same request is served without its turns, they were the cause."""
-    try:
-        return gateway.ask(request)
-    except BackendError as error:
-        control = replace(request, data=request.data | {"turns": []}, control=True)
-        if not (error.unclear_cause and _is_served(gateway, control)):
-            raise
-        # Without a status it may have been a broken connection, so the turn keeps its three tries.
-        raise (Rejected if isinstance(error, NotServed) else BadReply)(redact(error.unclear_cause)) from None
-
-
-def _is_served(gateway: Gateway, request: Request) -> bool:
-    try:
-        gateway.ask(request)
-    except (BackendError, Rejected, CapReached):
-        return False
-    except BadReply:
-        pass
-    return True
 
 
 def _judge(ctx: Context, actor: Actor, gateway: Gateway, guides: Guides) -> list[str]:

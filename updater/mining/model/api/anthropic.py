@@ -8,7 +8,6 @@ from updater.mining.model.api.sdk import connected, raise_reported_error
 from updater.mining.model.backend import (
     CUT_OFF,
     MAX_OUTPUT_TOKENS,
-    NOT_AN_API,
     REFUSED,
     TOO_LONG,
     Backend,
@@ -16,6 +15,7 @@ from updater.mining.model.backend import (
     NotServed,
     Prompt,
     Reply,
+    not_an_api,
 )
 
 NAME = "anthropic"
@@ -49,4 +49,4 @@ def _complete(choice: Choice, model: str, prompt: Prompt) -> Reply:
             problem = _STOPS.get(message.stop_reason, f"the model stopped: {message.stop_reason}")
             return Reply(text, message.usage.input_tokens or 0, message.usage.output_tokens or 0, problem=problem)
         except (ValueError, TypeError, AttributeError):  # the SDK passes on whatever a server sends
-            return Reply("", problem=NOT_AN_API)
+            raise not_an_api(NAME) from None

@@ -7,7 +7,6 @@ from functools import partial
 from updater.mining.model.backend import (
     CUT_OFF,
     MAX_OUTPUT_TOKENS,
-    NOT_AN_API,
     Backend,
     Choice,
     NotServed,
@@ -15,6 +14,7 @@ from updater.mining.model.backend import (
     Reply,
     TimedOut,
     failure,
+    not_an_api,
     unreachable,
 )
 
@@ -61,4 +61,4 @@ def _complete(choice: Choice, model: str, prompt: Prompt) -> Reply:
             str(answer["message"]["content"]), problem=CUT_OFF if answer.get("done_reason") == "length" else ""
         )
     except (ValueError, TypeError, KeyError):
-        return Reply("", problem=NOT_AN_API)
+        raise not_an_api(NAME) from None

@@ -10,13 +10,13 @@ from updater.mining.model.api.keys import api_key, how_to_log_in
 from updater.mining.model.api.sdk import connected, raise_reported_error
 from updater.mining.model.backend import (
     CUT_OFF,
-    NOT_AN_API,
     REFUSED,
     Backend,
     Choice,
     NotServed,
     Prompt,
     Reply,
+    not_an_api,
     paid_for,
 )
 
@@ -51,7 +51,7 @@ def _complete(choice: Choice, model: str, base_url: str, dialect: Dialect, promp
                 if not dialect.adapt(error.response.text):
                     raise
             except (ValueError, TypeError, AttributeError, IndexError):  # the SDK passes on whatever a server sends
-                return Reply("", problem=NOT_AN_API)
+                raise not_an_api(NAME) from None
 
 
 def _reply(completion: Any) -> Reply:
