@@ -121,10 +121,9 @@ def test_codex_that_is_still_reconnecting_has_not_timed_out(model, ctx, monkeypa
     assert (spend(ctx)["calls"], ctx.store.column("SELECT attempts FROM excerpts")) == (0, [0])
 
 
-@pytest.mark.parametrize("reply", [Say("x", filtered=True), Say("x", cut_off=True)], ids=["filtered", "cut"])
-def test_codex_makes_one_request_for_each_call(model, ctx, reply):
+def test_codex_makes_one_request_for_each_call(model, ctx):
     Codex(model)
-    model.default = reply
+    model.default = Say("x", filtered=True)
     enqueue(ctx, RULE, agent="codex")
     assert run_mining(ctx, "codex-cli").calls == len(model.requests) > 0
 

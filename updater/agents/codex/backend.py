@@ -53,7 +53,7 @@ _OVERRIDES: dict[str, Any] = {
     "tools.experimental_request_user_input.enabled": False,
     **{f"features.{feature}": False for feature in _FEATURES.split()},
 }
-# Codex would send a filtered or cut-off request five times more. Its built-in providers refuse these settings.
+# Codex would send a request five times more after a filtered reply. Its built-in providers refuse these settings.
 _NO_RETRIES = {"request_max_retries": 0, "stream_max_retries": 0}
 
 
