@@ -57,7 +57,7 @@ def test_a_rule_goes_to_the_nearest_guide_that_exists(repo, legacy):
     assert not (repo.root / "tools").exists() and not (repo.root / "apps/web/AGENTS.md").exists()
 
 
-@pytest.mark.parametrize("kind", ["ignored", "another repository's", "a link to the top", "not UTF-8", "excluded"])
+@pytest.mark.parametrize("kind", ["ignored", "another repository's", "a link", "not UTF-8", "excluded"])
 def test_a_guide_that_is_not_the_packages_is_left_alone(repo, kind):
     repo.write("AGENTS.md", "# Shop\n")
     guide = repo.write("lib/AGENTS.md", f"{SECTION}- {LOGS}\n")
@@ -65,7 +65,7 @@ def test_a_guide_that_is_not_the_packages_is_left_alone(repo, kind):
         repo.write(".gitignore", "lib/\n")
     elif kind == "another repository's":
         Repo(guide.parent).git("init", "-q")
-    elif kind == "a link to the top":
+    elif kind == "a link":
         guide.unlink()
         guide.symlink_to("../AGENTS.md")
     elif kind == "excluded":
@@ -247,3 +247,67 @@ def test_outside_git_a_packages_guide_is_found_by_the_rules_scope(home):
     folder = Repo(home / "plain")
     guide = folder.write("legacy/AGENTS.md", "# Legacy\n")
     assert add(folder, MOCKS) in guide.read_text() and not folder.agents_md.exists()
+
+
+def test_both_rules_may_come_in_one_run(repo, legacy):
+    repo.say("Always squash commits.", ago=7200)
+    legacy.say("Never squash commits.", ago=600)
+    repo.run("learn")
+    assert "Always squash commits." in repo.bullets() and legacy.bullets() == ["In `legacy`: Never squash commits."]
+
+
+def test_a_change_that_names_a_package_but_has_no_scope_asks(repo, legacy):
+    repo.say(said := "in legacy we always use yarn", ago=600)
+    mine(repo, lesson(said, "Use yarn in legacy.", action="replace", card=PNPM))
+    assert repo.bullets() == [PNPM] and [each["topic"] for each in repo.json("review")] == ["conflict"]
+
+
+@pytest.mark.parametrize("folder", ["legacy/api", "invented/api"])
+def test_a_package_may_be_called_by_its_last_name(repo, legacy, folder):
+    repo.say(said := "in the api package we always use yarn", ago=600)
+    mine(repo, lesson(said, "Always use yarn.", action="replace", card=PNPM, paths=[f"{folder}/**"]))
+    assert repo.bullets() == [PNPM] and len(legacy.bullets()) == (folder == "legacy/api")
+
+
+def test_brackets_are_part_of_a_folders_name(repo, legacy):
+    page = Repo(repo.write("app/[locale]/AGENTS.md", "# Pages\n").parent)
+    page.run("cards", "add", YARN)
+    assert repo.bullets() == [PNPM] and page.bullets()[0].endswith(YARN)
+
+
+def test_the_bullet_of_a_package_on_another_branch_stays_there(repo, legacy):
+    repo.git("switch", "-qc", "feature")
+    repo.write("new/AGENTS.md", "# New\n")
+    bullet = add(repo, MOCKS, "new/**")
+    repo.commit()
+    repo.git("switch", "-q", "main")
+    repo.run("learn")
+    assert repo.bullets() == [PNPM] and bullet in repo.cards("live")
+
+
+def test_a_renamed_package_is_named_anew(repo, legacy):
+    add(repo, MOCKS, "legacy/api/**")
+    repo.commit()
+    repo.git("mv", "legacy", "old")
+    repo.run("learn")
+    assert Repo(repo.root / "old").bullets() == [bullet := f"In `old/api`: {MOCKS}"]
+    assert repo.cards("live")[bullet]["paths"] == ["old/api/**"]
+
+
+def test_a_guide_that_is_excluded_later_is_no_longer_written(repo, legacy):
+    bullet = add(repo, MOCKS)
+    repo.run("config", "set", "exclude", legacy.root)
+    add(repo, LOGS)
+    assert legacy.bullets() == [bullet] and bullet in repo.cards("live")
+
+
+def test_markers_committed_to_a_fixture_stop_nothing(repo, legacy):
+    repo.write("tests/data/AGENTS.md", f"{SECTION}<<<<<<< ours\n- One.\n=======\n- Two.\n>>>>>>> theirs\n")
+    repo.commit()
+    repo.run("cards", "add", TABS)
+    assert sorted(repo.bullets()) == sorted(repo.cards()) == [PNPM, TABS]
+
+
+def test_check_needs_no_top_guide(repo):
+    repo.write("legacy/AGENTS.md", f"{SECTION}- {TABS}\n")
+    assert repo.run("check").stdout == "No problems found.\n"

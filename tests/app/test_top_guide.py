@@ -37,11 +37,14 @@ def test_only_agents_that_do_not_read_claude_md_are_given_its_bullets(repo):
     assert fire("pi", {"kind": "start", "session": "s", "cwd": str(repo.root)}) == {}
 
 
-@pytest.mark.parametrize("kind", ["an import", "a dangling link", "a link outside", "the user's own"])
+@pytest.mark.parametrize("kind", ["an import", "a dangling link", "a link outside", "the user's own", "ignored"])
 def test_a_claude_md_that_is_not_the_repositorys_guide_is_passed_over(repo, home, kind):
     outside = repo.write(home / "dotfiles/notes.md", "Mine.\n")
     if kind == "an import":
         repo.write("CLAUDE.md", "\ufeff@./AGENTS.md\r\n")
+    elif kind == "ignored":
+        repo.write(".gitignore", ".claude/\n")
+        repo.write(".claude/CLAUDE.md", "Mine.\n")
     elif kind == "the user's own":
         (home / ".claude").mkdir(exist_ok=True)
         (home / ".claude/CLAUDE.md").symlink_to(repo.write(".claude/CLAUDE.md", "Mine.\n"))
@@ -49,6 +52,26 @@ def test_a_claude_md_that_is_not_the_repositorys_guide_is_passed_over(repo, home
         (repo.root / "CLAUDE.md").symlink_to(outside if kind == "a link outside" else "AGENTS.md")
     repo.run("cards", "add", TABS)
     assert repo.bullets() == [TABS] and outside.read_text() == "Mine.\n"
+
+
+@pytest.mark.parametrize(
+    ("link", "real", "is_written"),
+    [("AGENTS.md", "CLAUDE.md", True), ("CLAUDE.md", "AGENTS.md", True), ("AGENTS.md", "docs/guide.md", False)],
+)
+def test_a_link_that_was_checked_out_as_text_stays_whole(repo, link, real, is_written):
+    repo.write(real, "# Shop\n")
+    repo.write(link, real)
+    assert "import" not in teach(repo, TABS).stderr
+    assert text(repo, link) == real and (TABS in text(repo, real)) == is_written
+
+
+def test_undo_follows_sections_that_were_moved_to_another_guide(repo):
+    teach(repo, TABS)
+    teach(repo, PUSH)
+    repo.write("CLAUDE.md", f"# Shop\n\n{text(repo, 'AGENTS.md')}")
+    repo.agents_md.unlink()
+    repo.run("undo")
+    assert text(repo, "CLAUDE.md") == f"# Shop\n\n{SECTION}- {TABS}\n"
 
 
 def test_sections_stay_where_they_are(repo):

@@ -23,6 +23,7 @@ from updater.workspace.context import Context
 
 # An editor that saves in place empties the file first, and fills it within this many seconds.
 _SAVE_SECONDS = 0.3
+_LONGEST_LINK = 256
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,13 @@ def read(path: Path) -> bytes | None:
             return file.read(MAX_BYTES + 1)  # enough for the parser to refuse it
     except FileNotFoundError:
         return None
+
+
+def is_link_as_text(path: Path) -> bool:
+    """Where links are off, as on Windows, git checks one out as a file that holds only the path that it leads to."""
+    with contextlib.suppress(OSError, ValueError):
+        return 0 < path.stat().st_size < _LONGEST_LINK and (path.parent / os.fsdecode(path.read_bytes())).is_file()
+    return False
 
 
 def is_settled(path: Path, seen: str) -> bool:

@@ -6,13 +6,14 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 
 from updater.agents_md import file
 from updater.agents_md.document import parse
 from updater.agents_md.inventory import Inventory
 from updater.agents_md.layout import Guide, Layout, folder_of
 from updater.errors import LearnmdError
-from updater.store.home import is_utf8, stamp
+from updater.store.home import is_utf8, is_within, stamp
 from updater.workspace.checkout import AGENTS_MD, GUIDE_NAMES
 
 # A hook stats each of them on every prompt.
@@ -30,13 +31,14 @@ def guide_names(
     is_excluded: Callable[[str], bool] = lambda path: False,
 ) -> list[str]:
     """The top guide, then each that has learned sections or is in a `wanted` folder. `chosen` is the `file` setting."""
-    usual = _first_of(root, [name for name in GUIDE_NAMES if name == AGENTS_MD or _can_stand_in(root, name)])
+    usual = _top_guide(root)
     names = [chosen or usual or AGENTS_MD]
     if chosen and usual and _has_sections(root, usual):
         names.append(usual)
     nested: dict[str, list[str]] = {}
     for name in nested_names(root, wanted):
-        nested.setdefault(folder_of(name), []).append(name)
+        if is_within(os.path.realpath(Path(root, name)), str(Path(root, folder_of(name)))):  # or it is another's
+            nested.setdefault(folder_of(name), []).append(name)
     for folder, listed in sorted(nested.items(), key=lambda each: each[0] not in wanted):
         name = _first_of(root, listed) or listed[0]
         if (folder in wanted or _has_sections(root, name)) and not is_excluded(os.path.join(root, name)):
@@ -84,9 +86,19 @@ def _read_each(root: str, names: Iterable[str], required: Collection[str]) -> It
             yield guide
 
 
+def _top_guide(root: str) -> str:
+    """Empty if there is none. A CLAUDE.md that git ignores is one person's, and would never reach the team."""
+    names = [name for name in GUIDE_NAMES if name == AGENTS_MD or _can_stand_in(root, name)]
+    while (name := _first_of(root, names)) not in ("", AGENTS_MD):
+        if _has_sections(root, name) or not Inventory(root).ask("check-ignore", "--", name):
+            break
+        names.remove(name)
+    return name
+
+
 def _first_of(root: str, names: list[str]) -> str:
     """Sections stay where they are. Of two files that have them, the second is usually a copy."""
-    present = [name for name in names if os.path.lexists(os.path.join(root, name))]
+    present = [name for name in names if os.path.lexists(path := Path(root, name)) and not file.is_link_as_text(path)]
     if len(present) > 1:
         present.sort(key=lambda name: not _has_sections(root, name))
     return next(iter(present), "")

@@ -63,8 +63,14 @@ def folder_of(name: str) -> str:
 
 def folders_over(paths: Sequence[str]) -> list[str]:
     """The folders that hold all that these globs cover, nearest first and down to the top."""
-    steps = posixpath.commonprefix([fixed_part(glob.removeprefix("./")).split("/") for glob in paths])
+    steps = posixpath.commonprefix([_folder_in(glob.removeprefix("./")).split("/") for glob in paths])
     return list(dict.fromkeys("/".join(steps[:depth]) for depth in range(len(steps), -1, -1)))
+
+
+def _folder_in(glob: str) -> str:
+    """Brackets are part of many a folder's name, as in `app/[locale]/**`."""
+    folder = glob.removesuffix("/**").strip("/")
+    return fixed_part(glob) if "*" in folder else folder
 
 
 def fits(card: Card, folder: str) -> bool:

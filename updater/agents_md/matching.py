@@ -34,6 +34,7 @@ class Catalog:
     hand_worded: set[tuple[str, str]]
     share_preferences: bool = True
     overridden: frozenset[str] = frozenset()  # by a card file in this checkout
+    placeless: frozenset[str] = frozenset()  # about a folder that this checkout lacks
     is_jujutsu: bool = False  # there, a move to another commit looks the same as an edit
 
     def is_shareable(self, card: Card) -> bool:

@@ -105,6 +105,8 @@ class Planner:
     def _belongs(self, card: Card) -> bool:
         """What was imported from this guide is in it already, perhaps in other words."""
         guide = self.guide
+        if card.id in self.catalog.placeless and self.catalog.is_out(card):  # its bullet will come with its folder
+            return False
         return self.layout.home_of(card) is guide and fits(card, guide.folder) and card.source != str(guide.path)
 
     def _update(self, bullet: Bullet, card: Card) -> None:

@@ -17,7 +17,7 @@ from updater.agents_md.versions import stashes
 from updater.cards.model import Card, Kind
 from updater.cards.operations import Add, Change, Operation, taken_over
 from updater.cards.reasons import in_favour_of
-from updater.cards.wording import fingerprint
+from updater.cards.wording import fingerprint, naming_scope, without_scope
 from updater.safety.redaction import redact
 
 _LIVE = {"status": "live", "reason": ""}
@@ -106,13 +106,21 @@ class Reconciler:
                 self._reword(card, bullet, folder)
             elif bullet.kind != was.place and self.same_branch:
                 self._change(card, "moved", bullet, kind=bullet.kind)
-            has_moved = folder != was.folder and (self.same_branch or card.origin == "adopted")
-            if has_moved and not fits(card, folder):
-                self._change(self.cards[card.id], "moved", bullet, paths=scope_of(folder))
+            if bullet.file != was.file and (self.same_branch or card.origin == "adopted") and not fits(card, folder):
+                self._follow(self.cards[card.id], was.folder, folder)
         elif card.status == "live" and card.id not in self.catalog.published:
             self._change(card, f"found in {bullet.file}", bullet, text=text, kind=bullet.kind, confirmed=True)
         elif not self.catalog.is_wanted(card):
             self._take_return(card, bullet)
+
+    def _follow(self, card: Card, old: str, new: str) -> None:
+        """Its bullet is in another folder's guide now. If we named its scope there, the next write names the new."""
+        is_renamed = old and new and old in folders_over(card.paths)
+        paths = tuple(glob.replace(old, new, 1) for glob in card.paths) if is_renamed else scope_of(new)
+        rule = card.text if card.origin == "adopted" else without_scope(card.text, card.paths)
+        text = rule if rule == card.text else naming_scope(rule, paths)
+        self.cards[card.id] = dataclasses.replace(card, paths=paths, text=text)
+        self.outcome.operations.append(Change(card.id, {"paths": paths, "text": text}, "moved"))
 
     def _take_return(self, card: Card, bullet: Bullet) -> None:
         """A bullet that we would not write has turned up. One that an old branch still had is nobody's doing."""

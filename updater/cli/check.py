@@ -27,7 +27,8 @@ def check(files: tuple[str, ...], as_json: bool) -> None:
     has learned sections, and whether the other packages' fit the agent's budget.
     """
     root, references = root_of(os.getcwd()), cache(lambda top: References(top, strict=True))
-    linted = files or [os.path.relpath(os.path.join(root, name)) for name in guide_names(root)]
+    usual = [] if files else [os.path.relpath(os.path.join(root, name)) for name in guide_names(root)]
+    linted = files or list(filter(os.path.lexists, usual)) or usual
     others = [] if files else [os.path.relpath(os.path.join(root, name)) for name in nested_names(root)]
     found = list[tuple[str, Problem]]()
     for file in linted:

@@ -87,15 +87,16 @@ def learn(
 def _offer_imports(ctx: Context) -> None:
     from updater.app.setup import guide_loading
 
-    for missing in guide_loading.missing_imports(ctx):
-        if not (sys.stdin.isatty() and sys.stderr.isatty()):
-            note(missing.advice)
-            continue
-        note(missing.problem)
-        if click.confirm(f"Add the line `{missing.line}` to it?", default=True, err=True):
-            guide_loading.add_import(ctx, missing)
-        else:
-            guide_loading.decline(ctx, missing)
+    if not (missing := guide_loading.missing_imports(ctx)):
+        return
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        note(guide_loading.advice(missing))
+        return
+    note(guide_loading.problem(missing))
+    question = f"Add the line `{missing[0].line}` to {'each' if missing[1:] else 'it'}?"
+    answer = guide_loading.add_import if click.confirm(question, default=True, err=True) else guide_loading.decline
+    for each in missing:
+        answer(ctx, each)
 
 
 def _failed_work(ctx: Context, clear: bool, as_json: bool) -> None:

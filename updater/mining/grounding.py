@@ -1,5 +1,6 @@
 """Only the human teaches: code checks every proposal against its excerpt before it can touch a card."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from updater.cards.merge import Merger
 from updater.cards.model import Card, Evidence, Proposal
 from updater.cards.operations import Actor
 from updater.cards.reasons import DOUBTS, Reason
-from updater.cards.wording import naming_scope
+from updater.cards.wording import names, naming_scope
 from updater.language import bans
 from updater.mining import doubts, packages
 from updater.mining.quotes import MAX_QUOTE, find_quote, plain, sentence_of, untyped
@@ -62,7 +63,7 @@ def absorb(
     lessons: dict[Proposal, list[Proposal]] = {}
     for proposal in proposals:
         lessons.setdefault(replace(proposal, excerpt="", quote=""), []).append(proposal)
-    claims, by_model = [], actor.name != "local"
+    claims = []
     for lesson, cited in lessons.items():
         target = merger.known.cards.get(lesson.card)
         if lesson.credential:  # redaction missed it, so a note must not name the lesson
@@ -75,16 +76,15 @@ def absorb(
                 raise UngroundedError("it names an unknown card")
             earlier = queries.evidence_of(ctx.store, lesson.card) if target else []
             quoted = [(each, by_id[each.excerpt]) for each in cited if each.excerpt in by_id]
-            paths = packages.paths_of(ctx, cited[0], (excerpt.cwd for _, excerpt in quoted), merger.known, by_model)
-            quoted = [(replace(each, paths=paths), excerpt) for each, excerpt in quoted]
-            claim = ground(quoted, None if lesson.action == "add" else target, earlier, written)
+            claim = ground(quoted, None if lesson.action == "add" else target, earlier, written, ctx.checkout.root)
             if hold and claim.hold in DOUBTS:
                 claim = replace(claim, hold=hold)
-            claims.append(replace(claim, by_model=by_model, standing=standing))
+            claims.append(replace(claim, by_model=actor.name != "local", standing=standing))
         except UngroundedError as error:
             result.notes.append(refusal(lesson.text or (target.text if target else cited[0].quote), str(error)))
     for claim in sorted(claims, key=lambda claim: claim.evidence.at):
-        card = merger.merge(claim)
+        cwds = (by_id[each.turn].cwd for each in claim.all_evidence)
+        card = merger.merge(claim := packages.narrowed(ctx, claim, cwds, merger.known))
         result.firm += claim.all_evidence if claim.firm else ()
         if claim.proposal.action == "reword" and card.text != claim.proposal.text and card.status != "rejected":
             result.notes.append(f"Kept the wording of card {card.id}, in place of {_named(claim.proposal.text)}.")
@@ -101,12 +101,16 @@ def refusal(lesson: str, reason: str) -> str:
 
 
 def ground(
-    lesson: Lesson, target: Card | None = None, earlier: Sequence[Evidence] = (), guides: Statements | None = None
+    lesson: Lesson,
+    target: Card | None = None,
+    earlier: Sequence[Evidence] = (),
+    guides: Statements | None = None,
+    root: str = "",
 ) -> GroundedProposal:
     """`earlier` is the evidence of the card that the lesson is about. A quote that does not hold up is left out."""
     lesson, guides = _with_typed_quotes(lesson), guides or Statements(())
     proposal, excerpts = lesson[0][0], [excerpt for _, excerpt in lesson]
-    paths = tuple(glob for glob in proposal.paths if any(_path_was_seen(glob, each) for each in excerpts))
+    paths = tuple(glob for glob in proposal.paths if any(_path_was_seen(glob, each, root) for each in excerpts))
     # A held card's own words prove nothing, or repeating it would clear them.
     sound = target.text if target and target.names_hold else ""
     known = "" if proposal.action == "replace" else sound
@@ -203,9 +207,12 @@ def _named(text: str) -> str:
     return f"“{line}”" if len(line) <= _NAME_LENGTH else f"“{line[:_NAME_LENGTH]}…”"
 
 
-def _path_was_seen(glob: str, excerpt: Excerpt) -> bool:
-    folder = fixed_part(glob)
-    return bool(folder) and "\n" not in glob and any(folder in seen for seen in (excerpt.text, *excerpt.places))
+def _path_was_seen(glob: str, excerpt: Excerpt, root: str) -> bool:
+    """People call a package by its last name, which is enough if the folder is there."""
+    if not (folder := fixed_part(glob)) or "\n" in glob:
+        return False
+    is_called = root and names(excerpt.text, folder.rpartition("/")[2]) and os.path.isdir(os.path.join(root, folder))
+    return bool(is_called and ".." not in folder) or any(folder in seen for seen in (excerpt.text, *excerpt.places))
 
 
 def _mass_retirements(proposals: Sequence[Proposal]) -> set[Proposal]:

@@ -3,8 +3,10 @@
 import contextlib
 import dataclasses
 import json
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
+from pathlib import Path
 
 from updater import __version__
 from updater.agents_md import baseline, file, versions
@@ -56,11 +58,22 @@ def take_in(ctx: Context) -> tuple[Layout, Baseline]:
     raise NotNowError(f"{_top(ctx)} keeps being saved, so it is left alone; run `learnmd learn` afterwards.")
 
 
-def _guide_names(ctx: Context) -> list[str]:
-    scopes = "SELECT DISTINCT paths FROM cards WHERE workspace = ? AND status = 'live' AND paths != ''"
+def _read_guides(ctx: Context, holding: Collection[str]) -> Layout:
+    scopes = """SELECT DISTINCT paths FROM cards
+                WHERE workspace = ? AND status = 'live' AND origin != 'adopted' AND paths != ''"""
     wanted = {folder for paths in ctx.store.column(scopes, ctx.workspace) for folder in folders_over(paths.split("\n"))}
-    exclusion = cache(lambda: Exclusion.of(ctx))
-    return guide_names(ctx.checkout.root, ctx.settings.file, wanted, lambda path: exclusion().covers(path))
+    root, exclusion, guides = ctx.checkout.root, cache(lambda: Exclusion.of(ctx)), []
+    names = guide_names(root, ctx.settings.file, wanted, lambda path: exclusion().covers(path))
+    for guide in read_layout(root, names, holding).guides.values():
+        if not guide.document.conflicted:
+            is_excluded = guide.folder and guide.name not in names and exclusion().covers(str(guide.path))
+            not_ours = "it is excluded" if is_excluded else _why_not_ours(ctx, guide)
+            guides.append(dataclasses.replace(guide, not_ours=not_ours))
+        # Markers that were committed to a guide which we have never used, such as a test's, stop nothing.
+        elif not guide.folder or guide.name in holding or versions.Versions(ctx.checkout, [guide.name]).is_modified():
+            fix = "run `learnmd resolve`, or edit it"
+            raise NotNowError(f"{guide.name} holds conflict markers, so it is left alone; {fix}.")
+    return Layout(guides)
 
 
 def _top(ctx: Context) -> str:
@@ -73,8 +86,7 @@ def _look(ctx: Context) -> tuple[Layout, Baseline] | None:
         raise NotNowError(f"A {operation} is under way, so {_top(ctx)} is left alone; run `learnmd learn` after it.")
     file.recover(ctx)
     position, old = versions.position(ctx.checkout), baseline.load(ctx)
-    found = read_layout(ctx.checkout.root, _guide_names(ctx), old.holding if old else ())
-    layout = Layout(_checked(ctx, guide) for guide in found.guides.values())
+    layout = _read_guides(ctx, old.holding if old else ())
     guides = layout.guides.values()
     now = dataclasses.replace(position, files=list(layout.guides), stamp=" ".join(guide.stamp for guide in guides))
     # Once reconciling has found nothing to do in these, it need not look at them again.
@@ -105,18 +117,12 @@ def _is_settled(layout: Layout) -> bool:
     return all(file.is_settled(guide.path, guide.stamp) for guide in layout.guides.values())
 
 
-def _checked(ctx: Context, guide: Guide) -> Guide:
-    if guide.document.conflicted:
-        raise NotNowError(
-            f"{guide.name} holds conflict markers, so it is left alone; run `learnmd resolve`, or edit it."
-        )
-    return dataclasses.replace(guide, not_ours=_why_not_ours(ctx, guide))
-
-
 def _why_not_ours(ctx: Context, guide: Guide) -> str:
     tracked = versions.Versions(ctx.checkout, [guide.name]) if ctx.checkout.git_dir else None
     if guide.data is None:
         return "git has it but this checkout leaves it out" if tracked and tracked.is_left_out() else ""
+    if file.is_link_as_text(guide.path):
+        return "it is a link that git has checked out as text"
     if line := guide.document.generated_line:
         return f"line {line} says that it is generated"
     return ".gitattributes says that it is generated" if tracked and tracked.is_marked_generated() else ""
@@ -154,6 +160,7 @@ def _history(
 
 
 def load_catalog(ctx: Context) -> Catalog:
+    root = ctx.checkout.root
     about = None if ctx.about is None else json.dumps(list(ctx.about))
     cards = queries.select(ctx.store, f"workspace = ?1 AND origin != 'file' AND {_CONCERNED}", ctx.workspace, about)
     overriding = "SELECT replaces FROM cards WHERE replaces != '' AND status = 'live' AND checkout = ?"
@@ -169,6 +176,9 @@ def load_catalog(ctx: Context) -> Catalog:
         missed_elsewhere=baseline.load_missed_elsewhere(ctx),
         hand_worded=baseline.load_hand_worded(ctx),
         share_preferences=ctx.settings.preferences == "shared",
+        placeless=frozenset(
+            card.id for card in cards if card.paths and not os.path.exists(Path(root, folders_over(card.paths)[0]))
+        ),
         is_jujutsu=ctx.checkout.is_jujutsu,
-        overridden=frozenset(ctx.store.column(overriding, ctx.checkout.root)),
+        overridden=frozenset(ctx.store.column(overriding, root)),
     )

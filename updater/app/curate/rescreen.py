@@ -95,6 +95,7 @@ def _redact_everything(ctx: Context, cards: list[Card]) -> bool:
     leaky = [name for name, saved in notes if excerpts.redacted_again(saved) != saved]
     index.rewrite_notes(store, leaky, excerpts.redacted_again)
     for run, text in store.rows("SELECT id, patch FROM runs WHERE workspace = ? AND patch NOT NULL", ctx.workspace):
-        if (patches := redact_within(json.loads(text))) != json.loads(text):
+        saved = [fields | {"written": ""} for fields in json.loads(text)]  # a digest looks like a secret
+        if (patches := redact_within(saved)) != saved:
             runs.set_patch(store, run, dump_patches(Patch(**fields).by_bullets() for fields in patches))
     return store.db.total_changes > before

@@ -5,6 +5,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from updater.agents_md import file
 from updater.agents_md.baseline import Baseline
@@ -51,12 +52,16 @@ def undo(ctx: Context, expected_run: int | None = None) -> Outcome:
 
 def _revert(ctx: Context, layout: Layout, seen: Baseline, patches: Sequence[Patch], edited: set[str]) -> Iterator[str]:
     """Yields the diff of each file."""
-    catalog = load_catalog(ctx)
+    root, catalog = ctx.checkout.root, load_catalog(ctx)
     for patch in reversed(patches):
-        if patch.file not in layout.guides:  # the run took out its last bullet
-            layout = Layout([*layout.guides.values(), read_guide(ctx.checkout.root, patch.file, folder_of(patch.file))])
+        # The guide may have been renamed, or merged into another.
+        places = (seen.placements[card] for card in patch.published if card in seen.placements)
+        files = [each.file for each in places if each.is_bullet and not os.path.exists(Path(root, patch.file))]
+        name = next(iter(files), patch.file)
+        if name not in layout.guides:  # the run took out its last bullet
+            layout = Layout([*layout.guides.values(), read_guide(root, name, folder_of(name))])
             seen = dataclasses.replace(seen, files=list(layout.guides))
-        guide = layout.guides[patch.file]
+        guide = layout.guides[name]
         if guide.data is None or (data := patch.revert(guide.document)) == guide.data:
             continue
         data, kept_out = _without_screened(layout.with_data(guide.name, data), guide.name, seen, catalog)

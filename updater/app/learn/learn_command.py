@@ -7,6 +7,7 @@ from updater.app.curate.outcome import Outcome
 from updater.app.learn import in_session, pipeline
 from updater.app.setup import guide_loading
 from updater.safety.redaction import redact
+from updater.transcripts.queue import backlog
 from updater.workspace.context import Context
 
 _USAGE = """Nothing was saved. `/learn` learns from recent sessions now, and `/learn RULE` saves a rule.
@@ -22,15 +23,19 @@ def learn_command(ctx: Context, agent: str, text: str) -> tuple[str, str]:
         return _in_full(outcome) or "That rule is already known.", outcome.summary()
     if ctx.settings.backend == "agent":
         outcome, follow_up = in_session.begin(ctx, agent, automatic=False)
-        verdict = "" if outcome.diff or outcome.cards else pipeline.NOTHING_NEW
+        verdict = (
+            ""
+            if outcome.diff or outcome.cards or backlog(ctx.store, ctx.workspace)["waiting"]
+            else pipeline.NOTHING_NEW
+        )
         said = follow_up or f"{verdict}\n{_in_full(outcome)}".strip()
         return said, "The transcripts are read now; run /learn again."
     report = pipeline.learn(ctx, pipeline.LearnOptions(agent=agent), lambda _: None)
     verdict = redact(report.error) or (
         pipeline.NOTHING_NEW if report.found_nothing and not report.outcome.cards else ""
     )
-    advice = [each.advice for each in guide_loading.missing_imports(ctx)] if report.outcome.diff else []
-    said = "\n".join([verdict, _in_full(report.outcome), *advice]).strip()
+    advice = guide_loading.advice(guide_loading.missing_imports(ctx)) if report.outcome.diff else ""
+    said = "\n".join([verdict, _in_full(report.outcome), advice]).strip()
     if report.mining.login_withheld and (follow_up := in_session.stand_in(ctx, agent)):
         said = f"{follow_up}learnmd: This session does the mining itself. {said}"
     return said, verdict or report.outcome.summary() or " ".join(report.outcome.notes)

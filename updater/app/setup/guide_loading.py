@@ -1,7 +1,7 @@
 """Whether the agents load the guides that hold the bullets, and adding the import that makes them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from updater.agents_md import baseline, file
 from updater.agents_md.finding import guide_names, read_guide, read_layout
 from updater.errors import LearnmdError
 from updater.store.home import is_within
+from updater.units import counted
 from updater.workspace.context import Context
 
 _DECLINED = "import declined in {}"
@@ -22,13 +23,18 @@ class MissingImport:
     file: str  # hides it from that agent
     line: str
 
-    @property
-    def problem(self) -> str:
-        return f"{self.file} does not import {self.guide}, so {self.agent} gets its rules only through learnmd."
 
-    @property
-    def advice(self) -> str:
-        return f"{self.problem} Add the line `{self.line}` to it, or run `learnmd learn` in a terminal and answer yes."
+def problem(missing: Sequence[MissingImport]) -> str:
+    first, *others = missing
+    also = f" The same goes for {counted(len(others), 'other file')}." if others else ""
+    return f"{first.file} does not import {first.guide}, so {first.agent} gets its rules only through learnmd.{also}"
+
+
+def advice(missing: Sequence[MissingImport]) -> str:
+    """For someone who cannot be asked."""
+    if not missing:
+        return ""
+    return f"{problem(missing)} Add the line `{missing[0].line}`, or run `learnmd learn` in a terminal and answer yes."
 
 
 def reasons_not_loaded(agent: str, cwd: str, root: str, chosen: str) -> Iterator[tuple[str, str]]:
@@ -72,4 +78,5 @@ def _is_editable(root: str, name: str) -> bool:
         guide = read_guide(root, name)
     except (LearnmdError, OSError):
         return False
-    return os.access(guide.path, os.W_OK) and not (guide.document.generated_line or guide.document.conflicted)
+    is_theirs = guide.document.generated_line or guide.document.conflicted or file.is_link_as_text(guide.path)
+    return os.access(guide.path, os.W_OK) and not is_theirs
