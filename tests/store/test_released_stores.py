@@ -45,6 +45,16 @@ def test_a_released_store_opens_whole(home, version):
     assert "Always use tabs." in repo.bullets() and "Use named exports." not in repo.bullets()
 
 
+def test_a_write_of_schema_1_is_undone_byte_for_byte(home):
+    (home / ".learnmd").mkdir()
+    repo = Repo.create(home / "shop", origin="https://example.com/acme/shop.git")
+    written = Path(shutil.copy(STORES / "1/AGENTS.example.md", repo.agents_md)).read_bytes()
+    with closing(sqlite3.connect(shutil.copy(STORES / "1" / FILE_NAME, home / ".learnmd"))) as db, db:
+        db.execute("UPDATE runs SET checkout = ?, undone = id > 1", (str(repo.root),))
+    repo.run("undo")
+    assert repo.agents_md.read_bytes().splitlines() == [*written.splitlines()[:8], b"- Always squash commits."]
+
+
 @pytest.mark.parametrize("version", VERSIONS)
 def test_a_released_dump_is_restored_whole(home, version):
     repo = Repo.create(home / "shop", origin="https://example.com/acme/shop.git")
