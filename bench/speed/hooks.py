@@ -63,6 +63,11 @@ def stop(space):
     return _row(space, work)
 
 
+def subagent(space):
+    session = _started(space)
+    return _row(space, lambda: space.hook("SubagentStart", session, "additionalContext", agent_id="a"))
+
+
 def _started(space):
     session = str(uuid.uuid4())
     space.hook("SessionStart", session, source="startup")
@@ -85,6 +90,7 @@ WITH_FEW_CARDS = {
     "Session-start hook": start,
     "Prompt hook": prompt,
     "Stop hook": stop,
+    "Subagent hook": subagent,
     "Prompt hook, first after `cards add`": prompt_after_a_change,
 }
 WITH_MANY_CARDS = {"Session-start hook": start, "Prompt hook that searches": searching_prompt, "Stop hook": stop}

@@ -1,9 +1,11 @@
-"""Reading transcripts. Each case takes an empty workspace and a scale, 1 or 10, and returns its size and its row."""
+"""Scans and guides. Each case takes an empty workspace and a scale, 1 or 10, and returns its size and its row."""
 
+import contextlib
 import functools
 import itertools
 import json
 import shutil
+import subprocess
 import sys
 
 from bench.speed.sessions import Claude, Pi
@@ -83,6 +85,44 @@ def rewritten_bullets(space, scale):
     return f"{240 * scale:,} bullets", Row(rewriting(space, 240 * scale), few, "the same on 24", 10 * scale, seconds=3)
 
 
+def packages(space, scale):
+    for number in range(10 * scale):
+        (folder := space.root / f"package{number}").mkdir()
+        bullets = "".join(f"- {space.prose.fact()}\n" for _ in range(5))
+        (folder / "AGENTS.md").write_text(f"## Learned Workspace Facts\n\n{bullets}")
+    space.commit()
+    space.learnmd("sync", expect="adopted")
+
+    def add():
+        rule = space.prose.rule()
+        timing = space.learnmd("cards", "add", "--path", "package0/**", rule, expect="b/package0/AGENTS.md")
+        space.learnmd("undo")
+        return timing
+
+    return f"{10 * scale} packages", Row(add, space.bare_python, seconds=3)
+
+
+def conflict(space, scale):
+    def commit(facts):
+        bullets = "".join(f"- {fact}\n" for fact in facts)
+        (space.root / "AGENTS.md").write_text(f"## Learned Workspace Facts\n\n{bullets}")
+        space.commit()
+
+    def resolve():
+        with contextlib.suppress(subprocess.CalledProcessError):
+            space.git("merge", "other")
+        timing = space.learnmd("resolve", expect="no conflict left")
+        space.git("reset", "--hard")
+        return timing
+
+    commit(shared := [space.prose.fact() for _ in range(24 * scale)])
+    space.git("branch", "other")
+    for branch in "other", "main":
+        space.git("switch", branch)
+        commit([*shared, *(space.prose.fact() for _ in range(3 * scale))])
+    return f"{24 * scale} bullets", Row(resolve, space.bare_python, seconds=3)
+
+
 def _scan(space, turns):
     timing = space.learnmd("learn", "--backend", "none", "--json")
     if (queued := json.loads(timing.output)["queued"]) < turns:
@@ -96,4 +136,6 @@ CASES = {
     "`learn`, nothing new": nothing_new,
     "One turn appended": appended_turn,
     "`sync`, every bullet reworded": rewritten_bullets,
+    "`cards add` in a monorepo": packages,
+    "`resolve`": conflict,
 }

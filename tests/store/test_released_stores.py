@@ -1,5 +1,6 @@
 """A store written by each release, from the example transcripts, must open whole in every later one."""
 
+import hashlib
 import json
 import shlex
 import shutil
@@ -51,6 +52,9 @@ def test_a_write_of_schema_1_is_undone_byte_for_byte(home):
     written = Path(shutil.copy(STORES / "1/AGENTS.example.md", repo.agents_md)).read_bytes()
     with closing(sqlite3.connect(shutil.copy(STORES / "1" / FILE_NAME, home / ".learnmd"))) as db, db:
         db.execute("UPDATE runs SET checkout = ?, undone = id > 1", (str(repo.root),))
+        # As if nobody had edited the file since that run.
+        digest = hashlib.sha256(written).hexdigest()
+        db.execute("UPDATE runs SET patch = json_set(patch, '$.written', ?) WHERE id = 1", (digest,))
     repo.run("undo")
     assert repo.agents_md.read_bytes().splitlines() == [*written.splitlines()[:8], b"- Always squash commits."]
 

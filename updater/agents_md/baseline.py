@@ -94,12 +94,6 @@ def load(ctx: Context) -> Baseline | None:
     return Baseline(**dict(row, tips=json.loads(row["tips"]), files=json.loads(row["files"])), placements=placements)
 
 
-def files(ctx: Context) -> list[str]:
-    """The guides that were last read here, the top one first."""
-    saved = ctx.store.value("SELECT files FROM baselines WHERE checkout = ?", ctx.checkout.root)
-    return json.loads(saved) if saved else [AGENTS_MD]
-
-
 def save(ctx: Context, baseline: Baseline, published: Published) -> None:
     store, root, now = ctx.store, ctx.checkout.root, time.time()
     # A card may have been forgotten between a journalled write and its recovery.

@@ -10,6 +10,7 @@ from updater.cards.model import Card, Evidence
 from updater.errors import LearnmdError
 from updater.recall.scope import IN_VIEW
 from updater.store.database import Store
+from updater.workspace.checkout import AGENTS_MD
 from updater.workspace.context import Context
 
 FIELDS = tuple(field.name for field in dataclasses.fields(Card))
@@ -59,6 +60,12 @@ def in_guides(ctx: Context) -> dict[str, str]:
     """By card: the guide of this checkout that holds it, as a bullet or in its hand-written text."""
     sql = "SELECT card, file FROM placements WHERE checkout = ? AND place != 'absent'"
     return dict(map(tuple, ctx.store.rows(sql, ctx.checkout.root)))
+
+
+def guide_files(ctx: Context) -> list[str]:
+    """The guides that were last read here, the top one first."""
+    saved = ctx.store.value("SELECT files FROM baselines WHERE checkout = ?", ctx.checkout.root)
+    return json.loads(saved) if saved else [AGENTS_MD]
 
 
 def former_wordings(ctx: Context) -> list[tuple[str, str]]:

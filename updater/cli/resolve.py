@@ -4,7 +4,6 @@ import os
 
 import click
 
-from updater.app.curate.resolve import drive, resolve_checkout, resolve_files
 from updater.cli.output import note, say
 
 _FILE = click.Path(exists=True, dir_okay=False)
@@ -25,6 +24,8 @@ def resolve(files: tuple[str, ...], driver: tuple[str, str, str, int] | None) ->
     does a bullet that the sides changed in different ways; the exit status is then 1. Nothing is staged. FILE defaults
     to every conflicted Markdown file of the checkout that has learned sections.
     """
+    from updater.app.curate.resolve import drive, resolve_checkout, resolve_files
+
     if driver and files:
         raise click.UsageError("--driver takes no FILE.")
     report = drive(*driver) if driver else resolve_files(files) if files else resolve_checkout(os.getcwd())

@@ -21,7 +21,7 @@ from updater.workspace import autolearn, cadence, former_remotes, freshness
 from updater.workspace.context import Context
 from updater.workspace.exclusion import Exclusion
 from updater.workspace.locating import known_checkout
-from updater.workspace.remotes import naming_files
+from updater.workspace.naming import naming_files
 from updater.workspace.settings import config_path
 
 # More than fill the budget at session start.

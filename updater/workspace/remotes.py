@@ -1,37 +1,18 @@
 """The real names of a repository's remotes: what they are called once `insteadOf` and ssh aliases are followed."""
 
-import glob
 import os
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 
 from updater.errors import LearnmdError
-from updater.store.home import read, stamp
 from updater.workspace import jujutsu
 from updater.workspace.git import git
+from updater.workspace.naming import naming_stamp
 from updater.workspace.origin import canonical_origin
-from updater.workspace.ssh_config import is_main_door, real_hosts, server_of, ssh_config_path
+from updater.workspace.ssh_config import is_main_door, real_hosts, server_of
 
 _KEYS = r"^(remote\..*\.(push)?url|url\..*\.(push)?insteadof)$"
 _USER_AND_PORT = re.compile(r"(?:[^/:]+://)?(?:([^/]*)@)?(?:\[[^\]]+\]|[^/:]*)(?::(\d+)(?=/))?")
-# As ssh and git spell it.
-_INCLUDE = re.compile(r"^[ \t]*(?:include|path)[ \t=]+(.*)", re.I | re.M)
-
-
-def naming_files() -> list[str]:
-    """The user's own files in which remotes get other names."""
-    return [ssh_config_path(), *map(os.path.expanduser, ("~/.gitconfig", "~/.config/git/config"))]
-
-
-def naming_stamp() -> str:
-    return repr({path: stamp(path) for file in naming_files() for path in (file, *_included(file))})
-
-
-def _included(path: str) -> Iterator[str]:
-    for value in _INCLUDE.findall(os.fsdecode(read(path)).replace("\0", "")) if os.path.isfile(path) else ():
-        for word in value, *value.split():
-            yield from sorted(glob.glob(os.path.join(os.path.dirname(path), os.path.expanduser(word.strip('"\r ')))))
 
 
 def recorded_names(origin: str) -> list[str]:

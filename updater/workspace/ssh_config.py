@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from updater.store.home import read
+from updater.workspace.naming import ssh_config_path
 
 _LINE = re.compile(r"^[ \t]*(\w+)[ \t=]+(.*)", re.M)
 _WORD = re.compile(r'"([^"]*)"|#.*|(\S+)')
@@ -19,10 +20,6 @@ _OTHER_DOORS = {
     "altssh.bitbucket.org": "bitbucket.org",
 }
 _MAX_DEPTH = 5  # of files that include each other
-
-
-def ssh_config_path() -> str:
-    return os.path.expanduser("~/.ssh/config")
 
 
 def real_hosts(alias: str) -> list[str]:

@@ -77,7 +77,7 @@ def _read_guides(ctx: Context, holding: Collection[str]) -> Layout:
 
 
 def _top(ctx: Context) -> str:
-    return baseline.files(ctx)[0]
+    return queries.guide_files(ctx)[0]
 
 
 def _look(ctx: Context) -> tuple[Layout, Baseline] | None:

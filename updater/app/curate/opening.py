@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from updater.safety import SCREENED_WITH, SCREENS_VERSION
 from updater.store.database import Store
-from updater.workspace import identity, joining, journal, notices
+from updater.workspace import journal, notices
 from updater.workspace.context import Context
-from updater.workspace.remotes import naming_stamp
+from updater.workspace.naming import naming_stamp
 
 _TOLD = "told of joined origins"
 
@@ -17,7 +17,8 @@ def open_context(store: Store, cwd: str, tell: Callable[[str], None] = lambda _:
     ctx = Context(store, cwd)
     if finish_merges(store) | _join_clones(ctx):
         ctx = Context(store, cwd)  # its workspace and settings may be others now
-    store.if_idle(lambda: _tell_of_join(ctx, tell))
+    if store.value("SELECT 1 FROM followed"):
+        store.if_idle(lambda: _tell_of_join(ctx, tell))
     if former := store.value("SELECT nullif(split_from, id) FROM workspaces WHERE id = ?", ctx.workspace):
         from updater.app.curate.restrictions import carry_over
 
@@ -42,6 +43,7 @@ def finish_merges(store: Store) -> bool:
         from updater.app.curate import restrictions, twins
         from updater.cards.operations import UPKEEP, Change, apply
         from updater.recall import snapshots
+        from updater.workspace import identity
 
         old, new = merge
         with store.transaction():
@@ -60,6 +62,8 @@ def _join_clones(ctx: Context) -> bool:
     store, stamp = ctx.store, f"{naming_stamp()} {ctx.settings.saved.get('exclude')!r}"
     if ctx.settings.problem or store.value("SELECT stamp FROM naming") == stamp:
         return False
+    from updater.workspace import identity, joining
+
     clones = joining.present_clones(store)
 
     def join() -> None:
@@ -76,6 +80,8 @@ def _join_clones(ctx: Context) -> bool:
 
 
 def _tell_of_join(ctx: Context, tell: Callable[[str], None]) -> None:
+    from updater.workspace import joining
+
     if (origins := " and ".join(joining.joined_origins(ctx.store, ctx.workspace))) and ctx.state(_TOLD) != origins:
         news = (
             f"By your ssh and git settings, {origins} are one repository, so they share their cards and the stricter "

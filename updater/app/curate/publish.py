@@ -53,7 +53,7 @@ def publish(
     if ctx.settings.write == "never":
         return Publication()
     if problem := ctx.settings.problem:
-        note = f"{baseline.files(ctx)[0]} is left alone until the settings are mended. {problem}"
+        note = f"{queries.guide_files(ctx)[0]} is left alone until the settings are mended. {problem}"
         return Publication(notes=[note], postponed=True)
     writer = _Writer(ctx, actor, Policy(fill, ctx.settings.write == "review", drafts, only), automatic)
     with writer_lock(ctx.workspace):

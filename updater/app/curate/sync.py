@@ -58,7 +58,7 @@ def sync(ctx: Context) -> SyncReport:
     last_event = _last_event(ctx)
     clock.follow(ctx.store)
     with writer_lock(ctx.workspace):
-        look, further = freshness.look_at(ctx.checkout, baseline.files(ctx)), _further_stamps(ctx)
+        look, further = freshness.look_at(ctx.checkout, queries.guide_files(ctx)), _further_stamps(ctx)
         notes = sync_files(ctx)
         take_in_siblings(ctx)
         try:
@@ -85,7 +85,7 @@ def _settleable(ctx: Context) -> dict[str, str]:
     from updater.agents_md.merges.resolution import can_settle
 
     root, found = ctx.checkout.root, {}
-    for name in {*guide_names(root, ctx.settings.file), *baseline.files(ctx)}:
+    for name in {*guide_names(root, ctx.settings.file), *queries.guide_files(ctx)}:
         with suppress(LearnmdError, OSError):
             guide = read_guide(root, name)
             if guide.document.conflicted and can_settle(guide.document.data):

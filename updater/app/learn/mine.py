@@ -67,11 +67,11 @@ def mine(ctx: Context, actor: Actor, options: MineOptions, announce: Callable[[s
 
 
 def guides_of(ctx: Context) -> Guides:
-    from updater.agents_md import baseline
     from updater.agents_md.guides import Guides
+    from updater.cards import queries
     from updater.workspace.exclusion import Exclusion
 
-    return Guides(ctx.checkout.root, agents.guide_files(), Exclusion.of(ctx).covers, baseline.files(ctx))
+    return Guides(ctx.checkout.root, agents.guide_files(), Exclusion.of(ctx).covers, queries.guide_files(ctx))
 
 
 def mine_quickly(ctx: Context, actor: Actor) -> MineReport:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from updater.agents_md import baseline
 from updater.app.curate import questions
 from updater.app.curate.lookup import iso, repeats
 from updater.app.learn import autolearn
@@ -35,7 +34,7 @@ def status(ctx: Context) -> dict[str, Any]:
         "write": ctx.settings.write,
         "autolearn": autolearn.state(ctx),
         "cards": {name: cards.get(name, 0) for name in STATUSES},
-        "guides": baseline.files(ctx),
+        "guides": queries.guide_files(ctx),
         "bullets": {kind: bullets.get(kind, 0) for kind in KINDS},
         "to_review": questions.count(ctx),
         "not_working": [
