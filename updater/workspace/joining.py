@@ -24,23 +24,25 @@ def present_clones(store: Store) -> dict[str, list[str]]:
     return found
 
 
-def safe_names(store: Store, root: str, names: list[str]) -> list[str]:
-    """None past an alias that once led elsewhere, and only the first if `exclude` covers any clone that they reach."""
+def steady_names(store: Store, names: list[str]) -> list[str]:
+    """None past an alias that once led elsewhere."""
     moved = (
         at for at, (name, to) in enumerate(pairwise(names)) if identity.led_to(store, name) not in (None, alias_of(to))
     )
-    names = names[: next(moved, len(names)) + 1]
-    if names[1:] and (entries := load_settings().exclude):
-        from updater.workspace.exclusion import Exclusion
+    return names[: next(moved, len(names)) + 1]
 
-        select = "SELECT root FROM checkouts WHERE workspace = ?"
-        roots = {
-            root,
-            *(each for workspace in identity.known_as(store, names) for each in store.column(select, workspace)),
-        }
-        if any(map(Exclusion(entries, store).covers, roots)):
-            return names[:1]
-    return names
+
+def names_to_enrol(store: Store, names: list[str]) -> list[str]:
+    """While anything is excluded, the others are left to the next opening, which asks whether a clone is."""
+    if names[1:] and load_settings().exclude:
+        identity.note_naming(store, "")
+        return names[:1]
+    return steady_names(store, names)
+
+
+def clones_called(store: Store, names: list[str]) -> list[str]:
+    select = "SELECT root FROM checkouts WHERE workspace = ?"
+    return [root for workspace in identity.known_as(store, names) for root in store.column(select, workspace)]
 
 
 def joined_origins(store: Store, workspace: int) -> list[str]:

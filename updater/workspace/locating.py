@@ -36,7 +36,7 @@ def _enrol(store: Store, root: str) -> None:
     from updater.workspace import identity, joining, marks, moves, occupants
 
     found = identity.identify(root) if is_top(root) else identity.Identity(root, [root])
-    found = found._replace(names=joining.safe_names(store, root, found.names))
+    found = found._replace(names=joining.names_to_enrol(store, found.names))
     source, git_dir, common_dir = found.names[0], found.git_dir, found.common_dir
     if git_dir != common_dir and (main := main_checkout(common_dir)) not in (common_dir, root):
         with suppress(LearnmdError):  # the main working tree shows whether the repository has moved

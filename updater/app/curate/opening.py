@@ -63,14 +63,16 @@ def _join_clones(ctx: Context) -> bool:
     if ctx.settings.problem or store.value("SELECT stamp FROM naming") == stamp:
         return False
     from updater.workspace import identity, joining
+    from updater.workspace.exclusion import Exclusion
 
-    clones = joining.present_clones(store)
+    clones, exclusion = joining.present_clones(store), Exclusion.of(ctx)
 
     def join() -> None:
         with suppress(OSError), store.transaction():  # they stay apart if a restriction cannot be saved
             for root, names in clones.items():
                 workspace = store.value("SELECT workspace FROM checkouts WHERE root = ?", root)
-                if workspace and (names := joining.safe_names(store, root, names))[1:]:
+                names = joining.steady_names(store, names)
+                if workspace and names[1:] and not any(map(exclusion.covers, joining.clones_called(store, names))):
                     identity.join(store, workspace, names)
             identity.note_naming(store, stamp)
             finish_merges(store)
