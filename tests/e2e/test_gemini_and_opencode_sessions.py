@@ -10,6 +10,7 @@ from tests.e2e.programs import PROGRAMS
 from tests.e2e.test_sessions import BULLET, RULES, TAUGHT, chat, install, no_errors, obeying_the_skill  # noqa: F401
 from tests.support.hooks import settle
 from tests.support.mock_model import Fail, Say
+from updater.agents_md.finding import guide_names, read_layout
 from updater.app.setup.guide_loading import reasons_not_loaded
 from updater.workspace import cadence
 
@@ -103,9 +104,10 @@ def test_bullets_arrive_once_whether_or_not_the_agent_reads_the_file(program, re
     folder = repo.write("src/main.py", "").parent
 
     def check():
-        predicted = not next(reasons_not_loaded(program.name, str(folder), str(repo.root), ""))[1]
+        root = str(repo.root)
+        _, reason = next(reasons_not_loaded(program.name, str(folder), root, read_layout(root, guide_names(root))))
         (request,) = program.chat(folder, "Rename the cart module.")
-        assert ("## Learned Workspace Facts" in request.text) == predicted
+        assert ("## Learned Workspace Facts" in request.text) == (not reason)
         return request.text.count(BULLET)
 
     assert check() == (program.name != "gemini")

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.e2e.programs import PROGRAMS
+from updater.agents_md.finding import guide_names, read_layout
 from updater.app.setup.guide_loading import reasons_not_loaded
 
 BULLET = "Name every migration after a river."
@@ -90,7 +91,8 @@ def test_the_prediction_matches_the_request(repo, model, agent, files, folder, a
     requests = program.chat(repo.root / folder, "Say hello.")
 
     assert any(BULLET in request.text for request in requests) == arrives
-    *_, (_, reason) = reasons_not_loaded(agent, str(repo.root / folder), str(repo.root), "")
+    root = str(repo.root)
+    *_, (_, reason) = reasons_not_loaded(agent, str(repo.root / folder), root, read_layout(root, guide_names(root)))
     assert (reason == "") == arrives, reason
 
 

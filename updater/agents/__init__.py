@@ -50,7 +50,7 @@ def guidance() -> dict[str, Guidance]:
     return _adapters("guidance")
 
 
-def guide_files() -> dict[str, list[str]]:
+def guide_globs() -> dict[str, list[str]]:
     """For each agent, the globs of the guides that it loads from a folder."""
     return {
         agent: [glob for glob, form in own.files.items() if form in ("instructions", "rule")]

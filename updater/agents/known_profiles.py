@@ -1,5 +1,6 @@
 """The profiles in which learnmd is set up. Each is a file in the home, so that `uninstall` needs no store."""
 
+import glob
 import json
 import os
 import shlex
@@ -90,6 +91,11 @@ def note_printed(profile: Profile) -> None:
 def forget(profile: Profile) -> None:
     _delete(profile, _SET_UP)
     _delete(profile, _PRINTED)
+
+
+def beside_default(agent: str) -> list[str]:
+    """The folders that are named like the default profile's."""
+    return glob.glob(f"{glob.escape(os.path.expanduser(agents.profiles()[agent].default))}[-_0-9]*")
 
 
 def folder_holding(agent: str, transcript: str) -> str:

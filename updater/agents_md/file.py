@@ -88,7 +88,7 @@ def replace(ctx: Context, write: Write) -> bool:
             file.flush()
             os.fsync(file.fileno())
         if write.before is not None:
-            _keep_owner(path, draft)
+            keep_owner(draft, path.stat())
             shutil.copymode(path, draft)
         _journal(ctx, write)
         future = "" if write.after is None else stamp(str(draft))  # a rename keeps it
@@ -144,11 +144,11 @@ def _hard_links(path: Path) -> list[Path]:
     return [each for each in path.parent.iterdir() if each != path and os.path.samestat(each.lstat(), stat)]
 
 
-def _keep_owner(path: Path, draft: Path) -> None:
+def keep_owner(path: Path, former: os.stat_result) -> None:
     """An agent in a container often runs as root, and must not take the file from its user."""
     if sys.platform != "win32":
         with contextlib.suppress(OSError):
-            os.chown(draft, (stat := path.stat()).st_uid, stat.st_gid)
+            os.chown(path, former.st_uid, former.st_gid)
 
 
 def _journal(ctx: Context, write: Write) -> None:

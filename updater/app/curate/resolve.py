@@ -1,13 +1,12 @@
 """Settling merge conflicts in guides, after git has stopped or as its merge driver. It needs no store."""
 
-import contextlib
 import os
-import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from updater.agents_md.file import keep_owner
 from updater.agents_md.merges.bullet_sets import Merged
 from updater.agents_md.merges.conflicts import USUAL_SIZE
 from updater.agents_md.merges.resolution import Resolution, Sources, resolve
@@ -102,8 +101,7 @@ def _replace(path: Path, before: bytes, after: bytes) -> None:
     stat = path.stat()
     write_whole(path, after, stat.st_mode)
     os.chmod(path, stat.st_mode)
-    with contextlib.suppress(OSError, AttributeError):  # root in a container must not take the file from its user
-        shutil.chown(path, stat.st_uid, stat.st_gid)
+    keep_owner(path, stat)
 
 
 def _what_is_left(name: str, resolution: Resolution) -> Iterator[str]:

@@ -62,7 +62,7 @@ def mine(ctx: Context, actor: Actor, options: MineOptions, announce: Callable[[s
         ours = [source for source in sources if source not in foreign]
         report = _mine_with_models(ctx, actor, name, ours, foreign, options, announce)
     report.notes += notes
-    report.unfinished |= not foreign.isdisjoint(waiting_sources(ctx))
+    report.unfinished |= bool(foreign) and not foreign.isdisjoint(waiting_sources(ctx))
     return report
 
 
@@ -71,7 +71,7 @@ def guides_of(ctx: Context) -> Guides:
     from updater.cards import queries
     from updater.workspace.exclusion import Exclusion
 
-    return Guides(ctx.checkout.root, agents.guide_files(), Exclusion.of(ctx).covers, queries.guide_files(ctx))
+    return Guides(ctx.checkout.root, agents.guide_globs(), Exclusion.of(ctx).covers, queries.guide_files(ctx))
 
 
 def mine_quickly(ctx: Context, actor: Actor) -> MineReport:

@@ -4,7 +4,6 @@ Only a run that was started under that profile sends it. A login is more than th
 in the environment, which no other run can rebuild.
 """
 
-import glob
 import math
 import os
 import shlex
@@ -141,7 +140,7 @@ def _profile_in(agent: str, env: Mapping[str, str]) -> str:
 def _places(ctx: Context, agent: str, own: Profiles) -> set[tuple[str, str]]:
     """Each folder of sessions with its profile: those that are read or were seen, and those beside the default."""
     seen = ctx.store.column("SELECT DISTINCT profile FROM excerpts WHERE agent = ?", agent)
-    beside = glob.glob(f"{glob.escape(os.path.expanduser(own.default))}[-_0-9]*")
+    beside = known_profiles.beside_default(agent)
     read = [(env, _profile_in(agent, env)) for env in known_profiles.environments(agent)]
     profiles = {*(each for _, each in read), *map(_real, [own.default, *beside]), *filter(os.path.isabs, seen)}
     places = [(os.path.join(each, folder), each) for each in profiles for folder in own.sessions]

@@ -3,11 +3,14 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 
 from updater import agents
+from updater.agents_md.finding import guide_names, read_layout
+from updater.agents_md.layout import Layout
 from updater.app.learn import hook_journal, mine, moving_over
 from updater.app.report.status import status
 from updater.app.setup import backups, guide_loading, install, profiles, repair
@@ -117,6 +120,7 @@ def _unusable_store(error: Exception) -> Check:
 def _agents(cwd: str, last_hooks: dict[str, tuple[float, str]] | None, guide: str = "") -> Iterator[Check]:
     cwd = os.path.realpath(cwd)
     root, detected = root_of(cwd), install.detected()
+    layout = cache(lambda: read_layout(root, guide_names(root, guide)))  # git has to walk the checkout for it
     known = [profile for agent in install.supported() for profile in profiles.of(agent)]
     plans = [install.plan(profile) for profile in known if not profile.is_gone]
     any_wired = any(plan.wired for plan in plans)
@@ -129,7 +133,7 @@ def _agents(cwd: str, last_hooks: dict[str, tuple[float, str]] | None, guide: st
             hooks = _hooks(plan, root, last_hooks)
             yield hooks
             if plan.profile.is_current:
-                yield from _loading(plan, cwd, root, guide, hooks.ok)
+                yield from _loading(plan, cwd, root, layout, hooks.ok)
     for gone in (install.Plan(profile) for profile in known if profile.is_gone):
         fix = f"Run `learnmd init --agent {gone.agent}` to forget it, under its new name if it has moved."
         yield Check(f"{gone.title} set-up", True, "its folder is gone", fix)
@@ -169,9 +173,9 @@ def _hooks(plan: install.Plan, root: str, last_hooks: dict[str, tuple[float, str
     return Check(name, True, f"last ran {_ago(at)} ({event})")
 
 
-def _loading(plan: install.Plan, cwd: str, root: str, chosen: str, injecting: bool) -> Iterator[Check]:
+def _loading(plan: install.Plan, cwd: str, root: str, layout: Callable[[], Layout], injecting: bool) -> Iterator[Check]:
     try:
-        reasons = list(guide_loading.reasons_not_loaded(plan.agent, cwd, root, chosen))
+        reasons = list(guide_loading.reasons_not_loaded(plan.agent, cwd, root, layout()))
     except LearnmdError as error:
         yield _failed(f"{plan.title} and the guide", str(error))
         return

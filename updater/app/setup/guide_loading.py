@@ -7,7 +7,8 @@ from pathlib import Path
 
 from updater import agents
 from updater.agents_md import baseline, file
-from updater.agents_md.finding import guide_names, read_guide, read_layout
+from updater.agents_md.finding import read_guide
+from updater.agents_md.layout import Layout
 from updater.errors import LearnmdError
 from updater.store.home import is_within
 from updater.units import counted
@@ -37,9 +38,9 @@ def advice(missing: Sequence[MissingImport]) -> str:
     return f"{problem(missing)} Add the line `{missing[0].line}`, or run `learnmd learn` in a terminal and answer yes."
 
 
-def reasons_not_loaded(agent: str, cwd: str, root: str, chosen: str) -> Iterator[tuple[str, str]]:
+def reasons_not_loaded(agent: str, cwd: str, root: str, layout: Layout) -> Iterator[tuple[str, str]]:
     """Each guide with the reason, which is empty if it is loaded. A package's is judged for a session in it."""
-    for guide in read_layout(root, guide_names(root, chosen)).guides.values():
+    for guide in layout.guides.values():
         if guide.data is not None:
             folder, path = str(Path(root, guide.folder)), str(Path(root, guide.name))
             session = cwd if is_within(cwd, folder) else folder

@@ -1,6 +1,5 @@
 """Finding the profiles that hold learnmd but are not remembered: set up by hand or by 0.1.0, moved, or copied."""
 
-import glob
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -80,7 +79,7 @@ def _read_before(agent: str) -> Iterator[Profile]:
 def _beside(agent: str) -> Iterator[Profile]:
     """Named like the default one. A backup holds our entries too, but `init` has not written there."""
     own = agents.profiles()[agent]
-    for folder in [] if own.settings_variable else glob.glob(f"{glob.escape(os.path.expanduser(own.default))}[-_0-9]*"):
+    for folder in [] if own.settings_variable else known_profiles.beside_default(agent):
         from updater.agents.wiring import user_files
 
         profile = chosen_by(agent, {own.variable: folder})
