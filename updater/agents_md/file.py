@@ -6,7 +6,6 @@ import hashlib
 import json
 import os
 import shutil
-import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -88,7 +87,7 @@ def replace(ctx: Context, write: Write) -> bool:
             file.flush()
             os.fsync(file.fileno())
         if write.before is not None:
-            keep_owner(draft, path.stat())
+            whole_file.keep_owner(draft, path.stat())
             shutil.copymode(path, draft)
         _journal(ctx, write)
         future = "" if write.after is None else stamp(str(draft))  # a rename keeps it
@@ -142,13 +141,6 @@ def _hard_links(path: Path) -> list[Path]:
     if not path.exists() or (stat := path.stat()).st_nlink == 1:
         return []
     return [each for each in path.parent.iterdir() if each != path and os.path.samestat(each.lstat(), stat)]
-
-
-def keep_owner(path: Path, former: os.stat_result) -> None:
-    """An agent in a container often runs as root, and must not take the file from its user."""
-    if sys.platform != "win32":
-        with contextlib.suppress(OSError):
-            os.chown(path, former.st_uid, former.st_gid)
 
 
 def _journal(ctx: Context, write: Write) -> None:

@@ -30,3 +30,12 @@ def replace(draft: str | os.PathLike[str], path: str | os.PathLike[str]) -> None
         except PermissionError:
             time.sleep(seconds)
     return os.replace(draft, path)
+
+
+def keep_owner(path: str | os.PathLike[str], former: os.stat_result) -> None:
+    """An agent in a container often runs as root, and must not take the file from its user."""
+    if sys.platform != "win32":
+        try:
+            os.chown(path, former.st_uid, former.st_gid)
+        except OSError:
+            pass

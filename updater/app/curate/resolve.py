@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from updater.agents_md.file import keep_owner
 from updater.agents_md.merges.bullet_sets import Merged
 from updater.agents_md.merges.conflicts import USUAL_SIZE
 from updater.agents_md.merges.resolution import Resolution, Sources, resolve
 from updater.errors import LearnmdError
-from updater.store.whole_file import write_whole
+from updater.store.whole_file import keep_owner, write_whole
 from updater.workspace import jujutsu
 from updater.workspace.checkout import is_top, root_of
 from updater.workspace.git import git_bytes
