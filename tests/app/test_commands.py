@@ -1,9 +1,3 @@
-import os
-import pty
-import subprocess
-import sys
-import time
-
 import pytest
 
 from tests.support.files import PUSH, RULES, TABS, VERIFY, delete, edit, learn_automatically, teach, topics
@@ -176,23 +170,6 @@ def test_a_preference_seen_in_two_workspaces_is_offered_as_global(repo, home):
     repo.run("review", "--approve", "tabs", "--reject", "push")
     assert [card["scope"] for card in repo.cards("live").values()] == ["global", "workspace"]
     assert topics(repo) == {} and TABS not in topics(other)
-
-
-def test_review_takes_one_key_each_on_a_terminal(repo):
-    repo.run("config", "set", "write", "review")
-    teach(repo, *RULES)
-    asked = list(topics(repo))
-    ours, theirs = pty.openpty()
-    process = subprocess.Popen([sys.executable, "-m", "updater", "review"], cwd=repo.root, stdin=theirs, stdout=theirs)
-    for key in b"a", b"r", b"q":
-        shown = b""
-        while b"[q] quit" not in shown:
-            shown += os.read(ours, 4096)
-        while pty.tcgetattr(theirs)[3] & pty.tty.ICANON:  # raw mode drops what was typed before it
-            time.sleep(0.01)
-        os.write(ours, key)
-    assert process.wait(timeout=20) == 0
-    assert (repo.bullets(), list(repo.cards("rejected")), list(topics(repo))) == ([asked[0]], [asked[1]], [asked[2]])
 
 
 @pytest.mark.parametrize("what", [("quokka",), ("--workspace", "--yes")])

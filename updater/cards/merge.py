@@ -7,6 +7,7 @@ from updater.cards import drafts, queries, waiting
 from updater.cards.comparison import GroundedProposal, KnownCards, Relations, is_exception
 from updater.cards.model import Card, Evidence
 from updater.cards.operations import Actor, Add, Change, Operation, Sight, apply
+from updater.cards.proposals import Proposals, as_if_accepted
 from updater.cards.reasons import DOUBTS, Reason, in_favour_of
 from updater.workspace.context import Context
 
@@ -18,7 +19,9 @@ _ACTIONS = {"live": "made live", "candidate": "held", "retired": "retired"}
 class Merger:
     def __init__(self, ctx: Context, actor: Actor) -> None:
         self.ctx, self.actor = ctx, actor
-        self.known = KnownCards(queries.known_cards(ctx), queries.former_wordings(ctx))
+        cards = queries.known_cards(ctx)
+        self.proposals = Proposals(ctx, actor, cards)
+        self.known = KnownCards(map(as_if_accepted, cards), queries.former_wordings(ctx))
         self.claimed: set[tuple[str, str]] = set()  # (card, turn): one turn may teach several cards
 
     def merge(self, claim: GroundedProposal) -> Card:
@@ -42,9 +45,9 @@ class Merger:
         return self.known.cards[card.id]
 
     def apply(self, *operations: Operation) -> None:
-        apply(self.ctx.store, operations, self.actor)
+        apply(self.ctx.store, map(self.proposals.held_back, operations), self.actor)
         for key in {each.card.id if isinstance(each, Add) else each.card for each in operations}:
-            self.known.put(queries.get(self.ctx.store, key))
+            self.known.put(as_if_accepted(queries.get(self.ctx.store, key)))
 
     def _same_card(self, claim: GroundedProposal, relations: Relations) -> Card | None:
         proposal, turn = claim.proposal, claim.evidence.turn
@@ -78,6 +81,8 @@ class Merger:
         sightings = (Sight(card.id, each, claim.by_model or is_redone) for each in _evidence(claim))
         gains = self._gains(card, claim)
         self.apply(*sightings, Change(card.id, gains, "improved"))
+        if self.proposals.is_said_again(card, claim):
+            self.apply(Change(card.id, {"status": "live", "reason": ""}, _ACTIONS["live"]))
         # A live card has nothing more to win, unless a model now sees that it replaces another.
         if is_redone or card.status != "live" or (claim.proposal.action == "replace" and self._is_unattended(claim)):
             state, displaced = self._verdict(self.known.cards[card.id], claim, relations)
@@ -106,6 +111,8 @@ class Merger:
 
     def _may_reword(self, card: Card, claim: GroundedProposal) -> bool:
         """A backlog is mined newest first, so the turn that adds a detail may well be the older one."""
+        if self.proposals.must_keep(card):
+            return False
         is_settled = card.status == "live" and not card.draft
         if is_settled and claim.by_model and waiting.is_sure_habit(claim, self.ctx.settings.confirm_at):
             return card.is_ours and self.ctx.settings.write != "review"
@@ -153,6 +160,7 @@ class Merger:
                 if claim.standing == "draft":
                     return {"status": "candidate", "reason": "conflict", "replaces": rival.id}, []
                 return in_favour_of(rival.id, "replaced") | {"said_at": rival.said_at}, []
+        likely += filter(self.proposals.must_keep, certain)
         # Repeating a rule does not settle the conflict that a model saw in it.
         opposed = self.known.cards.get(card.replaces) if card.status == "candidate" and not card.draft else None
         if opposed and opposed.status == "live" and opposed not in certain and card.reason != "conflict":
@@ -192,7 +200,7 @@ class Merger:
         if card.status not in ("live", "candidate") or claim.evidence.at <= card.said_at:
             return
         is_whole = card.scope == "workspace" and not is_exception(claim.proposal, card)
-        if self._is_unattended(claim) and card.is_ours and is_whole:
+        if self._is_unattended(claim) and card.is_ours and is_whole and not self.proposals.must_keep(card):
             fields = {"status": "retired", "reason": "withdrawn", "said_at": claim.evidence.at}
             self.apply(Change(card.id, fields, "retired"))
         elif card.origin != "file":

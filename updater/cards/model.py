@@ -76,6 +76,11 @@ class Card:
         return self.status == "candidate" and self.reason == "taken_out"
 
     @property
+    def is_proposed(self) -> bool:
+        """It would be live, had the user not asked to see it first."""
+        return self.status == "candidate" and self.reason == "proposed"
+
+    @property
     def is_ours(self) -> bool:
         """No person has put their hand to it, so we may reword, evict or retire it."""
         return self.origin == "learned" and not self.confirmed

@@ -21,6 +21,7 @@ from updater.store.database import Store
 class Actor:
     name: str  # a backend, "user", or one of those below
     run: int | None = None
+    proposes: bool = False  # the user will go over what it learns, so it puts nothing in force
 
 
 # These report what people wrote in their own files, so our limits on wording do not apply.

@@ -19,34 +19,32 @@ from updater.workspace.programs import skip_current_folder
 _OBJECTS_A_COLLECTION = 50_000
 
 # Each command, and the module that defines it under the same name.
-COMMANDS = {
-    "init": "setup",
-    "learn": "learn",
-    "autolearn": "autolearn",
-    "status": "status",
-    "review": "review",
-    "serve": "serve",
-    "why": "history",
-    "log": "history",
-    "undo": "history",
-    "cards": "cards",
-    "query": "query",
-    "stats": "stats",
+_SECTIONS = {
+    "Start here": {"init": "setup", "learn": "learn", "review": "review", "stats": "stats", "status": "status"},
+    "See and change rules": {
+        "cards": "cards",
+        "why": "history",
+        "log": "history",
+        "undo": "history",
+        "forget": "forget",
+        "query": "query",
+        "serve": "serve",
+    },
+    "Choose what is learned from": {
+        "autolearn": "autolearn",
+        "excerpts": "learn",
+        "link": "links",
+        "unlink": "links",
+        "import": "transfer",
+        "suggest": "transfer",
+        "watch": "watch",
+    },
+    "Work in a team": {"check": "check", "resolve": "resolve", "export": "transfer"},
+    "Set up": {"config": "config", "doctor": "setup", "completion": "completion", "uninstall": "setup"},
+}
+# Programs run these, so the help leaves them out.
+_PLUMBING = {
     "sync": "learn",
-    "excerpts": "learn",
-    "link": "links",
-    "unlink": "links",
-    "check": "check",
-    "resolve": "resolve",
-    "import": "transfer",
-    "export": "transfer",
-    "suggest": "transfer",
-    "forget": "forget",
-    "config": "config",
-    "doctor": "setup",
-    "uninstall": "setup",
-    "completion": "completion",
-    "watch": "watch",
     "index": "watch",
     "mcp": "mcp",
     "statusline": "stats",
@@ -55,6 +53,7 @@ COMMANDS = {
     "apply": "in_session",
     "hook": "autolearn",
 }
+COMMANDS = {name: module for section in (*_SECTIONS.values(), _PLUMBING) for name, module in section.items()}
 
 
 class Commands(click.Group):
@@ -64,6 +63,13 @@ class Commands(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for title, names in _SECTIONS.items():
+            found = {name: command for name in names if (command := self.get_command(ctx, name))}
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), each.get_short_help_str(80)) for name, each in found.items()])
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name not in COMMANDS:
@@ -114,7 +120,7 @@ def _explain_system(error: OSError) -> str:
 def main() -> None:
     """Tell any coding agent something once, and every agent knows it from then on.
 
-    Commands act on the workspace of the current folder.
+    Commands act on the repository, or workspace, of the current folder. A card is one learned rule or fact.
     """
     skip_current_folder()
     # Commands make few cycles. Looking for those, in the run and at exit, can take a tenth of the time.

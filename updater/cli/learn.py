@@ -2,10 +2,10 @@
 
 import dataclasses
 import json
-import sys
 
 import click
 
+from updater.cli.guide_imports import offer_imports
 from updater.cli.output import (
     here,
     json_option,
@@ -13,6 +13,7 @@ from updater.cli.output import (
     outcome_json,
     print_diff,
     print_json,
+    print_news,
     say,
     scan_progress,
     when,
@@ -26,6 +27,7 @@ transcripts_argument = click.argument("transcripts", nargs=-1, metavar="[TRANSCR
 
 @click.command()
 @transcripts_argument
+@click.option("--interactive", "-i", is_flag=True, help="Say what it will cost, ask, and end with a checklist.")
 @click.option("--backend", metavar="NAME", default="", help="Mine with this backend instead of the configured one.")
 @click.option("--dry-run", is_flag=True, help="Show the cost and a preview. Sends, stores and writes nothing.")
 @click.option("--all", "reread", is_flag=True, help="Read again what is already indexed.")
@@ -36,6 +38,7 @@ transcripts_argument = click.argument("transcripts", nargs=-1, metavar="[TRANSCR
 @json_option
 def learn(
     transcripts: tuple[str, ...],
+    interactive: bool,
     backend: str,
     dry_run: bool,
     reread: bool,
@@ -45,7 +48,7 @@ def learn(
     clear_failed: bool,
     as_json: bool,
 ) -> None:
-    """Learn from transcripts now, and update AGENTS.md.
+    """Learn from your sessions now, and update AGENTS.md.
 
     With no TRANSCRIPT, reads what is new in this workspace's sessions with every agent. A named file, or each
     transcript in a named folder, is read wherever its session took place.
@@ -55,7 +58,14 @@ def learn(
 
     if dry_run and (retry_failed or clear_failed):
         raise click.UsageError("--dry-run changes nothing, so it cannot retry or clear; drop one of the options.")
+    if interactive and any([transcripts, dry_run, reread, failed, retry_failed, clear_failed, as_json]):
+        raise click.UsageError("--interactive takes no TRANSCRIPT, and no option but --backend and --no-cap.")
     ctx = here(dry_run)
+    if interactive:
+        from updater.cli.first_run import learn_interactively
+
+        learn_interactively(ctx, use_case.LearnOptions(backend, no_cap=no_cap))
+        return
     if failed or clear_failed:
         _failed_work(ctx, clear_failed, as_json)
         return
@@ -75,28 +85,13 @@ def learn(
         print_diff(outcome.diff)
         if report.found_nothing:
             say(use_case.NOTHING_NEW)
-        summary = "Dry run: nothing was stored or written." if dry_run else outcome.summary()
-        for text in filter(None, [*outcome.notes, summary]):
+        print_news(outcome.beyond_diff, note)
+        for text in [*outcome.notes, *["Dry run: nothing was stored or written."] * dry_run]:
             note(text)
         if not (dry_run or report.postponed):
-            _offer_imports(ctx)
+            offer_imports(ctx)
     if report.error:
         raise LearnmdError(report.error)
-
-
-def _offer_imports(ctx: Context) -> None:
-    from updater.app.setup import guide_loading
-
-    if not (missing := guide_loading.missing_imports(ctx)):
-        return
-    if not (sys.stdin.isatty() and sys.stderr.isatty()):
-        note(guide_loading.advice(missing))
-        return
-    note(guide_loading.problem(missing))
-    question = f"Add the line `{missing[0].line}` to {'each' if missing[1:] else 'it'}?"
-    answer = guide_loading.add_import if click.confirm(question, default=True, err=True) else guide_loading.decline
-    for each in missing:
-        answer(ctx, each)
 
 
 def _failed_work(ctx: Context, clear: bool, as_json: bool) -> None:

@@ -18,7 +18,7 @@ from updater.store.database import Store, is_damage
 from updater.workspace.context import Context
 
 if TYPE_CHECKING:
-    from updater.app.curate.outcome import Outcome
+    from updater.app.curate.outcome import News, Outcome
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -57,12 +57,20 @@ def _open() -> Context:
     return open_context(store, os.getcwd(), note)
 
 
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False))
 
 
+def printable(text: str) -> str:
+    return text.translate(_CONTROLS)
+
+
 def say(text: str = "", **style: Any) -> None:
-    click.secho(text.translate(_CONTROLS), **style)
+    click.secho(printable(text), **style)
 
 
 def note(text: str) -> None:
@@ -81,6 +89,13 @@ def when(iso_time: str) -> str:
 def print_diff(diff: str) -> None:
     for line in diff.split("\n")[:-1]:
         say(line, fg=_DIFF_COLOURS.get(line[:1]))
+
+
+def print_news(news: News, write: Callable[[str], None] = say) -> None:
+    from updater.app.curate.outcome import listing
+
+    for line in listing(news):
+        write(line)
 
 
 def outcome_json(outcome: Outcome) -> dict[str, Any]:

@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
-import sys
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from updater.cli.output import field, here, json_option, note, outcome_json, print_json, print_outcome, say, when
-from updater.errors import LearnmdError
+from updater.cli.output import (
+    field,
+    has_terminal,
+    here,
+    json_option,
+    note,
+    outcome_json,
+    print_json,
+    print_outcome,
+    say,
+    when,
+)
 from updater.units import counted
 from updater.workspace.context import Context
 
@@ -31,9 +40,10 @@ def review(
     spread: tuple[str, ...],
     as_json: bool,
 ) -> None:
-    """Decide on candidates, conflicts and stale cards.
+    """Decide on the rules that wait for you.
 
-    Asks about the ten most worthwhile, and takes one key for an answer. Off a terminal, it lists them instead.
+    Shows a checklist of the ten most worthwhile candidates, conflicts and stale cards, and of all that an interactive
+    run left to accept. Nothing changes until you accept its diff. Off a terminal, it lists them instead.
     """
     from updater.app.curate.questions import questions, short_list
     from updater.app.curate.sync import sync
@@ -47,20 +57,22 @@ def review(
     if approve or reject or spread:
         _answer_by_name(contexts, {"approve": approve, "reject": reject, "global": spread}, as_json)
         return
+    if has_terminal() and not as_json:
+        from updater.cli.checklist import go_over
+
+        go_over(contexts, lambda card: everything, "Nothing is waiting for review.")
+        return
     waiting = [(ctx, questions(ctx)) for ctx in contexts]
     asked = [(ctx, question) for ctx, found in waiting for question in (found if everything else short_list(found))]
     if as_json:
         print_json([_describe(ctx, question) for ctx, question in asked])
         return
-    interactive = sys.stdin.isatty() and sys.stdout.isatty()
     for number, (ctx, question) in enumerate(asked, 1):
         _show(_describe(ctx, question), f"{number}/{len(asked)}", everywhere)
-        if interactive and not _ask(ctx, question):
-            return
         say()
     if not asked:
         say("Nothing is waiting for review.")
-    elif not interactive:
+    else:
         note(f"Answer about {counted(len(asked), 'card')} with `learnmd review --approve ID --reject ID`.")
     if more := sum(len(found) for _, found in waiting) - len(asked):
         note(f"`learnmd review --everything` has {more:,} more.")
@@ -111,30 +123,3 @@ def _show(item: dict[str, Any], place: str, everywhere: bool) -> None:
             field("From", each["transcript"])
         if item["origin"] != "imported" or each["quote"] != item["text"]:
             field("Said", f"{when(each['at'])}: “{each['quote']}”")
-
-
-def _ask(ctx: Context, question: Question) -> bool:
-    """False when the user has had enough."""
-    import dataclasses
-
-    from updater.app.curate import changes
-    from updater.app.curate.questions import ANSWERS
-    from updater.app.curate.review import answer
-
-    answers = {choice[0]: choice for choice in ANSWERS[question.topic]}
-    labels = [f"[{choice[0]}] {label}" for choice, label in ANSWERS[question.topic].items()]
-    while True:
-        say("  ".join([*labels, "[e] edit", "[s] skip", "[q] quit"]), fg="cyan")
-        key = click.getchar().lower()
-        try:
-            if key in answers:
-                print_outcome(answer(ctx, question, answers[key]), as_json=False)
-            elif key == "e" and (text := click.prompt("New text", default="", show_default=False)):
-                outcome = changes.edit(ctx, question.card.id, text, question.card.revision)
-                print_outcome(outcome, as_json=False)
-                question = dataclasses.replace(question, card=next(iter(outcome.cards), question.card))
-        except LearnmdError as error:
-            note(str(error))
-            continue
-        if key in (*answers, "s", "q"):
-            return key != "q"

@@ -12,9 +12,10 @@ import click
 
 from updater.agents import AGENTS
 from updater.agents.launch import module_argv
-from updater.cli.output import here, json_option, note, print_json, say
+from updater.cli.output import has_terminal, here, json_option, note, print_json, say
 from updater.errors import LearnmdError
 from updater.store.home import home_path
+from updater.workspace.context import Context
 
 if TYPE_CHECKING:
     from updater.app.setup.install import Plan
@@ -42,6 +43,8 @@ def init(named: Sequence[str], ratings: bool | None, by_hand: bool, yes: bool, d
     """Connect learnmd to your coding agents.
 
     It adds hooks, commands and an MCP server to their user settings. Run it again after moving or upgrading learnmd.
+
+    On a terminal it then offers to learn from your past sessions. With --yes it calls no model.
     """
     from updater.app.learn.moving_over import move_over
     from updater.app.setup import config, install, profiles
@@ -76,6 +79,12 @@ def init(named: Sequence[str], ratings: bool | None, by_hand: bool, yes: bool, d
         note(text)
     if changing:
         say("Start a new agent session to use it. `learnmd doctor` checks that it works.")
+    if has_terminal() and not yes:
+        from updater.cli.first_run import offer_after_init
+
+        offer_after_init(Context(ctx.store, ctx.cwd))  # its settings may have changed
+    elif changing:
+        say("To learn from your past sessions, run `learnmd learn --interactive`.")
 
 
 @click.command()

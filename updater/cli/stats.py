@@ -16,7 +16,7 @@ from updater.units import counted
 from updater.workspace.autolearn import is_excluded
 
 _MOST_DAYS = 3650
-_SESSIONS_SHOWN = 10
+_SESSIONS_SHOWN, _RULES_SHOWN = 10, 15
 # A status line is redrawn often, so it waits neither for a silent pipe nor for a busy store.
 _PATIENCE = 0.2
 _MOST_INPUT = 1 << 20
@@ -26,14 +26,40 @@ _MOST_INPUT = 1 << 20
 @click.option("--days", type=click.IntRange(1, _MOST_DAYS), default=7, show_default=True, help="How far to look back.")
 @json_option
 def stats(days: int, as_json: bool) -> None:
-    """Show tokens delivered, verdicts on cards, and spend."""
+    """Show the rules that you repeated, and whether you still have to.
+
+    Then the tokens delivered, the verdicts on cards, and the spending. --days applies to those.
+    """
     from updater.app.report import stats as use_case
 
     report = use_case.stats(here(), days)
     print_json(report) if as_json else _print(report)
 
 
+def _print_repeats(report: dict[str, Any]) -> None:
+    if rules := report["rules"]:
+        again = sum(bool(rule["repeated_since"]) for rule in rules)
+        since = f"you have had to say {again:,} again since" if again else "you have not had to say one again since"
+        say(f"Learned {counted(len(rules), 'rule')} that you had repeated; {since}.", bold=True)
+        say("Sessions it took  Said again since  Rule", dim=True)
+    else:
+        say("No rule that has been learned here was said in more than one session.", bold=True)
+    # One that is still being repeated is never left out for the sake of one that is not.
+    shown = sorted(rules, key=lambda rule: not rule["repeated_since"])[:_RULES_SHOWN]
+    for rule in (rule for rule in rules if rule in shown):
+        later = f"in {rule['repeated_since']:,} of {rule['sessions_since']:,}" if rule["sessions_since"] else "-"
+        say(f"{rule['sessions_before']:>16,}  {later:>16}  {' '.join(rule['text'].split())}")
+    if more := len(rules) - len(shown):
+        say(f"And {more:,} more, which --json lists.")
+    if waiting := report["not_yet_learned"]:
+        say(f"Repeated, and waiting in `learnmd review --everything`: {counted(waiting, 'rule')}.")
+    if unread := report["turns_unread"]:
+        say(f"Not counted yet: {counted(unread, 'turn')} that `learnmd learn` will read.")
+    say()
+
+
 def _print(report: dict[str, Any]) -> None:
+    _print_repeats(report["repeats"])
     sessions, spend, period = report["sessions"], report["spend"], counted(report["days"], "day")
     field("Delivered", f"about {counted(report['tokens'], 'token')} to {counted(len(sessions), 'session')} in {period}")
     for each in sessions[:_SESSIONS_SHOWN]:

@@ -58,12 +58,14 @@ def _print(report: dict[str, Any]) -> None:
         field("Skipped", counted(index["broken_lines"], "broken line"))
     for path in index["unrecognised"]:
         field("Unrecognised", path)
+    for warning in report["warnings"]:
+        field("Warning", warning)
     if report["unproven"]:
         field("Not read", unproven_line([Folder(**each) for each in report["unproven"]]))
     for each in report["earlier"]:
         field("Not read", earlier_line(Folder(**each)))
     failed = f", {backlog['failed']:,} failed (see `learnmd learn --failed`)" if backlog["failed"] else ""
-    field("Backlog", f"{counted(backlog['waiting'], 'excerpt')} waiting{failed}")
+    field("Backlog", f"{counted(backlog['waiting'], 'turn')} still to learn from{failed}")
     field("Backend", report["backend"])
     field("Autolearn", headline(report["autolearn"]))
     for warning in filter(None, [report["autolearn"]["warning"], report["autolearn"]["paused"]]):

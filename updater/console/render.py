@@ -12,7 +12,7 @@ from starlette.responses import HTMLResponse, Response
 
 from updater.agents import AGENTS
 from updater.agents_md.diffs import by_file
-from updater.store.home import is_within
+from updater.store.home import short_path
 from updater.units import DAY, counted
 from updater.workspace.context import Context
 
@@ -39,11 +39,6 @@ def when(at: float | str) -> Markup:
     spans = (f"{counted(int(age // size), unit)} ago" for unit, size in _SPANS if age >= size)
     words = next(spans, "just now") if age < _RECENT_SECONDS else f"{moment.day} {moment:%b %Y}"
     return Markup('<time datetime="{}" title="{}">{}</time>').format(moment.isoformat(), f"{moment:%F %R}", words)
-
-
-def short_path(path: str) -> str:
-    home = os.path.expanduser("~")
-    return "~" + path[len(home) :] if is_within(path, home) else path
 
 
 def workspace_name(ctx: Context) -> str:

@@ -42,6 +42,11 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def short_path(path: str) -> str:
+    home = os.path.expanduser("~")
+    return "~" + path[len(home) :] if is_within(path, home) else path
+
+
 def folders_up(folder: str) -> list[str]:
     """The folder and all those above it, nearest first. Empty for what is no absolute path here."""
     folders = [folder] if os.path.isabs(folder) and "\0" not in folder else []

@@ -92,7 +92,7 @@ def add(
         if twins:
             yield _made_live(card, "stated", **fields)
         for rival, verdict in verdicts:
-            if rival.status != "live":
+            if rival.status != "live" and not rival.is_proposed:
                 continue
             if is_peer(rival) and (verdict == "replaces" or rival.replaces == card.id):
                 yield from replacement(card, rival, new.said_at)
@@ -107,55 +107,66 @@ def add(
 
 
 def edit(ctx: Context, name: str, text: str, revision: int | None = None) -> Outcome:
-    wording, notes = _typed_bullet(text), []
+    notes = []
 
     def operations() -> Iterable[Operation]:
         card = find_card(ctx, name)
-        for other in queries.known_cards(ctx):
-            if other.id != card.id and other.status == "live" and fingerprint(other.text) == fingerprint(wording):
-                raise LearnmdError(f"Card {other.id} already says that; retire {card.id} instead.")
-        fields = _worded(card, wording) | _UNFLAGGED
-        risk = hazard(wording)
-        if risk and risk != hazard(card.text) and card.status in ("live", "candidate"):
-            fields |= _held(risk)
+        yield (reworded := rewording(ctx, card, text, revision))
+        if risk := reworded.fields.get("reason"):
             notes.append(_how_to_approve(card, risk))
-        yield Change(card.id, fields, "edited", revision)
 
     outcome = change(ctx, "edit", operations)
     outcome.notes.extend(notes)
     return outcome
 
 
-def approve(ctx: Context, names: Sequence[str], keep_both: bool = False, revision: int | None = None) -> Outcome:
-    """Say that these cards are right. One that was waiting on a conflict replaces its rival, unless `keep_both`."""
+def rewording(ctx: Context, card: Card, text: str, revision: int | None = None) -> Change:
+    wording = _typed_bullet(text)
+    for other in queries.known_cards(ctx):
+        if other.id != card.id and other.status == "live" and fingerprint(other.text) == fingerprint(wording):
+            raise LearnmdError(f"Card {other.id} already says that; retire {card.id} instead.")
+    fields, risk = _worded(card, wording) | _UNFLAGGED, hazard(wording)
+    if risk and risk != hazard(card.text) and card.status in ("live", "candidate"):
+        fields |= _held(risk)
+    return Change(card.id, fields, "edited", revision)
 
+
+def approve(ctx: Context, names: Sequence[str], keep_both: bool = False, revision: int | None = None) -> Outcome:
     def operations() -> Iterable[Operation]:
-        for card in (find_card(ctx, name) for name in names):
-            # A card file goes on overriding its rival, which is needed again wherever the file is not.
-            waited_on_rival = card.status == "candidate" and card.replaces and (keep_both or card.origin != "file")
-            yield _made_live(card, "approved", revision, **({"replaces": ""} if waited_on_rival else {}))
-            if card.status == "retired" and not keep_both:
-                yield from _successors_retired(ctx, card)
-            if waited_on_rival and not keep_both and (rival := queries.get(ctx.store, card.replaces)).status == "live":
-                yield from replacement(card, rival, time.time())
+        for name in names:
+            yield from approval(ctx, find_card(ctx, name), keep_both, revision)
 
     return change(ctx, "approve", operations)
 
 
-def reject(ctx: Context, names: Sequence[str], revision: int | None = None) -> Outcome:
-    """For good: only the user stating it again brings it back."""
+def approval(ctx: Context, card: Card, keep_both: bool = False, revision: int | None = None) -> Iterable[Operation]:
+    """Say that it is right. One that was waiting on a conflict replaces its rival, unless `keep_both`."""
+    # A card file goes on overriding its rival, which is needed again wherever the file is not.
+    waited_on_rival = card.status == "candidate" and card.replaces and (keep_both or card.origin != "file")
+    yield _made_live(card, "approved", revision, **({"replaces": ""} if waited_on_rival else {}))
+    if card.status == "retired" and not keep_both:
+        yield from _successors_retired(ctx, card)
+    if waited_on_rival and not keep_both and (rival := queries.get(ctx.store, card.replaces)).status == "live":
+        yield from replacement(card, rival, time.time())
 
+
+def reject(ctx: Context, names: Sequence[str], revision: int | None = None) -> Outcome:
     def operations() -> Iterable[Operation]:
-        for card in (find_card(ctx, name) for name in names):
-            yield _ended(card, "rejected", "rejected", revision)
-            if card.replaces in baseline.held_cards(ctx):  # git has already put its predecessor back
-                yield Change(card.replaces, {"status": "live", "reason": ""}, "restored")
+        for name in names:
+            yield from rejection(ctx, find_card(ctx, name), revision)
 
     return change(ctx, "reject", operations)
 
 
+def rejection(ctx: Context, card: Card, revision: int | None = None) -> Iterable[Operation]:
+    """For good: only the user stating it again brings it back."""
+    yield ended(card, "rejected", "rejected", revision)
+    if card.replaces in baseline.held_cards(ctx):  # git has already put its predecessor back
+        yield Change(card.replaces, {"status": "live", "reason": ""}, "restored")
+
+
 def retire(ctx: Context, names: Sequence[str], reason: Reason = "retired", revision: int | None = None) -> Outcome:
-    return change(ctx, "retire", lambda: [_ended(find_card(ctx, name), "retired", reason, revision) for name in names])
+    return change(ctx, "retire", lambda: [ended(find_card(ctx, name), "retired", reason, revision) for name in names])
 
 
 def restore(ctx: Context, names: Sequence[str], revision: int | None = None) -> Outcome:
@@ -188,14 +199,14 @@ def revert(ctx: Context, name: str, event: int | None = None, revision: int | No
 
 
 def move(ctx: Context, name: str, reach: Reach, revision: int | None = None) -> Outcome:
-    def operations() -> Iterable[Operation]:
-        card = find_card(ctx, name)
-        if card.origin == "file":
-            raise LearnmdError(f"Card {card.id} comes from {card.source}; move that file instead.")
-        fields = _reach_fields(card, reach) | ({"workspace": ctx.workspace} if reach != "global" else {})
-        yield Change(card.id, fields, "shared" if reach == "share" else f"made {reach}", revision)
+    return change(ctx, reach, lambda: [moving(ctx, find_card(ctx, name), reach, revision)])
 
-    return change(ctx, reach, operations)
+
+def moving(ctx: Context, card: Card, reach: Reach, revision: int | None = None) -> Change:
+    if card.origin == "file":
+        raise LearnmdError(f"Card {card.id} comes from {card.source}; move that file instead.")
+    fields = _reach_fields(card, reach) | ({"workspace": ctx.workspace} if reach != "global" else {})
+    return Change(card.id, fields, "shared" if reach == "share" else f"made {reach}", revision)
 
 
 def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operation]]) -> Outcome:
@@ -257,11 +268,11 @@ def _successors_retired(ctx: Context, card: Card) -> Iterable[Change]:
     """A card cannot stand beside the one that replaced it."""
     for successor in queries.select(ctx.store, "replaces = ? AND workspace = ?", card.id, ctx.workspace):
         if successor.status == "live":
-            yield _ended(successor, "retired", "replaced", None, card.id)
+            yield ended(successor, "retired", "replaced", None, card.id)
             yield Change(card.id, {"replaces": successor.id}, "took over")
 
 
-def _ended(card: Card, status: Status, reason: Reason, revision: int | None, detail: str = "") -> Change:
+def ended(card: Card, status: Status, reason: Reason, revision: int | None, detail: str = "") -> Change:
     fields = {"status": status, "reason": reason, "reason_detail": detail, "said_at": time.time(), **_UNFLAGGED}
     return Change(card.id, fields, status, revision)
 

@@ -10,7 +10,8 @@ from updater.app.curate.lookup import find_card
 from updater.app.curate.outcome import Outcome
 from updater.app.curate.scrub import scrub
 from updater.app.learn.scan import mark_read, transcript_times
-from updater.cards import files, runs
+from updater.cards import files, queries, runs
+from updater.cards.model import Card
 from updater.cards.operations import Actor, Change, Erase, EraseQuote, apply
 from updater.errors import LearnmdError
 from updater.store import locks
@@ -38,6 +39,7 @@ def forget_card(ctx: Context, name: str) -> Outcome:
         queue.drop(ctx.store, "id IN (SELECT turn FROM evidence WHERE card = ?)", card.id)
         withdrawals.forget_quoted(ctx.store, card.id)
         _drop_from_patches(ctx, card.id)
+        _drop_notices(ctx, card)
         apply(ctx.store, [Erase(card.id)], Actor("user"))
     scrub(ctx)
     return Outcome([], {}, outcome.diff, [*outcome.notes, f"Forgot card {card.id} and its quotes."])
@@ -72,6 +74,14 @@ def forget_workspace(ctx: Context, alias: str = "") -> int:
             notices.take(each)
     scrub(ctx)
     return len(cards)
+
+
+def _drop_notices(ctx: Context, card: Card) -> None:
+    """Those not yet shown that name the rule, in any of its wordings."""
+    wordings = [card.text, *(text for text, key in queries.former_wordings(ctx) if key == card.id)]
+    for text in (text for alias in ctx.aliases() for text in notices.take(alias)):
+        if not any(" ".join(wording.split()) in text for wording in wordings):
+            notices.post(ctx.checkout, text)
 
 
 def _drop_from_patches(ctx: Context, card: str) -> None:

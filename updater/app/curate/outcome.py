@@ -1,17 +1,27 @@
 """What a run changed, for any front to show."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
+from updater.agents_md.diffs import changed_bullets
 from updater.app.curate.publish import Publication
-from updater.app.curate.questions import SHORT_LIST
+from updater.app.curate.questions import questions, short_list
 from updater.cards import queries
 from updater.cards.model import Card
 from updater.cards.operations import Actor
+from updater.units import quoted
 from updater.workspace.context import Context
 
-_NEVER_MISSED = ("passed_over", "dropped")
+_CHANGED = """id IN (SELECT card FROM events, json_each(after) AS field
+                     WHERE run = ? AND field.key IN ('text', 'status', 'private', 'scope'))"""
+# Of each card's first change of status in a run. SQLite takes the other columns from the row of a `min`.
+_WAS_LIVE = """SELECT card FROM (
+                   SELECT card, before, min(id) FROM events
+                   WHERE run = ? AND json_extract(after, '$.status') IS NOT NULL GROUP BY card
+               ) WHERE json_extract(before, '$.status') = 'live'"""
+_MOST_LISTED = 24
+
+News = dict[str, list[str]]  # the rules under each heading
 
 
 @dataclass(frozen=True)
@@ -20,30 +30,54 @@ class Outcome:
     written: Mapping[str, str]  # the guide of each card that this checkout's guides hold
     diff: str
     notes: list[str]
+    beyond_diff: News = field(default_factory=dict)
+
+    @property
+    def news(self) -> News:
+        """What a person would notice. Hunches, and cards that came and went within the run, are none of it."""
+        in_diff = {
+            f"{'Added to' if sign == '+' else 'Removed from'} {guide}": bullets
+            for (guide, sign), bullets in changed_bullets(self.diff).items()
+        }
+        return in_diff | self.beyond_diff
 
     def summary(self) -> str:
-        """One line; empty if nothing changed."""
-        live = [card for card in self.cards if card.status == "live"]
-        written = Counter(self.written[card.id] for card in live if card.id in self.written)
-        waiting = sum(card.status == "candidate" and not card.is_hunch for card in self.cards)
-        review = "waiting for" if waiting <= SHORT_LIST else f"held, with the best {SHORT_LIST} in"
-        counts = (
-            *((count, f"in {guide}") for guide, count in written.items()),
-            (len(live) - written.total(), "for injection only"),
-            (waiting, f"{review} `learnmd review`"),
-            (sum(card.status == "retired" and card.reason not in _NEVER_MISSED for card in self.cards), "retired"),
-            (sum(card.status == "retired" and card.reason in _NEVER_MISSED for card in self.cards), "dropped"),
-        )
-        parts = [f"{count} {where}" for count, where in counts if count]
-        return f"Cards changed: {', '.join(parts)}." if parts else ""
+        """One line that names the first few rules of each kind; empty if there is no news."""
+        return " ".join(f"{heading}: {quoted(rules)}." for heading, rules in self.news.items())
+
+
+def listing(news: News) -> list[str]:
+    """A line for each heading and each rule."""
+    lines = []
+    for heading, rules in news.items():
+        lines += [f"{heading}:", *(f"- {' '.join(rule.split())}" for rule in rules[:_MOST_LISTED])]
+        lines += [f"- and {len(rules) - _MOST_LISTED:,} more"] if rules[_MOST_LISTED:] else []
+    return lines
 
 
 def outcome_of(ctx: Context, actor: Actor, publication: Publication, notes: Iterable[str] = ()) -> Outcome:
-    changed = """id IN (SELECT card FROM events, json_each(after) AS field
-                        WHERE run = ? AND field.key IN ('text', 'status', 'private', 'scope'))"""
-    return Outcome(
-        cards=queries.select(ctx.store, changed, actor.run),
-        written=queries.in_guides(ctx),
-        diff=publication.diff,
-        notes=list(dict.fromkeys([*notes, *publication.notes])),
-    )
+    cards, written = queries.select(ctx.store, _CHANGED, actor.run), queries.in_guides(ctx)
+    was_live = set(ctx.store.column(_WAS_LIVE, actor.run))
+    in_diff = {(sign, text) for (_, sign), texts in changed_bullets(publication.diff).items() for text in texts}
+    news: News = {}
+    for card in cards:
+        if card.status == "live" and card.id not in written and ("+", card.text) not in in_diff:
+            news.setdefault(_where_kept(card), []).append(card.text)
+        elif card.status in ("retired", "rejected") and card.id in was_live and ("-", card.text) not in in_diff:
+            news.setdefault("No longer used", []).append(card.text)
+    news |= _waiting(ctx, [card for card in cards if card.status == "candidate" and not card.is_hunch])
+    return Outcome(cards, written, publication.diff, list(dict.fromkeys([*notes, *publication.notes])), news)
+
+
+def _where_kept(card: Card) -> str:
+    if card.scope == "global":
+        return "Remembered for all your projects"
+    return "Remembered for you alone" if card.private else "Remembered, but not in the team's file"
+
+
+def _waiting(ctx: Context, cards: Sequence[Card]) -> Iterator[tuple[str, list[str]]]:
+    """Under the command that will show them."""
+    asked = {question.card.id for question in short_list(questions(ctx))} if cards else set()
+    for command, is_asked in ("learnmd review", True), ("learnmd review --everything", False):
+        if rules := [card.text for card in cards if (card.id in asked) == is_asked]:
+            yield f"Waiting for you in `{command}`", rules

@@ -1,5 +1,6 @@
 """Bringing the guides up to date with the cards."""
 
+import contextlib
 import dataclasses
 import itertools
 import os
@@ -22,7 +23,7 @@ from updater.cards.wording import fingerprint
 from updater.errors import LearnmdError
 from updater.store.home import is_within
 from updater.store.locks import writer_lock
-from updater.workspace.checkout import is_top
+from updater.workspace.checkout import Checkout, is_top
 from updater.workspace.context import Context
 
 # Set once the user has run `learn` in the workspace.
@@ -139,6 +140,15 @@ class _Writer:
         return layout, seen
 
 
+def reject_deleted_proposals(ctx: Context) -> None:
+    """Before they are offered: what a person has accepted is written whatever the guide's past."""
+    if proposed := [card for card in queries.known_cards(ctx, "reason = 'proposed'") if card.is_proposed]:
+        with writer_lock(ctx.workspace), contextlib.suppress(NotNowError):
+            layout, _ = take_in(ctx)
+            for guide in layout.guides.values():
+                _reject_deleted(ctx, guide, [card for card in proposed if layout.home_of(card) is guide])
+
+
 def _reject_deleted(ctx: Context, guide: Guide, first_timers: list[Card]) -> bool:
     """An old transcript must not bring back a bullet that was deleted before learnmd first looked."""
     cards = {fingerprint(card.text): card for card in first_timers if card.is_ours}
@@ -160,10 +170,14 @@ def baseline_after(layout: Layout, before: Baseline, catalog: Catalog) -> Baseli
 def _reason_to_stay_out(ctx: Context) -> str:
     if ctx.state(INVITED) or ctx.settings.is_set("write"):
         return ""
-    root, home = ctx.checkout.root, os.path.realpath(os.path.expanduser("~"))
-    if is_within(home, root) or (not ctx.checkout.common_dir and _has_checkout(root)):
+    if holds_other_projects(ctx.checkout):
         return "agents would load it in every project below this folder"
     return "other people commit here" if versions.has_other_committers(ctx.checkout) else ""
+
+
+def holds_other_projects(checkout: Checkout) -> bool:
+    home = os.path.realpath(os.path.expanduser("~"))
+    return is_within(home, checkout.root) or (not checkout.common_dir and _has_checkout(checkout.root))
 
 
 def _has_checkout(root: str) -> bool:

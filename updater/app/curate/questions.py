@@ -10,6 +10,7 @@ from typing import Literal
 from updater.app.transfer.provenance import global_offers
 from updater.cards import queries
 from updater.cards.model import Card
+from updater.recall.scope import IN_VIEW
 from updater.units import counted
 from updater.workspace import freshness
 from updater.workspace.context import Context
@@ -44,6 +45,13 @@ class Question:
     why: str
     rival: Card | None = None
     sessions: int = 0  # in which it was said
+    doubt: str = ""  # `why`, without that count
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether it waits only because the user asked to see such things first."""
+        only_asked = self.card.reason in ("proposed", "review_all") and self.topic in ("candidate", "widespread")
+        return (only_asked or self.topic == "unwritten") and not self.card.flag
 
 
 def questions(ctx: Context) -> list[Question]:
@@ -60,19 +68,22 @@ def questions(ctx: Context) -> list[Question]:
 
 
 def short_list(asked: Iterable[Question]) -> list[Question]:
-    """The first few that are worth a person's time."""
-    return list(islice((each for each in asked if _is_worth_asking(each, each.sessions)), SHORT_LIST))
+    """The proposed cards, and the first few others that are worth a person's time."""
+    worthy = [each for each in asked if _is_worth_asking(each, each.sessions)]
+    others = {each.card.id for each in islice((each for each in worthy if not each.card.is_proposed), SHORT_LIST)}
+    return [each for each in worthy if each.card.is_proposed or each.card.id in others]
 
 
 def count(ctx: Context) -> int:
     """Of the short list, without putting it in order."""
     cards, sessions = set(), cache(lambda: queries.session_counts(ctx.store, ctx.workspace))
-    for question in _questions(ctx):
+    for question in (each for each in _questions(ctx) if not each.card.is_proposed):
         if not question.card.is_hunch or _is_worth_asking(question, sessions().get(question.card.id, 0)):
             cards.add(question.card.id)
         if len(cards) == SHORT_LIST:
             break
-    return len(cards)
+    proposed = f"SELECT count(*) FROM cards WHERE {IN_VIEW} AND status = 'candidate' AND reason = 'proposed'"
+    return len(cards) + int(ctx.store.value(proposed, ctx.workspace, ctx.checkout.root))
 
 
 def _is_worth_asking(question: Question, sessions: int) -> bool:
@@ -80,11 +91,11 @@ def _is_worth_asking(question: Question, sessions: int) -> bool:
 
 
 def _with_count(question: Question, sessions: int) -> Question:
-    topic, card, why, rival = question.topic, question.card, question.why, question.rival
+    card, why = question.card, question.why
+    doubt = "only inferred" if card.reason == "inferred" else why
     if sessions and (card.status, card.origin) == ("candidate", "learned"):
-        doubt = "only inferred" if card.reason == "inferred" else why
         why = f"said in {counted(sessions, 'session')}; {doubt}"
-    return Question(topic, card, why, rival, sessions)
+    return Question(question.topic, card, why, question.rival, sessions, doubt)
 
 
 def _questions(ctx: Context) -> Iterator[Question]:
@@ -106,7 +117,7 @@ def _questions(ctx: Context) -> Iterator[Question]:
             if card.id in offers:
                 yield Question("widespread", card, f"{card.why}; {offers[card.id]}", variant)
             else:
-                yield Question("candidate", card, card.why, variant)
+                yield Question("candidate", card, card.flag_note if card.flag == "stale" else card.why, variant)
         elif (
             card.id in held
             and card.status != "live"

@@ -1,45 +1,51 @@
 """A person's answers to what is waiting for them."""
 
 import time
+from functools import partial
 
 from updater.app.curate import changes
 from updater.app.curate.lookup import find_card
 from updater.app.curate.outcome import Outcome
 from updater.app.curate.questions import KEPT_HERE, Answer, Question, questions
-from updater.cards.operations import Change
+from updater.cards.operations import Change, Operation
 from updater.errors import LearnmdError
 from updater.workspace.context import Context
 
 
 def answer(ctx: Context, question: Question, choice: Answer) -> Outcome:
     """Refused if the card has changed since the question was asked."""
+    asked = partial(operations, ctx, question, choice, question.card.revision)
+    outcome = changes.change(ctx, "review", asked) if asked() else Outcome([], {}, "", [])
+    note_answer(ctx, question, choice)
+    return outcome
+
+
+def operations(ctx: Context, question: Question, choice: Answer, revision: int | None = None) -> list[Operation]:
     card, topic = question.card, question.topic
-    if topic == "global" and choice == "reject":
-        ctx.set_state(KEPT_HERE + card.id)
-        return Outcome([], {}, "", [])
     if topic == "global":
-        return changes.move(ctx, card.id, "global", card.revision)
+        return [] if choice == "reject" else [changes.moving(ctx, card, "global", revision)]
     if choice == "global":
-        return _approve_everywhere(ctx, question)
-    if topic == "widespread" and choice == "approve":
-        outcome = changes.approve(ctx, [card.id], True, card.revision)
-        ctx.set_state(KEPT_HERE + card.id)
-        return outcome
+        return [_approval_everywhere(question, revision)]
     if choice != "reject":
-        return changes.approve(ctx, [card.id], choice == "both", card.revision)
+        return list(changes.approval(ctx, card, choice == "both" or topic == "widespread", revision))
     if topic == "stale" or topic == "withdrawn":
-        return changes.retire(ctx, [card.id], topic, card.revision)
-    return changes.reject(ctx, [card.id], card.revision)
+        return [changes.ended(card, "retired", topic, revision)]
+    return list(changes.rejection(ctx, card, revision))
 
 
-def _approve_everywhere(ctx: Context, question: Question) -> Outcome:
+def note_answer(ctx: Context, question: Question, choice: Answer) -> None:
+    """A card that was kept to this workspace is not offered as global again."""
+    if (question.topic, choice) in (("global", "reject"), ("widespread", "approve")):
+        ctx.set_state(KEPT_HERE + question.card.id)
+
+
+def _approval_everywhere(question: Question, revision: int | None) -> Change:
     """In one step, so that its bullet never passes through AGENTS.md."""
     card = question.card
     if question.topic != "widespread":
         raise LearnmdError(f"Card {card.id} is not offered as global; approve it, then run `learnmd cards global`.")
     fields = {"status": "live", "reason": "", "replaces": "", "scope": "global", "confirmed": True}
-    change = Change(card.id, fields | {"said_at": time.time()}, "approved as global", card.revision)
-    return changes.change(ctx, "approve", lambda: [change])
+    return Change(card.id, fields | {"said_at": time.time()}, "approved as global", revision)
 
 
 def question_about(ctx: Context, name: str) -> Question:

@@ -18,6 +18,7 @@ from updater.errors import LearnmdError
 from updater.recall import snapshots
 from updater.store.home import stamp
 from updater.store.locks import writer_lock
+from updater.units import quoted
 from updater.workspace import freshness, notices
 from updater.workspace.checkout import AGENTS_MD
 from updater.workspace.context import Context
@@ -25,7 +26,7 @@ from updater.workspace.context import Context
 # Facts go stale and candidates expire while no watched file changes, so `catch_up` also syncs this often.
 _FRESH_SECONDS = 300
 _TOLD = "last event looked at for removals"
-_MOST_NAMED, _MOST_IDS = 3, 2 * CAP
+_MOST_IDS = 2 * CAP
 _AWAY = """SELECT 1 FROM published p JOIN cards ON id = card
            WHERE workspace = ? AND p.text != '' AND status = 'live' AND origin != 'adopted'
            AND NOT EXISTS (SELECT 1 FROM placements WHERE checkout = ? AND card = id AND place != 'absent')"""
@@ -125,10 +126,8 @@ def _untold_removals(ctx: Context, last_event: int) -> list[str]:
 
 
 def _removal_line(cards: list[Card]) -> str:
-    rules = ", ".join(f"“{card.text}”" for card in cards[:_MOST_NAMED])
+    rules = quoted([card.text for card in cards])
     ids = " ".join(card.id for card in cards[:_MOST_IDS]) + (" ..." if cards[_MOST_IDS:] else "")
-    if len(cards) > _MOST_NAMED:
-        rules += f" and {len(cards) - _MOST_NAMED} more"
     guides = ", ".join(dict.fromkeys(card.reason_detail or AGENTS_MD for card in cards))
     what, command = f"Deleted from {guides}, so no longer used", "restore"
     if cards[0].is_withheld:

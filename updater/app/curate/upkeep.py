@@ -35,7 +35,7 @@ def flag_new_facts(ctx: Context, actor: Actor) -> None:
 def flag_stale(ctx: Context) -> None:
     """Flag the facts that name something gone from this checkout, and clear the flag when it is back."""
     references, changes = References(ctx.checkout.root), []
-    facts = "status = 'live' AND kind = 'fact' AND scope = 'workspace' AND flag != 'retire'"
+    facts = "(status = 'live' OR reason = 'proposed') AND kind = 'fact' AND scope = 'workspace' AND flag != 'retire'"
     for card in queries.known_cards(ctx, facts):
         dead = references.dead(card.text)
         note = "; ".join(

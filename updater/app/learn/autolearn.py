@@ -45,8 +45,10 @@ def state(ctx: Context) -> dict[str, Any]:
 
 
 def describe(state: dict[str, Any]) -> str:
-    gate = state["subagent_gate"] + ("" if state["in_session"] else "; only the `agent` backend needs it")
-    lines = [f"Automatic learning is {headline(state)}.", state["warning"], state["paused"], f"Subagent gate: {gate}."]
+    lines = [f"Automatic learning is {headline(state)}.", state["warning"], state["paused"]]
+    gate, _, agent = state["subagent_gate"].partition(" in ")
+    if state["in_session"] and gate == "closed":
+        lines.append(f"The `agent` backend needs a subagent tool. {agent} had none last time, so there, use /learn.")
     return "\n".join(filter(None, lines))
 
 

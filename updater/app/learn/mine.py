@@ -30,6 +30,8 @@ class MineOptions:
     automatic: bool = False
     no_cap: bool = False
     keep_queue: bool = False  # the local miner stands in for this run only
+    agreed_calls: int = 0  # the user was told of this many, and said yes
+    after_call: Callable[[], None] = lambda: None
 
 
 @dataclass
@@ -107,9 +109,10 @@ def mine_locally(
     return report
 
 
-def shortened(notes: list[str]) -> list[str]:
-    more = len(notes) - _MOST_NOTES
-    return notes if more <= 1 else [*notes[:_MOST_NOTES], f"{more} more lessons were refused or not reworded."]
+def shortened(notes: list[str], brief: bool = False) -> list[str]:
+    most = 1 if brief else _MOST_NOTES
+    more = len(notes) - most
+    return notes if more <= 1 else [*notes[:most], f"{more} more lessons were refused or not reworded."]
 
 
 def _without_login(ctx: Context, actor: Actor, sources: frozenset[Source]) -> list[str]:
@@ -135,25 +138,27 @@ def _mine_with_models(
 ) -> MineReport:
     from updater.app.learn.routes import find_routes
     from updater.mining.model import batches, miner
-    from updater.mining.model.estimate import estimate
+    from updater.mining.model.estimate import in_words
     from updater.mining.model.gateway import Gateway
 
     routes = find_routes(ctx, name, sources, foreign, options.agent)
-    budget = ledger.Budget(ctx.store, ctx.settings, capped=not options.no_cap)
+    budget = ledger.Budget(ctx.store, ctx.settings, not options.no_cap, options.agreed_calls)
     gateways = {Gateway(route.backend, route.audience, budget): route.sources for route in routes}
-    plan = estimate(ctx, gateways, budget)
+    plan = in_words(ctx, gateways, budget)
     if ctx.is_dry_run:
         report = mine_locally(ctx, actor)
         report.notes += [f"This preview used no model. A real run would mine {plan}"] if plan else []
+        report.unfinished = bool(plan)
         return report
 
     resting = ledger.backoffs(ctx.store) if options.automatic else {}
     paused = next((resting[gateway.label] for gateway in gateways if gateway.label in resting), "")
-    if plan and not options.automatic:
+    if plan and not (options.automatic or options.agreed_calls):
         announce(f"Mining {plan}")
     awake = {gateway: routed for gateway, routed in gateways.items() if gateway.label not in resting}
-    outcome = miner.mine(ctx, actor, awake, guides_of(ctx), options.automatic)
-    report = MineReport(outcome.mined, *budget.spent(), shortened(outcome.notes), outcome.error or paused)
+    outcome = miner.mine(ctx, actor, awake, guides_of(ctx), options.automatic, options.after_call)
+    notes = shortened(outcome.notes, brief=options.automatic or actor.proposes)
+    report = MineReport(outcome.mined, *budget.spent(), notes, outcome.error or paused)
     report.unfinished, report.login_withheld = bool(outcome.set_aside or outcome.cap), outcome.login_withheld
     if not options.automatic:
         report.error = f"{report.error} {outcome.set_aside}".strip()
@@ -168,7 +173,7 @@ def _mine_with_models(
         why = "their agent's program is missing or may use another provider or login"
         report.notes.append(f"Mined {counted(mined, 'turn')} without a model, since {why}.")
     report.notes += [outcome.cap] if outcome.cap else []
-    if options.automatic or outcome.cap:
+    if options.automatic or (outcome.cap and not actor.proposes):
         mine_locally(ctx, actor, "draft")
     return report
 

@@ -8,7 +8,7 @@ from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import INVITED, Publication, publish
 from updater.app.curate.sync import sync
 from updater.app.curate.upkeep import flag_new_facts
-from updater.app.learn import embeddings, hook_journal
+from updater.app.learn import embeddings, hook_journal, run_notes
 from updater.app.learn.mine import MineOptions, MineReport, mine
 from updater.app.learn.moving_over import move_over
 from updater.app.learn.scan import Progress, ScanReport, scan
@@ -19,6 +19,7 @@ from updater.errors import LearnmdError
 from updater.recall import snapshots
 from updater.store import locks
 from updater.transcripts.queue import backlog
+from updater.units import counted
 from updater.workspace import autolearn, cadence
 from updater.workspace.context import Context
 from updater.workspace.exclusion import Exclusion
@@ -31,6 +32,7 @@ NOTHING_NEW = "No high-signal memory updates."
 class LearnOptions(MineOptions):
     transcripts: Sequence[str] = ()  # empty: find the workspace's
     reread: bool = False
+    proposes: bool = False  # the user will go over the result, so nothing is put in force or written
 
 
 @dataclass(frozen=True)
@@ -43,24 +45,29 @@ class LearnReport:
 
     @property
     def found_nothing(self) -> bool:
-        return not (self.outcome.diff or self.error or self.postponed or self.mining.unfinished)
+        return not (self.outcome.diff or self.outcome.news or self.error or self.postponed or self.mining.unfinished)
 
 
 def learn(
     ctx: Context, options: LearnOptions, announce: Callable[[str], None], progress: Progress | None = None
 ) -> LearnReport:
     require_learning(ctx)
-    backend = SETTINGS["backend"].parse(options.backend, "--backend") if options.backend else ctx.settings.backend
+    backend = backend_of(ctx, options)
     keep_queue = bool(options.backend) and backend == "local"
     hook_journal.take_in(ctx.store)  # the scan credits the cards that sessions were given
     with locks.learner_lock(ctx.workspace, None if options.automatic else announce):
         report = _run(ctx, replace(options, backend=backend, keep_queue=keep_queue), announce, progress)
         if not ctx.is_dry_run:
             report.outcome.notes.extend(filter(None, [*embeddings.refresh(ctx), backups.take_if_due(ctx.store)]))
-    if not options.automatic:
+    if not (options.automatic or options.proposes):
         report.outcome.notes.extend(_what_is_left(ctx, backend, options.agent, report.outcome))
+    if not options.automatic:
         report.outcome.notes.extend(filter(None, [report.scan.unproven]))
     return report
+
+
+def backend_of(ctx: Context, options: MineOptions) -> str:
+    return str(SETTINGS["backend"].parse(options.backend, "--backend") if options.backend else ctx.settings.backend)
 
 
 def save_rule(ctx: Context, text: str) -> Outcome:
@@ -90,7 +97,8 @@ def _run(
     ctx: Context, options: LearnOptions, announce: Callable[[str], None], progress: Progress | None
 ) -> LearnReport:
     began = cadence.of(ctx)
-    with runs.recorded(ctx, "auto" if options.automatic else "learn") as actor:
+    with runs.recorded(ctx, "auto" if options.automatic else "learn") as user:
+        actor = replace(user, proposes=options.proposes)
         edit_notes, unreadable = _take_in_edits(ctx, options)
         scanned = scan(ctx, options.transcripts, options.reread, progress)
         mined = mine(ctx, actor, options, announce)
@@ -102,7 +110,8 @@ def _run(
             runs.record_error(ctx, actor, error)
         elif _covers_the_cadence(options):
             cadence.succeeded(ctx, began)
-        notes = [*edit_notes, *scanned.warnings, *mined.notes, "" if error else unreadable]
+        warnings = run_notes.in_brief(ctx, scanned.warnings) if options.automatic else scanned.warnings
+        notes = [*edit_notes, *warnings, *mined.notes, "" if error else unreadable]
         outcome = outcome_of(ctx, actor, written, filter(None, notes))
         return LearnReport(scanned, mined, outcome, written.postponed, error)
 
@@ -116,7 +125,7 @@ def _take_in_edits(ctx: Context, options: LearnOptions) -> tuple[list[str], str]
 
 def _publish(ctx: Context, actor: Actor, options: LearnOptions) -> tuple[Publication, str]:
     """A failure is returned, since what was mined is stored and should still be reported."""
-    if options.backend == "none":
+    if options.backend == "none" or options.proposes:
         return Publication(), ""
     if not options.automatic:
         ctx.set_state(INVITED)
@@ -137,8 +146,8 @@ def _what_is_left(ctx: Context, backend: str, agent: str, outcome: Outcome) -> l
     notes = []
     if backend == "agent" and not agent and backlog(ctx.store, ctx.workspace)["waiting"]:
         notes.append("With the `agent` backend, the waiting turns are mined by /learn inside an agent.")
-    # The summary points to review if it counts a candidate.
-    pointed = any(card.status == "candidate" for card in outcome.cards)
+    # The news points to review if it names a candidate.
+    pointed = any(card.status == "candidate" and not card.is_hunch for card in outcome.cards)
     if not pointed and (waiting := questions.count(ctx)):
-        notes.append(f"Cards waiting for `learnmd review`: {waiting}.")
+        notes.append(f"`learnmd review` has {counted(waiting, 'rule')} for you to decide on.")
     return notes

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from updater.app.curate.sync import catch_up
 from updater.app.learn import embeddings, hook_journal
+from updater.app.learn.run_notes import in_brief, unheard
 from updater.cards import runs
 from updater.errors import LearnmdError
 from updater.recall import snapshots
@@ -56,7 +57,7 @@ def run_if_due(ctx: Context, agent: str = "") -> str:
     if report is None:
         return ""
     failure = _failure(ctx, report.error)
-    return " ".join(filter(None, [report.outcome.summary(), failure, *_unheard(ctx, report.outcome.notes)]))
+    return " ".join(filter(None, [report.outcome.summary(), failure, *unheard(ctx, report.outcome.notes)]))
 
 
 def offer_if_due(ctx: Context, agent: str) -> str:
@@ -67,7 +68,7 @@ def offer_if_due(ctx: Context, agent: str) -> str:
     if begun is None:
         return ""
     outcome, follow_up = begun
-    notices.post(ctx.checkout, " ".join(filter(None, [outcome.summary(), *_unheard(ctx, outcome.notes)])))
+    notices.post(ctx.checkout, " ".join(filter(None, [outcome.summary(), *unheard(ctx, outcome.notes)])))
     return follow_up
 
 
@@ -94,7 +95,7 @@ def _read_locally(ctx: Context) -> None:
         mine_quickly(ctx, actor)
         flag_new_facts(ctx, actor)
         summary = outcome_of(ctx, actor, Publication()).summary()
-    notices.post(ctx.checkout, " ".join(filter(None, [summary, *_unheard(ctx, warnings)])))
+    notices.post(ctx.checkout, " ".join(filter(None, [summary, *unheard(ctx, in_brief(ctx, warnings))])))
 
 
 def _may_learn(ctx: Context) -> bool:
@@ -128,10 +129,3 @@ def _if_due(ctx: Context, run: Callable[[], _Result]) -> _Result | None:
 def _failure(ctx: Context, error: str) -> str:
     """Only the first of a series of failures interrupts the user; `status` and `doctor` show the latest."""
     return f"Automatic learning failed: {redact(error)}" if error and cadence.of(ctx).attempts <= 1 else ""
-
-
-def _unheard(ctx: Context, notes: list[str]) -> list[str]:
-    """The notes that the last automatic run did not already give."""
-    heard = (ctx.state("notes of the last automatic run") or "").split("\n")
-    ctx.set_state("notes of the last automatic run", "\n".join(notes))
-    return [note for note in notes if note not in heard]

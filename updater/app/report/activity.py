@@ -10,7 +10,7 @@ from updater.app.report.browse import PAGE_SIZE, Page, offset_of
 from updater.workspace.context import Context
 
 _CARDS_SHOWN = 4
-_ANSWERS = ("approve", "reject", "retire", "edit", "global")
+_ANSWERS = ("review", "approve", "reject", "retire", "edit", "global")
 _WITHIN = "coalesce(?1, workspace) = workspace AND {0} >= ?2 AND {0} <= ?3"
 # A run belongs to the agents whose sessions it took evidence from.
 _TEACHERS = """SELECT DISTINCT agent FROM events JOIN evidence USING (card)

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from updater.app.curate.lookup import iso
+from updater.app.report.repeats import repeats
 from updater.cards.feedback import COST_DAYS, VERDICTS, verdict
 from updater.recall.scope import IN_VIEW
 from updater.recall.usefulness import Usefulness, usefulness
@@ -25,6 +26,7 @@ def stats(ctx: Context, days: int = COST_DAYS) -> dict[str, Any]:
     rated = "SELECT 1 FROM feedback WHERE workspace = ? AND at > ? AND channel != 'reuse' LIMIT 1"
     window = ctx.workspace, _start_of(days)
     return {
+        "repeats": repeats(ctx),
         "days": days,
         "tokens": sum(session["tokens"] for session in sessions),
         "sessions": sessions,

@@ -6,6 +6,7 @@ from updater.app.curate import questions
 from updater.app.curate.lookup import iso, repeats
 from updater.app.learn import autolearn
 from updater.app.learn.mine import spend
+from updater.app.learn.run_notes import recent_warnings
 from updater.app.learn.scan import index_summary
 from updater.app.learn.unproven import unproven
 from updater.cards import queries
@@ -42,6 +43,7 @@ def status(ctx: Context) -> dict[str, Any]:
             for card, count in repeats(ctx).items()
         ],
         "index": index_summary(ctx),
+        "warnings": recent_warnings(ctx),
         "unproven": [folder._asdict() for folder in unproven(ctx)],
         "earlier": [folder._asdict() for folder in earlier.folders(store, ctx.workspace)],
         "backlog": backlog(store, ctx.workspace),

@@ -1,5 +1,6 @@
 """Finding the guidance files under the paths that the user named. Nothing is changed."""
 
+import itertools
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -59,6 +60,13 @@ def find_sources(paths: Sequence[str], settings: Settings) -> tuple[list[Source]
         else:
             finder.add(path, finder.form_of(path) or "loose", named=True)
     return list(finder.found.values()), finder.notes
+
+
+def memory_files(root: str) -> dict[str, list[str]]:
+    """By agent: the notes that it has kept for itself on this checkout."""
+    keepers = {name: agent.memory_folder for name, agent in agents.guidance().items() if agent.memory_folder}
+    found = {name: sorted(map(str, Path(folder(root)).glob("*.md"))) for name, folder in keepers.items()}
+    return {name: paths for name, paths in found.items() if paths}
 
 
 def checkout_of(folder: str) -> str:
@@ -128,10 +136,8 @@ class _Finder:
         self.found.setdefault(os.path.realpath(path), source)
 
     def _add_memories(self, project: str) -> None:
-        for agent in self.agents:
-            if agent.memory_folder:
-                for path in sorted(Path(agent.memory_folder(project)).glob("*.md")):
-                    self.add(str(path), "memory", project=project)
+        for path in itertools.chain.from_iterable(memory_files(project).values()):
+            self.add(path, "memory", project=project)
 
     def _folders(self, top: str) -> Iterator[tuple[str, list[str]]]:
         def unreadable(error: OSError) -> None:

@@ -213,7 +213,7 @@ def _mistaken_turns(ctx: Context, batch: Batch, answer: Answer) -> set[str]:
 
 def _new_cues(ctx: Context, batch: Batch, answer: Answer) -> list[Change]:
     cues = {batch.cards[entry.card]: _cues(entry.cues) for entry in answer.cues if entry.card in batch.cards}
-    uncued = "status = 'live' AND cues = '' AND id IN (SELECT value FROM json_each(?))"
+    uncued = "(status = 'live' OR reason = 'proposed') AND cues = '' AND id IN (SELECT value FROM json_each(?))"
     cards = queries.select(ctx.store, uncued, json.dumps(list(cues)))
     return [Change(card.id, {"cues": cues[card.id]}, "cued") for card in cards]
 

@@ -5,15 +5,19 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from updater.errors import LearnmdError
+from updater.mining.model.prices import dollars
 from updater.store import carryover
 from updater.store.database import Store
-from updater.units import DAY
+from updater.units import DAY, counted
 from updater.workspace.settings import Settings
 
 # The part of each cap that automatic runs may spend on old turns.
 HISTORY_SHARE = 0.25
 FIRST_BACKOFF = 15 * 60
 LONGEST_BACKOFF = 8 * 3600
+_HISTORY_IS_LEFT = (
+    "Older sessions are learned from a few at a time. To do them all now, run `learnmd learn --interactive`."
+)
 
 
 class CapReached(LearnmdError):
@@ -39,8 +43,10 @@ class _Call:
 class Budget:
     """One run's calls. Each is booked at its highest cost before it is made, so runs cannot overspend together."""
 
-    def __init__(self, store: Store, settings: Settings, capped: bool = True) -> None:
+    def __init__(self, store: Store, settings: Settings, capped: bool = True, agreed_calls: int = 0) -> None:
+        """`agreed_calls` is what the user was just asked about. It outranks the default for a run, and no other cap."""
         self.store, self.settings, self.capped = store, settings, capped
+        self._raised = {} if settings.is_set("calls_per_run") else {"calls_per_run": agreed_calls}
         self._calls: dict[int, _Call] = {}
 
     def spent(self, history_only: bool = False) -> Spend:
@@ -83,17 +89,21 @@ class Budget:
             "calls_per_run": run.calls,
             "dollars_per_run": run.cost,
         }
-        return [(name, getattr(self.settings, name), amount) for name, amount in used.items()]
+        return [(name, max(getattr(self.settings, name), self._raised.get(name, 0)), used[name]) for name in used]
 
     def _check(self, cost: float, history_only: bool) -> None:
         for name, cap, used in self._limits(history_only):
             needed = 1 if "calls" in name else cost
             if needed and used + needed > cap * (HISTORY_SHARE if history_only else 1):
-                share = "the share for old turns of " if history_only else ""
-                raise CapReached(
-                    f"Another model call could pass {share}{name} ({cap:g}), so the rest stays queued; "
-                    "run `learnmd learn --no-cap` to mine it now."
-                )
+                raise CapReached(_HISTORY_IS_LEFT if history_only else _reached(name, cap))
+
+
+def _reached(name: str, cap: float) -> str:
+    amount = counted(int(cap), "model call") if "calls" in name else dollars(cap)
+    return (
+        f"Stopped at the limit of {amount} a {name.rpartition('_')[2]} ({name}). A later run will go on from there, "
+        "or `learnmd learn --no-cap` does it now."
+    )
 
 
 def back_off(store: Store, backend: str, reason: str) -> None:

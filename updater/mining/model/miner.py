@@ -1,7 +1,7 @@
 """One run of model mining: call after call, until the queue is empty or something says stop."""
 
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from updater.agents_md.guides import Guides
@@ -41,7 +41,12 @@ def next_slice(ctx: Context, sources: Collection[Source], automatic: bool) -> tu
 
 
 def mine(
-    ctx: Context, actor: Actor, gateways: Mapping[Gateway, Collection[Source]], guides: Guides, automatic: bool
+    ctx: Context,
+    actor: Actor,
+    gateways: Mapping[Gateway, Collection[Source]],
+    guides: Guides,
+    automatic: bool,
+    after_call: Callable[[], None],
 ) -> MiningResult:
     """The caller holds the workspace's lock, so these batches need no lease, and a kill leaves none behind."""
     outcome, gateways = MiningResult(), dict(gateways)
@@ -93,6 +98,7 @@ def mine(
             unanswered.difference_update(chosen.ids)
             bad_in_a_row = 0
             used.add(gateway)
+            after_call()
     if not outcome.error and queue.still_waiting(ctx.store, ctx.workspace, list(unanswered)):
         outcome.error = f"{last_bad}, and the turns are kept; run `learnmd learn` again."
     if given_up:

@@ -9,6 +9,7 @@ from typing import Any
 from updater.agents_md.guides import Guides
 from updater.cards import drafts, queries
 from updater.cards.model import Card
+from updater.cards.proposals import as_if_accepted
 from updater.language.similarity import Shortlist
 from updater.mining.grounding import guide_text
 from updater.mining.model.answer import Answer, schema_of
@@ -85,7 +86,8 @@ def visible_cards(ctx: Context, audience: Audience) -> list[Card]:
         sources[card].add(source)
     in_file, cards = queries.in_guides(ctx), queries.known_cards(ctx, "status != 'retired'")
     hidden = excluded.cards(ctx)
-    return [c for c in cards if c.id not in hidden and audience.may_see(c, sources[c.id], c.id in in_file)]
+    visible = (c for c in cards if c.id not in hidden and audience.may_see(c, sources[c.id], c.id in in_file))
+    return list(map(as_if_accepted, visible))
 
 
 def relevant(

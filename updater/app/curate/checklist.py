@@ -1,0 +1,127 @@
+"""Many questions at once: the user marks them, sees the diff, and accepts them as one change."""
+
+import dataclasses
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from updater.app.curate import changes, review
+from updater.app.curate.dry_run import dry_run
+from updater.app.curate.outcome import Outcome
+from updater.app.curate.publish import reject_deleted_proposals
+from updater.app.curate.questions import ANSWERS, Answer, Question, questions, short_list
+from updater.cards import queries
+from updater.cards.model import Card, Evidence
+from updater.cards.operations import Operation
+from updater.errors import LearnmdError
+from updater.safety.personal import is_personal
+from updater.units import quoted
+from updater.workspace.context import Context
+
+
+@dataclass(eq=False)
+class Item:
+    ctx: Context
+    question: Question
+    quote: Evidence | None
+    text: str
+    private: bool
+    why: str  # what keeps it from being ticked
+    answer: Answer | None = None  # None leaves it waiting
+
+    @property
+    def answers(self) -> dict[Answer, str]:
+        return ANSWERS[self.question.topic]
+
+    @property
+    def sessions(self) -> int:
+        """In which the user said it. An import counts its files as sessions."""
+        return self.question.sessions if self.question.card.origin != "imported" else 0
+
+    def toggle(self) -> None:
+        """Unticking what came ticked is a no. Anything else just goes on waiting."""
+        unticked: Answer | None = "reject" if self.question.is_sure else None
+        self.answer = "approve" if self.answer in (None, "reject") else unticked
+
+    def reword(self, text: str) -> None:
+        """Words that the screens hold are unticked, with the reason."""
+        card = self.question.card
+        with dry_run(self.ctx, [card.id]) as copy:
+            changes.edit(copy, card.id, text)
+            new = queries.get(copy.store, card.id)
+        self.text, self.private = new.text, self.private or (new.private and not card.private)
+        if new.reason != card.reason:
+            self.answer, self.why = None, new.why
+
+    def toggle_private(self) -> None:
+        card = self.question.card
+        if card.origin == "file" or card.scope == "global":
+            raise LearnmdError("That rule is in no guide of your team's, so there is nothing to make private.")
+        self.private = not self.private
+
+
+def items(ctx: Context, also: Callable[[Card], bool] = lambda card: False) -> tuple[list[Item], int]:
+    """The short list and `also` some others, the most repeated first; and how many are left out."""
+    reject_deleted_proposals(ctx)
+    waiting = questions(ctx)
+    best = {question.card.id for question in short_list(waiting)}
+    asked = [_item(ctx, question) for question in waiting if question.card.id in best or also(question.card)]
+    return sorted(asked, key=lambda item: (-item.sessions, not item.answer)), len(waiting) - len(asked)
+
+
+def _item(ctx: Context, question: Question) -> Item:
+    card, evidence = question.card, queries.evidence_of(ctx.store, question.card.id)
+    quote = max(evidence, key=lambda each: (not each.doubt, not each.is_doubted, each.at), default=None)
+    answer: Answer | None = "approve" if question.is_sure else None
+    return Item(ctx, question, quote, card.text, card.private, "" if answer else question.doubt, answer)
+
+
+def by_workspace(marked: Sequence[Item]) -> list[list[Item]]:
+    """Those about which something was decided."""
+    groups: dict[int, list[Item]] = {}
+    for item in marked:
+        card = item.question.card
+        if item.answer or (item.text, item.private) != (card.text, card.private):
+            groups.setdefault(item.ctx.workspace, []).append(item)
+    return list(groups.values())
+
+
+def preview(marked: Sequence[Item]) -> Outcome:
+    """Of one workspace's items."""
+    with dry_run(marked[0].ctx) as copy:
+        return accept([dataclasses.replace(item, ctx=copy) for item in marked])
+
+
+def accept(marked: Sequence[Item]) -> Outcome:
+    """One workspace's items, as one run. A rule that changed while the list was open is left as it is."""
+    ctx, fresh = marked[0].ctx, list[Item]()
+
+    def operations() -> Iterator[Operation]:
+        fresh.extend(filter(_is_as_shown, marked))
+        for item in fresh:
+            yield from _operations(item)
+
+    outcome = changes.change(ctx, "review", operations)
+    for item in fresh:
+        if item.answer:
+            review.note_answer(ctx, item.question, item.answer)
+    if stale := [item.text for item in marked if item not in fresh]:
+        outcome.notes.append(f"Changed while the list was open, and so left alone: {quoted(stale)}.")
+    return outcome
+
+
+def _is_as_shown(item: Item) -> bool:
+    def shown(card: Card) -> tuple[object, ...]:
+        return card.text, card.status, card.private, card.scope, card.replaces
+
+    cards = filter(None, [item.question.card, item.question.rival])
+    return all(list(map(shown, queries.select(item.ctx.store, "id = ?", card.id))) == [shown(card)] for card in cards)
+
+
+def _operations(item: Item) -> Iterator[Operation]:
+    card, is_reworded = item.question.card, item.text != item.question.card.text
+    if is_reworded:
+        yield changes.rewording(item.ctx, card, item.text)
+    if item.private != card.private or (is_reworded and card.scope != "global" and is_personal(item.text)):
+        yield changes.moving(item.ctx, card, "private" if item.private else "share")
+    if item.answer:
+        yield from review.operations(item.ctx, item.question, item.answer)
