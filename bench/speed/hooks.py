@@ -20,20 +20,21 @@ def prompt(space):
     return _row(space, lambda: _unanswered(space, session))
 
 
-def prompt_after_a_change(space):
+def prompt_after_a_change(space, times_withdrawal=False):
     def work():
         text = f"Give the {space.prose.name()} table an index."
         space.learnmd("cards", "add", text, expect=f"+- {text}")
         timing = space.hook("UserPromptSubmit", session, expect=text, prompt="Rename the cart module.")
         space.learnmd("cards", "retire", text)
-        return timing
+        withdrawal = space.hook("UserPromptSubmit", session, expect=text, prompt="Rename the cart module.")
+        return withdrawal if times_withdrawal else timing
 
     session = _started(space)
     # Room for the bullet, since the row is about a change to AGENTS.md too.
     space.learnmd(
         "cards", "retire", next(card.id for card in space.cards if (card.kind, card.status) == ("preference", "live"))
     )
-    return _row(space, work, seconds=30)
+    return _row(space, work, _SEARCHING if times_withdrawal else _USUAL, seconds=30)
 
 
 def searching_prompt(space):
@@ -92,5 +93,6 @@ WITH_FEW_CARDS = {
     "Stop hook": stop,
     "Subagent hook": subagent,
     "Prompt hook, first after `cards add`": prompt_after_a_change,
+    "Prompt hook that tells of a withdrawal": lambda space: prompt_after_a_change(space, times_withdrawal=True),
 }
 WITH_MANY_CARDS = {"Session-start hook": start, "Prompt hook that searches": searching_prompt, "Stop hook": stop}

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.recall import ASKING, MIGRATIONS, MONEY, WEBHOOKS, add, change, given
 from updater.app.learn import embeddings, worker
-from updater.app.report.recall import preview, search
+from updater.app.report.recall import preview, search, searched
 from updater.recall import semantic
 
 TOPICS = [("cents", "penny"), ("webhook",), ("migration",)]
@@ -67,7 +67,7 @@ def test_a_paraphrase_is_found(ctx, server, monkeypatch, api, path):
 
 def test_tools_leaves_the_hook_to_keywords(ctx, server, monkeypatch):
     monkeypatch.setenv("LEARNMD_SEMANTIC", "tools")
-    seen = preview(ctx, PARAPHRASE)
+    seen = searched(ctx, PARAPHRASE)
     assert (seen.hits[0].text, seen.text) == (MONEY, "") and seen.hits[0].withheld
     server.requests.clear()
     assert given(ctx, PARAPHRASE) == server.requests == []

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.recall import ASKING, MIGRATIONS, MONEY, WEBHOOKS, add, prompt_block, session
+from tests.support.recall import ASKING, MIGRATIONS, MONEY, WEBHOOKS, add, prompt_block, session, start_block
 from updater.app.report.recall import preview, search
 
 LABELLED = sorted((Path(__file__).parents[1] / "fixtures/recall").glob("*.json"))
@@ -58,7 +58,7 @@ def test_eval_names_what_is_wrong_with_a_file(repo, content, cause):
 def test_query_explains_each_score_and_records_nothing(repo, ctx):
     repo.write(".agents/cards/goose.md", MIGRATIONS)
     repo.write(".agents/cards/broken.md", "---\ncues: [")
-    add(ctx, "Write in British spelling.")
+    add(ctx, "Write in British spelling.", origin="user")
     best, weak = repo.json("query", ASKING)["hits"]
     assert best["text"] == MIGRATIONS and best["score"] == pytest.approx(sum(best["terms"].values()))
     assert (best["withheld"], weak["withheld"]) == ("", "too weak a match")
@@ -71,10 +71,20 @@ def test_query_explains_each_score_and_records_nothing(repo, ctx):
 
 def test_a_preview_is_what_the_hook_gives(repo, ctx):
     repo.run("cards", "add", MIGRATIONS)
-    add(ctx, "A goose migration for a column needs a down step.")
+    add(ctx, "A goose migration for a column needs a down step.", origin="user")
     seen = preview(ctx, ASKING)
     assert seen.text == prompt_block(ctx, ASKING, session()) != ""
     assert {hit.text: hit.withheld for hit in seen.hits}[MIGRATIONS] == "already in AGENTS.md"
+
+
+def test_query_tells_what_comes_at_the_start(repo, ctx):
+    weak = add(ctx, "Write in British spelling.")
+    (hit,) = (seen := repo.json("query", ASKING))["hits"]
+    assert (hit["at_start"], hit["withheld"], seen["at_start"]) == (True, "", [weak])
+    assert seen["text"] == start_block(ctx, session())
+    shown = repo.run("query", ASKING).stdout
+    assert "injected at the session's start" in shown and "Nothing more would be injected" in shown
+    assert "1 card at its start" in repo.run("query", "thanks").stdout
 
 
 def test_search_keeps_weak_matches_filters_and_lists_the_most_useful(repo, ctx):

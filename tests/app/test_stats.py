@@ -22,7 +22,9 @@ def test_verdicts(ctx):
     for session in range(130):
         give(ctx, f"new {session}", helpful, expensive)
         give(ctx, f"old {session}", once_costly, ago=8 * DAY)
-    give(ctx, "s", quiet)
+        give(ctx, f"new {session}", quiet)
+    for each in expensive, once_costly:
+        feedback.rate(ctx, each.id, "s", "ignored")
     expected = ["helpful", "noisy", "expensive", "uncertain", "uncertain"]
     found = {key: each["verdict"] for key, each in stats.verdicts(ctx).items()}
     assert found == {each.id: verdict for each, verdict in zip(cards, expected, strict=True)}

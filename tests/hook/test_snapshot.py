@@ -43,7 +43,7 @@ def in_shell(command, payload, path="/usr/bin:/bin"):
     return json.loads(done.stdout or "{}")
 
 
-def test_usual_events_import_nothing_slow_and_only_a_search_opens_sqlite(chat, repo, state, home):
+def test_usual_events_import_nothing_slow_and_open_no_sqlite(chat, repo, state, home):
     installed_command(repo, home)
     repo.run("cards", "add", "--private", "--path", "web/**", "In web, indent by two.")
     (repo.root / "web").mkdir()
@@ -67,6 +67,11 @@ def test_usual_events_import_nothing_slow_and_only_a_search_opens_sqlite(chat, r
     searching = fire("UserPromptSubmit", MIGRATIONS, prompt=ASKING)
     assert "_sqlite3" in searching and searching <= imported("-c", "import _sqlite3")[0]
     assert fire("UserPromptSubmit", prompt=ASKING) == set()
+    repo.run("cards", "reject", TABS)
+    assert fire("UserPromptSubmit", TABS, prompt="ok") <= searching
+    fire("UserPromptSubmit", prompt="ok")
+    repo.run("cards", "add", "--private", "Be brief.")
+    assert fire("UserPromptSubmit", "Be brief.", prompt="ok") == set()
 
 
 def test_a_change_reaches_every_checkout_that_it_concerns(repo, state, home):

@@ -29,7 +29,7 @@ RAMBLE = (
 
 @pytest.fixture
 def cards(ctx):
-    return [add(ctx, text) for text in (MIGRATIONS, WEBHOOKS, MONEY)]
+    return [add(ctx, text, origin="user") for text in (MIGRATIONS, WEBHOOKS, MONEY)]
 
 
 @pytest.mark.parametrize(
@@ -175,7 +175,7 @@ def test_start_gives_the_always_cards_that_the_file_lacks(repo, ctx):
     repo.write("AGENTS.md", "## Learned Workspace Facts\n\n- Staging resets on Sundays.\n")
     repo.run("cards", "add", MIGRATIONS)
     add(ctx, "Reply in French.", always=True, private=True)
-    add(ctx, WEBHOOKS)
+    add(ctx, WEBHOOKS, origin="user")
     one = session()
     assert at_start(ctx, one) == ["Reply in French."]
     assert at_start(ctx, one) == given(ctx, ASKING, one) == []
@@ -201,7 +201,7 @@ def test_start_names_the_bullets_that_no_longer_hold(repo, ctx):
     for text in "Use npm.", "Indent with tabs.", MONEY:
         repo.run("cards", "add", text)
     ids = {text: card["id"] for text, card in repo.cards().items()}
-    successor = add(ctx, "Use pnpm.", replaces=ids["Use npm."])
+    successor = add(ctx, "Use pnpm.", origin="user", replaces=ids["Use npm."])
     change(ctx, ids["Use npm."], status="retired", reason="replaced", reason_detail=successor)
     change(ctx, ids["Indent with tabs."], status="rejected")
     change(ctx, ids[MONEY], status="retired", reason="duplicate")

@@ -4,7 +4,7 @@ from typing import get_args
 
 import pytest
 
-from tests.support.feedback import card, give
+from tests.support.feedback import card, feedback_rows, give
 from updater.cards import feedback
 from updater.recall.rating_turn import MOST_CARDS, RATINGS, rating_request
 from updater.transcripts.human_text import human_words
@@ -32,6 +32,20 @@ def test_each_live_unrated_card_is_asked_about_once(ctx):
     give(ctx, "s", first, later)
     request = rating_request(ctx, "s")
     assert later.id in request and first.id not in request
+
+
+def test_fillers_cost_no_turn_come_last_and_lose_nothing_by_having_no_bearing(ctx):
+    filler, always = card(ctx), card(ctx, always=True)
+    give(ctx, "s", filler, source="start")
+    assert rating_request(ctx, "s") == ""
+    give(ctx, "s", always, source="start", ago=9)
+    request = rating_request(ctx, "s")
+    assert request.index(always.id) < request.index(filler.id)
+    feedback.rate(ctx, filler.id, "s", "misled")
+    assert feedback_rows(ctx) == [(filler.id, "s", "misled")]
+    for each in filler, always:
+        feedback.rate(ctx, each.id, "s", "ignored")
+    assert feedback_rows(ctx) == [(always.id, "s", "ignored")]
 
 
 def test_many_cards_still_cost_one_turn(ctx):

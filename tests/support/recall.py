@@ -33,7 +33,7 @@ def session(loads_agents_md=True, max_characters=10_000):
 def _snapshot(ctx, to):
     snapshots.write(ctx)
     snapshot = Snapshot.read(ctx.checkout.root)
-    to.loaded = {each for _, _, said in snapshot.guides_over(ctx.cwd) for each in said if to.loads_agents_md}
+    to.loaded = {each for guide in snapshot.guides_over(ctx.cwd) for each in guide[2] if to.loads_agents_md}
     return snapshot
 
 
@@ -47,7 +47,7 @@ def prompt_block(ctx, prompt, to):
 
 
 def start_block(ctx, to):
-    return deliver.always_cards(_snapshot(ctx, to), ctx.cwd, to, at_start=True)
+    return deliver.standing_cards(_snapshot(ctx, to), ctx.cwd, to, at_start=True)
 
 
 def lines(block):
@@ -61,5 +61,5 @@ def given(ctx, prompt, to=None):
 def at_start(ctx, to=None, compacted=False):
     to = to or session()
     if compacted:
-        to.given.clear()
+        to.given, to.spent, to.withdrawn = set(), 0, {}
     return lines(start_block(ctx, to))

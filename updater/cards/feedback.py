@@ -3,6 +3,7 @@
 import time
 from typing import Literal
 
+from updater.recall.exposures import AS_FILLER
 from updater.recall.usefulness import Usefulness
 from updater.workspace.context import Context
 
@@ -28,7 +29,11 @@ def credit(ctx: Context, card: str, session: str, at: float) -> None:
 
 
 def rate(ctx: Context, card: str, session: str, rating: Rating) -> None:
-    """A session's last word on a card stands."""
+    """A session's last word on a card stands. That a filler had no bearing on the work says nothing against it."""
+    as_filler = f"SELECT 1 FROM exposures x JOIN cards ON id = card WHERE session = ? AND card = ? AND {AS_FILLER}"
+    if rating == "ignored" and ctx.store.value(as_filler, session, card):
+        ctx.store.run("DELETE FROM feedback WHERE card = ? AND session = ? AND channel = 'rating'", card, session)
+        return
     ctx.store.run(_INSERT.format("REPLACE"), session, "rating", rating, ctx.workspace, time.time(), card)
 
 
@@ -40,4 +45,5 @@ def vote(ctx: Context, card: str, direction: Vote) -> None:
 def verdict(usefulness: Usefulness, recent_tokens: int) -> Verdict:
     if abs(score := usefulness.score) > _CONVINCING:
         return "helpful" if score > 0 else "noisy"
-    return "expensive" if recent_tokens >= EXPENSIVE_TOKENS else "uncertain"
+    # Most cards go to every session, so tokens alone would only show that the workspace is busy.
+    return "expensive" if recent_tokens >= EXPENSIVE_TOKENS and "ignored" in usefulness.counts else "uncertain"

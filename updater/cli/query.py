@@ -28,14 +28,19 @@ def query(text: tuple[str, ...], as_json: bool) -> None:
     seen = preview(ctx, " ".join(text))
     notes += seen.notes
     if as_json:
-        print_json({"gate": seen.gate, "hits": list(map(describe, seen.hits)), "text": seen.text, "notes": notes})
+        hits = [describe(hit) | {"at_start": hit.at_start} for hit in seen.hits]
+        at_start = [hit.id for hit in seen.at_start]
+        print_json({"gate": seen.gate, "hits": hits, "at_start": at_start, "text": seen.text, "notes": notes})
         return
     for hit in seen.hits:
         _print(hit)
+    if seen.at_start:
+        say(f"A session gets {counted(len(seen.at_start), 'card')} at its start, whatever the prompt.")
+    nothing = f"Nothing{' more' if seen.at_start else ''} would be injected"
     if seen.gate:
-        say(f"Nothing would be injected: the prompt is {seen.gate}.")
-    elif not seen.text:
-        say("Nothing would be injected." if seen.hits else "Nothing would be injected: no card matches.")
+        say(f"{nothing}: the prompt is {seen.gate}.")
+    elif all(hit.withheld or hit.at_start for hit in seen.hits):
+        say(f"{nothing}." if seen.hits else f"{nothing}: no card matches.")
     for each in notes:
         note(each)
 
@@ -48,7 +53,8 @@ def _print(hit: Hit) -> None:
     if hit.pin:
         parts.append(f"pinned by {hit.pin}")
     say(f"{hit.id}  {hit.text}", bold=not hit.withheld)
-    say(f"    {f'left out: {hit.withheld}' if hit.withheld else 'injected'}; {counted(hit.tokens, 'token')}")
+    injected = "injected at the session's start" if hit.at_start else "injected"
+    say(f"    {f'left out: {hit.withheld}' if hit.withheld else injected}; {counted(hit.tokens, 'token')}")
     say(f"    score {hit.score:.2f} from {', '.join(parts)}, prior {hit.prior:.2f}", dim=True)
 
 

@@ -3,7 +3,11 @@
 import time
 from collections.abc import Iterable
 
+from updater.recall.scope import FILLER
 from updater.store.database import Store
+
+# A condition on `exposures x JOIN cards`: the card came because there was room, and not because it seemed to apply.
+AS_FILLER = f"(x.source = 'start' AND {FILLER})"
 
 
 def record(

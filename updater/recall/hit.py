@@ -27,8 +27,10 @@ class Hit:
         self.text: str = row["text"]
         self.kind: str = row["kind"]
         self.tokens = tokens_in(self.text)
-        # Equal for two cards that would tell an agent the same. A bullet's is the checksum of its text.
-        self.checksum = checksum(self.text + row["paths"] + row["language"])
+        self.wording = checksum(self.text)  # as a bullet has it
+        # Equal for two cards that would tell an agent the same.
+        narrowing = row["paths"] + row["language"]
+        self.checksum = f"{self.wording}+{checksum(narrowing)}" if narrowing else self.wording
         self.score = 0.0  # what the order follows
         self.keywords = 0.0  # BM25
         self.terms: dict[str, float] = {}  # each matching term's share of `keywords`
@@ -37,3 +39,4 @@ class Hit:
         self.pin = ""  # the trigger that fired
         self.weakness = ""  # why the match alone does not earn it a place
         self.withheld = ""  # why a hook would not deliver it
+        self.at_start = False  # a session would get it before any prompt

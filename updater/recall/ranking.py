@@ -42,9 +42,11 @@ def rank(scope: Search, limit: int, similar: Mapping[str, float] | None = None) 
     return _ordered(scope, list(hits.values()))
 
 
-def standing(scope: Scope, term: str, limit: int, also: list[str] | None = None) -> list[Hit]:
-    """The best of the cards filed under EVERY or ALWAYS, along with the cards `also`, when there is no prompt."""
+def standing(scope: Scope, term: str, limit: int, also: list[str] | None = None, where: str = "") -> list[Hit]:
+    """When there is no prompt: the best of the cards filed under EVERY or ALWAYS that meet the SQL condition `where`,
+    along with the cards `also`."""
     sql = f"SELECT card, weight FROM postings WHERE {scope.in_view} AND term = ?"
+    sql += f" AND EXISTS (SELECT 1 FROM cards WHERE id = card AND {where})" if where else ""
     weights = dict(map(tuple, scope.store.rows(f"{sql} ORDER BY weight DESC LIMIT ?", term, limit * 4)))
     hits = _first(scope, list(weights), limit)
     if len(hits) < limit <= len(weights) // 4:  # most are out of scope, so look at them all

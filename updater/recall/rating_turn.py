@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import time
 
+from updater.recall.exposures import AS_FILLER
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from updater.workspace.context import Context
@@ -19,19 +21,19 @@ MOST_CARDS = 20
 _REMINDER_LENGTH = 100
 
 # Cards that a prompt drew come first: theirs is the rank that a rating moves.
-_UNASKED = """
-    SELECT id, text FROM exposures x JOIN cards ON id = card
+_UNASKED = f"""
+    SELECT id, text, {AS_FILLER} AS filler FROM exposures x JOIN cards ON id = card
     WHERE session = ?1 AND x.workspace = ?2 AND status = 'live'
       AND NOT EXISTS (SELECT 1 FROM rating_requests WHERE card = id AND session = ?1)
       AND NOT EXISTS (SELECT 1 FROM feedback WHERE card = id AND session = ?1 AND channel = 'rating')
-    ORDER BY x.source = 'start', at DESC, id"""
+    ORDER BY filler, x.source = 'start', at DESC, id"""
 
 
 def rating_request(ctx: Context, session_id: str) -> str:
     """What to ask of the session, or nothing. No card is asked about twice, so a Stop hook cannot loop."""
     store = ctx.store
-    # Most stops have nothing to ask, and should not wait for the write lock.
-    if not ctx.settings.ratings or not store.row(_UNASKED, session_id, ctx.workspace):
+    # Most stops have nothing to ask, and should not wait for the write lock. Fillers alone are not worth a turn.
+    if not (ctx.settings.ratings and (first := store.row(_UNASKED, session_id, ctx.workspace))) or first["filler"]:
         return ""
     with store.transaction():
         cards = store.rows(_UNASKED, session_id, ctx.workspace)

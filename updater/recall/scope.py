@@ -20,6 +20,9 @@ EVERY = "#"
 ALWAYS = "#always"
 TRIGGER = "!"  # followed by a word of the trigger
 
+# A condition on `cards`: those that fill what always-cards leave of a session's budget. Whoever wrote a card file, an
+# import or `cards add --when-relevant` asked for a search.
+FILLER = "origin = 'learned' AND NOT always"
 # Takes the workspace and the checkout's root.
 IN_VIEW = "(scope = 'global' OR workspace = ?1) AND cards.checkout IN ('', ?2)"
 
@@ -61,8 +64,11 @@ class Scope:
     def rivals(self, cards: list[Fields]) -> list[Fields]:
         """The cards that might override one of these."""
         contested = [card for card in cards if card["contested"]]
-        successors = self._select("replaces", [card["id"] for card in contested])
+        successors = self.successors([card["id"] for card in contested])
         return successors + self._select("key", {card["key"] for card in contested if card["key"]})
+
+    def successors(self, ids: list[str]) -> list[Fields]:
+        return self._select("replaces", ids)
 
     def _applying(self, cards: list[Fields], rivals: list[Fields]) -> list[Fields]:
         return unbeaten(cards, [rival for rival in rivals if not is_narrowed(rival)])

@@ -18,8 +18,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    # Its own folder, its path, the checksums of what it says, and its live cards in the form of `SessionState.held`.
+    Guide = tuple[str, str, list[str], str]
+
 # Compiled globs suit one version of Python only.
-FORMAT = f"3 {__version__} {sys.hexversion}"
+FORMAT = f"4 {__version__} {sys.hexversion}"
 
 
 def excluded_by_environment() -> str:
@@ -30,15 +33,17 @@ class Snapshot:
     is_behind = False  # a guide, the branch or a card file has changed, and no sync has taken that in
 
     def __init__(self, head: dict[str, Any], standing: bytes, globs: bytes, is_outdated: bool) -> None:
-        self._head, self._standing, self._globs, self._is_outdated = head, standing, globs, is_outdated
+        self._head, self._standing, self._globs, self.is_outdated = head, standing, globs, is_outdated
+        self._parsed: dict[str, Any] | None = None
         self._compiled: dict[str, str] | None = None
         self.checkout = Checkout(head["checkout"])
         self.settings = Settings(head["settings"], head["problem"])
         self.look = freshness.Look(**head["look"])
         self.autolearn: bool = head["autolearn"]
         self.version: str = head["version"]  # differs whenever other cards may apply
-        # Each card's checksum as a bullet and as a card; None if there are more than a session could be given.
-        self.every_card: list[list[str]] | None = head["every_card"]
+        self.branch: str = head["branch"]
+        # Each card's id and checksum; None if there are more than a session could be given.
+        self.every_card: dict[str, str] | None = head["every_card"]
 
     @classmethod
     def read(cls, root: str) -> Snapshot | None:
@@ -57,13 +62,13 @@ class Snapshot:
         pattern = internals.load_pattern(verdict["pattern"])
         return any(pattern.match(comparable(top + below)) for top in verdict["tops"])
 
-    def guides_over(self, cwd: str) -> list[tuple[str, str, list[str]]]:
-        """Of each guide that speaks for that folder: its own folder, its path, and the checksums of what it says."""
+    def guides_over(self, cwd: str) -> list[Guide]:
+        """The guides that speak for that folder."""
         return [guide for guide in self._head["guides"] if is_within(cwd, guide[0])]
 
     def changes(self) -> str:
         """Why it must be written again; empty if it need not be. `look` tells of guides and card files."""
-        return self.setup_changes() + (f"outdated {self.version}" if self._is_outdated else "")
+        return self.setup_changes() + (f"outdated {self.version}" if self.is_outdated else "")
 
     def setup_changes(self) -> str:
         """After one of these the folder may be another repository, or excluded, so nothing in it can be trusted."""
@@ -71,8 +76,19 @@ class Snapshot:
         return changes + ("" if self._head["environment"] == excluded_by_environment() else "environment")
 
     def standing(self) -> dict[str, Any]:
-        """The `cards` that need no prompt, best first, their `rivals`, and the `outdated` bullets of the guides."""
-        return internals.load_object(self._standing) or {"cards": [], "rivals": [], "outdated": []}
+        """The always-`cards` and bullets, the `fillers`, each best first, their `rivals`, and `outdated` bullets."""
+        if self._parsed is None:
+            nothing: dict[str, Any] = {"cards": [], "fillers": [], "rivals": [], "outdated": []}
+            self._parsed = internals.load_object(self._standing) or nothing
+        return self._parsed
+
+    def live_cards(self) -> dict[str, str]:
+        """The id and checksum of each card that it knows to apply; of all that do, unless there are very many."""
+        if self.every_card is not None:
+            return self.every_card
+        from updater.recall.hit import Hit
+
+        return {card["id"]: Hit(card).checksum for name in ("cards", "fillers") for card in self.standing()[name]}
 
     def globs(self) -> dict[str, str]:
         """Those of every live card, compiled."""

@@ -4,15 +4,20 @@ import json
 import os
 import shutil
 import sqlite3
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from updater import internals
 from updater.errors import LearnmdError
+from updater.recall.deliver import START_TOKENS
 from updater.recall.globs import compile_glob, is_glob
+from updater.recall.hit import Hit
+from updater.recall.packing import Block
+from updater.recall.precedence import is_narrowed
 from updater.recall.ranking import standing
-from updater.recall.scope import ALWAYS, EVERY, IN_VIEW, Scope
+from updater.recall.scope import ALWAYS, EVERY, FILLER, IN_VIEW, Scope
 from updater.recall.snapshot import FORMAT, Snapshot, excluded_by_environment
 from updater.store.database import Store
 from updater.store.home import checksum, ensure_home, home_path, inode, stamp, store_path
@@ -22,6 +27,7 @@ from updater.workspace.context import Context
 from updater.workspace.exclusion import Exclusion
 from updater.workspace.locating import known_checkout
 from updater.workspace.naming import naming_files
+from updater.workspace.sessions import as_held
 from updater.workspace.settings import config_path
 
 # More than fill the budget at session start.
@@ -31,12 +37,14 @@ _MOST_LISTED = 200
 
 # Bullets that the user has since spoken against. One that was retired as a duplicate is still true.
 _OUTDATED = """
-    SELECT file, placements.text, iif(reason = 'replaced', 'replaced', 'rejected') AS fate,
+    SELECT id, file, placements.text, iif(reason = 'replaced', 'replaced', 'rejected') AS fate,
         (SELECT id FROM cards s WHERE s.replaces = cards.id AND s.replaces != '' AND s.status = 'live') AS successor
     FROM placements JOIN cards ON id = card
     WHERE placements.checkout = ? AND place IN ('preference', 'fact')
         AND (status = 'rejected' OR (status = 'retired' AND reason IN ('replaced', 'withdrawn')))
     ORDER BY position"""
+_PLACED = """SELECT card, placements.text, file, folder, iif(status = 'live', cards.text, NULL) AS rule
+             FROM placements JOIN cards ON id = card WHERE placements.checkout = ? AND place != 'absent'"""
 _NARROWED = f"""SELECT id, always, paths, triggers, paths || language != '' AS narrowed FROM cards
                 WHERE {IN_VIEW} AND status = 'live' AND paths || language || triggers != ''"""
 
@@ -63,6 +71,13 @@ def write_provisional(ctx: Context) -> None:
         _write(ctx.store, ctx.checkout.root, freshness.OUTDATED)
 
 
+def unsaved(ctx: Context) -> Snapshot:
+    """As a hook would find it."""
+    head, *rest = _contents(ctx, Exclusion.of(ctx), {})
+    cards, globs = (json.dumps(line).encode() for line in rest)
+    return Snapshot(head, cards, globs, is_outdated=False)
+
+
 def discard_all() -> None:
     """Each is written again when a hook next needs it."""
     shutil.rmtree(home_path(freshness.SNAPSHOTS), ignore_errors=True)
@@ -86,16 +101,23 @@ def _write(store: Store, root: str, ending: bytes = b"") -> None:
     ctx = Context(store, root, checkout)
     stamps |= {path: stamp(path) for path in autolearn.files(ctx)}
     stamps |= {path: stamp(path) for path in naming_files() if ctx.settings.exclude}
-    scope, exclusion = Scope(ctx), Exclusion.of(ctx)
+    exclusion = Exclusion.of(ctx)
     if not ending:  # a provisional one is written without the lock
         former_remotes.remember(ctx, exclusion)
-    placed = store.rows(
-        "SELECT card, text, file, folder FROM placements WHERE checkout = ? AND place != 'absent'", root
-    )
+    data = "".join(f"{json.dumps(line)}\n" for line in _contents(ctx, exclusion, stamps)).encode()
+    ensure_home(freshness.SNAPSHOTS)
+    write_whole(freshness.snapshot_path(root), data + ending, 0o600)
+    cadence.copy_for_hooks(ctx)
+
+
+def _contents(ctx: Context, exclusion: Exclusion, stamps: dict[str, str]) -> list[dict[str, Any]]:
+    store, root, scope = ctx.store, ctx.checkout.root, Scope(ctx)
+    placed = store.rows(_PLACED, root)
     head = {
         "of": [FORMAT, root, inode(store_path())],
         "version": f"{freshness.revision(store)} {scope.view[2]}",
-        "checkout": vars(checkout),
+        "branch": scope.view[2],
+        "checkout": vars(ctx.checkout),
         "stamps": stamps,
         "look": vars(freshness.last_look(ctx)),
         "settings": ctx.settings.saved,
@@ -107,18 +129,22 @@ def _write(store: Store, root: str, ending: bytes = b"") -> None:
         "every_card": _every_card(scope),
     }
     narrowed = store.rows(_NARROWED, ctx.workspace, root)
-    lines = head, _standing(scope, [row["card"] for row in placed], narrowed), _globs(root, narrowed)
-    ensure_home(freshness.SNAPSHOTS)
-    data = "".join(f"{json.dumps(line)}\n" for line in lines).encode()
-    write_whole(freshness.snapshot_path(root), data + ending, 0o600)
-    cadence.copy_for_hooks(ctx)
+    return [head, _standing(scope, placed, narrowed), _globs(root, narrowed)]
 
 
-def _guides(root: str, placed: list[sqlite3.Row]) -> list[tuple[str, str, list[str]]]:
-    said: dict[tuple[str, str], list[str]] = {}
-    for _, text, name, folder in placed:
-        said.setdefault((folder, name), []).append(checksum(text))
-    return [(str(Path(root, folder)), str(Path(root, name)), texts) for (folder, name), texts in said.items()]
+def _guides(root: str, placed: list[sqlite3.Row]) -> list[tuple[str, str, list[str], str]]:
+    by_guide: dict[tuple[str, str], list[sqlite3.Row]] = {}
+    for row in placed:
+        by_guide.setdefault((row["folder"], row["file"]), []).append(row)
+    return [
+        (
+            str(Path(root, folder)),
+            str(Path(root, name)),
+            [checksum(row["text"]) for row in rows],
+            as_held({checksum(row["rule"]): row["card"] for row in rows if row["rule"]}),
+        )
+        for (folder, name), rows in by_guide.items()
+    ]
 
 
 def _excluded(exclusion: Exclusion, root: str) -> bool | dict[str, Any]:
@@ -128,19 +154,37 @@ def _excluded(exclusion: Exclusion, root: str) -> bool | dict[str, Any]:
     return {"pattern": internals.compile_pattern(exclusion.folder_pattern), "tops": sorted(set(exclusion.places(root)))}
 
 
-def _every_card(scope: Scope) -> list[tuple[str, str]] | None:
+def _every_card(scope: Scope) -> dict[str, str] | None:
     if scope.size > _MOST_LISTED:
         return None
-    return [(checksum(hit.text), hit.checksum) for hit in standing(scope, EVERY, _MOST_LISTED)]
+    return {hit.id: hit.checksum for hit in standing(scope, EVERY, _MOST_LISTED)}
 
 
-def _standing(scope: Scope, placed: list[str], narrowed: list[sqlite3.Row]) -> dict[str, Any]:
+def _standing(scope: Scope, placed: list[sqlite3.Row], narrowed: list[sqlite3.Row]) -> dict[str, Any]:
     """Which narrowed cards apply depends on the session's folder, so all of them go in."""
     outdated = scope.store.rows(_OUTDATED, scope.ctx.checkout.root)
     local = [card["id"] for card in narrowed if card["always"] and card["narrowed"]]
-    also = [*local, *placed, *(row["successor"] for row in outdated if row["successor"])]
-    cards = [hit.row for hit in standing(scope, ALWAYS, _CONSIDERED_AT_START + len(local), also)]
-    return {"cards": cards, "rivals": scope.rivals(cards), "outdated": list(map(list, outdated))}
+    also = [*local, *(row["card"] for row in placed), *(row["successor"] for row in outdated if row["successor"])]
+    first = standing(scope, ALWAYS, _CONSIDERED_AT_START + len(local), also)
+    cards, fillers = [hit.row for hit in first], [hit.row for hit in _fillers(scope, first, placed)]
+    rivals = scope.rivals(cards + fillers)
+    return {"cards": cards, "fillers": fillers, "rivals": rivals, "outdated": list(map(list, outdated))}
+
+
+def _fillers(scope: Scope, first: list[Hit], placed: list[sqlite3.Row]) -> list[Hit]:
+    """Only those that some session could have room for, since each one slows every start."""
+    block, said = Block(START_TOKENS, sys.maxsize), {row["text"] for row in placed}
+
+    def may_fit(hit: Hit) -> bool:
+        if is_narrowed(hit.row) or hit.row["contested"] or hit.text in said:  # a session may not need room for it
+            return hit.tokens < block.tokens
+        said.add(hit.text)
+        return block.add_card(hit)
+
+    for hit in first:
+        if hit.row["always"]:
+            may_fit(hit)
+    return list(filter(may_fit, standing(scope, EVERY, _MOST_LISTED, where=FILLER)))
 
 
 def _globs(root: str, cards: list[sqlite3.Row]) -> dict[str, str]:

@@ -28,6 +28,11 @@ class SessionState:
     subagents: bool | None = None  # whether it had a subagent tool at its start
     loaded: str | None = None  # checksums of the bullets that its agent read; None until noted
     given = ""  # checksums of the cards that it holds from us
+    spent = 0  # the tokens that it was given without a search, since its last compaction
+    held = ""  # `checksum:card` for each wording that it has had from us or from a guide, and should still follow
+    withdrawn: dict[str, str] | None = None  # the wordings that it was told to drop, since its last compaction
+    checked: dict[str, str] | None = None  # for each checkout, the snapshot's version when `held` was last found right
+    position: dict[str, str] | None = None  # for each checkout, its branch and stash at the last prompt
     cards = ""  # ids of the latest cards that it was given, newest first, for its subagents
     home = root = ""  # the folder in which it began, and the checkout that it belongs to now
     unrated = False  # it was given a card since it was last asked for ratings
@@ -71,12 +76,26 @@ class SessionState:
     def is_kept(self) -> bool:
         return self._file is not None
 
+    def held_rules(self) -> dict[str, str]:
+        return {each.partition(":")[0]: each.partition(":")[2] for each in self.held.split()}
+
+    def hold(self, rules: dict[str, str]) -> None:
+        self.held = as_held(rules)
+
+    def note_checked(self, root: str, version: str) -> None:
+        self.checked = (self.checked or {}) | {root: version}
+
     def is_first_delivery(self, kind: str, event_id: str) -> bool:
         """An event without an id cannot be told from the next, so it always is."""
         key, handled = checksum(f"{kind} {event_id}"), self.handled.split()
         if event_id and key not in handled:
             self.handled = " ".join([*handled[-_EVENTS_KEPT:], key])
         return not event_id or key not in handled
+
+
+def as_held(rules: dict[str, str]) -> str:
+    """One string, which most events need not take apart."""
+    return " ".join([f"{wording}:{card}" for wording, card in rules.items()])
 
 
 def note_seen(store: Store, agent: str, id: str, at: float, event: str) -> None:

@@ -13,9 +13,13 @@ from updater.app.learn.current_snapshot import current_snapshot
 from updater.errors import LearnmdError
 from updater.recall.snapshot import Snapshot
 from updater.store import markers
-from updater.store.home import checksum, is_within
+from updater.store.home import checksum, is_within, stamp
 from updater.workspace import cadence, journal, notices
 from updater.workspace.sessions import SessionState
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from updater.recall.deliver import Session
 
 # Seconds to wait for a worker, which usually takes a few tenths.
 _WORKER_PATIENCE = 3.0
@@ -154,19 +158,26 @@ class _Handler:
     def _note_bullets(self) -> str:
         """What its agent has of the guides, which are the files as they were at the start."""
         state, cwd, bullets = self.state, self.event.cwd, list[str]()
-        for folder, path, checksums in self.snapshot.guides_over(cwd):
+        rules = []
+        for folder, path, checksums, live in self.snapshot.guides_over(cwd):
             if os.path.isfile(path) and not agents.instructions(self.agent).why_not_loaded(
                 cwd, self.checkout.root, folder, path
             ):
                 bullets += checksums
+                rules.append(live)
         if self.event.compacted and state.loaded is not None:  # only some agents read the file again
             bullets = [each for each in bullets if each in state.loaded]
+        elif not self.snapshot.is_behind:
+            if not state.held:  # so it can hold nothing that has ended
+                state.note_checked(self.checkout.root, self.snapshot.version)
+                self._note_position()
+            state.held = " ".join(dict.fromkeys(" ".join([state.held, *rules]).split()))
         state.loaded = None if self.snapshot.is_behind else " ".join(bullets)
         return " ".join(bullets)
 
     def _deliver(self, loaded: str) -> Reply:
-        """The always-cards that the session lacks, and the cards for this prompt."""
-        from updater.recall.deliver import Session, always_cards
+        """A word on the session's rules that have ended, the standing cards that it lacks, and this prompt's."""
+        from updater.recall.deliver import Session, standing_cards
 
         state, event, owed = self.state, self.event, self.state.owed
         # Where nothing can be remembered, every prompt would repeat what the start gave.
@@ -174,22 +185,22 @@ class _Handler:
             self._journal({})
             return Reply()
         complete = not owed or self._await_quick_pass()
-        snapshot, parts = self.snapshot, []
-        session = Session(set(loaded.split()), set() if owed == "compacted" else set(state.given.split()), self.room)
+        snapshot, session = self.snapshot, Session(set(loaded.split()), set(), self.room)
+        if owed != "compacted":
+            session.given, session.spent = set(state.given.split()), state.spent
+            session.withdrawn = dict(state.withdrawn or {})
+        parts = [withdrawn := self._withdrawals(session)]
         if state.caught_up != (caught_up := checksum(f"{snapshot.version} {event.cwd}")) or owed:
-            parts.append(always_cards(snapshot, event.cwd, session, at_start=bool(owed)))
+            parts.append(standing_cards(snapshot, event.cwd, session, at_start=bool(owed)))
         state.owed = "" if complete and not (owed and snapshot.is_behind) else "start"
-        state.caught_up = "" if snapshot.is_behind else caught_up
+        state.caught_up = "" if snapshot.is_behind or withdrawn else caught_up  # that may have taken a card's room
         standing = len(session.delivered)
         if event.prompt and not (event.machine or snapshot.is_behind or session.holds_everything(snapshot)):
             from updater.app.learn.prompt_search import cards_for_prompt
 
             parts.append(cards_for_prompt(self.agent, event, snapshot, session))
-        state.given, state.unrated = " ".join(sorted(session.given)), state.unrated or bool(session.delivered)
+        self._remember(session)
         given = [[hit.id, hit.tokens] for hit in session.delivered]
-        if given:
-            ids = dict.fromkeys([hit.id for hit in session.delivered] + state.cards.split())
-            state.cards = " ".join(list(ids)[:_CARDS_KEPT])
         if (
             (conflict := snapshot.look.conflict)
             and not snapshot.is_behind
@@ -198,6 +209,34 @@ class _Handler:
             parts.append(_CONFLICT)
         self._journal({"start": given[:standing], "prompt": given[standing:]} if given else {})
         return Reply(context="\n".join(filter(None, parts)))
+
+    def _withdrawals(self, session: Session) -> str:
+        state, snapshot = self.state, self.snapshot
+        if self.event.kind != "prompt" or snapshot.is_behind or snapshot.is_outdated:
+            return ""
+        moved = self._note_position()
+        if (state.checked or {}).get(self.checkout.root) == snapshot.version:
+            return ""
+        from updater.app.learn.held_rules import withdrawals
+
+        return withdrawals(self.agent, self.event.cwd, snapshot, session, state, moved)
+
+    def _note_position(self) -> bool:
+        """Whether git has stashed, or changed branch, since it was last noted."""
+        root, known = self.checkout.root, self.state.position or {}
+        now = f"{self.snapshot.branch} {stamp(f'{self.checkout.common_dir or root}/logs/refs/stash')}"
+        self.state.position = known | {root: now}
+        return known.get(root, now) != now
+
+    def _remember(self, session: Session) -> None:
+        state = self.state
+        if session.delivered or session.withdrawn != (state.withdrawn or {}):
+            held = state.held_rules() | {hit.wording: hit.id for hit in session.delivered}
+            state.hold({wording: card for wording, card in held.items() if wording not in session.withdrawn})
+        if session.delivered:
+            ids = dict.fromkeys([hit.id for hit in session.delivered] + state.cards.split())
+            state.cards, state.unrated = " ".join(list(ids)[:_CARDS_KEPT]), True
+        state.given, state.spent, state.withdrawn = " ".join(sorted(session.given)), session.spent, session.withdrawn
 
     def _journal(self, more: dict[str, object]) -> None:
         try:

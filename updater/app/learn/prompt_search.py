@@ -1,4 +1,4 @@
-"""The one thing for which a hook opens the store: finding cards that the snapshot does not hold."""
+"""Opening the store from a hook, to find cards that the snapshot does not hold."""
 
 from __future__ import annotations
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from updater.app.learn.prompt_search import from_store
-from updater.recall.deliver import START_TOKENS, Session, always_cards, is_beyond_files
+from updater.recall.deliver import START_TOKENS, Session, is_beyond_files, standing_cards
 from updater.recall.hit import Hit
 from updater.recall.packing import Block
 
@@ -19,7 +19,9 @@ def cards_for_subagent(
 ) -> str:
     """`places` has a folder and its snapshot: the session's, and then that of a submodule which it is in."""
     subagent = Session(set(loaded.split()), set(), room)
-    parts = [always_cards(each, cwd, subagent, at_start=each is places[0][1]) for cwd, each in places]
+    if len(places) > 1:  # fillers would take the room of the submodule's always-cards; the session's come below
+        subagent.spent = START_TOKENS
+    parts = [standing_cards(each, cwd, subagent, at_start=each is places[0][1]) for cwd, each in places]
     for cwd, snapshot in places:
         has = {hit.id for hit in subagent.delivered}
         if ids := [each for each in parent.cards.split() if each not in has]:
@@ -33,8 +35,7 @@ def _still_live(agent: str, cwd: str, snapshot: Snapshot, ids: list[str], subage
 
         block = Block(START_TOKENS, subagent.room)
         for hit in map(Hit, Scope(ctx).cards(ids)):
-            is_held = subagent.reads(hit) or hit.checksum in subagent.given
-            if not is_held and (is_beyond_files(hit.row) or not snapshot.is_behind):
+            if not subagent.has(hit) and (is_beyond_files(hit.row) or not snapshot.is_behind):
                 block.add_card(hit)
         return subagent.receive(block.cards, block.text())
 

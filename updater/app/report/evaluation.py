@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from updater.app.report.recall import preview
+from updater.app.report.recall import searched
 from updater.cards.model import Card
 from updater.cards.operations import CARD_FILE, Add, apply
 from updater.errors import LearnmdError
@@ -103,7 +103,7 @@ def _score(ctx: Context, path: Path, labelled: Labelled, tally: Tally) -> None:
         needed, harmless = set(prompt.relevant), {*prompt.relevant, *prompt.acceptable}
         if unknown := harmless - known:
             raise LearnmdError(f"{path} names card {min(unknown)}, which does not exist; fix that label.")
-        seen = preview(ctx, prompt.text)
+        seen = searched(ctx, prompt.text)
         if seen.notes:  # the figures would not be those of the settings in force
             raise LearnmdError(seen.notes[0])
         got = {hit.id for hit in seen.hits if not hit.withheld}

@@ -1,17 +1,17 @@
 """Searching the cards, and showing what a prompt would receive."""
 
+import os
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from updater.language.prompts import gate
-from updater.recall import selection
-from updater.recall.deliver import Session
+from updater.recall import selection, snapshots
+from updater.recall.deliver import Session, standing_cards
 from updater.recall.hit import Hit
 from updater.recall.query import Query
 from updater.recall.ranking import rank, standing
 from updater.recall.scope import EVERY, Search
-from updater.store.home import checksum
 from updater.workspace.context import Context
 
 # More are ranked than asked for, so that the prior has something to promote.
@@ -24,6 +24,7 @@ class Preview:
     hits: list[Hit]  # best first; those that would be delivered have no `withheld`
     text: str  # what the agent would be given
     notes: list[str]
+    at_start: list[Hit] = field(default_factory=list)  # the cards of `text` that come before any prompt
 
 
 def search(ctx: Context, query: str, limit: int = 5, *, kind: str = "", scope: str = "") -> list[Hit]:
@@ -36,15 +37,28 @@ def search(ctx: Context, query: str, limit: int = 5, *, kind: str = "", scope: s
 
 
 def preview(ctx: Context, prompt: str) -> Preview:
-    """What a new session would be given for this prompt, and why. Nothing is recorded."""
+    """What a new session that loads its guides would be given, at its start and for this prompt, and why."""
+    snapshot, cwd = snapshots.unsaved(ctx), os.path.realpath(ctx.cwd)
+    session = Session({each for guide in snapshot.guides_over(cwd) for each in guide[2]}, set(), sys.maxsize)
+    start = standing_cards(snapshot, cwd, session, at_start=True)
+    seen = searched(ctx, prompt, session)
+    early = {hit.id for hit in session.delivered}
+    for hit in seen.hits:
+        if hit.id in early:
+            hit.at_start, hit.withheld = True, ""
+    return replace(seen, text=f"{start}\n{seen.text}".strip(), at_start=session.delivered)
+
+
+def searched(ctx: Context, prompt: str, session: Session | None = None) -> Preview:
+    """What the prompt hook's search would find; by default for a session that has only its guides."""
     scope = Search(ctx, Query(prompt))
     if reason := gate(scope.query.text):
         return Preview(reason, [], "", [])
     mode = ctx.settings.semantic
     similar, notes = _similar(scope, prompt, as_hook=mode == "hook") if mode != "off" else ({}, [])
     hits = selection.judged(scope, similar if mode == "hook" else None)
-    loaded = {checksum(hit.text) for hit in hits if hit.row["placed"] == hit.text}
-    text = selection.choose(hits, Session(loaded, set(), sys.maxsize)).text()
+    loaded = {hit.wording for hit in hits if hit.row["placed"] == hit.text}
+    text = selection.choose(hits, session or Session(loaded, set(), sys.maxsize)).text()
     if similar and mode == "tools":  # the order of a search, with the verdicts of a hook that has keywords alone
         verdicts = {hit.id: hit.withheld for hit in hits}
         hits = rank(scope, len(hits) or selection.MAX_CARDS, similar)
