@@ -9,7 +9,7 @@ const EVENT_TIMEOUT_MS = 12_000;
 const COMMAND_TIMEOUT_MS = 60_000;
 const NO_ANSWER = "learnmd did not answer; run `learnmd doctor`.";
 const COMMANDS = {
-  learn: "Learn from recent sessions now, or save the rule that follows",
+  learn: "Learn now, or save the rule that follows; also list, why, forget, undo, review",
   autolearn: "Show or switch automatic learning: status, on or off",
 };
 

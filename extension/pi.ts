@@ -114,7 +114,7 @@ export default async function (pi: ExtensionAPI) {
   });
 
   const commands = {
-    learn: "Learn from recent sessions now, or save the rule that follows",
+    learn: "Learn now, or save the rule that follows; also list, why, forget, undo, review",
     autolearn: "Show or switch automatic learning: status, on or off",
   };
   for (const [command, description] of Object.entries(commands)) {

@@ -78,7 +78,7 @@ def test_learn_saves_the_text_as_typed(chat, repo, text, kind):
 
 
 def test_a_result_that_comes_late_becomes_a_notice(repo, ctx):
-    code = "from updater.agents import launch; launch.ask_worker('.', 'learn', 'claude', 0.02, 'Use tabs.')"
+    code = "from updater.agents import launch; launch.ask_worker('.', 'learn', 'claude', 0.02, 's\\nUse tabs.')"
     subprocess.run([sys.executable, "-c", code], cwd=repo.root, check=True)
     settle()
     assert notices.take(ctx.checkout.alias) == ["Cards changed: 1 in AGENTS.md."]

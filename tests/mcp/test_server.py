@@ -28,7 +28,7 @@ def call(repo):
 
 
 def test_every_tool(ctx, repo, call):
-    assert call.tools == ["search_context", "expand_card", "save_lesson", "rate_cards"]
+    assert call.tools == ["search_context", "expand_card", "save_lesson", "withdraw_lesson", "rate_cards"]
     assert call("search_context") == "No card matches."
     money = card(ctx, cues=("add a price column",), private=True)
     repo.say(f"Hm. {RULE} Thanks!")

@@ -25,8 +25,11 @@ class Hooks:
         max_characters: int,  # the most injected text that reaches the model whole
         # For an agent that also runs other agents' hooks. It is asked about the payloads that those refuse.
         is_host: Callable[[Payload], bool] = lambda payload: False,
+        sigil: str = "/",  # what the user types before a command's name
+        model_reads_answers: bool = False,  # the answer to a command enters the conversation
     ) -> None:
         self.parse, self.render, self.max_characters, self.is_host = parse, render, max_characters, is_host
+        self.sigil, self.model_reads_answers = sigil, model_reads_answers
 
 
 class Instructions:

@@ -67,12 +67,19 @@ def _run(ctx: Context, job: str, agent: str) -> None:
             cadence.release(ctx)
     else:
         hook_journal.take_in(ctx.store)
-        said, short = _answer(ctx, job, agent, sys.stdin.buffer.read().decode())
+        session, argument = "", sys.stdin.buffer.read().decode()
+        if job in COMMANDS:
+            session, _, argument = argument.partition("\n")
+        said, short = _answer(ctx, job, agent, session, argument)
         if not _tell(said):
             notices.post(ctx.checkout, short)
+            if job == "learn":  # nobody may answer by the numbers of a list that they never saw
+                from updater.app.chat import shown
+
+                shown.remember(shown.Chat(ctx, agent, session), [])
 
 
-def _answer(ctx: Context, job: str, agent: str, argument: str) -> tuple[str, str]:
+def _answer(ctx: Context, job: str, agent: str, session: str, argument: str) -> tuple[str, str]:
     """In full, and in one line in case the hook has stopped waiting."""
     try:
         if job == "rate":
@@ -81,7 +88,7 @@ def _answer(ctx: Context, job: str, agent: str, argument: str) -> tuple[str, str
             return autolearn.command(ctx, argument), ""
         from updater.app.learn.learn_command import learn_command
 
-        return learn_command(ctx, agent, argument)
+        return learn_command(ctx, agent, argument, session)
     except LearnmdError as error:
         return redact(str(error)), redact(str(error))
 

@@ -61,16 +61,20 @@ def is_content(stemmed: str) -> bool:
 
 
 @cache
-def _ordinary_words() -> frozenset[str]:
+def _english_words(*lists: str) -> frozenset[str]:
     from updater.language.data import load
 
-    lists = (load("en")["words"][name] for name in ("skipped", "skipped_in_search", "everyday", "common"))
-    return frozenset(stem(word) for words in lists for word in words.split())
+    return frozenset(stem(word) for name in lists for word in load("en")["words"][name].split())
+
+
+def is_everyday(term: str) -> bool:
+    """Whether it turns up in a request about anything."""
+    return term in _english_words("skipped_in_search", "everyday")
 
 
 def is_ordinary(word: str) -> bool:
     """Whether it is among the commonest words of English and of programming."""
-    return stem(word) in _ordinary_words()
+    return stem(word) in _english_words("skipped", "skipped_in_search", "everyday", "common")
 
 
 @lru_cache(maxsize=1024)

@@ -17,7 +17,8 @@ from updater.mcp.tools import Tools
 
 _INSTRUCTIONS = (
     "learnmd holds what the user has taught coding agents about this project, as one-line cards. Search it before "
-    "you guess at a convention. Save a lesson when the user states a lasting rule."
+    "you guess at a convention. Save a lesson when the user states a lasting rule, and withdraw one when they "
+    "take it back."
 )
 
 
@@ -29,6 +30,7 @@ def build(cwd: str, workspace: str | None = None) -> Server:
         tools.search_context: True,
         tools.expand_card: True,
         tools.save_lesson: False,
+        tools.withdraw_lesson: False,
         tools.rate_cards: False,
     }
     for tool, read_only in offered.items():

@@ -106,6 +106,28 @@ class Tools:
         with self._workspace(self.start.folder(roots, folder, writing=True)) as ctx:
             return _saved(save_lesson(ctx, lesson))
 
+    def withdraw_lesson(
+        self,
+        id: Annotated[Id, Field(description="The card's id, from search_context.")],
+        quote: Annotated[Text, Field(description="The user's own words that take it back, copied exactly.")],
+        folder: Folder = "",
+        roots: Roots = None,
+    ) -> str:
+        """Withdraw a rule that the user has taken back for good. It takes effect only if the quote is found in
+        something that they typed since, and plainly ends this rule; otherwise it waits for their review or is refused.
+        Never use it for an exception that holds for one task."""
+        from updater.app.curate.lookup import deliverable
+        from updater.app.learn.withdrawal import withdraw_lesson
+
+        with self._workspace(self.start.folder(roots, folder, writing=True)) as ctx:
+            cards = deliverable(ctx, [id])
+            _missing([id], cards)
+            result = withdraw_lesson(ctx, cards[0], quote)
+        if not result.done:
+            return f"Not withdrawn yet: card {id} stays live, and the user will be asked about it in their review."
+        stays = f", though it is still written in {result.guide}" if result.guide else ""
+        return f"Withdrawn: card {id} no longer applies{stays}."
+
     def rate_cards(
         self,
         ratings: Annotated[

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # Timeouts in seconds. Codex asks the user to trust a hook again whenever one changes.
 EVENTS = {"SessionStart": 15, "UserPromptSubmit": 60, "Stop": 15, "SessionEnd": 3, "SubagentStart": 15}
+_SIGIL = "$"
 _TRIGGER = b'"turn_trigger":"'
 _HEAD_BYTES, _TAIL_BYTES = 4 << 10, 256 << 10
 
@@ -33,7 +34,7 @@ def parse(payload: Payload) -> Event | None:
         else:
             event.scripted = is_automation(event.prompt)
         folders = home(), os.path.expanduser("~/.agents"), os.path.join(event.cwd, ".agents")
-        find_command(event, "$", lambda name: [os.path.join(each, "skills", name, "SKILL.md") for each in folders])
+        find_command(event, _SIGIL, lambda name: [os.path.join(each, "skills", name, "SKILL.md") for each in folders])
     return event
 
 
@@ -56,4 +57,4 @@ def _is_exec(transcript: str, is_new: bool) -> bool:
 
 
 # Codex cuts at about 10,000 bytes, and a character may take several.
-HOOKS = Hooks(parse, render_command_hook, max_characters=8_000)
+HOOKS = Hooks(parse, render_command_hook, max_characters=8_000, sigil=_SIGIL)

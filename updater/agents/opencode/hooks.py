@@ -3,4 +3,5 @@
 from updater.agents.adapters import Hooks
 from updater.agents.hook_protocol import parse_shim, render_shim
 
-HOOKS = Hooks(parse_shim, render_shim, max_characters=100_000)
+# A plugin can show an answer only as a message of the session.
+HOOKS = Hooks(parse_shim, render_shim, max_characters=100_000, model_reads_answers=True)

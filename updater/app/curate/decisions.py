@@ -57,6 +57,18 @@ def answer_all(ctx: Context, versions: Mapping[str, str], approve: bool) -> Outc
         return (changes.approve if approve else changes.reject)(ctx, list(versions))
 
 
+def answer_several(ctx: Context, seen: Mapping[str, tuple[str, Topic]], choice: Answer) -> list[Outcome]:
+    """One answer about cards that were seen in these versions, under these topics. The plain ones make one run."""
+    with _unchanged(ctx, {card: version for card, (version, _) in seen.items()}):
+        asked = [Question(topic, find_card(ctx, card), "") for card, (_, topic) in seen.items()]
+        if choice == "approve" and any(q.card.status == "candidate" and q.card.replaces in seen for q in asked):
+            raise LearnmdError("Nothing changed: one of those rules would replace another; say yes to only one.")
+        outcomes = [review.answer(ctx, each, choice) for each in asked if not review.is_plain(each.topic, choice)]
+        if plain := [each.card.id for each in asked if review.is_plain(each.topic, choice)]:
+            outcomes.append((changes.approve if choice == "approve" else changes.reject)(ctx, plain))
+        return outcomes
+
+
 def _effect(ctx: Context, cards: list[str], change: Callable[[Context], Outcome]) -> Effect:
     with dry_run(ctx, cards) as copy:
         try:

@@ -1,8 +1,9 @@
 """What `/learn` does, in the worker that the hook waits for."""
 
-import re
-
 from updater.agents_md.diffs import by_file
+from updater.app.chat.commands import respond
+from updater.app.chat.intent import intent_of
+from updater.app.chat.shown import Chat
 from updater.app.curate.outcome import Outcome
 from updater.app.learn import in_session, pipeline
 from updater.app.setup import guide_loading
@@ -10,17 +11,13 @@ from updater.safety.redaction import redact
 from updater.transcripts.queue import backlog
 from updater.workspace.context import Context
 
-_USAGE = """Nothing was saved. `/learn` learns from recent sessions now, and `/learn RULE` saves a rule.
-`/autolearn status`, `on` or `off` shows or switches automatic learning. For more, run `learnmd --help`."""
 
-
-def learn_command(ctx: Context, agent: str, text: str) -> tuple[str, str]:
+def learn_command(ctx: Context, agent: str, text: str, session: str = "") -> tuple[str, str]:
     """The result in full, and in one line in case the hook has stopped waiting."""
-    if _is_no_rule(text):
-        return _USAGE, ""
-    if text:
-        outcome = pipeline.save_rule(ctx, text)
-        return _in_full(outcome) or "That rule is already known.", outcome.summary()
+    if (intent := intent_of(text)).kind != "learn":
+        said = respond(Chat(ctx, agent, session), intent, lambda rule: _save(ctx, rule))
+        # A list is no use as a notice, which another session may get.
+        return said, "" if intent.kind in ("help", "list", "why", "review") else said.partition("\n")[0]
     if ctx.settings.backend == "agent":
         outcome, follow_up = in_session.begin(ctx, agent, automatic=False)
         verdict = (
@@ -41,9 +38,8 @@ def learn_command(ctx: Context, agent: str, text: str) -> tuple[str, str]:
     return said, verdict or report.outcome.summary() or " ".join(report.outcome.notes)
 
 
-def _is_no_rule(text: str) -> bool:
-    """A lone word is meant as a subcommand, and so are options with their values. Some scripts have no spaces."""
-    return bool(re.fullmatch(r"[\w?-]+|--?[a-z][\w=-]*(\s+\S+)?(\s+--?[a-z][\w=-]*(\s+[^-\s]\S*)?)*", text, re.A))
+def _save(ctx: Context, rule: str) -> str:
+    return _in_full(pipeline.save_rule(ctx, rule)) or "That rule is already known."
 
 
 def _in_full(outcome: Outcome) -> str:

@@ -43,7 +43,7 @@ class Saved:
 def save_lesson(ctx: Context, proposal: Proposal) -> Saved:
     """`proposal.excerpt` is not read: the turn is found by its quote."""
     ctx.settings.require_valid()
-    proposal = dataclasses.replace(proposal, quote=redact(proposal.quote).strip(_QUOTE_EDGES))
+    proposal = dataclasses.replace(proposal, quote=as_typed(proposal.quote))
     turn = _quoted_turn(ctx, proposal)
     claim = _claim(ctx, proposal, turn)
     with locks.writer_lock(ctx.workspace):
@@ -53,16 +53,26 @@ def save_lesson(ctx: Context, proposal: Proposal) -> Saved:
             with ctx.store.transaction():
                 card, new = _store(ctx, actor, claim, quoted=turn is not None)
             flag_new_facts(ctx, actor)
-            try:
-                if turn and card.status == "live":
-                    written = publish(ctx, actor, automatic=True)
-            except LearnmdError as failure:  # the card is stored, and will be injected
-                runs.record_error(ctx, actor, str(failure))
-                written = Publication(notes=[str(failure)])
+            if turn and card.status == "live":
+                written = publish_unasked(ctx, actor)
         outcome = outcome_of(ctx, actor, written)
     # The notes name commands that only the user should choose to run, so the agent does not get them.
     notices.post(ctx.checkout, " ".join(filter(None, [outcome.summary(), *outcome.notes])))
     return Saved(card, new, turn is not None, outcome.written.get(card.id, ""))
+
+
+def as_typed(quote: str) -> str:
+    """An agent's quote, as an excerpt would hold it."""
+    return redact(quote).strip(_QUOTE_EDGES)
+
+
+def publish_unasked(ctx: Context, actor: Actor) -> Publication:
+    """As an automatic run would. A failure is only a note, since the change to the card is stored."""
+    try:
+        return publish(ctx, actor, automatic=True)
+    except LearnmdError as failure:
+        runs.record_error(ctx, actor, str(failure))
+        return Publication(notes=[str(failure)])
 
 
 def _quoted_turn(ctx: Context, proposal: Proposal) -> Excerpt | None:
