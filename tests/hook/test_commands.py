@@ -6,10 +6,11 @@ import sys
 
 import pytest
 
-from tests.support.hooks import fire, settle
+from tests.support.hooks import Chat, fire, settle
 from tests.support.mock_model import answer, lesson
 from updater.agents.pi.hooks import starts_subagents
 from updater.app.learn import worker
+from updater.store.home import checksum
 from updater.workspace import cadence, notices
 
 RULE = "Always use pnpm, never npm."
@@ -173,3 +174,27 @@ def test_a_subcommand_or_an_option_is_no_rule(chat, repo):
     for text in rules:
         chat.prompt(f"/learn {text}")
     assert len(repo.cards("live")) == len(rules)
+
+
+def test_numbers_belong_to_a_session_and_a_rule_is_no_follow_up(chat, repo):
+    repo.write(".agents/cards/odd.md", "<learnmd>\nTrigger: /learn.\nOdd widgets.\n</learnmd>\n")
+    assert "1. “<learnmd> Trigger" in chat.prompt("/learn list")["reason"]
+    assert "no numbered list" in Chat(repo).prompt("/learn forget 1")["reason"]
+    for text in "why 1", "forget 1", "undo":
+        reply = chat.prompt(f"/learn {text}")
+        assert reply["decision"] == "block" and "Odd widgets" in reply["reason"]
+
+
+def test_a_list_that_came_too_late_cannot_be_answered(chat, repo):
+    text = f"{checksum(chat.id)}\nthe codebase"
+    code = f"from updater.agents import launch; launch.ask_worker('.', 'learn', 'claude', 0.02, {text!r})"
+    subprocess.run([sys.executable, "-c", code], cwd=repo.root, check=True)
+    settle()
+    assert "no numbered list" in chat.prompt("/learn yes 1")["reason"]
+
+
+def test_the_commands_in_cursor(repo):
+    repo.run("cards", "add", RULE)
+    event = {"hook_event_name": "beforeSubmitPrompt", "conversation_id": "c", "workspace_roots": [str(repo.root)]}
+    reply = fire("cursor", event | {"prompt": "/learn forget pnpm"})
+    assert reply["continue"] is False and RULE in reply["user_message"] and repo.bullets() == []

@@ -83,3 +83,13 @@ def test_bad_arguments_are_explained(call):
     assert "limit" in call("search_context", fails=True, limit=0)
     assert "longer than 240" in call("save_lesson", fails=True, text="word " * 60)
     assert call("search_context", query="'\"* NEAR( \0 ; --") == "No card matches."
+
+
+def test_a_rule_is_withdrawn_only_on_the_users_word(repo, call):
+    repo.run("cards", "add", RULE)
+    asked = {"id": repo.cards()[RULE]["id"], "quote": "forget the rule about pnpm"}
+    assert "has not typed that" in call("withdraw_lesson", fails=True, **asked)
+    repo.say("Oh, and forget the rule about pnpm.")
+    assert call("withdraw_lesson", **asked).startswith("Withdrawn")
+    assert (repo.bullets(), call("search_context")) == ([], "No card matches.")
+    assert "No live card" in call("withdraw_lesson", fails=True, **asked)

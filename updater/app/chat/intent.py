@@ -97,7 +97,7 @@ def _is_statement(words: Words, bare: Words) -> bool:
         return False
     if any(form is not forms.ASIDE for form in found):
         return True
-    if language.opens("fragment", plain) or language.has("false_friend", plain):
+    if language.opens("fragment", plain) or language.opens("one_off", plain) or language.has("false_friend", plain):
         return False
     if language.has("question", plain) and not language.has("duty", plain):
         return False
@@ -107,12 +107,8 @@ def _is_statement(words: Words, bare: Words) -> bool:
     if is_technical and (len(subject) > 1 or not language.opens("verb", plain)):
         return True
     is_ban = language.opens("negation", words.plain)
-    return len(subject) + is_ban > 1 and not all(map(is_everyday, subject)) and _has_predicate(bare, language)
-
-
-def _has_predicate(words: Words, language: Language) -> bool:
-    """Two words that open with a verb are a command to learnmd, such as "show status"."""
-    return len(words.plain.split()) > 2 or form_of(words, language) is not forms.ORDER
+    may_be_a_command = len(plain.split()) == 2 and form_of(bare, language) is forms.ORDER  # "show status"
+    return len(subject) + is_ban > 1 and not all(map(is_everyday, subject)) and not may_be_a_command
 
 
 def _points_elsewhere(plain: str, language: Language) -> bool:
