@@ -28,6 +28,7 @@ class Actor:
 HAND_EDIT = Actor("hand edit")
 CARD_FILE = Actor("card file")
 UPKEEP = Actor("upkeep")  # learnmd itself, unasked
+IMPORT = Actor("import")  # it carries what was decided on another machine, and decides nothing itself
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,19 @@ class Add:
 
 @dataclass(frozen=True)
 class Restore(Add):
-    """A card from another store. A person's hand edit may have taken its text past our limits on wording."""
+    """A card from another store."""
 
     history: Sequence[queries.Event] = ()
-    wordings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Recognise:
+    """What another store knows of a card: its ids and wordings there, and when each aspect was decided."""
+
+    card: str
+    ids: Iterable[str]
+    wordings: Iterable[str]
+    decided: Mapping[str, float]
 
 
 @dataclass(frozen=True)
@@ -68,10 +78,11 @@ class EraseQuote:
 @dataclass(frozen=True)
 class Erase:
     card: str
+    for_good: bool = False  # its ids are kept, so that no dump brings it back
 
 
 _REASON = frozenset(("reason", "reason_detail"))
-Operation = Add | Change | Sight | EraseQuote | Erase
+Operation = Add | Change | Sight | Recognise | EraseQuote | Erase
 
 
 class StaleRevisionError(LearnmdError):
@@ -94,9 +105,16 @@ def apply(store: Store, operations: Iterable[Operation], actor: Actor) -> None:
                     elif revises:
                         revise = "UPDATE evidence SET quote = ?, doubt = ? WHERE card = ? AND turn = ?"
                         store.run(revise, redact(evidence.quote), evidence.doubt, card, evidence.turn)
+                case Recognise(card, ids, wordings, decided):
+                    store.run_many("INSERT OR IGNORE INTO other_ids VALUES (?, ?)", [(each, card) for each in ids])
+                    store.run_many("INSERT OR IGNORE INTO wordings VALUES (?, ?)", [(each, card) for each in wordings])
+                    _note_decisions(store, card, decided, actor)
                 case EraseQuote(card, turn):
                     store.run("DELETE FROM evidence WHERE card = ? AND turn = ?", card, turn)
-                case Erase(card):
+                case Erase(card, for_good):
+                    if for_good:
+                        keep = "REPLACE INTO forgotten SELECT id, ?2 FROM other_ids WHERE card = ?1 UNION SELECT ?1, ?2"
+                        store.run(keep, card, time.time())
                     refresh_snapshots(store, queries.get(store, card))
                     store.run("UPDATE cards SET replaces = '' WHERE replaces = ?", card)
                     index.remove(store, card)
@@ -138,7 +156,7 @@ def refresh_snapshots(store: Store, *cards: Card) -> None:
 
 
 def _add(store: Store, operation: Add, actor: Actor) -> None:
-    card = _checked(store, operation.card, None, actor, as_written=isinstance(operation, Restore))
+    card = _checked(store, operation.card, None, actor)
     placeholders = ", ".join("?" * len(queries.FIELDS))
     store.run(
         f"INSERT INTO cards ({', '.join(queries.FIELDS)}) VALUES ({placeholders})", *_columns(card, queries.FIELDS)
@@ -151,7 +169,6 @@ def _add(store: Store, operation: Add, actor: Actor) -> None:
     action = "adopted" if card.origin == "adopted" else "added"
     if isinstance(operation, Restore):
         action = "imported"
-        store.run_many("INSERT OR IGNORE INTO wordings VALUES (?, ?)", [(each, card.id) for each in operation.wordings])
         for past in operation.history:
             # Workspaces are numbered differently here.
             before, after = ({n: each[n] for n in each if n != "workspace"} for each in (past.before, past.after))
@@ -168,6 +185,11 @@ def _change(store: Store, change: Change, actor: Actor) -> None:
         fields = {**fields, "draft": False}
     new = _checked(store, dataclasses.replace(old, **fields), old, actor)
     names = [name for name in fields if getattr(old, name) != getattr(new, name)]
+    if actor.name == "user":  # rejecting a rejected card changes nothing here, but may overrule another machine
+        asked = {"status": "status" in fields and "said_at" in fields, "scope": "scope" in fields}
+        _note_decisions(
+            store, old.id, {name: time.time() for name in asked if asked[name] and name not in names}, actor
+        )
     if not names:
         return
     if not _REASON.isdisjoint(names):  # the log keeps the two together
@@ -182,13 +204,14 @@ def _change(store: Store, change: Change, actor: Actor) -> None:
         _log(store, old.id, actor, change.action, before, after)
 
 
-def _checked(store: Store, card: Card, old: Card | None, actor: Actor, as_written: bool = False) -> Card:
+def _checked(store: Store, card: Card, old: Card | None, actor: Actor) -> Card:
     if card.checkout and card.scope == "global":
         raise LearnmdError(f"Card {card.id} belongs to one checkout; use `learnmd cards add --global` for your own.")
     if old is None or card.text != old.text:
         if card.origin == "file" and actor != CARD_FILE:
             raise LearnmdError(f"Card {card.id} comes from {card.source}; edit that file instead.")
-        theirs = as_written or actor in (HAND_EDIT, CARD_FILE) or card.origin in ("adopted", "imported")
+        as_written = actor.name in (HAND_EDIT.name, CARD_FILE.name, IMPORT.name)
+        theirs = as_written or card.origin in ("adopted", "imported")
         # Going back to an earlier wording is always allowed: it may have been a person's.
         earlier = "SELECT 1 FROM events WHERE card = ? AND json_extract(after, '$.text') = ?"
         if not theirs and (problem := defect(card.text)) and not store.value(earlier, card.id, card.text):
@@ -209,6 +232,11 @@ def _columns(card: Card, names: Iterable[str]) -> list[object]:
 
 def _keep_wording(store: Store, card: Card) -> None:
     store.run("INSERT OR IGNORE INTO wordings VALUES (?, ?)", fingerprint(card.text), card.id)
+
+
+def _note_decisions(store: Store, card: str, decided: Mapping[str, float], actor: Actor) -> None:
+    insert = "INSERT INTO decisions VALUES (?, ?, ?, (SELECT coalesce(max(id), 0) FROM events), ?)"
+    store.run_many(insert, [(card, aspect, at, actor.run) for aspect, at in decided.items()])
 
 
 def _attach(store: Store, card: str, evidence: Evidence) -> bool:

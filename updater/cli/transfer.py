@@ -9,15 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from updater.cli.output import here, json_option, note, print_json, say
+from updater.cli.output import here, json_option, note, print_diff, print_json, say
 from updater.errors import LearnmdError
 from updater.units import counted
 from updater.workspace.context import Context
 
 if TYPE_CHECKING:
     from updater.app.transfer.dump import DumpFile
+    from updater.app.transfer.restore import Restored
     from updater.app.transfer.scan import Scan
     from updater.app.transfer.stage import Staging
+
+_PAST = {"add": "Added", "change": "Changed"}
+_MOST_ADDED_SHOWN = 20  # a first import may bring thousands
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would happen, and change nothing.")
 
@@ -109,21 +113,43 @@ def _restore(ctx: Context, file: DumpFile, confirmed: bool, this_is: str, as_jso
 
     dump = read_dump(file.path)
     holds = f"{file.path} holds {restore.describe(dump)}"
-    if ctx.is_dry_run:
-        print_json({"dump": holds, "dry_run": True}) if as_json else say(f"{holds}.")
-        return
-    if file.needs_consent and not (confirmed or _agrees(f"{holds}, which agents will follow. Is it your own?")):
+    may_go_on = ctx.is_dry_run or confirmed or not file.needs_consent
+    if not (may_go_on or _agrees(f"{holds}, which agents will follow. Is it your own?")):
         raise LearnmdError(f"{holds}, and may be a stranger's; if it is your own, add --restore.")
     result = restore.restore(ctx, dump, this_is)
     if as_json:
-        print_json(dataclasses.asdict(result))
+        print_json(dataclasses.asdict(result) | {"dump": holds, "dry_run": ctx.is_dry_run})
         return
-    say(
-        f"Restored {counted(result.cards, 'card')} and {counted(result.home_files, 'card file')}; "
-        f"{result.already_here:,} already here."
-    )
+    if ctx.is_dry_run:
+        say(f"{holds}.")
+    _print_restored(result, ctx.is_dry_run)
     for alias in result.unplaced:
         note(f"{alias} has no remote to be found by; in its folder, run this import again with `--this-is {alias}`.")
+
+
+def _print_restored(result: Restored, dry_run: bool) -> None:
+    for verb, cards in ("add", result.added), ("change", result.changed):
+        if cards:
+            say(f"{f'Would {verb}' if dry_run else _PAST[verb]} {counted(len(cards), 'card')}:")
+        shown = cards if dry_run or verb == "change" else cards[:_MOST_ADDED_SHOWN]
+        for card in shown:
+            say(f"  {card.id}  {', '.join(card.news)}  {card.text}")
+            if card.was:
+                say(f"      was: {card.was}", dim=True)
+        if more := len(cards) - len(shown):
+            say(f"  and {more:,} more; `learnmd cards list` shows each workspace's.")
+    print_diff(result.diff)
+    extras = [counted(n, noun) for n, noun in ((result.quotes, "quote"), (result.home_files, "card file")) if n]
+    if extras:
+        say(f"{'Would add' if dry_run else 'Added'} {' and '.join(extras)}.")
+    if not (result.added or result.changed or extras):
+        say(f"Nothing {'would change' if dry_run else 'changed'}: {counted(result.already_here, 'card')} already here.")
+    elif result.already_here:
+        say(f"{counted(result.already_here, 'other card')} already here.")
+    if result.forgotten:
+        say(f"Left out {counted(result.forgotten, 'card')} that `learnmd forget` erased here.")
+    for text in result.notes:
+        note(text)
 
 
 @click.command()

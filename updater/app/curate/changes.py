@@ -223,10 +223,10 @@ def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operati
                 for card in touched:
                     baseline.release(ctx, card)
             embeddings.refresh_later(ctx)
-            return outcome_of(ctx, actor, publish(ctx, actor, only=touched), _withdraw_exports(ctx, touched))
+            return outcome_of(ctx, actor, publish(ctx, actor, only=touched), withdraw_exports(ctx, touched))
 
 
-def _withdraw_exports(ctx: Context, cards: Collection[str]) -> list[str]:
+def withdraw_exports(ctx: Context, cards: Collection[str]) -> list[str]:
     if not (paths := files.exports_of(ctx, cards)):
         return []
     from updater.app.transfer.export import withdraw  # it loads YAML, which few changes need

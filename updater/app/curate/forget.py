@@ -40,7 +40,7 @@ def forget_card(ctx: Context, name: str) -> Outcome:
         withdrawals.forget_quoted(ctx.store, card.id)
         _drop_from_patches(ctx, card.id)
         _drop_notices(ctx, card)
-        apply(ctx.store, [Erase(card.id)], Actor("user"))
+        apply(ctx.store, [Erase(card.id, for_good=True)], Actor("user"))
     scrub(ctx)
     return Outcome([], {}, outcome.diff, [*outcome.notes, f"Forgot card {card.id} and its quotes."])
 

@@ -20,7 +20,7 @@ from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import Publication, baseline_after
 from updater.cards import queries, runs
 from updater.cards.model import Card
-from updater.cards.operations import HAND_EDIT, Change, apply
+from updater.cards.operations import HAND_EDIT, IMPORT, Change, apply
 from updater.errors import LearnmdError
 from updater.store import locks
 from updater.workspace.context import Context
@@ -43,9 +43,11 @@ def undo(ctx: Context, expected_run: int | None = None) -> Outcome:
         with runs.recorded(ctx, "undo") as actor:
             edited = _edited_by_hand(ctx, run)
             changes = [change for change in _reversals(ctx, run, patches) if change.card not in edited]
+            # Taking back an import says nothing against its cards, so the other machine must not hear of it.
+            is_import = ctx.store.value("SELECT 1 FROM events WHERE run = ? AND actor = ?", run["id"], IMPORT.name)
             # Cards first: if we die before the write, the next run brings the file into line with them.
             with ctx.store.transaction():
-                apply(ctx.store, changes, actor)
+                apply(ctx.store, changes, dataclasses.replace(IMPORT, run=actor.run) if is_import else actor)
                 runs.mark_undone(ctx.store, run["id"])
             return outcome_of(ctx, actor, Publication("".join(_revert(ctx, layout, seen, patches, edited))))
 

@@ -1,17 +1,22 @@
 """A whole store as one file, to take to another machine. It holds private cards and quotes."""
 
 import os
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 
+from updater.app.curate.sync import catch_up
+from updater.app.transfer import aspects
 from updater.app.transfer.sources import DUMP_NAME, checkout_of
 from updater.cards import files, queries
 from updater.cards.model import Card, Evidence, Kind
+from updater.cards.operations import IMPORT
 from updater.errors import LearnmdError
 from updater.store import schema_1
+from updater.store.database import Store
 from updater.store.home import home_path
 from updater.store.whole_file import write_whole
 from updater.transcripts import links
@@ -30,6 +35,18 @@ class Entry(msgspec.Struct):
     history: list[queries.Event]
     wordings: list[str]
     published: tuple[Kind, str, float] | None
+    decided: dict[str, float] = {}  # when, by aspect
+    other_ids: list[str] = []
+
+    @property
+    def ids(self) -> list[str]:
+        return [self.card.id, *self.other_ids]
+
+    @property
+    def is_taken_back(self) -> bool:
+        """An import brought it, and was undone."""
+        steps = ((event.actor, event.action) for event in reversed(self.history) if "status" in event.after)
+        return self.card.reason == "undone" and next(steps, None) == (IMPORT.name, "undone")
 
 
 class Workspace(msgspec.Struct):
@@ -46,6 +63,8 @@ class Dump(msgspec.Struct):
     workspaces: list[Workspace]
     entries: list[Entry]
     home_files: dict[str, bytes]  # the card files in the home, by their path there
+    forgotten: dict[str, float] = {}  # when, by id
+    last_write: float = 0  # to any guide
 
 
 @dataclass(frozen=True)
@@ -64,8 +83,9 @@ class Dumped:
 def export_all(ctx: Context, folder: str) -> Dumped:
     if root := checkout_of(folder):
         raise LearnmdError(f"{folder} is in the git checkout {root}, and a dump is private; name a folder outside git.")
+    catch_up(ctx)  # a bullet may have just been deleted
     with ctx.store.transaction():
-        entries = _entries(ctx)
+        entries = [entry for entry in load_entries(ctx.store) if not entry.is_taken_back]
     linked = ctx.store.column("SELECT workspace FROM links")
     used = sorted({*linked, *(entry.card.workspace for entry in entries if entry.card.workspace is not None)})
     home = home_path("cards")
@@ -74,7 +94,8 @@ def export_all(ctx: Context, folder: str) -> Dumped:
         for path in files.walk(home)
         if os.path.isfile(path)
     }
-    dump = Dump("learnmd-store-2", [_workspace(ctx, workspace) for workspace in used], entries, own)
+    workspaces = [_workspace(ctx, workspace) for workspace in used]
+    dump = Dump("learnmd-store-2", workspaces, entries, own, load_forgotten(ctx.store), last_write(ctx.store))
     path = Path(folder, DUMP_NAME).absolute()
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     write_whole(path, msgspec.json.encode(dump), 0o600)
@@ -98,9 +119,34 @@ def read_dump(path: str) -> Dump:
     try:
         dump = msgspec.convert(_upgraded(msgspec.json.decode(Path(path).read_bytes())), Dump)
         _check(dump)
+        for entry in dump.entries:  # the first format has only the history to go by
+            entry.decided = entry.decided or aspects.decided(entry.card, entry.history, entry.evidence, {})
     except (ValueError, LookupError, TypeError, AttributeError, msgspec.DecodeError, RecursionError) as error:
         raise LearnmdError(f"{path} is damaged or from another version ({error}); export it again.") from None
     return dump
+
+
+def load_entries(store: Store) -> list[Entry]:
+    evidence = queries.evidence_by_card(store, _TRAVELS)
+    published = {row[0]: tuple(row[1:]) for row in store.rows("SELECT card, kind, text, since FROM published")}
+    wordings, other_ids = _by_card(store, "fingerprint FROM wordings"), _by_card(store, "id FROM other_ids")
+    history, noted = defaultdict(list), aspects.load_noted(store)
+    for event in queries.events(store, "1"):
+        history[event.card].append(event)
+    entries = []
+    for card in queries.select(store, _TRAVELS):
+        key, quotes = card.id, evidence.get(card.id, [])
+        decided = aspects.decided(card, history[key], quotes, noted.get(key, {}))
+        entries.append(Entry(card, quotes, history[key], wordings[key], published.get(key), decided, other_ids[key]))
+    return entries
+
+
+def load_forgotten(store: Store) -> dict[str, float]:
+    return dict(map(tuple, store.rows("SELECT id, at FROM forgotten")))
+
+
+def last_write(store: Store) -> float:
+    return float(store.value("SELECT coalesce(max(finished_at), 0) FROM runs WHERE patch IS NOT NULL"))
 
 
 def first_commits(root: str) -> list[str]:
@@ -125,6 +171,7 @@ def _check(dump: Dump) -> None:
         card = entry.card
         changed = {name for event in entry.history for name in (*event.before, *event.after)}
         sound = card.id.isascii() and card.id.isalnum() and card.origin != "file" and changed <= set(queries.FIELDS)
+        sound = sound and entry.decided.keys() in (set(), aspects.FIELDS.keys())
         if not sound or card.workspace not in workspaces:
             raise ValueError(f"card {card.id!r} is malformed")
     for name in dump.home_files:
@@ -132,20 +179,11 @@ def _check(dump: Dump) -> None:
             raise ValueError(f"{name!r} is no card file's name")
 
 
-def _entries(ctx: Context) -> list[Entry]:
-    store = ctx.store
-    evidence = queries.evidence_by_card(store, _TRAVELS)
-    published = {row[0]: tuple(row[1:]) for row in store.rows("SELECT card, kind, text, since FROM published")}
-    return [
-        Entry(
-            card,
-            evidence.get(card.id, []),
-            queries.events(store, "card = ?", card.id),
-            store.column("SELECT fingerprint FROM wordings WHERE card = ?", card.id),
-            published.get(card.id),
-        )
-        for card in queries.select(store, _TRAVELS)
-    ]
+def _by_card(store: Store, column_and_table: str) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for card, value in store.rows(f"SELECT card, {column_and_table}"):
+        found[card].append(value)
+    return found
 
 
 def _workspace(ctx: Context, workspace: int) -> Workspace:

@@ -1,33 +1,51 @@
-"""Taking a dump into this store. What is already here stays as it is."""
+"""Taking a dump into this store, and bringing this checkout's guides into line with what it changed."""
 
 import dataclasses
 import os
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from updater.agents_md import baseline
-from updater.app.transfer.dump import Dump, Entry, Workspace, first_commits
+from updater.app.curate.changes import withdraw_exports
+from updater.app.curate.publish import Publication, publish
+from updater.app.curate.rescreen import rescreen
+from updater.app.curate.sync import catch_up
+from updater.app.transfer.card_import import import_cards
+from updater.app.transfer.dump import Dump
+from updater.app.transfer.placing import is_path, settle_in
 from updater.cards import files, queries, runs
 from updater.cards.model import Card
-from updater.cards.operations import Actor, Change, Restore, Sight, apply
-from updater.cards.wording import fingerprint
+from updater.cards.operations import IMPORT, Actor
 from updater.errors import LearnmdError
 from updater.safety import SCREENED_WITH
 from updater.store import locks
-from updater.store.home import ensure_home
+from updater.store.home import ensure_home, home_path
 from updater.store.whole_file import write_whole
-from updater.transcripts import links
-from updater.workspace import identity
 from updater.workspace.context import Context, clear_everywhere
 
 
 @dataclass(frozen=True)
+class CardNews:
+    id: str
+    text: str
+    news: list[str]  # such as "rejected", "private", "reworded"
+    was: str  # its wording before, if that has changed
+
+
+@dataclass(frozen=True)
 class Restored:
-    cards: int
-    already_here: int
+    cards: int  # how many were added
+    already_here: int  # and are as they were
     home_files: int
     unplaced: list[str]  # workspaces that were known by a path, and whose folder has not been found here
+    added: list[CardNews]
+    changed: list[CardNews]
+    quotes: int  # new ones, of cards that were here
+    forgotten: int  # left out
+    diff: str
+    notes: list[str]
 
 
 def describe(dump: Dump) -> str:
@@ -45,79 +63,79 @@ def restore(ctx: Context, dump: Dump, this_is: str = "") -> Restored:
         known = ", ".join(workspace.alias for workspace in dump.workspaces) or "none"
         raise LearnmdError(f"The dump has no workspace {this_is}; name one of its own ({known}).")
     store = ctx.store
-    with locks.writer_lock(ctx.workspace), runs.recorded(ctx, "import") as actor, store.transaction():
-        named = {
-            each.id: identity.workspace_named(store, each.alias, each.source, each.aliases) for each in dump.workspaces
-        }
-        places = {each.id: _place(ctx, each, named[each.id], this_is) for each in dump.workspaces}
-        for workspace in dump.workspaces:
-            for link in workspace.links:
-                links.restore(store, places[workspace.id], link)
-        here = {card.id: card for card in queries.select(store, "origin != 'file'")}
-        twins = {_identity(card): card for card in here.values() if card.reason != "undone"}
-        restored = 0
-        for entry in dump.entries:
-            old = entry.card.workspace
-            card = dataclasses.replace(entry.card, workspace=None if old is None else places[old])
-            if existing := here.get(card.id):
-                restored += _bring_back(ctx, existing, card, None if old is None else named[old], actor)
-            elif twin := twins.get(_identity(card)):
-                apply(store, [Sight(twin.id, each) for each in entry.evidence], actor)
-            else:
-                _add(ctx, card, entry, actor)
-                restored += 1
-        written = sum(_write_home_file(name, data) for name, data in dump.home_files.items())
-        files.sync_files(ctx)
-        clear_everywhere(store, SCREENED_WITH)  # the dump may have been made under laxer screens
+    with locks.writer_lock(ctx.workspace):
+        if baseline.load(ctx):  # hand edits are decisions too. A first look would only adopt the dump's bullets.
+            catch_up(ctx)
+        with runs.recorded(ctx, "import") as user:
+            actor = dataclasses.replace(IMPORT, run=user.run)
+            with store.transaction():
+                before = _cards(ctx)
+                places = {each.id: settle_in(ctx, dump, each, this_is, actor) for each in dump.workspaces}
+                tally = import_cards(store, dump, places, actor)
+                written = sum(_write_home_file(ctx, name, data) for name, data in dump.home_files.items())
+                files.sync_files(ctx)
+                if is_news := tally.quotes or _cards(ctx) != before:
+                    clear_everywhere(store, SCREENED_WITH)  # the dump may have been made under laxer screens
+            # Screening also erases backups, which a dry run may not.
+            notes = [rescreen(ctx)] if is_news and not ctx.is_dry_run else []
+            after = _cards(ctx) if is_news else before
+            known = {key: card for key, card in before.items() if key not in tally.arrived}
+            news = [each for key, card in after.items() if (each := _news(known.get(key), card)).news]
+            added = [each for each in news if each.id in tally.arrived]
+            changed = [each for each in news if each.id not in tally.arrived]
+            publication = _publish(ctx, user, after, {each.id for each in added}, {each.id for each in changed})
     seen = set(store.column("SELECT workspace FROM checkouts"))
-    unplaced = [each.alias for each in dump.workspaces if places[each.id] not in seen and _is_path(each.source)]
-    return Restored(restored, len(dump.entries) - restored, written, unplaced)
+    unplaced = [each.alias for each in dump.workspaces if places[each.id] not in seen and is_path(each.source)]
+    same = len(tally.known - {each.id for each in news})
+    return Restored(
+        *(len(added), same, written, unplaced, added, changed, tally.quotes, tally.forgotten, publication.diff),
+        notes=list(filter(None, [*notes, *publication.notes])),
+    )
 
 
-def _is_path(source: str) -> bool:
-    return source.startswith(("/", "\\")) or source[1:2] == ":"
+def _cards(ctx: Context) -> dict[str, Card]:
+    return {card.id: card for card in queries.select(ctx.store, "origin != 'file'")}
 
 
-def _place(ctx: Context, workspace: Workspace, named: int, this_is: str) -> int:
-    if workspace.alias == this_is:
-        return ctx.workspace
-    if not workspace.first_commits:
-        return named
-    rows = ctx.store.rows("SELECT root, workspace, source FROM checkouts")
-    # A repository with a remote of its own may be a fork, or made from the same template.
-    local = [(root, other) for root, other, source in rows if _is_path(source) and os.path.isdir(root)]
-    related = {other for root, other in local if first_commits(root) == workspace.first_commits}
-    return int(related.pop()) if len(related) == 1 else named
+def _news(old: Card | None, new: Card) -> CardNews:
+    """What a person would notice."""
+    reach = "global" if new.scope == "global" else "private" if new.private else "shared"
+    if old is None:
+        return CardNews(new.id, new.text, [new.status, reach], "")
+    changes = {
+        new.status: ("status",),
+        reach: ("scope", "private"),
+        "reworded": ("text",),
+        "moved": ("workspace", "paths", "branch", "language"),
+        new.kind: ("kind",),
+        "always" if new.always else "when relevant": ("always",),
+    }
+    news = [word for word, names in changes.items() if any(getattr(old, n) != getattr(new, n) for n in names)]
+    return CardNews(new.id, new.text, news, old.text if old.text != new.text else "")
 
 
-def _identity(card: Card) -> tuple[object, ...]:
-    place = None if card.scope == "global" else card.workspace
-    return place, fingerprint(card.text), card.branch, card.language, card.paths
+def _publish(ctx: Context, actor: Actor, cards: Mapping[str, Card], added: set[str], changed: set[str]) -> Publication:
+    """As a command would. A new card's bullet is left to come by git, unless it takes another's place."""
+    if not (added or changed):
+        return Publication()
+    try:
+        catch_up(ctx)
+        due = changed | (added & queries.in_guides(ctx).keys())
+        due |= {card for card in added if cards[card].replaces in due}
+        due = {card for card in due if cards[card].workspace == ctx.workspace}
+        for card in due & baseline.held_cards(ctx):
+            baseline.release(ctx, card)
+        publication = publish(ctx, actor, only=due) if due else Publication()
+    except LearnmdError as error:  # the cards are in, and the next run writes the guide
+        publication = Publication(notes=[str(error)])
+    return dataclasses.replace(publication, notes=[*withdraw_exports(ctx, added | changed), *publication.notes])
 
 
-def _bring_back(ctx: Context, existing: Card, card: Card, named: int | None, actor: Actor) -> bool:
-    """A card that an earlier restore brought may have been undone, or be waiting for its checkout."""
-    fields: dict[str, object] = {}
-    if existing.reason == "undone" != card.reason:
-        fields |= {name: getattr(card, name) for name in ("status", "reason", "reason_detail", "said_at")}
-    if existing.workspace == named != card.workspace:
-        fields["workspace"] = card.workspace
-    apply(ctx.store, [Change(card.id, fields, "restored")], actor)
-    return bool(fields)
-
-
-def _add(ctx: Context, card: Card, entry: Entry, actor: Actor) -> None:
-    if entry.published:  # its turn is not here for a model to see, and its bullet must not be dropped for that
-        card = dataclasses.replace(card, draft=False)
-    apply(ctx.store, [Restore(card, tuple(entry.evidence), entry.history, entry.wordings)], actor)
-    if entry.published:
-        baseline.restore_published(ctx.store, card.id, *entry.published)
-
-
-def _write_home_file(name: str, data: bytes) -> bool:
-    path = Path(ensure_home("cards"), name)
-    if os.path.lexists(path):
+def _write_home_file(ctx: Context, name: str, data: bytes) -> bool:
+    if os.path.lexists(Path(home_path("cards"), name)):
         return False
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(path, data, 0o600)
+    if not ctx.is_dry_run:
+        path = Path(ensure_home("cards"), name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(path, data, 0o600)
     return True
