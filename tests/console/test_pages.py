@@ -41,7 +41,7 @@ def test_the_diff_shown_is_the_diff_made(shop, ctx, full):
             question, before = review.question_about(ctx, card), (shop.agents_md.read_bytes(), shop.cards())
             shown = decisions.effects(ctx, question)[choice]
             assert (shop.agents_md.read_bytes(), shop.cards()) == before
-            made = review.answer(ctx, question, choice)
+            made = review.answer(ctx, [question], choice)
             assert shown.diff == made.diff
             assert shown.injected == any(each.status == "live" and each.id not in made.written for each in made.cards)
             diffs.append(made.diff)

@@ -86,7 +86,7 @@ def _answer_by_name(contexts: list[Context], names: dict[Answer, tuple[str, ...]
     for choice in names:
         for name in names[choice]:
             ctx = next((ctx for ctx in contexts if search(ctx, name)), contexts[0])
-            chosen.append((ctx, question_about(ctx, name), choice))
+            chosen.append((ctx, [question_about(ctx, name)], choice))
     outcomes = [answer(*each) for each in chosen]
     if as_json:
         print_json([outcome_json(outcome) for outcome in outcomes])

@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 
 from updater.app.chat import rules, shown
 from updater.app.chat.shown import Chat, Choice
-from updater.app.chat.telling import lines, quoted, standing
+from updater.app.chat.telling import lines, standing
 from updater.app.curate import decisions
 from updater.app.curate.questions import Question, Topic, questions, short_list
 from updater.cards import queries
 from updater.errors import LearnmdError
 from updater.safety.hygiene import defect, tidy
 from updater.safety.redaction import holds_secret, redact
+from updater.units import quoted
 
 _MEANINGS: dict[Topic, str] = {
     "conflict": "Yes puts it in place of that rule; no drops it and keeps that rule.",
@@ -81,15 +82,13 @@ def _reason(chat: Chat, question: Question) -> str:
 
 def _decide(chat: Chat, choices: Sequence[Choice], is_yes: bool) -> str:
     ctx, seen = chat.ctx, {each.card: (each.version, each.topic) for each in choices}
-    outcomes = decisions.answer_several(ctx, seen, "approve" if is_yes else "reject")
-    cards = {card: queries.get(ctx.store, card) for card in seen}
-    cards |= {card.id: card for outcome in outcomes for card in outcome.cards if card.id not in seen}
+    outcome = decisions.answer_several(ctx, seen, "approve" if is_yes else "reject")
+    cards = {card: queries.get(ctx.store, card) for card in seen} | {card.id: card for card in outcome.cards}
     # Keeping a rule to this project changes no card.
-    steps = len(outcomes) - sum(each.topic == "global" and not is_yes for each in choices)
-    undoing = f"{chat.command('undo')} takes this back{f', in {steps} steps' if steps > 1 else ''}."
+    changed = is_yes or any(each.topic != "global" for each in choices)
     return lines(
         "Your answer is saved.",
         *(standing(card, queries.in_guides(ctx)) for card in cards.values()),
-        *dict.fromkeys(note for outcome in outcomes for note in outcome.notes),
-        undoing if steps else "",
+        *outcome.notes,
+        f"{chat.command('undo')} takes this back." if changed else "",
     )

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from updater import agents
+from updater.agents_md.diffs import changed_bullets
 from updater.app.chat import shown
 from updater.app.chat.intent import Intent
 from updater.app.chat.matching import Matches, matches, named_by
 from updater.app.chat.shown import Chat, Choice
-from updater.app.chat.telling import lines, numbered, place_of, quoted, standing
+from updater.app.chat.telling import lines, numbered, place_of, standing
 from updater.app.curate import decisions, questions
 from updater.app.curate.undo import last_run, undo
 from updater.cards import queries
 from updater.cards.model import Card, Evidence
 from updater.errors import LearnmdError
 from updater.language.words import terms
-from updater.units import counted
+from updater.units import counted, quoted
 
 MOST_LISTED = 30
 _MOST_QUOTES = 3
@@ -89,16 +90,16 @@ def take_back(chat: Chat) -> str:
     outcome = undo(ctx, run["id"])
     touched = queries.select(ctx.store, "id IN (SELECT card FROM events WHERE run = ? AND after != '{}')", run["id"])
     cards = list({card.id: card for card in (*outcome.cards, *touched)}.values())
-    bullets = [line for line in outcome.diff.split("\n") if line[:1] in "+-" and line[1:3] in ("- ", "* ", "+ ")]
+    bullets = [(guide, sign, text) for (guide, sign), texts in changed_bullets(outcome.diff).items() for text in texts]
     what = "what learnmd learned by itself on" if run["trigger"] in ("auto", "quick") else "the change made on"
     return lines(
         f"Took back {what} {_when(run['started_at'])}.",
         *(standing(card, outcome.written) for card in cards[:MOST_LISTED]),
         f"`learnmd log` in a terminal has {len(cards) - MOST_LISTED:,} more." if len(cards) > MOST_LISTED else "",
         *(
-            f"{quoted(line[3:])} is {'back in' if line[0] == '+' else 'out of'} the file."
-            for line in bullets
-            if all(card.text != line[3:] for card in cards)
+            f"{quoted(text)} is {'back in' if sign == '+' else 'out of'} {guide}."
+            for guide, sign, text in bullets
+            if all(card.text != text for card in cards)
         ),
         *outcome.notes,
     )

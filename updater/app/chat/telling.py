@@ -3,13 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from updater.cards.model import Card
-from updater.safety.hygiene import MAX_TEXT
-
-
-def quoted(text: str) -> str:
-    """On one line, and no longer than a bullet. A card file may hold pages."""
-    line = " ".join(text.split())
-    return f"“{line}”" if len(line) <= MAX_TEXT else f"“{line[:MAX_TEXT]}…”"
+from updater.units import quoted
 
 
 def lines(*parts: str) -> str:

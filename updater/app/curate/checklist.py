@@ -14,7 +14,7 @@ from updater.cards.model import Card, Evidence
 from updater.cards.operations import Operation
 from updater.errors import LearnmdError
 from updater.safety.personal import is_personal
-from updater.units import quoted
+from updater.units import first_few
 from updater.workspace.context import Context
 
 
@@ -105,7 +105,7 @@ def accept(marked: Sequence[Item]) -> Outcome:
         if item.answer:
             review.note_answer(ctx, item.question, item.answer)
     if stale := [item.text for item in marked if item not in fresh]:
-        outcome.notes.append(f"Changed while the list was open, and so left alone: {quoted(stale)}.")
+        outcome.notes.append(f"Changed while the list was open, and so left alone: {first_few(stale)}.")
     return outcome
 
 

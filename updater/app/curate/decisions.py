@@ -37,14 +37,14 @@ def version_of(ctx: Context, card: Card) -> str:
 
 def effects(ctx: Context, question: Question) -> dict[Answer, Effect]:
     def effect(choice: Answer) -> Effect:
-        return _effect(ctx, [question.card.id], lambda copy: review.answer(copy, question, choice))
+        return _effect(ctx, [question.card.id], lambda copy: review.answer(copy, [question], choice))
 
     return {choice: effect(choice) for choice in ANSWERS[question.topic]}
 
 
 def answer(ctx: Context, card: str, seen: str, topic: Topic, choice: Answer) -> Outcome:
     with _unchanged(ctx, {card: seen}):
-        return review.answer(ctx, Question(topic, find_card(ctx, card), ""), choice)
+        return review.answer(ctx, [Question(topic, find_card(ctx, card), "")], choice)
 
 
 def effect_of_approving(ctx: Context, cards: list[str]) -> Effect:
@@ -57,16 +57,13 @@ def answer_all(ctx: Context, versions: Mapping[str, str], approve: bool) -> Outc
         return (changes.approve if approve else changes.reject)(ctx, list(versions))
 
 
-def answer_several(ctx: Context, seen: Mapping[str, tuple[str, Topic]], choice: Answer) -> list[Outcome]:
-    """One answer about cards that were seen in these versions, under these topics. The plain ones make one run."""
+def answer_several(ctx: Context, seen: Mapping[str, tuple[str, Topic]], choice: Answer) -> Outcome:
+    """One answer, in one run, about cards that were seen in these versions and under these topics."""
     with _unchanged(ctx, {card: version for card, (version, _) in seen.items()}):
         asked = [Question(topic, find_card(ctx, card), "") for card, (_, topic) in seen.items()]
         if choice == "approve" and any(q.card.status == "candidate" and q.card.replaces in seen for q in asked):
             raise LearnmdError("Nothing changed: one of those rules would replace another; say yes to only one.")
-        outcomes = [review.answer(ctx, each, choice) for each in asked if not review.is_plain(each.topic, choice)]
-        if plain := [each.card.id for each in asked if review.is_plain(each.topic, choice)]:
-            outcomes.append((changes.approve if choice == "approve" else changes.reject)(ctx, plain))
-        return outcomes
+        return review.answer(ctx, asked, choice)
 
 
 def _effect(ctx: Context, cards: list[str], change: Callable[[Context], Outcome]) -> Effect:

@@ -9,7 +9,7 @@ from updater.app.curate.questions import questions, short_list
 from updater.cards import queries
 from updater.cards.model import Card
 from updater.cards.operations import Actor
-from updater.units import quoted
+from updater.units import first_few
 from updater.workspace.context import Context
 
 _CHANGED = """id IN (SELECT card FROM events, json_each(after) AS field
@@ -43,7 +43,7 @@ class Outcome:
 
     def summary(self) -> str:
         """One line that names the first few rules of each kind; empty if there is no news."""
-        return " ".join(f"{heading}: {quoted(rules)}." for heading, rules in self.news.items())
+        return " ".join(f"{heading}: {first_few(rules)}." for heading, rules in self.news.items())
 
 
 def listing(news: News) -> list[str]:

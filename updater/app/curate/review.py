@@ -1,7 +1,7 @@
 """A person's answers to what is waiting for them."""
 
 import time
-from functools import partial
+from collections.abc import Sequence
 
 from updater.app.curate import changes
 from updater.app.curate.lookup import find_card
@@ -12,11 +12,15 @@ from updater.errors import LearnmdError
 from updater.workspace.context import Context
 
 
-def answer(ctx: Context, question: Question, choice: Answer) -> Outcome:
-    """Refused if the card has changed since the question was asked."""
-    asked = partial(operations, ctx, question, choice, question.card.revision)
-    outcome = changes.change(ctx, "review", asked) if asked() else Outcome([], {}, "", [])
-    note_answer(ctx, question, choice)
+def answer(ctx: Context, asked: Sequence[Question], choice: Answer) -> Outcome:
+    """Refused if a card has changed since its question was asked."""
+
+    def chosen() -> list[Operation]:
+        return [each for question in asked for each in operations(ctx, question, choice, question.card.revision)]
+
+    outcome = changes.change(ctx, "review", chosen) if chosen() else Outcome([], {}, "", [])
+    for question in asked:
+        note_answer(ctx, question, choice)
     return outcome
 
 

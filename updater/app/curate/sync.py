@@ -18,7 +18,7 @@ from updater.errors import LearnmdError
 from updater.recall import snapshots
 from updater.store.home import stamp
 from updater.store.locks import writer_lock
-from updater.units import quoted
+from updater.units import first_few
 from updater.workspace import freshness, notices
 from updater.workspace.checkout import AGENTS_MD
 from updater.workspace.context import Context
@@ -126,7 +126,7 @@ def _untold_removals(ctx: Context, last_event: int) -> list[str]:
 
 
 def _removal_line(cards: list[Card]) -> str:
-    rules = quoted([card.text for card in cards])
+    rules = first_few([card.text for card in cards])
     ids = " ".join(card.id for card in cards[:_MOST_IDS]) + (" ..." if cards[_MOST_IDS:] else "")
     guides = ", ".join(dict.fromkeys(card.reason_detail or AGENTS_MD for card in cards))
     what, command = f"Deleted from {guides}, so no longer used", "restore"

@@ -1,10 +1,9 @@
 """What `/learn` does, in the worker that the hook waits for."""
 
-from updater.agents_md.diffs import by_file
 from updater.app.chat.commands import respond
 from updater.app.chat.intent import intent_of
 from updater.app.chat.shown import Chat
-from updater.app.curate.outcome import Outcome
+from updater.app.curate.outcome import Outcome, listing
 from updater.app.learn import in_session, pipeline
 from updater.app.setup import guide_loading
 from updater.safety.redaction import redact
@@ -20,17 +19,11 @@ def learn_command(ctx: Context, agent: str, text: str, session: str = "") -> tup
         return said, "" if intent.kind in ("help", "list", "why", "review") else said.partition("\n")[0]
     if ctx.settings.backend == "agent":
         outcome, follow_up = in_session.begin(ctx, agent, automatic=False)
-        verdict = (
-            ""
-            if outcome.diff or outcome.cards or backlog(ctx.store, ctx.workspace)["waiting"]
-            else pipeline.NOTHING_NEW
-        )
+        verdict = "" if outcome.news or backlog(ctx.store, ctx.workspace)["waiting"] else pipeline.NOTHING_NEW
         said = follow_up or f"{verdict}\n{_in_full(outcome)}".strip()
         return said, "The transcripts are read now; run /learn again."
     report = pipeline.learn(ctx, pipeline.LearnOptions(agent=agent), lambda _: None)
-    verdict = redact(report.error) or (
-        pipeline.NOTHING_NEW if report.found_nothing and not report.outcome.cards else ""
-    )
+    verdict = redact(report.error) or (pipeline.NOTHING_NEW if report.found_nothing else "")
     advice = guide_loading.advice(guide_loading.missing_imports(ctx)) if report.outcome.diff else ""
     said = "\n".join([verdict, _in_full(report.outcome), advice]).strip()
     if report.mining.login_withheld and (follow_up := in_session.stand_in(ctx, agent)):
@@ -43,8 +36,5 @@ def _save(ctx: Context, rule: str) -> str:
 
 
 def _in_full(outcome: Outcome) -> str:
-    """A chat has no room for a diff's context, so only the changed bullets are shown."""
-    lines = (line for hunks in by_file(outcome.diff).values() for line in hunks)
-    changed = [line for line in lines if line.startswith(("+", "-")) and line[1:].strip()]
-    elsewhere = [f"{card.status}: {card.text}" for card in outcome.cards if card.text not in outcome.diff]
-    return "\n".join(filter(None, [outcome.summary(), *changed, *elsewhere, *outcome.notes]))
+    """A chat has no room for a diff."""
+    return "\n".join([*listing(outcome.news), *outcome.notes])

@@ -100,11 +100,11 @@ def _store(ctx: Context, actor: Actor, claim: GroundedProposal, quoted: bool) ->
     known, relations = set(merger.known.cards), merger.known.relations(claim.proposal)
     twin = merger.known.twin(claim.proposal, relations)
     if twin and (twin.status == "rejected" or not quoted):
-        return twin, False
+        return queries.get(ctx.store, twin.id), False
     if any(verdict == "near" and merger.known.cards[key].status == "rejected" for key, verdict in relations.items()):
         claim = dataclasses.replace(claim, hold="like_rejected" if claim.hold in DOUBTS else claim.hold)
     card = merger.merge(claim) if quoted else _suggest(ctx, actor, claim)
-    return card, card.id not in known
+    return queries.get(ctx.store, card.id), card.id not in known  # the merger takes a proposal for live
 
 
 def _suggest(ctx: Context, actor: Actor, claim: GroundedProposal) -> Card:

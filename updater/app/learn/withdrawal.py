@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from updater.app.chat.intent import intent_of
 from updater.app.chat.matching import matches
-from updater.app.chat.telling import quoted
 from updater.app.curate.publish import Publication
 from updater.app.learn.lessons import ACTOR, as_typed, publish_unasked
 from updater.app.learn.scan import find_turn
@@ -22,6 +21,7 @@ from updater.mining.quotes import MAX_QUOTE, find_quote
 from updater.safety.screen import is_transient
 from updater.store import locks
 from updater.transcripts.queue import Excerpt
+from updater.units import quoted
 from updater.workspace import notices
 from updater.workspace.context import Context
 
