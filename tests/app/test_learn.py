@@ -62,7 +62,8 @@ def test_an_old_statement_waits_unless_its_transcript_is_named_or_it_is_repeated
 def test_overflow_stays_live_and_enters_only_when_it_is_better(repo):
     rules = [f"Always use {word}." for word in WORDS]
     teach(repo, *rules[:12])
-    assert teach(repo, rules[12]).stdout == NOTHING
+    overflow = teach(repo, rules[12])
+    assert (overflow.stdout, overflow.stderr) == ("", f"Remembered, but not in the team's file:\n- {rules[12]}\n")
     teach(repo, rules[12])
     assert repo.bullets() == [rules[12], *rules[1:12]] and len(repo.cards("live")) == 13
     assert repo.run("learn").stdout == NOTHING

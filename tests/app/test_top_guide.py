@@ -20,7 +20,7 @@ def test_claude_md_takes_the_bullets_where_there_is_no_agents_md(repo, name):
     guide = repo.write(name, "# Shop\r\n")
     repo.say(TABS, PUSH, ago=3600)
     outcome = learn_automatically(repo).outcome
-    assert f"+++ b/{name}" in outcome.diff and outcome.summary() == f"Cards changed: 2 in {name}."
+    assert f"+++ b/{name}" in outcome.diff and outcome.summary().startswith(f"Added to {name}: “")
     assert text(repo, name).startswith("# Shop\r\n") and f"- {TABS}\r\n" in text(repo, name)
     assert not repo.agents_md.exists() and repo.cards()[TABS]["guide"] == name
     repo.commit()

@@ -66,7 +66,7 @@ def test_it_learns_from_a_folder_that_appears_later(repo, ctx, monkeypatch):
         assert repo.bullets() == []
         talk(session)
         assert "last run: 2" in told.get(timeout=30)
-        assert "1 in AGENTS.md" in told.get(timeout=30)
+        assert "Added to AGENTS.md: “Always use pnpm" in told.get(timeout=30)
     finally:
         stop.set()
         thread.join()

@@ -38,7 +38,7 @@ def test_the_tenth_turn_starts_a_worker_and_the_user_hears_once(chat, repo, ctx)
     settle()
     assert (repo.bullets(), cadence.of(ctx).turns) == ([RULE], 0)
     assert "systemMessage" not in Chat(repo, CLAUDE_CODE_SESSION_ATTENDED="0").prompt("Next thing")
-    assert chat.prompt("Next thing")["systemMessage"] == "learnmd: Cards changed: 1 in AGENTS.md."
+    assert chat.prompt("Next thing")["systemMessage"] == "learnmd: Added to AGENTS.md: “Always use pnpm, never npm.”"
     assert chat.prompt("Next thing") == {}
 
 

@@ -54,7 +54,7 @@ def test_learn_runs_while_off_and_shows_the_result(chat, repo):
     repo.run("autolearn", "off")
     assert chat.prompt("/learn")["reason"] == "No high-signal memory updates."
     repo.say(RULE)
-    assert f"+- {RULE}" in chat.prompt("/learn")["reason"]
+    assert chat.prompt("/learn")["reason"] == f"Added to AGENTS.md:\n- {RULE}"
 
 
 def test_learn_reports_a_failure_as_one(chat, repo, monkeypatch):
@@ -82,7 +82,7 @@ def test_a_result_that_comes_late_becomes_a_notice(repo, ctx):
     code = "from updater.agents import launch; launch.ask_worker('.', 'learn', 'claude', 0.02, 's\\nUse tabs.')"
     subprocess.run([sys.executable, "-c", code], cwd=repo.root, check=True)
     settle()
-    assert notices.take(ctx.checkout.alias) == ["Cards changed: 1 in AGENTS.md."]
+    assert notices.take(ctx.checkout.alias) == ["Added to AGENTS.md: “Use tabs.”"]
 
 
 def test_other_commands_are_left_alone(chat, repo):
@@ -161,7 +161,7 @@ def test_an_excluded_folder_says_so_and_learns_nothing(chat, repo):
 def test_learn_points_to_the_cards_that_wait(chat, repo):
     repo.say(RULE, ago=200 * 86400)
     assert chat.prompt("/learn")["reason"].count("`learnmd review`") == 1
-    assert chat.prompt("/learn")["reason"] == "No high-signal memory updates.\nCards waiting for `learnmd review`: 1."
+    assert chat.prompt("/learn")["reason"].endswith(".\n`learnmd review` has 1 rule for you to decide on.")
     result = repo.run("learn")
     assert result.stdout == "No high-signal memory updates.\n" and "`learnmd review`" in result.stderr
 

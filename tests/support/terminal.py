@@ -1,6 +1,7 @@
 """learnmd on a pseudo-terminal, read as a person would: by what is on the screen."""
 
 import os
+import signal
 import sys
 import time
 
@@ -22,6 +23,8 @@ class Terminal:
             env=os.environ | {"TERM": "xterm"},
             dimensions=(rows, columns),
             encoding="utf-8",
+            # A suite that runs in the background inherits an ignored Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     def __enter__(self):

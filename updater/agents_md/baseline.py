@@ -129,6 +129,15 @@ def restore_published(store: Store, card: str, kind: Kind, text: str, since: flo
     store.run("INSERT INTO published VALUES (?, ?, ?, ?)", card, kind, text, since)
 
 
+def hand_to_successors(store: Store) -> None:
+    """A bullet that was taken for a card's new wording, and turns out to be the card that replaced it."""
+    store.run(
+        """UPDATE OR IGNORE placements SET card = new.id FROM cards new JOIN cards old ON old.id = new.replaces
+           WHERE old.id = placements.card AND old.status != 'live' AND new.status = 'live'
+               AND new.text = placements.text"""
+    )
+
+
 def forget(store: Store, workspace: int) -> None:
     store.run("DELETE FROM baselines WHERE workspace = ?", workspace)
 

@@ -103,8 +103,8 @@ def test_forgetting_twice_takes_no_second_rule(learn, repo):
 def test_another_verb_is_no_rule_if_it_names_one(learn, repo):
     add(repo, GERMAN)
     assert "Nothing was saved" in learn("remove German answers")
-    learn("remove unused imports")
-    assert sorted(repo.cards("live")) == [GERMAN, "remove unused imports"]
+    learn(rule := "remove debug prints before you commit")
+    assert sorted(repo.cards("live")) == [GERMAN, rule]
 
 
 def test_list_and_forget_tell_where_a_rule_lives(learn, repo):
@@ -183,15 +183,15 @@ def test_numbers_are_those_that_this_session_saw(learn, repo, ctx, waiting):
     assert repo.cards("rejected") == {}
 
 
-def test_what_yes_and_no_do_for_conflicts_and_stale_rules(learn, repo, ctx):
-    old = card(ctx, "Run `make old`.", flag="stale", flag_note="`make old` is gone")
+def test_what_yes_and_no_do_for_conflicts_and_withdrawn_rules(learn, repo, ctx):
+    old = card(ctx, "Run `make old`.", flag="retire", flag_note="no more make")
     new = card(ctx, "Run the new build.", status="candidate", reason="conflict", replaces=old.id)
     asked = learn("review")
-    assert "conflicts with “Run `make old`.”. Yes puts it in place" in asked and "Yes keeps the rule" in asked
+    assert "conflicts with “Run `make old`.” Yes puts it in place" in asked and "Yes keeps the rule" in asked
     assert "only one" in learn("yes 1 2")
-    assert "in 2 steps" in learn("no 1 2")
+    learn("no 1 2")
     assert [queries.get(ctx.store, each.id).status for each in (old, new)] == ["retired", "rejected"]
-    learn("undo"), learn("undo"), learn("review")
+    learn("undo"), learn("review")
     assert "“Run `make old`.” is not in force" in learn("yes 1")
     assert list(repo.cards("live")) == [new.text]
 

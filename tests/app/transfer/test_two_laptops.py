@@ -48,7 +48,7 @@ class Laptop(Repo):
 
     def pull(self, other):
         other.commit()
-        self.git("checkout", "-q", "--", ".")
+        self.git("reset", "-q", "--hard")
         self.git("pull", "-q", "--no-rebase", str(other.root), "main")
 
     def delete(self, text):
@@ -347,7 +347,7 @@ def test_a_plain_folder_needs_placing_once(home, laptops):
     assert meet(a, b) == [(NOON, "live", "shared"), (TABS, "live", "private")]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 4))))
+@pytest.mark.parametrize("seed", range(4))
 def test_three_machines_come_to_the_latest_of_each_aspect(laptops, monkeypatch, seed):
     monkeypatch.setenv("LEARNMD_WRITE", "never")
     chance, dumps = random.Random(seed), []

@@ -56,7 +56,7 @@ def test_the_newest_go_first_and_the_rest_get_the_local_pass(model, ctx, monkeyp
     batches_of(ctx, 3)
     report = run_mining(ctx)
     assert (sent(model), backlog(ctx), len(cards(ctx)), report.error) == (["new2", "new1"], (2, 0), 1, "")
-    assert "calls_per_run (2)" in report.notes[0]
+    assert "2 model calls a run (calls_per_run)" in report.notes[0]
 
 
 def test_the_daily_cap_holds_for_workspaces_that_mine_at_once(model, ctx, home, monkeypatch):
@@ -84,7 +84,7 @@ def test_no_call_is_made_that_could_pass_the_dollar_cap(model, ctx, monkeypatch)
     batches_of(ctx, 5)
     report = run_mining(ctx)
     assert (report.calls, report.cost) == (2, pytest.approx(0.432))
-    assert "dollars_per_day (0.5)" in report.notes[0]
+    assert "$0.50 a day (dollars_per_day)" in report.notes[0]
 
 
 def test_automatic_runs_spend_a_quarter_on_history(model, ctx):

@@ -38,7 +38,7 @@ def test_a_draft_enters_the_file_only_once_it_is_confirmed(model, ctx, repo):
     publish(ctx, Actor("test"), fill=True)
     assert (states(ctx), repo.bullets()) == ({PNPM: "live", EXPORTS: "live"}, [])
     model.script = [confirming(PNPM)]
-    assert "1 dropped" in repo.run("learn").stderr
+    assert "No longer used:\n- Never use default exports." in repo.run("learn").stderr
     assert (states(ctx), repo.bullets(), repo.json("review")) == ({PNPM: "live", EXPORTS: "retired"}, [PNPM], [])
 
 

@@ -74,7 +74,7 @@ def answer(chat: Chat, numbers: str, is_yes: bool, save: Callable[[str], str]) -
 
 def _reason(chat: Chat, question: Question) -> str:
     if question.topic == "conflict" and question.rival:
-        return f"It conflicts with {quoted(question.rival.text)}."
+        return f"It conflicts with {quoted(question.rival.text)}"
     if question.topic == "withdrawn":  # its reason is a quote
         return "You may have taken it back" + (f": {quoted(question.card.flag_note)}." if chat.may_quote else ".")
     return f"{'It may be out of date' if question.topic == 'stale' else 'Why it waits'}: {question.why.rstrip('.')}."

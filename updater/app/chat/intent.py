@@ -52,6 +52,8 @@ def _read(text: str) -> Intent:
         return Intent("help")
     if _is_statement(words, bare):
         return Intent("rule")
+    if _names_the_talk(words, bare):
+        return Intent("learn")
     return Intent("doubtful" if terms(bare.typed) else "help")
 
 
@@ -99,16 +101,34 @@ def _is_statement(words: Words, bare: Words) -> bool:
         return True
     if language.opens("fragment", plain) or language.opens("one_off", plain) or language.has("false_friend", plain):
         return False
-    if language.has("question", plain) and not language.has("duty", plain):
-        return False
-    # What is left has no form that the miner knows, as is usual for a terse rule. So it has to name its subject.
-    subject = [term for term in terms(bare.typed) if any(map(str.isalpha, term))]
+    # What is left has no form that the miner knows, as is usual for a terse rule.
+    return not (_asks(plain, language) or language.has("first_person", plain)) and _is_terse_rule(words, bare, language)
+
+
+def _is_terse_rule(words: Words, bare: Words, language: Language) -> bool:
+    """It has to name something of the work, or say something of a subject. An order has to say when it holds."""
+    plain, subject = bare.plain, [term for term in terms(bare.typed) if any(map(str.isalpha, term))]
     is_technical = "`" in plain or any(language.names(topic, plain) for topic in _TOPICS)
-    if is_technical and (len(subject) > 1 or not language.opens("verb", plain)):
-        return True
-    is_ban = language.opens("negation", words.plain)
-    may_be_a_command = len(plain.split()) == 2 and form_of(bare, language) is forms.ORDER  # "show status"
-    return len(subject) + is_ban > 1 and not all(map(is_everyday, subject)) and not may_be_a_command
+    if language is english() and form_of(bare, language) is forms.ORDER and not language.opens("negation", plain):
+        return language.has("contrast", plain) or (is_technical and language.has("scope", plain))
+    if is_technical:
+        return len(subject) > 1 or not language.opens("verb", plain)
+    is_ban = language.has("negation", words.plain)
+    has_verb = language.has("finite", plain.partition(" ")[2]) or words.typed.endswith((language.stop, "."))
+    return (is_ban or has_verb) and len(subject) + is_ban > 1 and not all(map(is_everyday, subject))
+
+
+def _asks(plain: str, language: Language) -> bool:
+    """Without a question mark, in any clause."""
+    clauses = re.split("[,;] ", plain)
+    return any(language.has("question", clause) for clause in clauses) and not language.has("duty", plain)
+
+
+def _names_the_talk(words: Words, bare: Words) -> bool:
+    """What is no statement and points to the conversation asks to learn from it, unless it forbids or asks."""
+    en = english()
+    wavers = _asks(bare.plain, en) or en.has("negation", words.plain) or en.has("drops", bare.plain)
+    return en.has("our_talk", bare.plain) and not wavers
 
 
 def _points_elsewhere(plain: str, language: Language) -> bool:

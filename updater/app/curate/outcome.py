@@ -43,7 +43,8 @@ class Outcome:
 
     def summary(self) -> str:
         """One line that names the first few rules of each kind; empty if there is no news."""
-        return " ".join(f"{heading}: {first_few(rules)}." for heading, rules in self.news.items())
+        said = (f"{heading}: {first_few(rules)}" for heading, rules in self.news.items())
+        return " ".join(each if each.endswith(".”") else f"{each}." for each in said)
 
 
 def listing(news: News) -> list[str]:

@@ -32,7 +32,8 @@ def learn_command(ctx: Context, agent: str, text: str, session: str = "") -> tup
 
 
 def _save(ctx: Context, rule: str) -> str:
-    return _in_full(pipeline.save_rule(ctx, rule)) or "That rule is already known."
+    outcome = pipeline.save_rule(ctx, rule)
+    return "\n".join(filter(None, [outcome.summary(), *outcome.notes])) or "That rule is already known."
 
 
 def _in_full(outcome: Outcome) -> str:

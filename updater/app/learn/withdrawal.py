@@ -16,7 +16,9 @@ from updater.language.sentences import STOPS, sentences
 from updater.language.similarity import relation
 from updater.language.words import is_everyday, terms
 from updater.mining.local.clauses import is_question
-from updater.mining.local.reading import statements
+from updater.mining.local.ownership import stands_behind
+from updater.mining.local.reading import parts
+from updater.mining.local.statement import Statement
 from updater.mining.quotes import MAX_QUOTE, find_quote
 from updater.safety.screen import is_transient
 from updater.store import locks
@@ -70,14 +72,15 @@ def _grounds(ctx: Context, card: Card, quote: str) -> tuple[Excerpt, str]:
 
 def _ends(ctx: Context, card: Card, said: str, turn: Excerpt) -> bool:
     """Whether it asks to forget this very rule, or says the opposite as a rule. A mention of its subject does not."""
-    if is_transient(turn.text) or is_question(said):
+    if is_transient(turn.text) or is_question(said) or not stands_behind(turn.text, said):
         return False
     intent = intent_of(said)
     if intent.kind == "forget":
         found = matches(queries.known_cards(ctx, "status = 'live'"), intent.argument)
         return found.is_clear and found.cards[0].id == card.id
-    reversals = (each for each in statements(said) if not each.doubted)
-    return any(relation(card.text, each.words.typed) == "replaces" for each in reversals)
+    # Only a "No," may lead up to it within its sentence.
+    first = next((each for each in parts(said) if isinstance(each, Statement) or not each.objects), None)
+    return isinstance(first, Statement) and not first.doubted and relation(card.text, first.words.typed) == "replaces"
 
 
 def _notice(card: Card, done: bool, guide: str) -> str:

@@ -54,6 +54,7 @@ def import_cards(store: Store, dump: Dump, places: Mapping[int, int], actor: Act
             tally.arrived.add(entry.card.id)
     _retire_forgotten(store, dump.forgotten, actor)
     _settle_contradictions(store, {entry.card.id for entry in only_mine}, tally.arrived, actor)
+    baseline.hand_to_successors(store)
     return tally
 
 

@@ -79,8 +79,8 @@ def restore(ctx: Context, dump: Dump, this_is: str = "") -> Restored:
             # Screening also erases backups, which a dry run may not.
             notes = [rescreen(ctx)] if is_news and not ctx.is_dry_run else []
             after = _cards(ctx) if is_news else before
-            known = {key: card for key, card in before.items() if key not in tally.arrived}
-            news = [each for key, card in after.items() if (each := _news(known.get(key), card)).news]
+            kept = {key: card for key, card in before.items() if key not in tally.arrived}
+            news = [each for key, card in after.items() if (each := _news(kept.get(key), card)).news]
             added = [each for each in news if each.id in tally.arrived]
             changed = [each for each in news if each.id not in tally.arrived]
             publication = _publish(ctx, user, after, {each.id for each in added}, {each.id for each in changed})

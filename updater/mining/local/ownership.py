@@ -8,8 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from updater.mining.local import forms
-from updater.mining.local.roles import Role, is_about_the_work
+from updater.mining.local import forms, reading
+from updater.mining.local.languages import language_of
+from updater.mining.local.passages import Words
+from updater.mining.local.roles import Role, is_about_the_work, role_of
 from updater.mining.local.statement import Part, Remark, Statement
 
 _HARMLESS = frozenset({Role.RULE, Role.FILLER, Role.REASON, Role.ORDER})
@@ -43,6 +45,16 @@ def ownerships(parts: Sequence[Part], roles: Sequence[Role]) -> dict[int, Owners
         for place, part in enumerate(parts)
         if isinstance(part, Statement)
     }
+
+
+def stands_behind(message: str, sentence: str) -> bool:
+    """The same test, for one sentence of any form."""
+    before, _, after = (list(reading.parts(each)) for each in message.partition(sentence))
+    words = Words.of(sentence)
+    own = Statement(quote=sentence, words=words, language=language_of(words.plain), form=forms.ORDER, kind="preference")
+    parts = [*before, own, *after]
+    roles = [role_of(part) if isinstance(part, Remark) else Role.RULE for part in parts]
+    return ownerships(parts, roles)[len(before)] in (Ownership.OWNED, Ownership.LIKELY)
 
 
 def _sides(parts: Sequence[Part], roles: Sequence[Role]) -> list[_Side]:
