@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from updater.app.chat.intent import intent_of
+from updater.app.chat.intent import Intent, intent_of
 
 LINES = Path(__file__).with_name("wordings.txt").read_text(encoding="utf-8").splitlines()[1:]
 
@@ -42,4 +42,9 @@ def test_no_doubtful_text_starts_a_pass(text):
 
 @given(st.lists(st.sampled_from(["forget ", "no ", "yes", "the ", "rule", "`", "İ", "?", "\n", " "]) | st.text()))
 def test_any_text_is_read(pieces):
-    assert intent_of(text := "".join(pieces)).text == text
+    text = "".join(pieces)
+    assert text.endswith(intent_of(text).text)
+
+
+def test_learn_that_saves_what_follows():
+    assert intent_of("that we use vitest, not jest") == Intent("rule", text="we use vitest, not jest")

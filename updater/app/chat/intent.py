@@ -26,10 +26,12 @@ _TOPICS = ("craft", "tool", "practice")
 class Intent:
     kind: Kind
     argument: str = ""  # a command's numbers, or its description of a rule
-    text: str = ""  # as it was typed
+    text: str = ""  # as it was typed, less the "that" of "/learn that we use pnpm"
 
 
 def intent_of(text: str) -> Intent:
+    if lead_in := english()["learn_that"].match(text[:LONGEST_SENTENCE].lower()):
+        text = text[lead_in.end() :].lstrip()
     return replace(_read(text), text=text)
 
 
@@ -101,8 +103,8 @@ def _is_statement(words: Words, bare: Words) -> bool:
         return True
     if language.opens("fragment", plain) or language.opens("one_off", plain) or language.has("false_friend", plain):
         return False
-    # What is left has no form that the miner knows, as is usual for a terse rule.
-    return not (_asks(plain, language) or language.has("first_person", plain)) and _is_terse_rule(words, bare, language)
+    # What is left has no form that the miner knows, as is usual for a terse rule. It may not lean on the moment.
+    return not (_asks(plain, language) or language.has("deictic", words.plain)) and _is_terse_rule(words, bare, language)
 
 
 def _is_terse_rule(words: Words, bare: Words, language: Language) -> bool:
@@ -121,7 +123,8 @@ def _is_terse_rule(words: Words, bare: Words, language: Language) -> bool:
 def _asks(plain: str, language: Language) -> bool:
     """Without a question mark, in any clause."""
     clauses = re.split("[,;] ", plain)
-    return any(language.has("question", clause) for clause in clauses) and not language.has("duty", plain)
+    asks = language.opens("inverted", plain) or any(language.has("question", clause) for clause in clauses)
+    return asks and not language.has("duty", plain)
 
 
 def _names_the_talk(words: Words, bare: Words) -> bool:
