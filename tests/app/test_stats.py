@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests.support.feedback import DAY, card, give
+from tests.support.files import PUSH, TABS
 from tests.support.repo import Repo
 from updater.app.report import stats
 from updater.cards import feedback
@@ -88,3 +89,25 @@ def test_the_status_line_never_fails(repo, home):
     assert statusline(repo.root, input=b"") == "learnmd: 0 cards, learning paused; run `learnmd doctor`\n"
     (home / ".learnmd/learnmd.db").write_text("No database.")
     assert statusline(repo.root, input=b"") == "learnmd: unavailable; run `learnmd doctor`\n"
+
+
+def test_it_opens_with_the_rules_that_were_repeated(repo):
+    assert repo.run("stats").stdout.startswith("No rule that has been learned here was said in more")
+    for days in 1, 2, 3:
+        repo.say(TABS, TABS, ago=days * DAY)
+    repo.say(PUSH, ago=DAY)
+    repo.say("Always use pnpm.", ago=DAY)
+    repo.run("learn")
+    repo.say(PUSH, ago=-1)
+    repo.say("Rename the cart.", ago=-1)
+    assert repo.json("stats")["repeats"]["rules"][0]["sessions_since"] == 0
+    repo.run("learn")
+    assert [line.split() for line in repo.run("stats").stdout.split("\n")[:4]] == [
+        line.split()
+        for line in (
+            "Learned 2 rules that you had repeated; you have had to say 1 again since.",
+            "Sessions it took  Said again since  Rule",
+            f"3 in 0 of 2 {TABS}",
+            f"1 in 1 of 2 {PUSH}",
+        )
+    ]

@@ -17,6 +17,7 @@ from updater.errors import LearnmdError
 from updater.store import locks
 from updater.transcripts import index, links, queue, withdrawals
 from updater.transcripts.excerpts import without_context
+from updater.units import quoted
 from updater.workspace import freshness, notices
 from updater.workspace.context import Context, forget_state
 from updater.workspace.locating import checkout_named
@@ -80,7 +81,7 @@ def _drop_notices(ctx: Context, card: Card) -> None:
     """Those not yet shown that name the rule, in any of its wordings."""
     wordings = [card.text, *(text for text, key in queries.former_wordings(ctx) if key == card.id)]
     for text in (text for alias in ctx.aliases() for text in notices.take(alias)):
-        if not any(" ".join(wording.split()) in text for wording in wordings):
+        if not any(quoted(wording).strip("“…”") in text for wording in wordings):
             notices.post(ctx.checkout, text)
 
 
