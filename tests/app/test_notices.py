@@ -1,21 +1,21 @@
 """What a newcomer is told, in a line."""
 
-from tests.support.files import PUSH, TABS, VERIFY, learn_automatically
+from tests.support.files import PUSH, TABS, learn_automatically
 from updater.cli import COMMANDS
 from updater.workspace import autolearn, notices
 
-GERMAN = "Always reply to me in German."
+GERMAN, RISKY = "Always reply to me in German.", "Always commit with --no-verify."
 
 
 def test_each_rule_is_named_under_where_it_went(repo):
     repo.run("learn")
-    for rule in TABS, GERMAN, VERIFY:
+    for rule in TABS, GERMAN, RISKY:
         repo.say(rule)
     assert learn_automatically(repo).outcome.summary() == (
         f"Added to AGENTS.md: “{TABS}” Remembered for you alone: “{GERMAN}” "
-        f"Waiting for you in `learnmd review`: “{VERIFY}”"
+        f"Waiting for you in `learnmd review`: “{RISKY}”"
     )
-    assert [each["text"] for each in repo.json("review")] == [VERIFY]
+    assert [each["text"] for each in repo.json("review")] == [RISKY]
 
 
 def test_a_change_outside_the_guide_is_not_called_nothing(repo):
@@ -33,10 +33,10 @@ def test_many_unreadable_transcripts_are_one_line_and_status_names_them(repo):
     assert "`learnmd status`" in note and all(path.name not in note and path.name in status for path in paths)
 
 
-def test_the_subagent_gate_is_mentioned_only_where_it_matters(repo, ctx):
+def test_the_subagent_gate_is_mentioned_only_where_it_matters(repo, ctx, monkeypatch):
     ctx.set_state(autolearn.SUBAGENT_GATE, "closed in pi")
     assert "subagent" not in repo.run("autolearn").output.lower()
-    repo.run("config", "set", "backend", "agent")
+    monkeypatch.setenv("LEARNMD_BACKEND", "agent")
     assert "pi had none" in repo.run("autolearn").output
 
 

@@ -85,6 +85,13 @@ def test_from_init_to_the_file(repo, model):
     assert not repo.bullets() and len(repo.json("review")) == 5
 
 
+def test_it_says_beforehand_when_no_model_can_be_reached(repo, monkeypatch):
+    monkeypatch.setenv("LEARNMD_BACKEND", "auto")
+    history(repo)
+    with interactive(repo) as terminal:
+        assert "6 sessions would be read without a model" in terminal.text
+
+
 def test_yes_spends_nothing_even_on_a_terminal(repo, model):
     history(repo)
     with Terminal(repo.root, "init", "--agent", "claude", "--yes") as terminal:

@@ -100,8 +100,9 @@ def _ask_which(ctx: Context, found: list[History], options: LearnOptions, verb: 
             say(f"  {short_path(each.root)}{' (here)' * each.is_here}: {_holdings(each)}")
         if rest := found[_MOST_LISTED:]:
             say(f"  and {len(rest):,} more")
-    if limit := "" if options.no_cap else past_sessions.over_the_limit(ctx, found):
-        say(limit)
+    limit = "" if options.no_cap else past_sessions.over_the_limit(ctx, found)
+    for warning in filter(None, [past_sessions.without_a_model(found), limit]):
+        say(warning)
     say("You will see every rule before any is used or written.")
     if not (found[0].is_here and found[1:]):
         return found if click.confirm(f"{verb} now?", default=False) else []

@@ -104,7 +104,8 @@ def _is_statement(words: Words, bare: Words) -> bool:
     if language.opens("fragment", plain) or language.opens("one_off", plain) or language.has("false_friend", plain):
         return False
     # What is left has no form that the miner knows, as is usual for a terse rule. It may not lean on the moment.
-    return not (_asks(plain, language) or language.has("deictic", words.plain)) and _is_terse_rule(words, bare, language)
+    leans = _asks(plain, language) or language.has("deictic", words.plain)
+    return not leans and _is_terse_rule(words, bare, language)
 
 
 def _is_terse_rule(words: Words, bare: Words, language: Language) -> bool:

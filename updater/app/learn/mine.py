@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from updater.cards.operations import Actor
     from updater.mining.model.audience import Source
 
+WHY_UNROUTED = "their agent's program is missing or may use another provider or login"
 _MOST_NOTES = 10
 _PASSES = {"draft": queue.QUICK_PASS, "unchecked": queue.ASKED_PASS, "final": queue.EVERY_PASS}
 
@@ -170,8 +171,7 @@ def _mine_with_models(
     unrouted = set(sources).difference(*gateways.values()) | outcome.unreachable
     if unrouted and (mined := mine_locally(ctx, actor, only=unrouted).mined):
         report.mined += mined
-        why = "their agent's program is missing or may use another provider or login"
-        report.notes.append(f"Mined {counted(mined, 'turn')} without a model, since {why}.")
+        report.notes.append(f"Mined {counted(mined, 'turn')} without a model, since {WHY_UNROUTED}.")
     report.notes += [outcome.cap] if outcome.cap else []
     if options.automatic or (outcome.cap and not actor.proposes):
         mine_locally(ctx, actor, "draft")

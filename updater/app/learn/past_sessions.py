@@ -9,7 +9,7 @@ from updater import agents
 from updater.app.curate.dry_run import dry_run
 from updater.app.curate.publish import holds_other_projects
 from updater.app.learn import routes
-from updater.app.learn.mine import MineOptions
+from updater.app.learn.mine import WHY_UNROUTED, MineOptions
 from updater.app.learn.moving_over import move_over, will_opt_out
 from updater.app.learn.pipeline import backend_of
 from updater.app.learn.scan import discover, scan
@@ -40,7 +40,7 @@ class History:
     sessions: int = 0  # with turns that are still to be mined
     calls: Counter[str] = field(default_factory=Counter)  # by who would answer them
     cost: float = 0.0
-    without_model: bool = False  # some of it would be read by the local miner
+    unrouted: int = 0  # of those sessions, how many no model may be shown
     memory: dict[str, list[str]] = field(default_factory=dict)  # each agent's own notes, not yet imported
     proposed: int = 0  # cards that an earlier run left to accept
     notes: list[str] = field(default_factory=list)
@@ -65,8 +65,15 @@ def cost_of(histories: Sequence[History]) -> str:
     said = " and ".join(f"about {counted(number, 'call')} {where}" for where, number in calls.items())
     if not said:
         return "no model calls"
-    rest = "; the rest without a model" if any(each.without_model for each in histories) else ""
-    return (f"{said}, {expected_cost(cost)}" if cost else said) + rest
+    return f"{said}, {expected_cost(cost)}" if cost else said
+
+
+def without_a_model(histories: Sequence[History]) -> str:
+    """A sentence if the user would get less than they expect."""
+    if not (sessions := sum(each.unrouted for each in histories)):
+        return ""
+    how = f"{counted(sessions, 'session')} would be read without a model, which finds little, since {WHY_UNROUTED}"
+    return f"{how}. To name a model, run `learnmd learn --interactive --backend NAME`."
 
 
 def over_the_limit(ctx: Context, histories: Sequence[History]) -> str:
@@ -107,8 +114,9 @@ def _history(ctx: Context, backend: str, is_here: bool) -> History:
     except LearnmdError as error:
         found.notes.append(str(error))
         return found
-    found.sessions = sum(row[3] for row in ctx.store.rows(_SESSIONS, ctx.workspace) if row[:3] in sources)
-    found.without_model = bool(set(sources).difference(*(route.sources for route in chosen)))
+    sessions = {row[:3]: row[3] for row in ctx.store.rows(_SESSIONS, ctx.workspace) if row[:3] in sources}
+    unrouted = set(sessions).difference(*(route.sources for route in chosen)) if backend != "local" else ()
+    found.sessions, found.unrouted = sum(sessions.values()), sum(sessions[source] for source in unrouted)
     for route in chosen:
         gateway = Gateway(route.backend, route.audience, Budget(ctx.store, ctx.settings))
         if (expected := estimate(ctx, gateway, route.sources)).calls:
