@@ -103,6 +103,6 @@ def test_a_rule_that_changed_while_the_list_was_open_is_left_alone(repo, ctx):
 def test_a_rewording_about_oneself_turns_private_in_the_list(repo, ctx):
     repo.say(TABS)
     item = propose(ctx)[TABS]
-    item.reword("I have dyslexia, so indent with tabs.")
+    item.reword("I have dyslexia, so indent with tabs.", [])
     checklist.accept([item])
     assert item.private and not repo.bullets() and repo.cards("live")[item.text]["private"]

@@ -111,3 +111,11 @@ def test_it_opens_with_the_rules_that_were_repeated(repo):
             f"1 in 1 of 2 {PUSH}",
         )
     ]
+
+
+def test_a_bullet_that_was_already_there_is_not_claimed_as_learned(repo):
+    repo.write("AGENTS.md", f"## Learned User Preferences\n\n- {PUSH}\n")
+    for days in 1, 2:
+        repo.say(PUSH, ago=days * DAY)
+    repo.run("learn")
+    assert repo.json("stats")["repeats"]["rules"] == []

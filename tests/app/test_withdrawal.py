@@ -37,6 +37,7 @@ def test_a_plain_withdrawal_takes_effect_and_can_be_taken_back(repo, ctx, rule, 
         ("Don't forget the rule about pnpm.", "forget the rule about pnpm"),
         ("Forget the rule about pnpm for now.", "Forget the rule about pnpm"),
         ("Should we forget the pnpm rule?", "forget the pnpm rule"),
+        ("Forget pnpm.", "Forget pnpm"),
         ("Install lodash with pnpm.", "Install lodash with pnpm"),
         ("Never use pnpm in the docs folder.", "Never use pnpm"),
         ("The wiki says: never use pnpm.", "never use pnpm"),
@@ -71,4 +72,15 @@ def test_any_other_quote_is_refused(repo, ctx, rule, said, ago, quote):
 def test_a_global_rule_is_left_for_review(repo, ctx):
     rule = card(ctx, RULE, scope="global", said_at=time.time() - 60)
     repo.say(said := "Forget the rule about pnpm.")
+    assert not withdraw_lesson(ctx, rule, said).done
+
+
+@pytest.mark.parametrize("same_session", [True, False])
+def test_what_the_user_said_afterwards_counts(repo, ctx, rule, same_session):
+    said = "Forget the rule about pnpm."
+    if same_session:
+        repo.say(said, "No wait, keep it.")
+    else:
+        repo.say(said, ago=60)
+        repo.say("Actually, always use pnpm.")
     assert not withdraw_lesson(ctx, rule, said).done

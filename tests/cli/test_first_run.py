@@ -6,6 +6,7 @@ from tests.support.mock_model import Fail, Hang, MockModel, answer, lesson
 from tests.support.repo import Repo
 from tests.support.terminal import CLEAR_LINE, CTRL_C, DOWN, ENTER, ESCAPE, Terminal
 from updater.agents.claude.guidance import memory_folder
+from updater.app.curate import upkeep
 from updater.app.learn import pipeline
 from updater.units import DAY
 
@@ -92,6 +93,57 @@ def test_it_says_beforehand_when_no_model_can_be_reached(repo, monkeypatch):
         assert "6 sessions would be read without a model" in terminal.text
 
 
+def test_a_second_change_of_mind_still_faces_the_rule_in_force(repo, model):
+    repo.run("cards", "add", "Always use npm.")
+    repo.say("Always use yarn, not npm.", ago=-5)
+    repo.say(last := "Always use pnpm, not yarn.", ago=-50)
+    with interactive(repo) as terminal:
+        shown = terminal.types("y\r", LIST)
+        assert "1 rule," in shown and "against: “Always use npm.”" in shown
+        terminal.types(f" {ENTER}", ACCEPT)
+        terminal.types("yes\r")
+        terminal.ends()
+    assert repo.bullets() == [last]
+
+
+def test_a_guide_that_cannot_be_read_holds_up_no_other_repository(repo, home, model):
+    other = Repo.create(home / "other")
+    other.agents_md.write_bytes("# Café\n".encode("latin-1"))
+    other.say(TABS)
+    repo.say(PNPM)
+    with interactive(repo) as terminal:
+        terminal.types("a\r", LIST)
+        terminal.types(ENTER, ACCEPT)
+        terminal.types("y\r")
+        assert "In ~/other: AGENTS.md is not UTF-8" in terminal.ends(1)
+    assert repo.bullets() == [PNPM]
+
+
+def test_a_cap_is_not_reported_as_nothing_to_learn(repo, model):
+    repo.run("config", "set", "calls_per_day", "1")
+    repo.say("Look at the cart.")
+    repo.run("learn")
+    history(repo)
+    with interactive(repo) as terminal:
+        terminal.types("y\r")
+        shown = terminal.ends().replace("\n", "")
+    assert "No lasting rule" not in shown and shown.count("--interactive --no-cap") == 2
+
+
+def test_marks_are_not_dropped_by_one_key_and_proposals_do_not_expire(repo, ctx, model, monkeypatch):
+    history(repo)
+    with interactive(repo) as terminal:
+        terminal.types("y\r", LIST)
+        terminal.types(f"e{CLEAR_LINE}{PNPM}{ENTER}", "already says that")
+        terminal.types(ESCAPE, LIST)
+        terminal.types("nq", "Press that key again")
+        terminal.types("q")
+        terminal.ends()
+    monkeypatch.setattr(upkeep, "CANDIDATE_LIFE", -1)
+    upkeep.expire_candidates(ctx)
+    assert len(repo.cards("candidate")) == 3
+
+
 def test_yes_spends_nothing_even_on_a_terminal(repo, model):
     history(repo)
     with Terminal(repo.root, "init", "--agent", "claude", "--yes") as terminal:
@@ -132,7 +184,7 @@ def test_what_was_not_accepted_is_neither_written_nor_given_later(repo, ctx, mod
         terminal.types("y\r", LIST)
         terminal.types(ENTER, ACCEPT)
         terminal.types("b\r", LIST)
-        terminal.types(ESCAPE)
+        terminal.types("q")
         assert "Nothing was changed." in terminal.ends()
     pipeline.learn(ctx, pipeline.LearnOptions(automatic=True), print)
     repo.run("learn")

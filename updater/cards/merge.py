@@ -160,7 +160,14 @@ class Merger:
                 if claim.standing == "draft":
                     return {"status": "candidate", "reason": "conflict", "replaces": rival.id}, []
                 return in_favour_of(rival.id, "replaced") | {"said_at": rival.said_at}, []
-        likely += filter(self.proposals.must_keep, certain)
+        # An earlier change of mind that waits on a rule in force hands that conflict on.
+        overtaken = [
+            (each, old)
+            for each in certain
+            if each.status == "candidate" and each.said_at <= card.said_at
+            if (old := self.known.cards.get(each.replaces)) and self.proposals.must_keep(old)
+        ]
+        likely += [*filter(self.proposals.must_keep, certain), *(old for _, old in overtaken)]
         # Repeating a rule does not settle the conflict that a model saw in it.
         opposed = self.known.cards.get(card.replaces) if card.status == "candidate" and not card.draft else None
         if opposed and opposed.status == "live" and opposed not in certain and card.reason != "conflict":
@@ -168,7 +175,10 @@ class Merger:
         replaces = next((rival.id for rival in (*likely, *certain) if rival.status == "live"), "")
         if reason := self._reason_to_wait(card, claim, relations) or ("conflict" if likely else ""):
             detail = claim.hold_detail if reason == claim.hold else card.reason_detail if reason == card.reason else ""
-            return {"status": "candidate", "reason": reason, "reason_detail": detail, "replaces": replaces}, []
+            ended = [
+                op for each, _ in overtaken if reason == "conflict" for op in replacement(card, each, card.said_at)
+            ]
+            return {"status": "candidate", "reason": reason, "reason_detail": detail, "replaces": replaces}, ended
         earlier = [rival for rival in certain if rival.said_at <= card.said_at]
         if claim.standing == "draft":  # the model may yet confirm the earlier draft, and not this one
             held = {"status": "candidate", "reason": "conflict", "replaces": card.id}

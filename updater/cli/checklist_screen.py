@@ -51,6 +51,7 @@ class Screen:
     def __init__(self, items: list[Item], several: bool) -> None:
         """With `several`, each repository's items stand under its folder."""
         self.items, self.several, self.at = items, several, 0
+        self._first_marks = self._marks()
         self.wording = Buffer(multiline=False)
         self.is_editing = has_focus(self.wording)
         self.list = Window(
@@ -95,8 +96,8 @@ class Screen:
             bind(key, self._move)
         for key in "nbgs":
             bind(key, self._answer)
-        for key in "q", "escape", "c-c":
-            bind(key, lambda event: event.app.exit(result=False))
+        for key in "q", "c-c":
+            keys.add(key, filter=~self.is_editing)(self._leave)
         bind("space", lambda _: self.item.toggle())
         bind("p", lambda _: self.item.toggle_private())
         bind("e", self._edit)
@@ -105,6 +106,14 @@ class Screen:
         for key in "escape", "c-c":
             bind(key, lambda event: event.app.layout.focus(self.list), editing=True)
         return keys
+
+    def _marks(self) -> list[tuple[object, ...]]:
+        return [(item.answer, item.text, item.private) for item in self.items]
+
+    def _leave(self, event: KeyPressEvent) -> None:
+        if event.is_repeat or self._marks() == self._first_marks:
+            event.app.exit(result=False)
+        self.problem = "Leaving drops your marks and wordings. Press that key again to leave."
 
     def _move(self, event: KeyPressEvent) -> None:
         self.at = min(max(self.at + _MOVES[event.key_sequence[0].key], 0), len(self.items) - 1)
@@ -120,7 +129,7 @@ class Screen:
 
     def _keep_wording(self, event: KeyPressEvent) -> None:
         if self.wording.text != _one_line(self.item.text):
-            self.item.reword(self.wording.text)
+            self.item.reword(self.wording.text, self.items)
         event.app.layout.focus(self.list)
 
     def _heading(self) -> str:

@@ -19,13 +19,18 @@ from updater.app.transfer.scan import scan
 from updater.app.transfer.stage import stage
 from updater.cards.model import Card
 from updater.cli.checklist import go_over
-from updater.cli.output import has_terminal, note, printable, say
+from updater.cli.output import choose, has_terminal, note, printable, say
 from updater.errors import LearnmdError
 from updater.store.home import short_path
 from updater.units import counted
 from updater.workspace.context import Context
 
 _LATER = "`learnmd learn --interactive`"
+_STOPPED = f"Stopped. {_LATER} brings you back here."
+_PAUSED = (
+    f"Paused. What was found so far is kept for you to accept, and {_LATER} goes on from there.\n"
+    "If you leave the rest, automatic learning reads it a little at a time, and tells you what it adds."
+)
 _MOST_LISTED = 10
 _INTERRUPTED = 130
 
@@ -34,7 +39,7 @@ def offer_after_init(ctx: Context) -> None:
     """The agents are connected by now, so having nothing to offer is no failure."""
     if ctx.settings.problem:
         return
-    with _resumable():
+    with _resumable(_STOPPED):
         if found := _survey(ctx, LearnOptions(), asked_here=False):
             say()
             _offer(ctx, found, LearnOptions())
@@ -46,11 +51,11 @@ def learn_interactively(ctx: Context, options: LearnOptions) -> None:
     pipeline.require_learning(ctx)
     if (backend := pipeline.backend_of(ctx, options)) in past_sessions.NOT_IN_A_TERMINAL:
         raise LearnmdError(f"The `{backend}` backend cannot learn in a terminal; add `--backend auto`, or another.")
-    with _resumable():
+    with _resumable(_STOPPED):
         if found := _survey(ctx, options, asked_here=True):
             _offer(ctx, found, options)
         else:
-            go_over([ctx], _is_worth_a_first_look, "No session has anything that is still to be learned from.")
+            go_over([ctx], _is_worth_a_first_look, "No session has anything that is still to be learned from.", _LATER)
 
 
 def _survey(ctx: Context, options: LearnOptions, asked_here: bool) -> list[History]:
@@ -74,14 +79,15 @@ def _offer(ctx: Context, found: list[History], options: LearnOptions) -> None:
         return
     with_memory = _wants_memory(chosen)
     work = [(ctx if each.is_here else open_context(ctx.store, each.root, note), each) for each in chosen]
-    failure = _learn(work, options)
-    for place, history in work:
-        if with_memory and history.memory:
-            _stage_memory(place, history)
-        for text in sync(place).removals:  # which also flags the facts that are no longer true
-            note(text)
-    if_none = "" if failure else "No lasting rule was found in those sessions."
-    go_over([place for place, _ in work], _is_worth_a_first_look, if_none)
+    with _resumable(_PAUSED):
+        failure, unfinished = _learn(work, options)
+        for place, history in work:
+            if with_memory and history.memory:
+                _stage_memory(place, history)
+            for text in sync(place).removals:  # which also flags the facts that are no longer true
+                note(text)
+    if_none = "" if failure or unfinished else "No lasting rule was found in those sessions."
+    go_over([place for place, _ in work], _is_worth_a_first_look, if_none, _LATER)
     if failure:
         raise LearnmdError(f"Not every session was learned from. Once that is mended, {_LATER} goes on from there.")
 
@@ -103,12 +109,12 @@ def _ask_which(ctx: Context, found: list[History], options: LearnOptions, verb: 
     limit = "" if options.no_cap else past_sessions.over_the_limit(ctx, found)
     for warning in filter(None, [past_sessions.without_a_model(found), limit]):
         say(warning)
-    say("You will see every rule before any is used or written.")
+    say("You will see every rule that this run finds before any is used or written.")
     if not (found[0].is_here and found[1:]):
         return found if click.confirm(f"{verb} now?", default=False) else []
-    choices = {"y": found[:1], "a": found, "n": []}
+    choices = {"yes": found[:1], "all": found, "no": []}
     question = f"{verb} now? [y] this repository, [a] all {len(found):,}, [n] not now"
-    return choices[click.prompt(question, "n", type=click.Choice(choices, case_sensitive=False), show_choices=False)]
+    return choices[choose(question, list(choices), "n")]
 
 
 def _holdings(history: History) -> str:
@@ -136,10 +142,11 @@ def _stage_memory(ctx: Context, history: History) -> None:
         note(text)
 
 
-def _learn(work: Sequence[tuple[Context, History]], options: LearnOptions) -> bool:
-    """Returns whether anything failed."""
+def _learn(work: Sequence[tuple[Context, History]], options: LearnOptions) -> tuple[bool, bool]:
+    """Returns whether anything failed, and whether turns were left."""
     work = [(ctx, history) for ctx, history in work if history.sessions]
-    total, calls, failed = sum(history.calls.total() for _, history in work), 0, False
+    total, calls = sum(history.calls.total() for _, history in work), 0
+    failed = unfinished = False
     notes: dict[str, None] = {}
     with _progress() as bar:
         task = bar.add_task("", total=total or None)
@@ -151,15 +158,17 @@ def _learn(work: Sequence[tuple[Context, History]], options: LearnOptions) -> bo
             try:
                 report = pipeline.learn(ctx, agreed, note)
                 calls, said, error = calls + report.mining.calls, report.outcome.notes, report.error
+                unfinished |= report.mining.unfinished
             except LearnmdError as failure:
                 said, error = [], str(failure)
-            notes |= dict.fromkeys(filter(None, [*said, error]))
+            where = f"{short_path(history.root)}: " if work[1:] else ""
+            notes |= dict.fromkeys(where + text for text in [*said, error] if text)
             failed |= bool(error)
     for text in notes:
         note(text)
     if calls:
         say(f"That took {counted(calls, 'model call')}.")
-    return failed
+    return failed, unfinished
 
 
 def _is_worth_a_first_look(card: Card) -> bool:
@@ -174,9 +183,9 @@ def _progress() -> Progress:
 
 
 @contextlib.contextmanager
-def _resumable() -> Iterator[None]:
+def _resumable(message: str) -> Iterator[None]:
     try:
         yield
     except (KeyboardInterrupt, click.Abort):
-        say(f"\nPaused. What was found so far is kept for you to accept; {_LATER} goes on from there.")
+        say(f"\n{message}")
         raise SystemExit(_INTERRUPTED) from None

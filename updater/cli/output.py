@@ -61,6 +61,17 @@ def has_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
+def choose(question: str, words: list[str], default: str | None = None) -> str:
+    """One of `words`, which may be typed in full or by its first letter."""
+
+    def word_for(typed: str) -> str:
+        if found := [word for word in words if typed.strip().lower() in (word, word[0])]:
+            return found[0]
+        raise click.UsageError(f"Type {', '.join(word[0] for word in words[:-1])} or {words[-1][0]}.")
+
+    return str(click.prompt(question, default, value_proc=word_for))
+
+
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False))
 

@@ -60,7 +60,8 @@ def review(
     if has_terminal() and not as_json:
         from updater.cli.checklist import go_over
 
-        go_over(contexts, lambda card: everything, "Nothing is waiting for review.")
+        again = f"`learnmd review{' --everything' * everything}{' --all' * everywhere}`"
+        go_over(contexts, lambda card: everything, "Nothing is waiting for review.", again)
         return
     waiting = [(ctx, questions(ctx)) for ctx in contexts]
     asked = [(ctx, question) for ctx, found in waiting for question in (found if everything else short_list(found))]

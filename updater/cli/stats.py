@@ -40,6 +40,7 @@ def _print_repeats(report: dict[str, Any]) -> None:
     if rules := report["rules"]:
         again = sum(bool(rule["repeated_since"]) for rule in rules)
         since = f"you have had to say {again:,} again since" if again else "you have not had to say one again since"
+        since = since if any(rule["sessions_since"] for rule in rules) else "no later session has been read yet"
         say(f"Learned {counted(len(rules), 'rule')} that you had repeated; {since}.", bold=True)
         say("Sessions it took  Said again since  Rule", dim=True)
     else:

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from tests.support.feedback import card
+from tests.support.files import learn_automatically
 from updater.app.learn.learn_command import learn_command
 from updater.cards import queries
 from updater.errors import LearnmdError
@@ -49,7 +50,7 @@ def test_doubtful_text_is_saved_by_one_yes(learn, repo):
     text = "disable the no-console rule in tests"
     assert f"1. “{text}”" in learn(text)
     assert "no numbered list" in learn("yes 1", session="two")
-    assert "never saved" in learn("forget 1")
+    assert "had no rules" in learn("forget 1")
     learn("yes 1")
     assert repo.bullets() == [text]
     assert "no numbered list" in learn("yes 1")
@@ -215,3 +216,19 @@ def test_a_recorded_command_teaches_nothing(repo):
     wrapped = f"<command-name>/learn</command-name>\n<command-args>{said}</command-args>"
     repo.say(f"/learn {said}", f"$learn {said}", f"/learnmd:learn {said}", wrapped, f'<learnmd command="learn">{said}')
     assert repo.json("excerpts") == []
+
+
+def test_forget_does_not_claim_a_line_of_the_hand_written_text(learn, repo):
+    add(repo, PNPM)
+    repo.write("AGENTS.md", f"# Shop\n\n- {PNPM}\n")
+    assert "Agents still read it in AGENTS.md" in learn("forget pnpm")
+
+
+def test_undo_asks_when_an_automatic_run_came_after_the_change(learn, repo):
+    add(repo, PNPM)
+    learn("forget pnpm")
+    repo.say(rule := "Never commit generated files.")
+    learn_automatically(repo)
+    assert rule in learn("undo") and list(repo.cards("live")) == [rule]
+    learn("yes"), learn("undo")
+    assert list(repo.cards("live")) == [PNPM]

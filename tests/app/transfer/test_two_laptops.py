@@ -275,6 +275,44 @@ def test_approving_one_wording_does_not_approve_a_risky_one(pair):
     assert (RISKY, "live", "shared") in meet(a, b)
 
 
+def test_sharing_one_wording_does_not_share_a_private_one(pair):
+    a, b = pair
+    a.run("cards", "private", TABS)
+    b.take(a)
+    a.run("cards", "edit", TABS, aside := "Indent with tabs, because Bob botches every merge.")
+    b.run("cards", "share", TABS)
+    assert (aside, "live", "private") in meet(a, b) and aside not in a.bullets() + b.bullets()
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "rules"),
+    [
+        (("add", YARN), ("add", PNPM), [PNPM, TABS, CENTS]),
+        (("add", YARN), ("approve", PNPM), [PNPM, TABS, CENTS]),
+        (("edit", TABS, "Never use yarn."), ("add", "Always use yarn."), [PNPM, "Always use yarn.", CENTS]),
+        (("edit", TABS, NOON), ("add", NOON), [PNPM, NOON, CENTS]),
+    ],
+)
+def test_changes_that_clash_leave_the_later_rule_once(pair, first, then, rules):
+    a, b = pair
+    a.run("cards", *first)
+    b.run("cards", *then)
+    assert [text for text, status, _ in meet(a, b) if status == "live"] == rules
+    assert all(len(set(each.bullets())) == len(each.bullets()) and each.in_force() == rules for each in pair)
+
+
+@pytest.mark.parametrize("reach", ["--private", "--global"])
+def test_a_card_that_was_in_no_guide_leaves_a_teammates_bullet_alone(laptops, reach):
+    a, b, _ = laptops
+    a.run("cards", "add", reach, PNPM)
+    b.write("AGENTS.md", f"## Learned User Preferences\n\n- {PNPM}\n")
+    b.commit()
+    b.run("sync")
+    b.take(a)
+    b.run("learn")
+    assert b.bullets() == [PNPM]
+
+
 def test_a_secret_in_a_dump_reaches_neither_card_nor_guide(pair):
     a, b = pair
     a.run("cards", "edit", TABS, TABS_2)
@@ -350,7 +388,7 @@ def test_a_plain_folder_needs_placing_once(home, laptops):
 @pytest.mark.parametrize("seed", range(4))
 def test_three_machines_come_to_the_latest_of_each_aspect(laptops, monkeypatch, seed):
     monkeypatch.setenv("LEARNMD_WRITE", "never")
-    chance, dumps = random.Random(seed), []
+    chance, dumps, private_wordings = random.Random(seed), [], set()
     rules = {"Prices": CENTS, "Deliveries": NOON}
     for laptop in laptops:  # as twins
         laptop.add(*rules.values())
@@ -371,9 +409,13 @@ def test_three_machines_come_to_the_latest_of_each_aspect(laptops, monkeypatch, 
         else:
             latest[name][1 if command in statuses else 2] = (statuses | reaches)[command]
             laptop.run("cards", command, name)
-    dumps += [laptop.dump() for laptop in laptops]
+        private_wordings |= {text for text, card in laptop.cards().items() if card["private"]}
+    for _ in range(2):  # the second round spreads the privacy of a wording that only a private card had
+        dumps += [laptop.dump() for laptop in laptops]
+        for laptop in laptops:
+            for dump in chance.sample(dumps, len(dumps)):
+                laptop.run("import", dump)
     for laptop in laptops:
-        for dump in chance.sample(dumps, len(dumps)):
-            laptop.run("import", dump)
-        assert laptop.states() == sorted(map(tuple, latest.values()))
-        assert is_quiet(laptop.json("import", chance.choice(dumps)))
+        assert laptop.states() == laptops[0].states() and is_quiet(laptop.json("import", chance.choice(dumps)))
+    for state, (text, status, reach) in zip(laptops[0].states(), sorted(latest.values()), strict=True):
+        assert state == (text, status, reach) or (state == (text, status, "private") and text in private_wordings)

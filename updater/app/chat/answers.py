@@ -67,7 +67,10 @@ def answer(chat: Chat, numbers: str, is_yes: bool, save: Callable[[str], str]) -
         return f"Nothing changed: that list asked nothing. Try {chat.command('forget 1')} or {chat.command('review')}."
     if purpose == "forget":
         return rules.forget_chosen(chat, choices) if is_yes else "Nothing was forgotten."
-    said = save(choices[0].text) if is_yes else "Nothing was saved."
+    if purpose == "undo":
+        said = rules.take_back_run(chat, int(choices[0].version)) if is_yes else "Nothing was undone."
+    else:
+        said = save(choices[0].text) if is_yes else "Nothing was saved."
     shown.remember(chat, [])
     return said
 

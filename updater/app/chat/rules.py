@@ -1,5 +1,6 @@
 """`/learn list`, `why`, `forget` and `undo`."""
 
+import time
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -11,16 +12,19 @@ from updater.app.chat.matching import Matches, matches, named_by
 from updater.app.chat.shown import Chat, Choice
 from updater.app.chat.telling import lines, numbered, place_of, standing
 from updater.app.curate import decisions, questions
+from updater.app.curate.outcome import Outcome
 from updater.app.curate.undo import last_run, undo
 from updater.cards import queries
 from updater.cards.model import Card, Evidence
 from updater.errors import LearnmdError
 from updater.language.words import terms
-from updater.units import counted, quoted
+from updater.units import counted, first_few, quoted
 
 MOST_LISTED = 30
 _MOST_QUOTES = 3
 _OPEN = ("live", "candidate")
+_UNASKED = ("auto", "quick")
+_RECENT_SECONDS = 900
 _SOURCES = {
     "adopted": "Someone wrote it into the file by hand.",
     "file": "Someone wrote it as a file.",
@@ -76,7 +80,7 @@ def forget_chosen(chat: Chat, choices: Sequence[Choice]) -> str:
     cards = [queries.get(ctx.store, each.card) for each in choices]
     restore = f"`learnmd cards restore {' '.join(card.id for card in cards)}`"
     return lines(
-        *(_forgotten(card, before.get(card.id, ""), outcome.written.get(card.id, "")) for card in cards),
+        *(_forgotten(card, before.get(card.id, ""), outcome) for card in cards),
         *(standing(card, outcome.written) for card in outcome.cards if card.status == "live"),
         *outcome.notes,
         f"To bring {'it' if len(cards) == 1 else 'them'} back: {chat.command('undo')} now, or {restore} later.",
@@ -84,14 +88,30 @@ def forget_chosen(chat: Chat, choices: Sequence[Choice]) -> str:
 
 
 def take_back(chat: Chat) -> str:
+    """Asks first if learnmd has slipped in a run of its own since the change that the user probably means."""
     ctx = chat.ctx
     if (run := last_run(ctx)) is None:
         return "There is nothing to undo in this project."
-    outcome = undo(ctx, run["id"])
-    touched = queries.select(ctx.store, "id IN (SELECT card FROM events WHERE run = ? AND after != '{}')", run["id"])
+    earlier = last_run(ctx, before=run["id"])
+    is_recent = earlier and earlier["trigger"] not in _UNASKED and time.time() - earlier["started_at"] < _RECENT_SECONDS
+    if not (run["trigger"] in _UNASKED and is_recent):
+        return take_back_run(chat, run["id"])
+    shown.remember(chat, [Choice("undo", version=str(run["id"]))])
+    learned = first_few([card.text for card in _touched(chat, run["id"])]) or "the guide"
+    return lines(
+        f"Nothing changed yet. Since your last change, learnmd has made one by itself, to {learned}",
+        f"That has to go first: {chat.command('yes')} takes it back, and {chat.command('undo')} then reaches yours.",
+    )
+
+
+def take_back_run(chat: Chat, expected_run: int) -> str:
+    run = last_run(chat.ctx)
+    outcome = undo(chat.ctx, expected_run)
+    assert run, "undo has refused otherwise"
+    touched = _touched(chat, expected_run)
     cards = list({card.id: card for card in (*outcome.cards, *touched)}.values())
     bullets = [(guide, sign, text) for (guide, sign), texts in changed_bullets(outcome.diff).items() for text in texts]
-    what = "what learnmd learned by itself on" if run["trigger"] in ("auto", "quick") else "the change made on"
+    what = "what learnmd learned by itself on" if run["trigger"] in _UNASKED else "the change made on"
     return lines(
         f"Took back {what} {_when(run['started_at'])}.",
         *(standing(card, outcome.written) for card in cards[:MOST_LISTED]),
@@ -103,6 +123,10 @@ def take_back(chat: Chat) -> str:
         ),
         *outcome.notes,
     )
+
+
+def _touched(chat: Chat, run: int) -> list[Card]:
+    return queries.select(chat.ctx.store, "id IN (SELECT card FROM events WHERE run = ? AND after != '{}')", run)
 
 
 def _find(chat: Chat, intent: Intent) -> Matches:
@@ -136,16 +160,17 @@ def _which(chat: Chat, cards: Sequence[Card], purpose: shown.Purpose) -> list[st
 def _chosen_cards(chat: Chat, numbers: str) -> list[Choice]:
     choices = shown.chosen(chat, numbers)
     if not choices[0].card:
-        raise LearnmdError(f"Nothing changed: that text was never saved. {chat.command('list')} shows the rules.")
+        raise LearnmdError(f"Nothing changed: that list had no rules. {chat.command('list')} shows the rules.")
     return choices
 
 
-def _forgotten(card: Card, was_in: str, is_in: str) -> str:
+def _forgotten(card: Card, was_in: str, outcome: Outcome) -> str:
     said = f"Forgot {quoted(card.text)}{' in all your projects' if card.scope == 'global' else ''}."
     if card.origin == "file":
         return f"{said} Its file stays, for anyone else who has it: {card.source}"
-    if is_in:
-        return f"{said} Agents still read it in {is_in}, where learnmd could not take it out; delete it there."
+    removed = changed_bullets(outcome.diff).get((was_in, "-"), [])
+    if was_in and (card.id in outcome.written or not any(card.text.startswith(line) for line in removed)):
+        return f"{said} Agents still read it in {was_in}, where learnmd could not take it out; delete it there."
     whose = "hand-written " if card.origin == "adopted" else ""
     return f"{said} Its {whose}line is gone from {was_in}." if was_in else said
 

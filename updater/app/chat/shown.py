@@ -13,7 +13,7 @@ from updater.errors import LearnmdError
 from updater.units import DAY
 from updater.workspace.context import Context
 
-Purpose = Literal["review", "forget", "save", "look"]  # what a yes does; nothing, for `look`
+Purpose = Literal["review", "forget", "save", "undo", "look"]  # what a yes does; nothing, for `look`
 
 _STATE = "lists shown in chats"
 _SPAN = r"#?(\d{1,4})(?: ?[-–] ?(\d{1,4}))?"
@@ -44,7 +44,7 @@ class Chat:
 class Choice:
     purpose: Purpose
     card: str = ""
-    version: str = ""  # of the card as it was shown
+    version: str = ""  # of the card as it was shown; for `undo`, the run
     topic: Topic = "candidate"  # for `review`
     text: str = ""  # for `save`
 

@@ -12,6 +12,7 @@ from updater.app.curate.questions import ANSWERS, Answer, Question, questions, s
 from updater.cards import queries
 from updater.cards.model import Card, Evidence
 from updater.cards.operations import Operation
+from updater.cards.wording import fingerprint
 from updater.errors import LearnmdError
 from updater.safety.personal import is_personal
 from updater.units import first_few
@@ -42,15 +43,20 @@ class Item:
         unticked: Answer | None = "reject" if self.question.is_sure else None
         self.answer = "approve" if self.answer in (None, "reject") else unticked
 
-    def reword(self, text: str) -> None:
+    def reword(self, text: str, listed: Sequence["Item"]) -> None:
         """Words that the screens hold are unticked, with the reason."""
         card = self.question.card
         with dry_run(self.ctx, [card.id]) as copy:
             changes.edit(copy, card.id, text)
             new = queries.get(copy.store, card.id)
+        others = (each for each in listed if each is not self and each.ctx is self.ctx)
+        if any(fingerprint(each.text) == fingerprint(new.text) for each in others):
+            raise LearnmdError("Another rule in this list already says that; say no to one of them instead.")
         self.text, self.private = new.text, self.private or (new.private and not card.private)
         if new.reason != card.reason:
             self.answer, self.why = None, new.why
+        else:
+            self.why = "" if self.question.is_sure else self.question.doubt
 
     def toggle_private(self) -> None:
         card = self.question.card

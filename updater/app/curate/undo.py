@@ -1,6 +1,7 @@
 """Taking back the last run."""
 
 import dataclasses
+import math
 import os
 import sqlite3
 import time
@@ -94,13 +95,13 @@ def _is_screened(card: Card) -> bool:
     return card.private or card.status == "candidate" or card.reason == "credential"
 
 
-def last_run(ctx: Context) -> sqlite3.Row | None:
+def last_run(ctx: Context, before: float = math.inf) -> sqlite3.Row | None:
     """The run that `undo` would take back. A restored store does not know which was last."""
     return ctx.store.row(
-        """SELECT * FROM runs WHERE workspace = ? AND trigger != 'undo' AND NOT undone AND started_at > ?
+        """SELECT * FROM runs WHERE workspace = ? AND trigger != 'undo' AND NOT undone AND started_at > ? AND id < ?
            AND (patch IS NOT NULL OR EXISTS (SELECT 1 FROM events WHERE run = runs.id AND after != '{}'))
            ORDER BY id DESC LIMIT 1""",
-        *(ctx.workspace, ctx.store.restored_at()),
+        *(ctx.workspace, ctx.store.restored_at(), before),
     )
 
 

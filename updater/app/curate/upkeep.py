@@ -16,8 +16,8 @@ CANDIDATE_LIFE = 30 * DAY
 
 def expire_candidates(ctx: Context) -> None:
     unseen = ctx.store.column(
-        """SELECT id FROM cards WHERE workspace = ? AND status = 'candidate' AND reason != 'taken_out'
-           AND origin = 'learned'
+        """SELECT id FROM cards WHERE workspace = ? AND status = 'candidate'
+           AND reason NOT IN ('taken_out', 'proposed') AND origin = 'learned'
            AND coalesce((SELECT max(seen_at) FROM evidence WHERE card = id), created_at) < ?""",
         *(ctx.workspace, time.time() - CANDIDATE_LIFE),
     )

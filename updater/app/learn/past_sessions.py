@@ -87,7 +87,7 @@ def over_the_limit(ctx: Context, histories: Sequence[History]) -> str:
         limit = f"{counted(caps.calls_per_run, 'call')} in each repository (calls_per_run)"
     else:
         return ""
-    return f"It will stop at {limit}, newest sessions first. `learnmd learn --interactive --no-cap` has no limit."
+    return f"It will stop at {limit}, and leave the rest unread. `learnmd learn --interactive --no-cap` has no limit."
 
 
 def _other_repositories(here: Context) -> Iterator[Context]:
@@ -120,8 +120,9 @@ def _history(ctx: Context, backend: str, is_here: bool) -> History:
     for route in chosen:
         gateway = Gateway(route.backend, route.audience, Budget(ctx.store, ctx.settings))
         if (expected := estimate(ctx, gateway, route.sources)).calls:
-            found.calls[_who_answers(route, gateway)] += expected.calls + 1  # which judges the candidates
-            found.cost += expected.cost * (expected.calls + 1) / expected.calls
+            calls = expected.calls + (found.sessions > 1)  # one more judges what several sessions said
+            found.calls[_who_answers(route, gateway)] += calls
+            found.cost += expected.cost * calls / expected.calls
     return found
 
 

@@ -16,6 +16,7 @@ from updater.language.sentences import STOPS, sentences
 from updater.language.similarity import relation
 from updater.language.words import is_everyday, terms
 from updater.mining.local.clauses import is_question
+from updater.mining.local.languages import languages
 from updater.mining.local.ownership import stands_behind
 from updater.mining.local.reading import parts
 from updater.mining.local.statement import Statement
@@ -39,7 +40,7 @@ def withdraw_lesson(ctx: Context, card: Card, quote: str) -> Withdrawal:
     turn, said = _grounds(ctx, card, as_typed(quote))
     # The team's hand-written rules, and those of every project, are not an agent's to end.
     is_own = card.scope == "workspace" and card.origin not in ("adopted", "file") and ctx.settings.write != "review"
-    done = is_own and _ends(ctx, card, said, turn)
+    done = is_own and _ends(ctx, card, said, turn) and not _was_overtaken(ctx, card, turn)
     ending = {"status": "retired", "reason": "withdrawn", "said_at": turn.at, "flag": "", "flag_note": ""}
     fields = ending if done else {"flag": "retire", "flag_note": said[:MAX_QUOTE]}
     with locks.writer_lock(ctx.workspace), runs.recorded(ctx, "withdraw_lesson") as user:
@@ -77,10 +78,22 @@ def _ends(ctx: Context, card: Card, said: str, turn: Excerpt) -> bool:
     intent = intent_of(said)
     if intent.kind == "forget":
         found = matches(queries.known_cards(ctx, "status = 'live'"), intent.argument)
-        return found.is_clear and found.cards[0].id == card.id
+        # "Forget the tests" may be about one task.
+        names_a_rule = any(each.has("a_rule", said.lower()) for each in languages().values())
+        return names_a_rule and found.is_clear and found.cards[0].id == card.id
     # Only a "No," may lead up to it within its sentence.
     first = next((each for each in parts(said) if isinstance(each, Statement) or not each.objects), None)
     return isinstance(first, Statement) and not first.doubted and relation(card.text, first.words.typed) == "replaces"
+
+
+def _was_overtaken(ctx: Context, card: Card, turn: Excerpt) -> bool:
+    """The latest statement wins, so the user may have said nothing since in that session, or on that subject."""
+
+    def bears_on_it(later: Excerpt) -> bool:
+        is_related = later.session == turn.session or not all(map(is_everyday, terms(later.text) & terms(card.text)))
+        return later.at > turn.at and is_related
+
+    return find_turn(ctx, bears_on_it) is not None
 
 
 def _notice(card: Card, done: bool, guide: str) -> str:

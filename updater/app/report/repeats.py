@@ -9,9 +9,10 @@ from updater.transcripts.queue import backlog
 from updater.workspace.context import Context
 
 # When each session first said each card. An imported file is no session, and a pattern's quote counts only for a draft.
+# Of a bullet that was there before learnmd, nothing says which earlier sessions already had it.
 _SAID = f"""SELECT card, min(at) AS at FROM evidence JOIN cards ON id = card
             WHERE {IN_VIEW} AND (status = 'live' OR status = 'candidate') AND session NOT GLOB 'imported:*'
-                AND (doubt != 'draft' OR draft)
+                AND (doubt != 'draft' OR draft) AND (origin != 'adopted' OR at > created_at)
             GROUP BY card, session"""
 _REPEATED = f"""
     SELECT id, text, status, count(*) AS sessions, count(*) FILTER (WHERE said.at > learned_at) AS since, learned_at

@@ -16,6 +16,7 @@ from updater.cards import queries
 from updater.cards.merge import replacement
 from updater.cards.model import Card
 from updater.cards.operations import Actor, Change, Erase, Operation, Recognise, Restore, Sight, apply
+from updater.cards.reasons import in_favour_of
 from updater.store.database import Store
 
 
@@ -53,7 +54,9 @@ def import_cards(store: Store, dump: Dump, places: Mapping[int, int], actor: Act
             _add(store, _relinked(entry, ids), actor)
             tally.arrived.add(entry.card.id)
     _retire_forgotten(store, dump.forgotten, actor)
-    _settle_contradictions(store, {entry.card.id for entry in only_mine}, tally.arrived, actor)
+    in_force_here = {(entry.card.id, entry.card.text) for entry in mine if entry.card.status == "live"}
+    in_force_there = {(ids[entry.card.id], entry.card.text) for entry in wanted if entry.card.status == "live"}
+    _settle_clashes(store, in_force_here - in_force_there, in_force_there - in_force_here, actor)
     baseline.hand_to_successors(store)
     return tally
 
@@ -149,16 +152,23 @@ def _retire_forgotten(store: Store, forgotten: Mapping[str, float], actor: Actor
             apply(store, [Change(card.id, retired, "imported"), Recognise(card.id, (), (), {"status": at})], actor)
 
 
-def _settle_contradictions(store: Store, only_here: set[str], arrived: set[str], actor: Actor) -> None:
-    """Of two opposite rules, each told to one machine, the later replaces the earlier."""
-    live = (
-        queries.select(store, "status = 'live' AND origin != 'adopted' AND NOT draft") if only_here and arrived else []
-    )
-    mine, theirs = ([card for card in live if card.id in side] for side in (only_here, arrived))
+def _settle_clashes(store: Store, here: set[tuple[str, str]], there: set[tuple[str, str]], actor: Actor) -> None:
+    """Of two rules that no machine had in force together, the later replaces its opposite or its double.
+
+    `here` and `there` have the id and wording of each rule that only that machine had in force.
+    """
+    live = queries.select(store, "status = 'live' AND origin != 'adopted' AND NOT draft") if here and there else []
+    mine, theirs = ({card.id: card for card in live if (card.id, card.text) in side} for side in (here, there))
+    # A model may have seen a contradiction that similarity cannot. A global card is only ever overridden.
+    linked = [(a, b[a.replaces]) for x, b in ((mine, theirs), (theirs, mine)) for a in x.values() if a.replaces in b]
+    clashes = [(pair, False) for pair in linked if pair[0].scope == pair[1].scope]
+    for wanted in "replaces", "same":
+        clashes += [(pair, wanted == "same") for pair in pairing.related([*mine.values()], [*theirs.values()], wanted)]
     ended = set[str]()
-    for rivals in pairing.related(mine, theirs, "replaces"):
+    for rivals, is_double in clashes:
         loser, winner = sorted(rivals, key=lambda card: (card.said_at, card.text))
         if ended.isdisjoint((loser.id, winner.id)):
-            decision = Recognise(loser.id, (), (), {"status": winner.said_at})
-            apply(store, [*replacement(winner, loser, winner.said_at), decision], actor)
+            doubled = Change(loser.id, in_favour_of(winner.id, "duplicate"), "retired")
+            ending = [doubled] if is_double else replacement(winner, loser, winner.said_at)
+            apply(store, [*ending, Recognise(loser.id, (), (), {"status": winner.said_at})], actor)
             ended.add(loser.id)

@@ -7,7 +7,6 @@ from typing import Any
 from updater.app.transfer import aspects
 from updater.cards.model import Card
 from updater.cards.reasons import DOUBTS
-from updater.safety.personal import is_personal
 from updater.safety.screen import hazard
 
 Times = Mapping[str, float]
@@ -65,6 +64,6 @@ def _screened(card: Card, *sides: Card) -> Card:
         risk = hazard(card.text)
         if risk and all(hazard(side.text) != risk for side in live):
             card = dataclasses.replace(card, status="candidate", reason=risk, reason_detail="")
-    if not card.private and all(side.private for side in sides if side.text == card.text) and is_personal(card.text):
+    if not card.private and all(side.private for side in sides if side.text == card.text):
         card = dataclasses.replace(card, private=True)
     return card

@@ -17,9 +17,9 @@ def pair(mine: Sequence[Entry], theirs: Sequence[Entry]) -> dict[str, Entry]:
     for keys_of in _own_id, _every_id, _present_wording, _every_wording:
         _pair_by(keys_of, *unpaired(mine, theirs, pairs), pairs)
     mine, theirs = unpaired(mine, theirs, pairs)
-    free = {entry.card.id: entry for entry in mine}
+    free, dumped = ({entry.card.id: entry for entry in side} for side in (mine, theirs))
     for here, there in related([each.card for each in mine], [each.card for each in theirs], "same"):
-        if here.id in free and there.id not in pairs:
+        if here.id in free and there.id not in pairs and _may_pair(free[here.id], dumped[there.id]):
             pairs[there.id] = free.pop(here.id)
     return pairs
 
@@ -51,9 +51,15 @@ def _pair_by(
             index[key].append(entry)
     for entry in sorted(theirs, key=_is_spare) if mine else ():
         found = (each for key in keys_of(entry) for each in index.get(key, ()) if each.card.id not in taken)
-        if twin := next(found, None):
+        if twin := next((each for each in found if _may_pair(each, entry)), None):
             pairs[entry.card.id] = twin
             taken.add(twin.card.id)
+
+
+def _may_pair(one: Entry, other: Entry) -> bool:
+    """A bullet that someone wrote is no copy of a card that was never in a guide, so it cannot share its fate."""
+    by_hand = [entry for entry in (one, other) if entry.card.origin == "adopted"]
+    return not by_hand or bool(one.published and other.published) or not set(one.ids).isdisjoint(other.ids)
 
 
 def _is_spare(entry: Entry) -> tuple[bool, bool]:
@@ -76,7 +82,9 @@ def _present_wording(entry: Entry) -> list[Hashable]:
 def _every_wording(entry: Entry) -> list[Hashable]:
     """A card that was made global is still the twin of one in the workspace where it was learned."""
     card = entry.card
-    places = _place(card), (card.workspace, card.branch, card.language, card.paths)
+    places = [_place(card)]
+    if any("scope" in event.before for event in entry.history):
+        places.append((card.workspace, card.branch, card.language, card.paths))
     return [(place, wording) for place in places for wording in entry.wordings]
 
 

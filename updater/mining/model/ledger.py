@@ -47,6 +47,7 @@ class Budget:
         """`agreed_calls` is what the user was just asked about. It outranks the default for a run, and no other cap."""
         self.store, self.settings, self.capped = store, settings, capped
         self._raised = {} if settings.is_set("calls_per_run") else {"calls_per_run": agreed_calls}
+        self._was_asked = bool(agreed_calls)
         self._calls: dict[int, _Call] = {}
 
     def spent(self, history_only: bool = False) -> Spend:
@@ -95,14 +96,14 @@ class Budget:
         for name, cap, used in self._limits(history_only):
             needed = 1 if "calls" in name else cost
             if needed and used + needed > cap * (HISTORY_SHARE if history_only else 1):
-                raise CapReached(_HISTORY_IS_LEFT if history_only else _reached(name, cap))
+                raise CapReached(_HISTORY_IS_LEFT if history_only else _reached(name, cap, self._was_asked))
 
 
-def _reached(name: str, cap: float) -> str:
+def _reached(name: str, cap: float, interactive: bool) -> str:
     amount = counted(int(cap), "model call") if "calls" in name else dollars(cap)
     return (
         f"Stopped at the limit of {amount} a {name.rpartition('_')[2]} ({name}). A later run will go on from there, "
-        "or `learnmd learn --no-cap` does it now."
+        f"or `learnmd learn{' --interactive' * interactive} --no-cap` does it now."
     )
 
 
