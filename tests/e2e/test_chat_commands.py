@@ -63,7 +63,8 @@ def test_no_quote_reaches_the_model_of_gemini_or_opencode(name, model, repo, rul
         assert QUOTE in done.stdout + done.stderr
     else:
         program.command(repo.root, "learn", "why pnpm")
-    (request,) = chat(program, repo, "Rename the cart.", flags=program.resume)
+    requests = chat(program, repo, "Rename the cart.", flags=program.resume)
+    (request,) = (each for each in requests if each.tools)  # another may ask for the session's title
     assert ("Said in 1 session" in request.text) == (name != "gemini")
     assert not any(QUOTE in each.text for each in model.requests)
     assert not any("pnpm" in each["text"] for each in repo.json("excerpts"))

@@ -388,7 +388,7 @@ def test_a_plain_folder_needs_placing_once(home, laptops):
 @pytest.mark.parametrize("seed", range(4))
 def test_three_machines_come_to_the_latest_of_each_aspect(laptops, monkeypatch, seed):
     monkeypatch.setenv("LEARNMD_WRITE", "never")
-    chance, dumps, private_wordings = random.Random(seed), [], set()
+    chance, dumps, shared_as = random.Random(seed), [], {}
     rules = {"Prices": CENTS, "Deliveries": NOON}
     for laptop in laptops:  # as twins
         laptop.add(*rules.values())
@@ -409,7 +409,8 @@ def test_three_machines_come_to_the_latest_of_each_aspect(laptops, monkeypatch, 
         else:
             latest[name][1 if command in statuses else 2] = (statuses | reaches)[command]
             laptop.run("cards", command, name)
-        private_wordings |= {text for text, card in laptop.cards().items() if card["private"]}
+            if command == "share":
+                shared_as[name] = next(text for text in laptop.cards() if text.startswith(name))
     for _ in range(2):  # the second round spreads the privacy of a wording that only a private card had
         dumps += [laptop.dump() for laptop in laptops]
         for laptop in laptops:
@@ -418,4 +419,6 @@ def test_three_machines_come_to_the_latest_of_each_aspect(laptops, monkeypatch, 
     for laptop in laptops:
         assert laptop.states() == laptops[0].states() and is_quiet(laptop.json("import", chance.choice(dumps)))
     for state, (text, status, reach) in zip(laptops[0].states(), sorted(latest.values()), strict=True):
-        assert state == (text, status, reach) or (state == (text, status, "private") and text in private_wordings)
+        # Sharing one wording does not share another that reaches that machine on a private card.
+        is_unseen = reach == "shared" and shared_as.get(text.split()[0], text) != text
+        assert state == (text, status, reach) or (is_unseen and state == (text, status, "private"))
