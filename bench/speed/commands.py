@@ -118,6 +118,25 @@ def dump(space):
     return _row(space, work)
 
 
+def import_dump(space):
+    folder = str(space.home / "own dump")
+    space.learnmd("export", "--all", folder, expect="card")
+    return plain("import", folder, expect="Nothing changed")(space)
+
+
+def in_chat(words, expect):
+    """Through the hook, about another card each time."""
+
+    def case(space):
+        def work():
+            prompt = f"/learn {words.format(space.take('live').text)}"
+            return space.hook("UserPromptSubmit", "chat", expect=expect, prompt=prompt)
+
+        return _row(space, work)
+
+    return case
+
+
 def evaluate(space):
     labelled = space.home / "labelled.json"
     prompts = [{"text": " ".join(card.cues[:2]), "relevant": [card.id]} for card in space.cards[-50:]]
@@ -130,7 +149,7 @@ def _row(space, work, target=0):
 
 
 TARGETS = {
-    "`--help`": plain("--help", expect="Commands:", target=_QUICK),
+    "`--help`": plain("--help", expect="Start here:", target=_QUICK),
     "`status`": plain("status", expect=" live", target=_QUICK),
     "`why`": why,
     "`query`": query,
@@ -155,6 +174,8 @@ OTHERS = {
     "`import --dry-run`, 200 rules": import_rules,
     "`export --dry-run`": plain("export", "--dry-run", expect=".md"),
     "`export --all`": dump,
+    "`import`, a dump with nothing new": import_dump,
+    "`/learn list`": in_chat("list", expect="in force"),
     "`index`": plain("index", expect="transcript"),
     "`sync`, no change": plain("sync", expect="In sync."),
     "`sync`, a hand edit": hand_edit,
@@ -167,6 +188,7 @@ OTHERS = {
     "`cards up`": on_cards("cards", "up"),
     "`cards approve`": on_cards("cards", "approve", status="candidate"),
     "`cards retire`": on_cards("cards", "retire"),
+    "`/learn forget`": in_chat("forget {}", expect="Forgot"),
     "`undo`": undo,
     "`forget`": on_cards("forget", "-y", expect=""),
 }
