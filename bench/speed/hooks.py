@@ -39,7 +39,10 @@ def prompt_after_a_change(space, times_withdrawal=False):
 
 def searching_prompt(space):
     def work():
-        card, session = space.take("live"), _started(space)
+        session = str(uuid.uuid4())
+        at_start = space.hook("SessionStart", session, source="startup").output
+        while (card := space.take("live")).text in at_start:
+            continue
         subject = " ".join(card.text.split()[1:5])
         text = f"Can you look at the {card.cues[0]} and the {card.cues[1]}? It is about the {subject}."
         return space.hook("UserPromptSubmit", session, expect=card.text, prompt=text, prompt_id="1")
