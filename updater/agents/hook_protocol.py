@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any, Literal
 
-    Kind = Literal["start", "prompt", "stop", "end", "subagent"]
+    from updater.checks.calls import ToolCall
+
+    Kind = Literal["start", "prompt", "stop", "end", "subagent", "before tool", "after tool"]
     Payload = dict[str, Any]
 
 COMMANDS = ("learn", "autolearn")
@@ -17,14 +19,15 @@ _MAX_COMMAND_FILE = 100_000
 
 
 class Event:
-    """A session started, a prompt was submitted, a turn stopped, a session ended or it started a subagent."""
+    """A session started, a prompt was submitted, a turn stopped, a session ended or started a subagent, or a tool is
+    about to run or has run."""
 
-    id = ""  # the same when one event is delivered twice
+    id = ""  # the same when one event is delivered twice; a tool call's is the same before and after it
     prompt = ""
     command = ""  # one of COMMANDS; `prompt` is then its argument
     compacted = False  # the session starts again without what it was given
     machine = False  # a hook or an extension began this turn
-    completed = True  # the turn was not aborted, and did not fail
+    completed = True  # the turn, or the tool call, was not aborted and did not fail
     injects = True  # the reply's context will reach the model; otherwise a start's waits for the first prompt
     continues = True  # the reply to a stop may hold a follow-up
     attended = True  # someone will see a notice
@@ -32,17 +35,33 @@ class Event:
     subagents = False  # at a start: the session has a subagent tool
     reads_guide = True  # the subagent loads the guide if its session does
     project = ""  # the folder in which the session began, if the agent says
+    call: ToolCall | None = None
+    caller = ""  # the subagent that makes the call; `session` is the top one all the same
+    can_ask = False  # the reply may put a question to the user, and someone is there to answer
+    # For an agent that tells only later how a call ended: whether the one with this id failed.
+    has_failed: Callable[[str], bool] | None = None
 
     def __init__(self, kind: Kind, session: str, cwd: str) -> None:
         self.kind, self.session, self.cwd = kind, session, cwd
 
 
 class Reply:
-    def __init__(self, *, context: str = "", answer: str = "", follow_up: str = "", notice: str = "") -> None:
+    def __init__(
+        self,
+        *,
+        context: str = "",
+        answer: str = "",
+        follow_up: str = "",
+        notice: str = "",
+        denial: str = "",
+        question: str = "",
+    ) -> None:
         self.context = context  # for the model
         self.answer = answer  # for the user, in place of a model turn
         self.follow_up = follow_up  # for the model to act on now
         self.notice = notice  # for the user, in passing
+        self.denial = denial  # for the model: why the call may not run
+        self.question = question  # for the user: the call runs only if they agree
 
 
 def text_at(payload: Payload, name: str) -> str:

@@ -9,8 +9,8 @@ from pathlib import Path
 from updater.agents_md.document import Bullet, Document, parse
 from updater.cards.model import Card
 from updater.cards.wording import naming_scope
-from updater.recall.globs import fixed_part
 from updater.workspace.checkout import GUIDE_NAMES
+from updater.workspace.globs import fixed_part
 
 
 @dataclass(frozen=True)

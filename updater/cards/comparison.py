@@ -9,7 +9,7 @@ from updater.cards.reasons import Reason
 from updater.cards.wording import fingerprint, without_scope
 from updater.language.sentences import sentences
 from updater.language.similarity import Relation, Shortlist, likeness, relation
-from updater.recall.globs import fixed_part
+from updater.workspace.globs import fixed_part
 
 # Two bullets drawn from the same words of one turn are one lesson if they share this much.
 SAME_LESSON = 0.3

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from updater.language.words import normal
-from updater.recall.globs import place_name
+from updater.workspace.globs import place_name
 
 
 def fingerprint(text: str) -> str:

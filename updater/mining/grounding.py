@@ -18,12 +18,12 @@ from updater.cards.wording import names, naming_scope
 from updater.language import bans
 from updater.mining import doubts, packages
 from updater.mining.quotes import MAX_QUOTE, find_quote, plain, sentence_of, untyped
-from updater.recall.globs import fixed_part
 from updater.safety.hygiene import as_bullet, defect, tidy
 from updater.safety.personal import asks_for_privacy, is_personal, reveals
 from updater.safety.redaction import PLACEHOLDER, redact
 from updater.transcripts.queue import Excerpt
 from updater.workspace.context import Context
+from updater.workspace.globs import fixed_part
 
 MAX_CUES, MAX_CUE = 5, 100
 # More than this from one batch, or from one quote, is a model gone wrong rather than a change of mind.

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from updater.recall.globs import fixed_part, place_name
 from updater.recall.terms import stem, words
+from updater.workspace.globs import fixed_part, place_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

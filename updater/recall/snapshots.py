@@ -12,7 +12,6 @@ from typing import Any
 from updater import internals
 from updater.errors import LearnmdError
 from updater.recall.deliver import START_TOKENS
-from updater.recall.globs import compile_glob, is_glob
 from updater.recall.hit import Hit
 from updater.recall.packing import Block
 from updater.recall.precedence import is_narrowed
@@ -25,6 +24,7 @@ from updater.store.whole_file import write_whole
 from updater.workspace import autolearn, cadence, former_remotes, freshness
 from updater.workspace.context import Context
 from updater.workspace.exclusion import Exclusion
+from updater.workspace.globs import compile_glob, is_glob
 from updater.workspace.locating import known_checkout
 from updater.workspace.naming import naming_files
 from updater.workspace.sessions import as_held

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from updater.recall.globs import has_wildcard, is_glob
 from updater.recall.scope import TRIGGER
 from updater.recall.terms import stem, words
+from updater.workspace.globs import has_wildcard, is_glob
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

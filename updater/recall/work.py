@@ -10,8 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
 
-    from updater.recall.globs import Globs
     from updater.recall.query import Query
+    from updater.workspace.globs import Globs
 
 
 class Work:
@@ -33,7 +33,7 @@ class Work:
         return self._query.stems if self._query else []
 
     def is_under(self, glob: str) -> bool:
-        from updater.recall.globs import Globs
+        from updater.workspace.globs import Globs
 
         self._globs = self._globs or Globs(self._precompiled)
         return self._globs.matches(glob, self.paths)

@@ -10,6 +10,8 @@ from typing import Protocol
 
 from msgspec import Struct, structs
 
+from updater.checks.calls import ToolCall
+
 
 class Transcript(Struct, frozen=True, gc=False):
     """One session's record."""
@@ -80,11 +82,28 @@ class Touch(Struct, gc=False):
     changed: bool
 
 
+class Use(Struct):
+    """A tool call, as a hook would have been told of it. Only `read(uses=True)` gives these."""
+
+    id: str  # the same in every copy of the transcript
+    call: ToolCall | None  # None for work that a subagent did, whose own calls are not in this transcript
+    at: float
+    branch: str = ""  # where it is recorded
+
+
+class UseResult(Struct, gc=False):
+    """How a `Use` ended. One that was denied or refused has none."""
+
+    id: str
+    ok: bool
+    created: bool | None = None  # of a whole file that was written: whether it was new, where that is recorded
+
+
 class Skipped(Struct, gc=False):
     what: str  # such as "broken line"
 
 
-Event = Scene | Turn | Reply | Call | CallResult | Touch | Skipped
+Event = Scene | Turn | Reply | Call | CallResult | Touch | Use | UseResult | Skipped
 
 
 class Page(Struct):

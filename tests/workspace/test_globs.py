@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from updater.recall.globs import Globs
+from updater.workspace.globs import Globs
 
 
 @pytest.mark.parametrize(

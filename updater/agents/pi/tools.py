@@ -1,0 +1,5 @@
+"""pi's tools."""
+
+from updater.agents.tool_calls import Tools
+
+TOOLS = Tools({"bash": "shell", "read": "read", "edit": "edit", "write": "write"}, old=("oldText",), new=("newText",))
