@@ -24,6 +24,7 @@ class Parser(msgspec.Struct):
     """Turns an agent's rows into events. Its fields are kept in the cursor, so they hold nothing that was said."""
 
     scene: Scene = Scene()
+    uses: bool = False  # as `read` was asked
 
     def events(self, rows: list[Any], transcript: Transcript) -> Iterator[Event]:
         raise NotImplementedError
@@ -77,7 +78,7 @@ class JsonlReader:
                     stream.readline(_TAIL_BYTES)
                 yield from (e for e in self._glance(stream, transcript, _TAIL_BYTES) if isinstance(e, Scene) and e.cwd)
 
-    def read(self, transcript: Transcript, cursor: bytes) -> Iterator[Page]:
+    def read(self, transcript: Transcript, cursor: bytes, uses: bool = False) -> Iterator[Page]:
         compressed = _is_compressed(transcript.path)  # it no longer grows, so it is read whole
         with _open(transcript.path) as stream:
             offset, parser = 0, self.parser()
@@ -86,7 +87,7 @@ class JsonlReader:
                 if saved.witness == _witness(stream, saved.offset):
                     offset, parser = saved.offset, msgspec.msgpack.decode(saved.parser, type=self.parser)
                 stream.seek(offset)
-            start, fresh = offset, not offset
+            start, fresh, parser.uses = offset, not offset, uses
             events: list[Event] = []
 
             def page() -> Page:

@@ -131,9 +131,10 @@ class Reader(Protocol):
     def scenes(self, transcript: Transcript) -> Iterator[Scene]:
         """Where the session worked, as far as a glance shows. Not asked of a transcript that has a `cwd`."""
 
-    def read(self, transcript: Transcript, cursor: bytes) -> Iterator[Page]:
+    def read(self, transcript: Transcript, cursor: bytes, uses: bool = False) -> Iterator[Page]:
         """What follows the cursor, which is empty at first. Events may repeat, since their ids are stable.
 
+        With `uses`, also each command, edit and hand-over to a subagent, as a `Use` and its `UseResult`.
         This and `scenes` raise OSError for a transcript that cannot be read.
         """
 

@@ -8,13 +8,13 @@ from updater.transcripts.protocol import Event, Page, Reader, Scene, Transcript
 class Walk:
     """What follows a cursor. It ends early, with `error` set, if the transcript cannot be read."""
 
-    def __init__(self, reader: Reader, transcript: Transcript, cursor: bytes = b"") -> None:
-        self.reader, self.transcript, self.cursor = reader, transcript, cursor
+    def __init__(self, reader: Reader, transcript: Transcript, cursor: bytes = b"", uses: bool = False) -> None:
+        self.reader, self.transcript, self.cursor, self.uses = reader, transcript, cursor, uses
         self.error: OSError | None = None
 
     def pages(self) -> Iterator[Page]:
         try:
-            for page in self.reader.read(self.transcript, self.cursor):
+            for page in self.reader.read(self.transcript, self.cursor, self.uses):
                 yield page
                 page.events.clear()  # before the next are read, as one may take megabytes
                 self.cursor = page.cursor

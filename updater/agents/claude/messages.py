@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from updater.agents.claude.hooks import NOTIFICATION, SCHEDULED
+from updater.checks.calls import REASON_PREFIX
 from updater.transcripts.human_text import command_arguments
 from updater.transcripts.wrappers import outside_wrappers
 
@@ -43,7 +44,9 @@ def with_line_breaks(text: str) -> str:
 
 
 def refusal_reason(error: str) -> str:
-    return "".join(_REASON.split(error, 1)[1:]).partition("\n\nNote: The user's next message")[0]
+    lead, *said = _REASON.split(error, 1)
+    # A rule that our own denial quotes may hold the same wording.
+    return "" if REASON_PREFIX in lead else "".join(said).partition("\n\nNote: The user's next message")[0]
 
 
 def answers_so_far(feedback: str) -> list[str] | None:

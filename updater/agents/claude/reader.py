@@ -7,19 +7,36 @@ from msgspec import Raw, Struct
 
 from updater.agents.claude import home, messages
 from updater.agents.claude.hooks import SCHEDULED, SCRIPTED
+from updater.agents.claude.tools import TOOLS
 from updater.agents.known_profiles import environments
+from updater.checks.calls import REASON_PREFIX
 from updater.transcripts.jsonl import JsonlReader, Parser
 from updater.transcripts.lines import decode_whole, loose, text_of
 from updater.transcripts.options import labels_of, typed_part
-from updater.transcripts.protocol import Call, CallResult, Event, Reply, Touch, Transcript, Turn, seconds
+from updater.transcripts.protocol import (
+    Call,
+    CallResult,
+    Event,
+    Reply,
+    Touch,
+    Transcript,
+    Turn,
+    Use,
+    UseResult,
+    seconds,
+)
 
 _CONVERSATION = frozenset(("user", "assistant", "attachment", "system"))
 _ROUTE = "api-request-route"
 _SHELLS = ("Bash", "PowerShell")
 _EDITORS = ("Edit", "MultiEdit", "Write")
+_DELEGATES = ("Agent", "Task")
+_USED = frozenset((*_DELEGATES, *(name for name, use in TOOLS.uses.items() if use != "read")))
 _QUESTION = "AskUserQuestion"
 _CLOUDS = {"msg_bdrk_": "bedrock", "msg_vrtx_": "vertex"}
 _REFUSED = "The user doesn't want to"
+_NOT_RUN = ("<tool_use_error>", "Permission ", "[Request interrupted", "PreToolUse:", "Hook PreToolUse:")
+_WRITTEN = {"File created ": True, "The file ": False}
 _ROLES = ("You are a ", "You are an ", "You are the ", "You're a ", "You're an ")
 _OPEN_CALLS = 64
 
@@ -36,7 +53,7 @@ class Block(Struct, gc=False):
     text: str = ""
     id: str = ""
     name: str = ""
-    input: Input | str | None = None
+    input: Raw = Raw()
     tool_use_id: str = ""
     is_error: bool | None = None
     content: Raw = Raw()
@@ -66,6 +83,7 @@ class Row(Struct, gc=False, rename="camel"):
     session_id: str = ""
     timestamp: str | None = None
     cwd: str = ""
+    git_branch: Raw = Raw()
     entrypoint: str = ""
     provider: str = ""
     message: Message | str | None = None
@@ -119,7 +137,7 @@ class ClaudeParser(Parser):
                 if row.attachment and _is_queued_by_human(row.attachment):
                     yield from self._prompt(row, text_of(row.attachment.prompt))
             elif kind == "assistant":
-                yield from self._assistant(message)
+                yield from self._assistant(row, message)
             elif kind == "user":
                 content = message.content
                 if isinstance(content, str):
@@ -155,7 +173,7 @@ class ClaudeParser(Parser):
                 yield self.move(scripted=scripted)
         yield _turn(row, messages.with_line_breaks(words))
 
-    def _assistant(self, message: Message) -> Iterator[Event]:
+    def _assistant(self, row: Row, message: Message) -> Iterator[Event]:
         if message.model == "<synthetic>":  # an error notice
             return
         if message.model and "claude" not in message.model.lower():  # older versions record no route
@@ -169,16 +187,23 @@ class ClaudeParser(Parser):
         for block in message.content:
             if block.type == "text":
                 yield Reply(block.text)
-            elif block.type == "tool_use" and type(given := block.input) is Input:
+            elif block.type == "tool_use" and (given := decode_whole(block.input, Input)):
                 if len(self.tools) > _OPEN_CALLS:
                     self.tools.clear()
                 self.tools[block.id] = block.name
+                if self.uses and block.name in _USED:
+                    yield from self._use(row, block)
                 if block.name == _QUESTION:
                     self.labels = labels_of(loose(given.questions))
                 elif isinstance(given.file_path, str):
                     yield Touch(given.file_path, block.name in _EDITORS)
                 elif block.name in _SHELLS and isinstance(given.command, str) and not given.run_in_background:
                     yield Call(block.id, given.command)
+
+    def _use(self, row: Row, block: Block) -> Iterator[Event]:
+        call, branch = TOOLS.call(block.name, loose(block.input), self.scene.cwd), text_of(row.git_branch)
+        if call or block.name in _DELEGATES:
+            yield Use(block.id, call, seconds(row.timestamp), "" if branch == "HEAD" else branch)
 
     def _result(self, row: Row, block: Block) -> Iterator[Event]:
         tool = self.tools.pop(block.tool_use_id, "")
@@ -190,11 +215,13 @@ class ClaudeParser(Parser):
                 feedback = "\n".join(typed_part(answer, self.labels) for answer in answers).strip()
             if feedback:
                 yield _turn(row, feedback)
-        elif tool in _SHELLS:
-            if not error.startswith(("<tool_use_error>", "Permission ", "[Request interrupted")):
+        elif not (error and (error.startswith(_NOT_RUN) or REASON_PREFIX in error)):
+            if tool in _SHELLS:
                 yield CallResult(block.tool_use_id, not block.is_error, seconds(row.timestamp), error)
-        elif tool == _QUESTION and not block.is_error:
-            yield from self._answers(row, block)
+            elif tool == _QUESTION and not block.is_error:
+                yield from self._answers(row, block)
+            if self.uses and tool in _USED:
+                yield UseResult(block.tool_use_id, not block.is_error, _created(block) if tool == "Write" else None)
 
     def _answers(self, row: Row, block: Block) -> Iterator[Event]:
         result = decode_whole(row.tool_use_result, Answers) or Answers()
@@ -207,6 +234,11 @@ class ClaudeParser(Parser):
 
 def _turn(row: Row, text: str, part: str = "") -> Turn:
     return Turn((row.uuid or f"{row.timestamp} {text}") + part, text, seconds(row.timestamp))
+
+
+def _created(result: Block) -> bool | None:
+    report = text_of(result.content)
+    return next((is_new for opening, is_new in _WRITTEN.items() if report.startswith(opening)), None)
 
 
 def _is_human(row: Row) -> bool:

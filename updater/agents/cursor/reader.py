@@ -139,7 +139,7 @@ class CursorReader(JsonlReader):
         cwd = next((trusted_folder(folder.parent) for folder in Path(path).parents if folder.name == _FOLDER), "")
         return [Transcript.of_file(path, os.stat(path)).recorded_in(roots.noted(Path(path).stem) or cwd)]
 
-    def read(self, transcript: Transcript, cursor: bytes) -> Iterator[Page]:
+    def read(self, transcript: Transcript, cursor: bytes, uses: bool = False) -> Iterator[Page]:
         """No offset survives a rewrite, so the file is read whole, and the cursor lists the turns already given."""
         given = msgspec.msgpack.decode(cursor, type=set[int]) if cursor else set()
         pages = super().read(transcript, b"")

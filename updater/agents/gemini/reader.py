@@ -32,7 +32,7 @@ class GeminiReader(JsonlReader):
         cwd = _project_root(project) or _project_folders(()).get(project.name, "")
         return [Transcript.of_file(path, os.stat(path)).recorded_in(cwd)]
 
-    def read(self, transcript: Transcript, cursor: bytes) -> Iterator[Page]:
+    def read(self, transcript: Transcript, cursor: bytes, uses: bool = False) -> Iterator[Page]:
         if not transcript.path.endswith(".json"):
             yield from super().read(transcript, cursor)
             return

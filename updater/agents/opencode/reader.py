@@ -90,7 +90,7 @@ class OpenCodeReader:
     def scenes(self, transcript: Transcript) -> Iterator[Scene]:
         return (Scene(each.cwd) for each in _sessions(transcript.path) if each.part == transcript.part)
 
-    def read(self, transcript: Transcript, cursor: bytes) -> Iterator[Page]:
+    def read(self, transcript: Transcript, cursor: bytes, uses: bool = False) -> Iterator[Page]:
         """The cursor stays behind the last complete reply, since what follows it may still change."""
         line, _, session = transcript.part.partition("/")
         layout = database.LAYOUTS[line]
