@@ -9,12 +9,14 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any, Literal
 
+    from updater.agents.tool_calls import Tools
     from updater.checks.calls import ToolCall
 
     Kind = Literal["start", "prompt", "stop", "end", "subagent", "before tool", "after tool"]
     Payload = dict[str, Any]
 
 COMMANDS = ("learn", "autolearn")
+TOOL_KINDS = ("before tool", "after tool")
 _MAX_COMMAND_FILE = 100_000
 
 
@@ -102,12 +104,15 @@ _KINDS: dict[str, Kind] = {
     "Stop": "stop",
     "SessionEnd": "end",
     "SubagentStart": "subagent",
+    "PreToolUse": "before tool",
+    "PostToolUse": "after tool",
+    "PostToolUseFailure": "after tool",
 }
 
 
 def parse_command_hook(payload: Payload, id_field: str) -> Event | None:
     kind = _KINDS.get(text_at(payload, "hook_event_name"))
-    if kind is None or (payload.get("agent_id") and kind != "subagent"):
+    if kind is None or kind in TOOL_KINDS or (payload.get("agent_id") and kind != "subagent"):
         return None
     event = Event(kind, text_at(payload, "session_id"), text_at(payload, "cwd"))
     event.id, event.prompt = text_at(payload, id_field), text_at(payload, "prompt")
@@ -117,13 +122,30 @@ def parse_command_hook(payload: Payload, id_field: str) -> Event | None:
     return event
 
 
+def parse_tool_hook(payload: Payload, tools: Tools) -> Event | None:
+    """The event before the call is the one that injects. Whether the call succeeded is for each agent to add."""
+    kind, cwd = _KINDS.get(text_at(payload, "hook_event_name")), text_at(payload, "cwd")
+    call = tools.call(text_at(payload, "tool_name"), payload.get("tool_input"), cwd)
+    if kind is None or call is None:
+        return None
+    event = Event(kind, text_at(payload, "session_id"), cwd)
+    event.call, event.id, event.caller = call, text_at(payload, "tool_use_id"), text_at(payload, "agent_id")
+    event.injects = kind == "before tool"
+    return event
+
+
 def render_command_hook(event: Event, reply: Reply) -> Payload:
     output: Payload = {"systemMessage": reply.notice} if reply.notice else {}
     if reason := reply.answer or (event.kind == "stop" and reply.follow_up):
-        output |= {"decision": "block", "reason": reason}
-    elif context := reply.follow_up or reply.context:
+        return output | {"decision": "block", "reason": reason}
+    specific = {}
+    if reason := reply.denial or reply.question:
+        specific = {"permissionDecision": "deny" if reply.denial else "ask", "permissionDecisionReason": reason}
+    if context := reply.follow_up or reply.context:
+        specific["additionalContext"] = context
+    if specific:
         name = next(name for name, kind in _KINDS.items() if kind == event.kind)
-        output["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": context}
+        output["hookSpecificOutput"] = {"hookEventName": name, **specific}
     return output
 
 
@@ -131,7 +153,7 @@ def render_command_hook(event: Event, reply: Reply) -> Payload:
 
 
 def parse_shim(payload: Payload) -> Event | None:
-    if payload.get("kind") not in _KINDS.values():
+    if payload.get("kind") not in _KINDS.values() or payload["kind"] in TOOL_KINDS:
         return None
     event = Event(payload["kind"], text_at(payload, "session"), text_at(payload, "cwd"))
     event.id, event.prompt = text_at(payload, "id"), text_at(payload, "prompt")

@@ -20,6 +20,10 @@ class Tools:
         """`uses` is by the tool's name. `fields` has the agent's names for an argument, where they are not ours."""
         self.uses, self._fields = uses, fields
 
+    def names(self, but: Use | None = None) -> str:
+        """As alternatives, for the matcher of a hook."""
+        return "|".join([name for name, use in self.uses.items() if use != but])
+
     def call(self, name: str, given: object, cwd: str) -> ToolCall | None:
         """None for a tool that no check or card is about."""
         use = self.uses.get(name)

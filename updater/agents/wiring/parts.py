@@ -81,16 +81,26 @@ class Hooks(Edit):
     def put(self, document: Document) -> None:
         self._keep_only(document, self.handlers)
         for event, handler in self.handlers.items():
-            if ours := next(self._ours(document, event), None):
+            matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
+            ours = next(self._ours(document, event), None)
+            if ours and matcher and self._shares_another_matcher(document, ours, matcher["matcher"]):
+                document.remove(ours)
+                ours = None
+            if ours:
                 _merge(document, ours, handler)
+                _merge(document, ours[:-2] if self.grouped else ours, matcher)
             else:
                 # Last, since an agent may tie its trust in the user's hooks to their positions.
                 end = len(document.get(("hooks", event), list) or [])
-                matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
-                document.set(("hooks", event, end), {**matcher, "hooks": [handler]} if self.grouped else handler)
+                entry = {**matcher, "hooks": [handler]} if self.grouped else {**handler, **matcher}
+                document.set(("hooks", event, end), entry)
 
     def take_out(self, document: Document) -> None:
         self._keep_only(document, {})
+
+    def _shares_another_matcher(self, document: Document, ours: Keys, matcher: str) -> bool:
+        """To change it would change when the user's hooks in that group run."""
+        return self.grouped and len(document.get(ours[:-1])) > 1 and document.get((*ours[:-2], "matcher")) != matcher
 
     def _keep_only(self, document: Document, events: Mapping[str, object]) -> None:
         for event in list(document.get(("hooks",), dict) or {}):
