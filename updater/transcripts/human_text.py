@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from updater.language.prompts import is_acknowledgement, is_command, is_machine_written, is_own_command
 from updater.safety.redaction import redact
+from updater.transcripts.own_reasons import without_reasons
 from updater.transcripts.pasted_output import without_output
 from updater.transcripts.wrappers import outside_wrappers
 
@@ -23,7 +24,7 @@ def human_words(message: str) -> str:
     text = message.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
     if _may_hide_lines(text):
         text = redact(text)
-    text = outside_wrappers(text)
+    text = outside_wrappers(without_reasons(text))
     if not text or is_machine_written(text):
         return ""
     if is_command(text):

@@ -48,11 +48,13 @@ class JsonlReader:
         kinds: Collection[str | None],
         roots: Callable[[], Iterable[str]] = list,
         depth: int = 0,
+        whole_row: type | None = None,
     ) -> None:
         """See LineDecoder for `row` and `kinds`. Transcripts lie at most `depth` folders below one of `roots()`,
-        unless a subclass has its own `find`."""
+        unless a subclass has its own `find`. `whole_row` has all of a tool's arguments, which only uses need."""
         self.roots, self.depth, self.parser = roots, depth, parser
         self.lines: LineDecoder[Any] = LineDecoder(row, kinds)
+        self.whole_row = whole_row or row
 
     def find(self, checkouts: Sequence[str]) -> Iterator[Transcript]:
         for root in dict.fromkeys(map(os.path.realpath, self.roots())):
@@ -96,7 +98,8 @@ class JsonlReader:
                 after = _Cursor(offset, _witness(stream, offset), msgspec.Raw(msgspec.msgpack.encode(parser)))
                 return Page(events, msgspec.msgpack.encode(after), offset, fresh)
 
-            for rows, skipped, length in self.lines.blocks(stream, _BLOCK_BYTES):
+            lines = LineDecoder(self.whole_row, self.lines.kinds) if uses else self.lines
+            for rows, skipped, length in lines.blocks(stream, _BLOCK_BYTES):
                 events += parser.events(rows, transcript)
                 events += map(Skipped, skipped)
                 del rows  # before the next are read, as one may take megabytes

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from typing import IO, Generic, TypeVar
+from typing import IO, Any, Generic, TypeVar
 
 import msgspec
 
@@ -13,6 +13,9 @@ BROKEN, OVERSIZED = "broken line", f"line over {MAX_LINE_BYTES >> 20} MB"
 _ESCAPE = re.compile(rb"\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f]\w\w))", re.I)
 
 Row = TypeVar("Row")
+# A tool's arguments in a row: a struct of the few that a scan needs, so that edits are not decoded, or `Whole`.
+Given = TypeVar("Given")
+Whole = dict[str, Any]
 
 
 class _Kind(msgspec.Struct):

@@ -1,9 +1,9 @@
 """Claude Code's transcripts: no header, and the cwd on every row of the conversation."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Generic
 
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, convert
 
 from updater.agents.claude import home, messages
 from updater.agents.claude.hooks import SCHEDULED, SCRIPTED
@@ -11,7 +11,7 @@ from updater.agents.claude.tools import TOOLS
 from updater.agents.known_profiles import environments
 from updater.checks.calls import REASON_PREFIX
 from updater.transcripts.jsonl import JsonlReader, Parser
-from updater.transcripts.lines import decode_whole, loose, text_of
+from updater.transcripts.lines import Given, Whole, decode_whole, text_of
 from updater.transcripts.options import labels_of, typed_part
 from updater.transcripts.protocol import (
     Call,
@@ -45,24 +45,24 @@ class Input(Struct, gc=False):
     command: Any = None
     file_path: Any = None
     run_in_background: Any = None
-    questions: Raw = Raw()
+    questions: Any = None
 
 
-class Block(Struct, gc=False):
+class Block(Struct, Generic[Given], gc=False):
     type: str = ""
     text: str = ""
     id: str = ""
     name: str = ""
-    input: Raw = Raw()
+    input: Given | str | None = None
     tool_use_id: str = ""
     is_error: bool | None = None
     content: Raw = Raw()
 
 
-class Message(Struct, gc=False):
+class Message(Struct, Generic[Given], gc=False):
     id: str | None = None
     model: str | None = None
-    content: str | list[Block] = ""
+    content: str | list[Block[Given]] = ""
 
 
 class Origin(Struct, gc=False):
@@ -77,16 +77,15 @@ class Attachment(Struct, gc=False, rename="camel"):
     is_meta: bool | None = None
 
 
-class Row(Struct, gc=False, rename="camel"):
+class Row(Struct, Generic[Given], gc=False, rename="camel"):
     type: str = ""
     uuid: str = ""
     session_id: str = ""
     timestamp: str | None = None
     cwd: str = ""
-    git_branch: Raw = Raw()
     entrypoint: str = ""
     provider: str = ""
-    message: Message | str | None = None
+    message: Message[Given] | str | None = None
     attachment: Attachment | None = None
     origin: Origin | None = None
     prompt_source: str | None = None
@@ -97,6 +96,10 @@ class Row(Struct, gc=False, rename="camel"):
     user_feedback: str | None = None
     tool_denial_kind: str | None = None
     tool_use_result: Raw = Raw()
+
+
+class WholeRow(Row[Whole], gc=False, rename="camel"):
+    git_branch: str | None = None
 
 
 class Annotation(Struct, gc=False):
@@ -121,7 +124,7 @@ class ClaudeParser(Parser):
     labels: set[int] = set()  # noqa: RUF012 (likewise): of the options that were last offered
     prompted: bool = False
 
-    def events(self, rows: list[Row], transcript: Transcript) -> Iterator[Event]:
+    def events(self, rows: list[Row[Any]], transcript: Transcript) -> Iterator[Event]:
         for row in rows:
             kind, message = row.type, row.message
             if kind not in _CONVERSATION:
@@ -147,7 +150,7 @@ class ClaudeParser(Parser):
                 else:
                     yield from self._blocks(row, content)
 
-    def _blocks(self, row: Row, content: list[Block]) -> Iterator[Event]:
+    def _blocks(self, row: Row[Any], content: list[Block[Any]]) -> Iterator[Event]:
         results = [block for block in content if block.type == "tool_result"]
         texts = [block.text for block in content if block.text]
         if not results:
@@ -158,7 +161,7 @@ class ClaudeParser(Parser):
         for block in results:
             yield from self._result(row, block)
 
-    def _prompt(self, row: Row, *texts: str) -> Iterator[Event]:
+    def _prompt(self, row: Row[Any], *texts: str) -> Iterator[Event]:
         # A plan that is handed over has an origin of its own, and may end in the person's words.
         if not (row.plan_content or _is_human(row)):
             yield Turn()
@@ -173,7 +176,7 @@ class ClaudeParser(Parser):
                 yield self.move(scripted=scripted)
         yield _turn(row, messages.with_line_breaks(words))
 
-    def _assistant(self, row: Row, message: Message) -> Iterator[Event]:
+    def _assistant(self, row: Row[Any], message: Message[Any]) -> Iterator[Event]:
         if message.model == "<synthetic>":  # an error notice
             return
         if message.model and "claude" not in message.model.lower():  # older versions record no route
@@ -187,25 +190,27 @@ class ClaudeParser(Parser):
         for block in message.content:
             if block.type == "text":
                 yield Reply(block.text)
-            elif block.type == "tool_use" and (given := decode_whole(block.input, Input)):
+            elif block.type == "tool_use" and isinstance(given := block.input, (Input, dict)):
                 if len(self.tools) > _OPEN_CALLS:
                     self.tools.clear()
                 self.tools[block.id] = block.name
-                if self.uses and block.name in _USED:
+                if isinstance(given, dict):
                     yield from self._use(row, block)
+                    given = convert(given, Input)
                 if block.name == _QUESTION:
-                    self.labels = labels_of(loose(given.questions))
+                    self.labels = labels_of(given.questions)
                 elif isinstance(given.file_path, str):
                     yield Touch(given.file_path, block.name in _EDITORS)
                 elif block.name in _SHELLS and isinstance(given.command, str) and not given.run_in_background:
                     yield Call(block.id, given.command)
 
-    def _use(self, row: Row, block: Block) -> Iterator[Event]:
-        call, branch = TOOLS.call(block.name, loose(block.input), self.scene.cwd), text_of(row.git_branch)
-        if call or block.name in _DELEGATES:
-            yield Use(block.id, call, seconds(row.timestamp), "" if branch == "HEAD" else branch)
+    def _use(self, row: Row[Any], block: Block[Any]) -> Iterator[Event]:
+        call = TOOLS.call(block.name, block.input, self.scene.cwd)
+        branch = row.git_branch if isinstance(row, WholeRow) and row.git_branch != "HEAD" else None  # if detached
+        if block.name in _DELEGATES or (call and not call.read):
+            yield Use(block.id, call, seconds(row.timestamp), branch or "")
 
-    def _result(self, row: Row, block: Block) -> Iterator[Event]:
+    def _result(self, row: Row[Any], block: Block[Any]) -> Iterator[Event]:
         tool = self.tools.pop(block.tool_use_id, "")
         error = text_of(block.content) if block.is_error else ""
         if row.user_feedback or row.tool_denial_kind or error.startswith(_REFUSED):
@@ -223,7 +228,7 @@ class ClaudeParser(Parser):
             if self.uses and tool in _USED:
                 yield UseResult(block.tool_use_id, not block.is_error, _created(block) if tool == "Write" else None)
 
-    def _answers(self, row: Row, block: Block) -> Iterator[Event]:
+    def _answers(self, row: Row[Any], block: Block[Any]) -> Iterator[Event]:
         result = decode_whole(row.tool_use_result, Answers) or Answers()
         labels = self.labels | labels_of(result.questions)
         for question, answer, notes in result.given() or messages.reported_answers(text_of(block.content)):
@@ -232,21 +237,21 @@ class ClaudeParser(Parser):
                 yield _turn(row, typed, question)
 
 
-def _turn(row: Row, text: str, part: str = "") -> Turn:
+def _turn(row: Row[Any], text: str, part: str = "") -> Turn:
     return Turn((row.uuid or f"{row.timestamp} {text}") + part, text, seconds(row.timestamp))
 
 
-def _created(result: Block) -> bool | None:
+def _created(result: Block[Any]) -> bool | None:
     report = text_of(result.content)
     return next((is_new for opening, is_new in _WRITTEN.items() if report.startswith(opening)), None)
 
 
-def _is_human(row: Row) -> bool:
+def _is_human(row: Row[Any]) -> bool:
     marked = row.is_meta or row.is_compact_summary or row.prompt_source == "system"
     return not marked and (not row.origin or row.origin.kind == "human")
 
 
-def _is_scripted(row: Row) -> bool:
+def _is_scripted(row: Row[Any]) -> bool:
     """An app may drive `claude -p` too, and then says that a person is the origin."""
     return row.entrypoint in SCRIPTED and not (row.origin and row.origin.kind == "human")
 
@@ -262,4 +267,6 @@ def _session_folders() -> list[str]:
 
 
 # Subagents' files lie deeper, and are never listed.
-READER = JsonlReader(ClaudeParser, Row, {"user", "assistant", "attachment", _ROUTE}, _session_folders, 1)
+READER = JsonlReader(
+    ClaudeParser, Row[Input], {"user", "assistant", "attachment", _ROUTE}, _session_folders, 1, WholeRow
+)

@@ -2,20 +2,31 @@
 
 import os
 import re
-import shlex
 from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Raw, Struct
 
-from updater.agents.codex import home, messages
+from updater.agents.codex import home, messages, uses
 from updater.agents.codex.hooks import is_automation
 from updater.agents.codex.profiles import PROFILES
 from updater.agents.known_profiles import environments
+from updater.checks.calls import REASON_PREFIX, ToolCall
 from updater.transcripts.jsonl import JsonlReader, Parser
 from updater.transcripts.lines import loose, text_of
 from updater.transcripts.options import labels_of, objects
-from updater.transcripts.protocol import Call, CallResult, Event, Reply, Touch, Transcript, Turn, seconds
+from updater.transcripts.protocol import (
+    Call,
+    CallResult,
+    Event,
+    Reply,
+    Touch,
+    Transcript,
+    Turn,
+    Use,
+    UseResult,
+    seconds,
+)
 from updater.workspace.origin import canonical_origin
 
 _SHELLS = ("exec_command", "shell", "shell_command")
@@ -37,6 +48,8 @@ class Item(Struct, gc=False):
     id: str = ""
     content: Raw = Raw()
     command: Any = None
+    cwd: Raw = Raw()
+    source: Raw = Raw()
     exit_code: int | None = None
     status: Any = None
     aggregated_output: Raw = Raw()
@@ -122,6 +135,8 @@ class CodexParser(Parser):
                     yield from self._question(payload)
                 elif payload.call_id == self.question:
                     yield self._turn(row, messages.typed_answers(text_of(payload.output), self.labels, self.asked))
+                elif self.uses and payload.name == "spawn_agent":
+                    yield from _used(row, payload.call_id, None, True)
                 elif not self.itemised:
                     yield from self._legacy_call(row, payload, payload.call_id)
             elif row.type == "turn_context":
@@ -186,30 +201,44 @@ class CodexParser(Parser):
             yield Reply(text_of(item.content))
         elif item.type == "FileChange" and isinstance(item.changes, dict):
             yield from map(self._changed, item.changes)
-        elif item.type == "CommandExecution" and item.exit_code is not None and item.status != "declined":
-            error = text_of(item.aggregated_output) if item.exit_code else ""
-            yield Call(item.id, _command_line(item.command))
-            yield CallResult(item.id, not item.exit_code, seconds(row.timestamp), error)
+            if self.uses:
+                call = uses.patch_call(uses.as_patch(item.changes), self.scene.cwd)
+                yield from _used(row, item.id, call, None if item.status == "declined" else item.status != "failed")
+        elif item.type == "CommandExecution":
+            ok = None if item.exit_code is None or item.status == "declined" else not item.exit_code
+            if ok is not None:
+                yield Call(item.id, uses.command_line(item.command))
+                yield CallResult(item.id, ok, seconds(row.timestamp), "" if ok else text_of(item.aggregated_output))
+            if self.uses and text_of(item.source) != "user_shell":
+                yield from _used(row, item.id, uses.shell_call(item.command, loose(item.cwd), self.scene.cwd), ok)
 
     def _legacy_call(self, row: Row, payload: Payload, call: str) -> Iterator[Event]:
         if payload.name in _SHELLS:
             if isinstance(given := loose(Raw(text_of(payload.arguments))), dict):
-                yield Call(call, _command_line(given.get("cmd") or given.get("command")))
+                yield Call(call, uses.command_line(command := given.get("cmd") or given.get("command")))
+                if self.uses:
+                    yield from _used(row, call, uses.shell_call(command, given.get("workdir"), self.scene.cwd))
         elif payload.name == "apply_patch":
-            yield from map(self._changed, _PATCHED.findall(text_of(payload.input)))
-        elif payload.type == "function_call_output" and (code := _EXIT_CODE.search(output := text_of(payload.output))):
-            ok = code[1] == "0"
-            yield CallResult(call, ok, seconds(row.timestamp), "" if ok else output.split("Output:\n", 1)[-1])
+            yield from map(self._changed, _PATCHED.findall(patch := text_of(payload.input)))
+            if self.uses:
+                yield from _used(row, call, uses.patch_call(patch, self.scene.cwd))
+        elif payload.type == "function_call_output" or self.uses:  # a patch's is of another type
+            code = _EXIT_CODE.search(output := text_of(payload.output))
+            # A rule that our own denial quotes may look like an exit code.
+            if code and REASON_PREFIX not in output[: code.start()]:
+                ok = code[1] == "0"
+                yield CallResult(call, ok, seconds(row.timestamp), "" if ok else output.split("Output:\n", 1)[-1])
+                if self.uses:
+                    yield UseResult(call, ok)
 
     def _changed(self, path: str) -> Touch:
         return Touch(os.path.join(self.scene.cwd, path), True)
 
 
-def _command_line(command: object) -> str:
-    if not isinstance(command, list):
-        return command if isinstance(command, str) else ""
-    words = list(map(str, command))
-    return words[-1] if len(words) > 2 and words[-2] in ("-lc", "-c", "-Command") else shlex.join(words)
+def _used(row: Row, key: str, call: ToolCall | None, ok: bool | None = None) -> Iterator[Event]:
+    yield Use(key, call, seconds(row.timestamp))
+    if ok is not None:
+        yield UseResult(key, ok, True if call and any(edit.old is None for edit in call.edits) else None)
 
 
 READER = JsonlReader(

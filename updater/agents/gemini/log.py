@@ -8,10 +8,23 @@ from typing import Any
 
 from msgspec import Raw, Struct, field
 
-from updater.agents.gemini.hooks import ATTACHMENTS, is_headless
+from updater.agents.gemini.hooks import ATTACHMENTS, SUBAGENT_TOOL, is_headless
+from updater.agents.gemini.tools import TOOLS
 from updater.transcripts.jsonl import Parser
 from updater.transcripts.lines import decode_whole, loose, text_of
-from updater.transcripts.protocol import Call, CallResult, Event, Reply, Touch, Transcript, Turn, seconds
+from updater.transcripts.own_reasons import is_send_back, without_reasons
+from updater.transcripts.protocol import (
+    Call,
+    CallResult,
+    Event,
+    Reply,
+    Touch,
+    Transcript,
+    Turn,
+    Use,
+    UseResult,
+    seconds,
+)
 
 _MACHINE_OPENINGS = (
     *("<session_context>", "I ran the following shell command:", "Please continue.", "[System: "),
@@ -20,6 +33,9 @@ _MACHINE_OPENINGS = (
 _INJECTED = re.compile(r"<hook_context>[^<]*</hook_context>")  # Gemini escapes the brackets in between
 _FAILED = re.compile(r"^(?:Exit Code: (?!0$|\(none\))|Signal: (?!0$|\(none\)))", re.M)
 _SHELL, _EDITORS = "run_shell_command", ("replace", "write_file")
+_ENDED = ("success", "error", "cancelled")
+_CANCELLED = ("Command was cancelled", "Command was automatically cancelled")
+_WRITTEN = {"Successfully created": True, "Successfully overwrote": False}
 
 
 class Arguments(Struct, gc=False):
@@ -31,7 +47,7 @@ class Arguments(Struct, gc=False):
 class ToolCall(Struct, gc=False, rename="camel"):
     id: str = ""
     name: str = ""
-    args: Arguments | None = None
+    args: Raw = Raw()  # a call is logged several times, and decoded once
     status: str = ""
     timestamp: str | None = None
     result: Raw = Raw()
@@ -88,7 +104,9 @@ class GeminiParser(Parser):
 
     def _turn(self, row: Row) -> Turn:
         sent, shown = _words(row.content), _words(row.display_content)
-        self.replaying |= not shown and "<state_snapshot" in sent
+        if is_send_back(sent):
+            return Turn()
+        self.replaying |= not shown and "<state_snapshot" in without_reasons(sent)
         if self.subagent or self.replaying or not sent or (not shown and _checksum(sent) in self.expansions):
             return Turn()
         typed = shown or sent
@@ -106,9 +124,13 @@ class GeminiParser(Parser):
             yield self.move(provider=row.model)
         if text := text_of(row.content):
             yield Reply(text)
-        calls = [call for call in row.tool_calls or () if call.status == "success"]
+        calls = [call for call in row.tool_calls or () if call.status in _ENDED]
         for call in calls:
-            if (given := call.args) is None or call.id in self.finished:
+            if call.id in self.finished:
+                continue
+            if self.uses:
+                yield from _use(call, self.scene.cwd)
+            if call.status != "success" or (given := decode_whole(call.args, Arguments)) is None:
                 continue
             if isinstance(given.file_path, str):
                 yield Touch(os.path.join(self.scene.cwd, given.file_path), call.name in _EDITORS)
@@ -120,16 +142,32 @@ class GeminiParser(Parser):
 
 def _command(call: ToolCall, command: str) -> Iterator[Event]:
     """A command that ran is a "success" whatever its exit code."""
-    result: Any = loose(call.result)
-    try:
-        output = result[0]["functionResponse"]["response"]["output"]
+    if (output := _output(call)) is not None:
         failed = _FAILED.search(output)
-    except (TypeError, LookupError):
-        return
-    if "Command was cancelled" not in output and "Command was automatically cancelled" not in output:
         error = output[: failed.start()].partition("Output: ")[2] if failed else ""
         yield Call(call.id, command)
         yield CallResult(call.id, not failed, seconds(call.timestamp), error)
+
+
+def _use(call: ToolCall, cwd: str) -> Iterator[Event]:
+    made = TOOLS.call(call.name, loose(call.args), cwd)
+    if call.name == SUBAGENT_TOOL or (made and not made.read):
+        key = f"{call.timestamp} {call.id}"
+        yield Use(key, made, seconds(call.timestamp))
+        if call.status == "success" and (output := _output(call)) is not None:
+            created = next((is_new for opening, is_new in _WRITTEN.items() if output.startswith(opening)), None)
+            yield UseResult(key, not (call.name == _SHELL and _FAILED.search(output)), created)
+
+
+def _output(call: ToolCall) -> str | None:
+    """None if the call did not run to its end."""
+    result: Any = loose(call.result)
+    try:
+        output = result[0]["functionResponse"]["response"]["output"]
+    except (TypeError, LookupError):
+        return None
+    is_whole = isinstance(output, str) and not (call.name == _SHELL and any(each in output for each in _CANCELLED))
+    return output if is_whole else None
 
 
 def _words(content: Raw) -> str:

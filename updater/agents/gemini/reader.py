@@ -34,9 +34,9 @@ class GeminiReader(JsonlReader):
 
     def read(self, transcript: Transcript, cursor: bytes, uses: bool = False) -> Iterator[Page]:
         if not transcript.path.endswith(".json"):
-            yield from super().read(transcript, cursor)
+            yield from super().read(transcript, cursor, uses)
             return
-        events = list(GeminiParser().events([_legacy(transcript.path)], transcript))
+        events = list(GeminiParser(uses=uses).events([_legacy(transcript.path)], transcript))
         yield Page(events or [Skipped(f"broken file, or one over {_MAX_LEGACY_BYTES >> 20} MB")], b"", 0, fresh=True)
 
 

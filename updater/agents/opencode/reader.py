@@ -4,19 +4,34 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Generic
 
 import msgspec
 from msgspec import Raw, Struct, field
 
 from updater.agents.known_profiles import environments
 from updater.agents.opencode import commands, database
-from updater.transcripts.lines import decode_whole, text_of
-from updater.transcripts.protocol import Call, CallResult, Event, Page, Reply, Scene, Skipped, Touch, Transcript, Turn
+from updater.agents.opencode.tools import TOOLS
+from updater.transcripts.lines import Given, Whole, decode_whole, text_of
+from updater.transcripts.protocol import (
+    Call,
+    CallResult,
+    Event,
+    Page,
+    Reply,
+    Scene,
+    Skipped,
+    Touch,
+    Transcript,
+    Turn,
+    Use,
+    UseResult,
+)
 
 _PAGE_MESSAGES = 200
 _SCRIPTED = b"s"  # ends a cursor that stands in a script's turn
 _SHELLS, _EDITORS = ("bash", "shell"), ("edit", "write")
+_DELEGATES = ("task", "subagent")
 _FEEDBACK = "The user rejected permission to use this specific tool call with the following feedback: "
 _LOST_ATTACHMENT = re.compile(r"^\[Attachment unavailable after migration: .*\]$", re.M)
 _QUOTED = re.compile(r'"((?:[^"\\]|\\"|\\)*+)"')
@@ -30,17 +45,18 @@ class Input(Struct, gc=False, rename="camel"):
 
 class Metadata(Struct, gc=False):
     exit: Any = None
+    exists: Any = None  # 1.x: before it was written
 
 
-class State(Struct, gc=False):
-    input: Input | str | None = None
+class State(Struct, Generic[Given], gc=False):
+    input: Given | str | None = None
     metadata: Metadata | None = None
     output: Raw = Raw()  # 1.x
     content: Raw = Raw()  # 2.x
     error: Any = None
 
 
-class Part(Struct, gc=False):
+class Part(Struct, Generic[Given], gc=False):
     type: str = ""
     text: str = ""
     synthetic: bool | None = None
@@ -49,7 +65,7 @@ class Part(Struct, gc=False):
     call_id: str = field(default="", name="callID")
     name: str = ""  # 2.x
     id: str = ""
-    state: State | None = None
+    state: State[Given] | None = None
 
 
 class Model(Struct, gc=False):
@@ -62,15 +78,21 @@ class Times(Struct, gc=False):
     completed: float | None = None
 
 
-class Message(Model, gc=False):
+class Message(Model, Generic[Given], gc=False):
     """A reply of 1.x names its model at the top."""
 
     role: str = ""
     text: str = ""
-    content: list[Part] = []
+    content: list[Part[Given]] = []
     model: Model | None = None
     time: Times | None = None
     summary: Any = None
+
+
+_SHAPES: dict[bool, tuple[type[Message[Any]], type[Part[Any]]]] = {  # by whether uses are asked for
+    False: (Message[Input], Part[Input]),
+    True: (Message[Whole], Part[Whole]),
+}
 
 
 class OpenCodeReader:
@@ -103,7 +125,7 @@ class OpenCodeReader:
             events: list[Event] = [scene]
             rows = connection.execute(layout.messages, (session, settled))
             for number, (position, key, role, created, data) in enumerate(rows, 1):
-                message = _message(connection, layout, key, data)
+                message = _message(connection, layout, key, data, uses)
                 if message is None:
                     events.append(Skipped("broken message"))
                     continue
@@ -135,17 +157,20 @@ def _sessions(path: str) -> list[Transcript]:
         ]
 
 
-def _message(connection: sqlite3.Connection, layout: database.Layout, key: str, data: bytes) -> Message | None:
-    message = decode_whole(data, Message)
+def _message(
+    connection: sqlite3.Connection, layout: database.Layout, key: str, data: bytes, uses: bool
+) -> Message[Any] | None:
+    shape, part_shape = _SHAPES[uses]
+    message = decode_whole(data, shape)
     if message and layout.parts:
         for (text,) in connection.execute(layout.parts, (key,)):
-            if (part := decode_whole(text, Part)) is None:
+            if (part := decode_whole(text, part_shape)) is None:
                 return None
             message.content.append(part)
     return message
 
 
-def _typed(message: Message) -> tuple[str, bool]:
+def _typed(message: Message[Any]) -> tuple[str, bool]:
     """The prompt, and whether it stood in quotes, as `opencode run` stores an argument."""
     typed = (part.text for part in message.content if part.type == "text" and not (part.synthetic or part.ignored))
     text = _LOST_ATTACHMENT.sub("", message.text or "\n\n".join(typed)).partition('\n\n<file name="')[0].strip()
@@ -154,12 +179,15 @@ def _typed(message: Message) -> tuple[str, bool]:
     return text, False
 
 
-def _reply(message: Message, created: int, cwd: str) -> Iterator[Event]:
+def _reply(message: Message[Any], created: int, cwd: str) -> Iterator[Event]:
     for part in message.content:
         if part.type == "text" and message.summary is not True:
             yield Reply(part.text)
-        elif (state := part.state) and type(given := state.input) is Input:
+        elif (state := part.state) and isinstance(given := state.input, (Input, dict)):
             tool, call = part.tool or part.name, f"{created} {part.call_id or part.id}"
+            if isinstance(given, dict):
+                yield from _use(tool, state, call, created / 1000, cwd)
+                given = msgspec.convert(given, Input)
             if state.error:
                 # A server's tool could imitate the wording.
                 if tool in (*_SHELLS, *_EDITORS) and str(state.error).startswith(_FEEDBACK):
@@ -173,6 +201,20 @@ def _reply(message: Message, created: int, cwd: str) -> Iterator[Event]:
                 yield Touch(os.path.join(cwd, path), tool != "read")
             elif tool in ("patch", "apply_patch"):
                 yield Touch("", True)
+
+
+def _use(tool: str, state: State[Any], key: str, at: float, cwd: str) -> Iterator[Event]:
+    call, known = TOOLS.call(tool, state.input, cwd), state.metadata or Metadata()
+    if tool in _DELEGATES or (call and not call.read):
+        yield Use(key, call, at)
+        if not state.error and (tool not in _SHELLS or isinstance(known.exit, int)):
+            yield UseResult(key, not known.exit, _created(tool, state, known))
+
+
+def _created(tool: str, state: State[Any], known: Metadata) -> bool | None:
+    if tool != "write":
+        return True if TOOLS.uses.get(tool) == "patch" else None  # a patch holds a whole file only to add it
+    return text_of(state.content).startswith("Created ") if known.exists is None else not known.exists
 
 
 READER = OpenCodeReader()
