@@ -207,7 +207,7 @@ def _use(tool: str, state: State[Any], key: str, at: float, cwd: str) -> Iterato
     call, known = TOOLS.call(tool, state.input, cwd), state.metadata or Metadata()
     if tool in _DELEGATES or (call and not call.read):
         yield Use(key, call, at)
-        if not state.error and (tool not in _SHELLS or isinstance(known.exit, int)):
+        if not state.error and (tool not in _SHELLS or isinstance(known.exit, int) or (call and call.is_background)):
             yield UseResult(key, not known.exit, _created(tool, state, known))
 
 

@@ -83,7 +83,7 @@ class PiParser(Parser):
             elif message.role == "assistant":
                 yield from self._assistant(row, message)
             elif message.role == "toolResult":
-                if message.tool_name == "bash":
+                if TOOLS.uses.get(message.tool_name) == "shell":
                     error = _text(message) if message.is_error else ""
                     if error and (
                         error.endswith("Command aborted") or error.startswith(_INVALID) or REASON_PREFIX in error
