@@ -7,6 +7,11 @@ const HOOK = __LEARNMD_HOOK_ARGV__;
 // A little longer than the hook's own deadlines.
 const EVENT_TIMEOUT_MS = 12_000;
 const COMMAND_TIMEOUT_MS = 60_000;
+// A tool call does not wait that long: it runs unchecked.
+const TOOL_TIMEOUT_MS = 6_000;
+// Those of updater/agents/opencode/tools.py. No other tool starts the hook.
+const SHELLS = ["bash", "shell"];
+const TOOLS = [...SHELLS, "read", "edit", "write", "apply_patch", "patch"];
 const NO_ANSWER = "learnmd did not answer; run `learnmd doctor`.";
 const COMMANDS = {
   learn: "Learn now, or save the rule that follows; also list, why, forget, undo, review",
@@ -16,7 +21,7 @@ const COMMANDS = {
 /** The hook's reply; empty if it failed. */
 function ask(event) {
   return new Promise((resolve) => {
-    const timeout = event.command ? COMMAND_TIMEOUT_MS : EVENT_TIMEOUT_MS;
+    const timeout = event.command ? COMMAND_TIMEOUT_MS : event.tool ? TOOL_TIMEOUT_MS : EVENT_TIMEOUT_MS;
     // Detached, since `opencode run` exits without waiting for the last event's handler.
     const options = { stdio: ["pipe", "pipe", "ignore"], detached: true, windowsHide: true, killSignal: "SIGKILL" };
     const child = spawn(HOOK[0], HOOK.slice(1), { ...options, timeout });
@@ -33,6 +38,8 @@ function ask(event) {
 class Sessions {
   #turns = new Map(); // the open turn of each session that has started; empty between turns
   #prompted = new Set();
+  #followUps = new Map(); // what began each session's open turn, if that was our follow-up
+  #tops = new Map();
   inherited = new Map(); // each subagent's cards; in the system prompt, they outlast a compaction
 
   constructor(cwd, { parentOf, show, keepsCards }) {
@@ -45,13 +52,16 @@ class Sessions {
 
   async #ask(session, event) {
     const reply = await ask({ session, cwd: this.cwd, attended: Boolean(this.show), ...event });
-    if (reply.notice) this.show(reply.notice);
+    if (reply.notice) this.show?.(reply.notice);
     return reply;
   }
 
   async #top(session) {
-    const parent = await this.parentOf(session);
-    return parent ? this.#top(parent) : session;
+    if (!this.#tops.has(session)) {
+      const parent = await this.parentOf(session);
+      this.#tops.set(session, parent ? await this.#top(parent) : session);
+    }
+    return this.#tops.get(session);
   }
 
   /** Neither line has an event for resuming, so a session starts with the first prompt that this process sees. */
@@ -72,6 +82,7 @@ class Sessions {
     const compacted = !this.keepsCards && !this.#prompted.has(session); // what an earlier process added is gone
     this.#prompted.add(session);
     this.#turns.set(session, id);
+    if (this.#followUps.get(session) !== prompt) this.#followUps.delete(session);
     const scripted = prompt.includes(" ") && unquoted(prompt) !== prompt;
     return (await this.#ask(session, { kind: "prompt", prompt, machine: !prompt, scripted, compacted })).context;
   }
@@ -91,7 +102,33 @@ class Sessions {
     const id = this.#turns.get(session);
     if (!id) return "";
     this.#turns.set(session, "");
-    return (await this.#ask(session, { kind: "stop", id, completed })).follow_up;
+    const machine = this.#followUps.delete(session);
+    const { follow_up } = await this.#ask(session, { kind: "stop", id, completed, machine });
+    if (follow_up) this.#followUps.set(session, follow_up);
+    return follow_up;
+  }
+
+  /** Throws the denial, if there is one. Any other exception would stop the call too, so there is none. */
+  async beforeTool(session, call) {
+    const { denial } = await this.#askOfTool(session, { kind: "before tool", ...call, injects: false });
+    if (denial) throw new Error(denial);
+  }
+
+  /** Gives the text to add to the result. A call that threw has none, and a command still running has no `exit`. */
+  async afterTool(session, call, result) {
+    const injects = Boolean(result);
+    const completed = injects && (!SHELLS.includes(call.tool) || result.metadata?.exit === 0);
+    return (await this.#askOfTool(session, { kind: "after tool", ...call, completed, injects })).context;
+  }
+
+  async #askOfTool(session, event) {
+    if (!TOOLS.includes(event.tool)) return {};
+    try {
+      const top = await this.#top(session);
+      return await this.#ask(top, { ...event, caller: top === session ? "" : session });
+    } catch {
+      return {};
+    }
   }
 }
 
@@ -137,6 +174,15 @@ async function server({ client, directory }) {
       if (text) system.push(text);
     },
 
+    async "tool.execute.before"({ tool, sessionID, callID: id }, { args: input }) {
+      await sessions.beforeTool(sessionID, { tool, id, input });
+    },
+
+    async "tool.execute.after"({ tool, sessionID, callID: id, args: input }, result) {
+      const text = await sessions.afterTool(sessionID, { tool, id, input }, result);
+      if (text) result.output += `\n\n${text}`;
+    },
+
     async event({ event: { type, properties } }) {
       const id = properties?.sessionID;
       if (!sessions.has(id)) return;
@@ -149,7 +195,7 @@ async function server({ client, directory }) {
 }
 
 /** 2.x saves nothing that is added to a request, so each prompt's cards are added again on every model call. */
-async function setup({ session, command, location }) {
+async function setup({ session, command, tool: tools, location }) {
   if (!session || process.env.LEARNMD_CHILD) return; // 1.x calls this too
   const parentOf = async (sessionID) => (await session.get({ sessionID })).parentID;
   const sessions = new Sessions(location.directory, { parentOf });
@@ -173,6 +219,15 @@ async function setup({ session, command, location }) {
     const [restored, cards] = [await owed.get(sessionID), given.get(sessionID) ?? {}];
     if (restored) system.push({ type: "text", text: restored });
     for (const { id, content } of messages) if (cards[id]) content.push({ type: "text", text: `\n\n${cards[id]}` });
+  });
+
+  await tools?.hook("execute.before", async ({ sessionID, tool, id, input }) => {
+    await sessions.beforeTool(sessionID, { tool, id, input });
+  });
+
+  await tools?.hook("execute.after", async ({ sessionID, tool, id, input, result }) => {
+    const text = await sessions.afterTool(sessionID, { tool, id, input }, result);
+    if (text && Array.isArray(result.content)) result.content.push({ type: "text", text: `\n\n${text}` });
   });
 
   // It fires only after a turn that succeeded.

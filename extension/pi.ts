@@ -6,7 +6,7 @@ import { existsSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
 
-type Reply = { context?: string; answer?: string; follow_up?: string; notice?: string };
+type Reply = Partial<Record<"context" | "answer" | "follow_up" | "notice" | "denial" | "question", string>>;
 
 // `learnmd init` writes the hook's command here. After `pi install`, learnmd is looked for on PATH.
 function hookCommand(): string[] {
@@ -23,6 +23,10 @@ function hookCommand(): string[] {
 // pi never times a handler out. These are a little longer than the hook's own deadlines.
 const EVENT_TIMEOUT_MS = 12_000;
 const COMMAND_TIMEOUT_MS = 60_000;
+// A tool call does not wait that long: it runs unchecked.
+const TOOL_TIMEOUT_MS = 6_000;
+// Those of updater/agents/pi/tools.py. No other tool starts the hook.
+const TOOLS = ["bash", "powershell", "read", "edit", "write"];
 const NOT_INSTALLED = "learnmd is not installed. Run `uv tool install learnmd` or `pipx install learnmd`, then restart pi.";
 const LOADED = Symbol.for("learnmd.extension");
 
@@ -35,12 +39,14 @@ export default async function (pi: ExtensionAPI) {
   let saidNotInstalled = false;
   let turn = randomUUID();
   let failed = false;
+  let isFollowingUp = false;
   let onStop = () => {};
 
   async function ask(ctx: ExtensionContext, event: Record<string, unknown>): Promise<Reply> {
     const session = ctx.sessionManager.getSessionId();
     const payload = { session, cwd: ctx.cwd, attended: ctx.hasUI, scripted: isScripted(ctx), ...event };
-    const reply = await runHook(payload, event.command ? COMMAND_TIMEOUT_MS : EVENT_TIMEOUT_MS);
+    const timeout = event.command ? COMMAND_TIMEOUT_MS : event.tool ? TOOL_TIMEOUT_MS : EVENT_TIMEOUT_MS;
+    const reply = await runHook(payload, timeout);
     if (!reply && (event.command || !saidNotInstalled)) {
       saidNotInstalled = true;
       show(ctx, NOT_INSTALLED);
@@ -79,14 +85,37 @@ export default async function (pi: ExtensionAPI) {
   pi.on("before_agent_start", async (event, ctx) => {
     const prompt = "prompt" in event ? event.prompt : undefined;
     const machine = prompt === undefined || inputs.lastWasSent;
+    isFollowingUp &&= machine;
     const { context } = await ask(ctx, { kind: "prompt", prompt, machine });
     return context ? { message: message(context) } : {};
+  });
+
+  // Both follow the results of the calls under way, but steering can cost a model call. Older versions have only that.
+  const afterResults = (await isAtLeast("0.84.4")) ? { triggerTurn: false } : { deliverAs: "steer" as const };
+  pi.on("tool_call", async ({ toolName: tool, toolCallId: id, input }, ctx) => {
+    if (!TOOLS.includes(tool)) return;
+    try {
+      const can_ask = ctx.mode === "tui"; // over RPC there is a UI too, but the program behind it may never answer
+      const { context, denial, question } = await ask(ctx, { kind: "before tool", tool, id, input, can_ask });
+      if (context) pi.sendMessage(message(context), afterResults);
+      if (denial) return { block: true, reason: denial };
+      const isAgreed = !question || (await ctx.ui.confirm("Let this call run?", question, { signal: ctx.signal }));
+      if (!isAgreed) return { block: true, reason: question };
+    } catch {
+      // An exception would block the call.
+    }
+  });
+
+  pi.on("tool_result", async ({ toolName: tool, toolCallId: id, input, isError }, ctx) => {
+    if (!TOOLS.includes(tool) || tool === "read") return;
+    await ask(ctx, { kind: "after tool", tool, id, input, completed: !isError, injects: false }).catch(() => {});
   });
 
   async function settle(ctx: ExtensionContext, aborted: boolean) {
     const id = turn;
     turn = randomUUID();
-    await ask(ctx, { kind: "stop", id, completed: !aborted && !failed });
+    const reply = await ask(ctx, { kind: "stop", id, completed: !aborted && !failed, machine: isFollowingUp });
+    isFollowingUp = Boolean(reply.follow_up);
     onStop();
   }
 
@@ -101,7 +130,7 @@ export default async function (pi: ExtensionAPI) {
     });
   }
 
-  const settles = await hasSettledEvent();
+  const settles = await isAtLeast("0.80.4"); // before, pi accepts a handler for agent_settled and never calls it
   pi.on("agent_end", async (event, ctx) => {
     const last = event.messages.findLast((each) => each.role === "assistant");
     failed = last?.stopReason === "error" || last?.stopReason === "aborted";
@@ -176,11 +205,10 @@ function runHook(payload: object, timeout: number): Promise<Reply | undefined> {
   });
 }
 
-/** Before 0.80.4, pi accepts a handler for agent_settled and never calls it. */
-async function hasSettledEvent(): Promise<boolean> {
+async function isAtLeast(version: string): Promise<boolean> {
   try {
     const { VERSION } = await import("@earendil-works/pi-coding-agent");
-    return VERSION.localeCompare("0.80.4", "en", { numeric: true }) >= 0;
+    return VERSION.localeCompare(version, "en", { numeric: true }) >= 0;
   } catch {
     return false; // the package had another name then
   }

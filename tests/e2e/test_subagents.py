@@ -1,7 +1,5 @@
 """What reaches a subagent's model, with the real agents."""
 
-import json
-
 import pytest
 
 from tests.e2e.gemini_and_opencode import VARIANTS
@@ -84,8 +82,3 @@ def test_a_subagent_in_an_excluded_folder_gets_no_cards(name, kind, model, repo)
     repo.run("config", "set", "exclude", repo.root)
     _, subagents = delegate(program, repo, kind)
     assert [PRIVATE in request.text or CARD in request.text for request in subagents] == [False, False]
-
-
-def test_geminis_other_tools_start_no_hook(model, repo):
-    settings = json.loads((prepare("gemini", model, repo).home / "settings.json").read_text())
-    assert [group["matcher"] for group in settings["hooks"]["BeforeTool"]] == ["invoke_agent"]

@@ -24,7 +24,7 @@ class Event:
     """A session started, a prompt was submitted, a turn stopped, a session ended or started a subagent, or a tool is
     about to run or has run."""
 
-    id = ""  # the same when one event is delivered twice; a tool call's is the same before and after it
+    id = ""  # the same when one event is delivered twice, and before and after a tool call; empty if there is none
     prompt = ""
     command = ""  # one of COMMANDS; `prompt` is then its argument
     compacted = False  # the session starts again without what it was given
@@ -70,6 +70,18 @@ def text_at(payload: Payload, name: str) -> str:
     """A field as text that can be stored: JavaScript may cut an emoji in half."""
     value = payload.get(name)
     return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+
+
+def tail(path: str, size: int) -> bytes:
+    """The end of a transcript; empty for anything but a regular file, such as a pipe that would block."""
+    try:
+        if os.path.isfile(path):
+            with open(path, "rb", 0) as file:
+                file.seek(max(0, os.path.getsize(path) - size))
+                return file.read(size)
+    except (OSError, ValueError):
+        pass
+    return b""
 
 
 def find_command(event: Event, sigil: str, definitions: Callable[[str], Iterable[str]]) -> None:
@@ -152,10 +164,16 @@ def render_command_hook(event: Event, reply: Reply) -> Payload:
 # Our own shims in extension/, which speak in the names of Event and Reply.
 
 
-def parse_shim(payload: Payload) -> Event | None:
-    if payload.get("kind") not in _KINDS.values() or payload["kind"] in TOOL_KINDS:
+def parse_shim(payload: Payload, tools: Callable[[], Tools]) -> Event | None:
+    """A call comes as the agent's own `tool` and `input`. `tools` imports them, which other events are spared."""
+    if payload.get("kind") not in _KINDS.values():
         return None
     event = Event(payload["kind"], text_at(payload, "session"), text_at(payload, "cwd"))
+    if event.kind in TOOL_KINDS:
+        event.call = tools().call(text_at(payload, "tool"), payload.get("input"), event.cwd)
+        if event.call is None:
+            return None
+        event.caller, event.can_ask = text_at(payload, "caller"), bool(payload.get("can_ask"))
     event.id, event.prompt = text_at(payload, "id"), text_at(payload, "prompt")
     event.command = payload["command"] if payload.get("command") in COMMANDS else ""
     for name in "compacted", "machine", "completed", "injects", "continues", "attended", "scripted", "subagents":

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from updater.agents.adapters import Install
 from updater.agents.codex import home
 from updater.agents.codex.hooks import EVENTS
+from updater.agents.codex.tools import TOOLS
 from updater.agents.codex.trust import list_hooks
 from updater.agents.wiring import usual
 from updater.agents.wiring.commands import is_our_hook
@@ -18,8 +19,9 @@ _LAST_STEP = "Codex ties trust to a hook's position: if you added hooks after ou
 def wanted(env: Mapping[str, str]) -> list[Part]:
     # Skills go in Codex's own folder, since other agents load the shared one too and would have them twice.
     shared = os.path.expanduser("~/.agents/skills/NAME/SKILL.md")
+    matchers = dict.fromkeys(("PreToolUse", "PostToolUse"), TOOLS.names())  # a change to them, too, revokes trust
     return [
-        *usual.hooks(home("hooks.json", env=env), "codex", EVENTS),
+        *usual.hooks(home("hooks.json", env=env), "codex", EVENTS, matchers=matchers),
         usual.mcp(home("config.toml", env=env), "mcp_servers"),
         *usual.skills(home("skills", env=env), usual.COMMAND_SKILLS + usual.SESSION_SKILLS, shared),
     ]

@@ -8,6 +8,7 @@ from updater.agents import settings_files
 from updater.agents.adapters import Install
 from updater.agents.gemini import home
 from updater.agents.gemini.hooks import COMMAND_CLOSING, COMMAND_OPENING, EVENTS, SUBAGENT_TOOL
+from updater.agents.gemini.tools import TOOLS
 from updater.agents.launch import bundled
 from updater.agents.wiring import usual
 from updater.agents.wiring.parts import Default, File, Part
@@ -16,8 +17,10 @@ from updater.agents.wiring.parts import Default, File, Part
 def wanted(env: Mapping[str, str]) -> list[Part]:
     settings = home("settings.json", env=env)
     names = ["GEMINI.md", "AGENTS.md"]  # Gemini saves its own memories to the first
+    # Anchored, or `replace` would match an MCP server's `find_and_replace`.
+    matchers = {"BeforeTool": f"^({SUBAGENT_TOOL}|{TOOLS.names()})$", "AfterTool": f"^({TOOLS.names()})$"}
     return [
-        *usual.hooks(settings, "gemini", EVENTS, comments=True, matchers={"BeforeTool": SUBAGENT_TOOL}),
+        *usual.hooks(settings, "gemini", EVENTS, comments=True, matchers=matchers),
         usual.mcp(settings, comments=True),
         Default(settings, "AGENTS.md as a context file", ("context", "fileName"), names, comments=True),
         *(_command(name, env) for name in usual.COMMAND_SKILLS),

@@ -17,4 +17,5 @@ TOOLS = Tools(
     new=("newString",),
     folder=("workdir",),
     patch=("patchText",),
+    background=("background",),
 )

@@ -8,6 +8,7 @@ from updater.agents.hook_protocol import Event, parse_shim, render_shim, text_at
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from updater.agents.hook_protocol import Payload
+    from updater.agents.tool_calls import Tools
 
 
 _SUBAGENT_TOOLS = ("subagent", "agent-start", "task")
@@ -18,10 +19,16 @@ _REACH = 9
 
 
 def parse(payload: Payload) -> Event | None:
-    event = parse_shim(payload)
+    event = parse_shim(payload, _tools)
     if event and isinstance(tools := payload.get("tools"), list):
         event.subagents = any(isinstance(tool, dict) and starts_subagents(tool) for tool in tools)
     return event
+
+
+def _tools() -> Tools:
+    from updater.agents.pi.tools import TOOLS
+
+    return TOOLS
 
 
 def starts_subagents(tool: Payload) -> bool:
