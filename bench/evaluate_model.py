@@ -19,7 +19,7 @@ from collections import Counter, defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 
-from updater.app.learn.mine import guides_of
+from updater.app.learn.guides import guides_of
 from updater.app.learn.scan import scan
 from updater.cards import operations, queries
 from updater.cards.model import Card

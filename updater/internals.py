@@ -49,23 +49,64 @@ def sqlite() -> ModuleType:
     return _sqlite3
 
 
-def compile_pattern(source: str) -> str:
-    """A regular expression without capturing groups, as numbers that this very version of Python can run."""
+def compile_pattern(source: str, flags: int = 0) -> str:
+    """A regular expression, as numbers that this very version of Python can run. Its groups lose their names."""
     from re import _compiler, _parser  # type: ignore[attr-defined]
 
-    return " ".join(str(int(code)) for code in _compiler._code(_parser.parse(source), 0))
+    parsed = _parser.parse(source, flags)
+    return " ".join(str(int(code)) for code in (*_compiler._code(parsed, flags), parsed.state.groups - 1))
 
 
 def load_pattern(compiled: str) -> Pattern[str]:
     import _sre  # type: ignore[import-not-found,unused-ignore]
 
-    return _sre.compile("", 0, list(map(int, compiled.split())), 0, {}, ())  # type: ignore[no-any-return,unused-ignore]
+    code = list(map(int, compiled.split()))
+    return _sre.compile("", 0, code[:-1], code[-1], {}, ())  # type: ignore[no-any-return,unused-ignore]
+
+
+def binding_of(package: str) -> Any:
+    """The compiled part of a tree-sitter package, whose `__init__` would take ten times as long to import."""
+    from importlib.machinery import PathFinder
+
+    if (outer := PathFinder.find_spec(package)) is None:  # the hook starts without site-packages
+        import site
+
+        site.main()
+        outer = PathFinder.find_spec(package)
+    spec: Any = outer and PathFinder.find_spec(f"{package}._binding", outer.submodule_search_locations)
+    if spec is None:
+        raise ModuleNotFoundError(package)
+    spec.loader.exec_module(module := spec.loader.create_module(spec))
+    return module
 
 
 def call_after(seconds: int, action: Callable[..., None]) -> None:
-    """Interrupt the process to call it, in place of any earlier action. Windows has no such timer."""
+    """Interrupt the process to call it, in place of any earlier action. Windows has no such timer, and just ends it."""
     import _signal  # type: ignore[import-not-found]
 
-    if sys.platform != "win32":
+    if sys.platform == "win32":
+        import faulthandler
+
+        faulthandler.dump_traceback_later(seconds, exit=True)
+    else:
         _signal.signal(_signal.SIGALRM, action)
         _signal.alarm(seconds)
+
+
+def within_cpu_time(seconds: float, work: Callable[[], int]) -> int:
+    """Raises TimeoutError, even from within a search. Only the main thread can be interrupted, and not on Windows."""
+    import _signal
+
+    try:
+        _signal.signal(_signal.SIGVTALRM, _time_out)
+    except (AttributeError, ValueError):
+        return work()
+    _signal.setitimer(_signal.ITIMER_VIRTUAL, seconds)
+    try:
+        return work()
+    finally:
+        _signal.setitimer(_signal.ITIMER_VIRTUAL, 0)
+
+
+def _time_out(*_: object) -> None:
+    raise TimeoutError

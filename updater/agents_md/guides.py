@@ -3,14 +3,15 @@
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from updater.agents_md import document, file
 from updater.agents_md.document import Document
 from updater.agents_md.inventory import Inventory
 from updater.errors import LearnmdError
-from updater.store.home import is_within
-from updater.workspace.checkout import AGENTS_MD
+from updater.store.home import is_within, stamp
+from updater.workspace.checkout import AGENTS_MD, GUIDE_NAMES
 
 # Agents follow imports five deep. Each file can name many, so it is their number that is bounded.
 _MAX_FILES = 100
@@ -28,11 +29,14 @@ class Guides:
         self._documents: dict[Path, Document] = {}
 
     def text(self, places: Iterable[str], agents: Collection[str]) -> list[str]:
+        return list(dict.fromkeys(text for texts in self.by_file(places, agents).values() for text in texts))
+
+    def by_file(self, places: Iterable[str], agents: Collection[str]) -> dict[str, list[str]]:
         """The hand-written statements that apply to work at these relative paths, to go with these agents' words.
 
         An ignored or `.local.` file is not the team's, and has been seen only by the agent that loads it.
         """
-        pending, seen, found = [("", self._kept[0]), *self._candidates(places)], set[Path](), list[str]()
+        pending, seen, found = [("", self._kept[0]), *self._candidates(places)], set[Path](), {}
         for owner, path in pending:  # imports are appended on the way
             real = Path(os.path.realpath(path))
             if real in seen or not is_within(str(real), str(self._root)) or not os.path.isfile(real):
@@ -42,11 +46,10 @@ class Guides:
                 continue
             seen.add(real)
             parsed = self._read(real)
-            found += parsed.hand_written
-            if real not in self._kept:
-                found += (bullet.text for bullet in parsed.bullets)
+            bullets = [] if real in self._kept else [bullet.text for bullet in parsed.bullets]
+            found[real.relative_to(self._root).as_posix()] = parsed.hand_written + bullets
             pending += ((owner, path.parent / name) for text in parsed.prose for name in _IMPORT.findall(text) if name)
-        return list(dict.fromkeys(found))
+        return found
 
     def _candidates(self, places: Iterable[str]) -> Iterator[tuple[str, Path]]:
         paths = set(map(PurePosixPath, ["", *places]))
@@ -62,8 +65,24 @@ class Guides:
 
     def _read(self, path: Path) -> Document:
         if path not in self._documents:
-            try:
-                self._documents[path] = document.parse((file.read(path) or b"").decode(errors="replace").encode())
-            except (LearnmdError, OSError):  # a run that writes the file reports it; mining can do without
-                self._documents[path] = document.parse(b"")
+            self._documents[path] = _parsed(path)
         return self._documents[path]
+
+
+def is_given(root: str, guide: str, rule: str) -> bool:
+    """Whether that guide has the rule, word for word. If it has been renamed, one at the top will do."""
+    paths = (os.path.realpath(os.path.join(root, name)) for name in (guide, *GUIDE_NAMES))
+    return any(rule in _said(path, stamp(path)) for path in paths if is_within(path, root) and os.path.isfile(path))
+
+
+@lru_cache(maxsize=16)
+def _said(path: str, version: str) -> frozenset[str]:
+    parsed = _parsed(Path(path))
+    return frozenset([*parsed.hand_written, *(bullet.text for bullet in parsed.bullets)])
+
+
+def _parsed(path: Path) -> Document:
+    try:
+        return document.parse((file.read(path) or b"").decode(errors="replace").encode())
+    except (LearnmdError, OSError):  # a run that writes the file reports it; the rest can do without
+        return document.parse(b"")

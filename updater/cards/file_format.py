@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 
 from updater.cards.model import KINDS, Card
+from updater.checks import format
 from updater.errors import LearnmdError
 from updater.safety.hygiene import visible
 
@@ -44,7 +45,8 @@ def render(card: Card, cues: Sequence[str]) -> str:
     narrowing = [("branch", card.branch), ("language", card.language), *(("path", glob) for glob in card.paths)]
     scope = [f"{name}:{value}" for name, value in narrowing if value]
     head: dict[str, object] = {"kind": card.kind, "always": card.always, "scope": scope, "cues": list(cues)}
-    head |= {"triggers": list(card.triggers), "key": card.key}
+    head |= {"triggers": list(card.triggers), "key": card.key, "guide": card.guide}
+    head |= {"checks": format.as_data(card.checks) if card.is_enforced else []}
     front = yaml.safe_dump({name: head[name] for name in head if head[name]}, allow_unicode=True, sort_keys=False)
     before, after = f"---\n{front}", f"---\n{card.text}\n"
     return f"{before}exported: {_digest(before + after)}\n{after}"
@@ -97,8 +99,16 @@ def card_fields(head: dict[str, Any], body: str) -> dict[str, Any]:
         "key": _scalar(head, "key"),
         "cues": _strings(head.get("cues", ""), "cues"),
         "triggers": tuple(trigger for group in groups for trigger in _strings(group, "triggers")),
+        "checks": format.dump(format.from_data(head.get("checks") or [])),
+        "guide": _guide(head),
         **_narrowing(head.get("scope", "")),
     }
+
+
+def _guide(head: dict[str, Any]) -> str:
+    if os.path.isabs(name := _scalar(head, "guide")) or ".." in name.split("/"):
+        raise LearnmdError("its `guide` is outside the repository; give a path from the top, such as AGENTS.md.")
+    return name
 
 
 def _body_text(body: str) -> str:

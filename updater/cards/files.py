@@ -7,14 +7,14 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from updater.cards import queries
-from updater.cards.model import Card
+from updater.cards.model import DECLINED, Card
 from updater.cards.operations import CARD_FILE, Add, Change, Operation, apply
 from updater.cards.wording import fingerprint
 from updater.errors import LearnmdError
 from updater.safety.redaction import redact
 from updater.safety.screen import hazard
 from updater.store.database import Store
-from updater.store.home import home_path, is_utf8, stamp
+from updater.store.home import checksum, home_path, is_utf8, stamp
 from updater.workspace.checkout import CARD_FOLDER
 from updater.workspace.context import Context
 
@@ -37,7 +37,8 @@ def sync_files(ctx: Context) -> list[str]:
                 ctx.store.run("DELETE FROM card_files WHERE path = ?", path)
             for path, (fields, problem) in changed.items():
                 apply(ctx.store, _operations(ctx, path, checkout, fields), CARD_FILE)
-                ctx.store.run("REPLACE INTO card_files VALUES (?, ?, ?, ?)", path, checkout, found[path], problem)
+                row = path, checkout, found[path], problem, fields["checks"] if fields else ""
+                ctx.store.run("REPLACE INTO card_files VALUES (?, ?, ?, ?, ?)", *row)
     return [*broken_files(ctx), *misnamed]
 
 
@@ -76,16 +77,18 @@ def _read(ctx: Context, path: str, checkout: str) -> tuple[dict[str, Any] | None
         fields = file_format.card_fields(*file_format.split_front_matter(text))
     except LearnmdError as error:
         return None, redact(str(error))
-    if checkout and file_format.is_as_exported(text) and _is_copy(ctx, path, fields["text"]):
+    if checkout and file_format.is_as_exported(text) and _is_copy(ctx, path, fields):
         return None, ""
     return fields | {"scope": "workspace" if checkout else "global"}, ""
 
 
-def _is_copy(ctx: Context, path: str, text: str) -> bool:
+def _is_copy(ctx: Context, path: str, fields: dict[str, Any]) -> bool:
     """Whether this store holds the card that the file was exported from. That card then speaks for both."""
-    where = """workspace = ? AND origin NOT IN ('file', 'adopted') AND (id = ? OR status = 'live')
-               AND id IN (SELECT card FROM wordings WHERE fingerprint = ?)"""
-    return bool(queries.select(ctx.store, where, ctx.workspace, exported_id(path), fingerprint(text)))
+    where = """workspace = ? AND origin != 'file'
+               AND (id = ?2 OR (origin != 'adopted' AND status = 'live' AND ?4 IN ('', checks)))
+               AND id IN (SELECT card FROM wordings WHERE fingerprint = ?3)"""
+    values = exported_id(path), fingerprint(fields["text"]), fields["checks"]
+    return bool(queries.select(ctx.store, where, ctx.workspace, *values))
 
 
 def exports_of(ctx: Context, cards: Collection[str]) -> list[str]:
@@ -104,6 +107,16 @@ def _unused_id(store: Store, path: str) -> str:
     return _unused_id(store, card_id) if store.value("SELECT 1 FROM cards WHERE id = ?", card_id) else card_id
 
 
+def _with_checks(ctx: Context, path: str, fields: dict[str, Any], old: Card | None) -> dict[str, Any]:
+    """Checks that the user gave the card stay until the file's own change. New words need a new yes."""
+    is_reworded = old is not None and old.text != fields["text"]
+    earlier = ctx.store.value("SELECT checks FROM card_files WHERE path = ?", path) or ""
+    if fields["checks"] == earlier and not (earlier and is_reworded):
+        return {name: value for name, value in fields.items() if name != "checks"}
+    lapses = {"accepted": ""} if old and is_reworded and old.accepted != DECLINED else {}
+    return fields | {"checks_wording": checksum(fields["text"])} | lapses
+
+
 def _operations(ctx: Context, path: str, checkout: str, fields: dict[str, Any] | None) -> list[Operation]:
     old = next(iter(queries.select(ctx.store, "origin = 'file' AND source = ?", path)), None)
     card_id = old.id if old else _unused_id(ctx.store, path)
@@ -115,7 +128,8 @@ def _operations(ctx: Context, path: str, checkout: str, fields: dict[str, Any] |
     state: dict[str, Any] = {"status": "candidate" if reason else "live", "reason": reason}
     fields = fields | {"workspace": ctx.workspace if checkout else None, "said_at": os.path.getmtime(path)}
     # An edited export overrides its card and does not retire it, since other branches may lack the file.
-    state["replaces"] = _original(ctx, path) if checkout else ""
+    state["replaces"] = _original(ctx, path) if checkout and not fields["guide"] else ""
+    fields = _with_checks(ctx, path, fields, old)
     if old is None:
         return [Add(Card(id=card_id, origin="file", source=path, checkout=checkout, **fields, **state))]
     if old.text != fields["text"]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from updater.cards.reasons import DOUBTS, Reason, sentence
+from updater.recall.watching import is_on
+from updater.store.home import checksum
 
 Kind = Literal["preference", "fact"]
 Status = Literal["candidate", "live", "retired", "rejected"]
@@ -21,6 +23,7 @@ STATUSES: tuple[Status, ...] = ("candidate", "live", "retired", "rejected")
 LIVE_CONFIDENCE = 0.8
 # Below this, a lesson is only noted in case it comes again.
 HUNCH_CONFIDENCE = 0.4
+DECLINED = "no"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,6 +49,10 @@ class Card:
     triggers: tuple[str, ...] = ()  # hand-written keywords and globs that pin it
     key: str = ""  # among cards with one key, the narrowest scope wins
     source: str = ""  # the card file or imported file that it came from
+    checks: str = ""  # JSON, in the forms of checks/format.py
+    checks_wording: str = ""  # the checksum of the text for which they were made
+    accepted: str = ""  # the checks that the user switched on; DECLINED; or empty if they have not said
+    guide: str = ""  # if set, the card only carries checks for a rule that this guide gives, and is never delivered
     confidence: float = 1.0
     replaces: str = ""  # the card that it overrides or, while it is a candidate, conflicts with
     flag: Flag = ""
@@ -79,6 +86,15 @@ class Card:
     def is_proposed(self) -> bool:
         """It would be live, had the user not asked to see it first."""
         return self.status == "candidate" and self.reason == "proposed"
+
+    @property
+    def has_checks(self) -> bool:
+        """For its present wording."""
+        return bool(self.checks) and self.checks_wording == checksum(self.text)
+
+    @property
+    def is_enforced(self) -> bool:
+        return is_on(self.checks, self.accepted, self.checks_wording, self.text)
 
     @property
     def is_ours(self) -> bool:

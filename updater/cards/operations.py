@@ -146,7 +146,7 @@ def redact_again(store: Store, card: Card) -> None:
 
 def taken_over(card: Card) -> dict[str, Any]:
     """We never write an adopted bullet, so one that the user has us write becomes the user's."""
-    return {"origin": "user"} if card.origin == "adopted" else {}
+    return {"origin": "user", "guide": ""} if card.origin == "adopted" else {}
 
 
 def refresh_snapshots(store: Store, *cards: Card) -> None:

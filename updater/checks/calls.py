@@ -4,6 +4,8 @@ from __future__ import annotations
 
 # Every reason that an agent is given holds this, and readers skip what does.
 REASON_PREFIX = "[learnmd check]"
+# In a command's words and in an edit's text: a part that only running the command would tell.
+UNKNOWN = "\0"
 
 
 class Edit:

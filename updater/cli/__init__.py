@@ -39,6 +39,7 @@ _SECTIONS = {
         "suggest": "transfer",
         "watch": "watch",
     },
+    "Make rules hold": {"enforce": "enforce"},
     "Work in a team": {"check": "check", "resolve": "resolve", "export": "transfer"},
     "Set up": {"config": "config", "doctor": "setup", "completion": "completion", "uninstall": "setup"},
 }

@@ -172,6 +172,8 @@ def _details(item: Item) -> Iterator[tuple[str, str]]:
         yield "dim", " · ".join(filter(None, facts))
     if item.why:
         yield "ansiyellow", item.why
+    yield from (("dim", f"stops {each}") for each in question.stops)
+    yield from (("dim", each) for each in question.breaches)
     if question.rival:
         yield "ansiyellow", f"{'against' if question.topic == 'conflict' else 'or'}: “{question.rival.text}”"
     if question.topic != "candidate" and not (question.is_sure and item.answer == "approve"):

@@ -47,11 +47,11 @@ def print_card(card: dict[str, Any]) -> None:
             field(label, value)
     if card["flag"]:
         field("Flagged", f"{card['flag']}: {card['flag_note']}")
+    if card["checks"]:
+        field("Check", f"{'on' if card['enforced'] else 'off'}; `learnmd enforce` shows it")
     if card["repeated"]:
-        field(
-            "Not working",
-            f"said again in {counted(card['repeated'], 'session')}; a test or a hook may enforce it better",
-        )
+        again = f"said again in {counted(card['repeated'], 'session')}"
+        field("Not working", again if card["enforced"] else f"{again}; try `learnmd enforce {card['id']}`")
     for each in card["evidence"]:
         field("Said", f"{when(each['at'])}{each['agent'] and ' in '}{each['agent']}: “{each['quote']}”")
     for event in card["history"]:

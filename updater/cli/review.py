@@ -108,6 +108,8 @@ def _describe(ctx: Context, question: Question) -> dict[str, Any]:
         "why": question.why,
         "sessions": question.sessions,
         "rival": rival and {"id": rival.id, "text": rival.text},
+        "stops": question.stops,
+        "breaches": question.breaches,
         "answers": ANSWERS[question.topic],
     }
 
@@ -117,6 +119,9 @@ def _show(item: dict[str, Any], place: str, everywhere: bool) -> None:
     if everywhere:
         field("Workspace", item["workspace"])
     field(item["topic"].capitalize(), item["why"])
+    for label, name in ("Stops", "stops"), ("Broken", "breaches"):
+        for line in item[name]:
+            field(label, line)
     if item["rival"]:
         field("Against" if item["topic"] == "conflict" else "Variant", item["rival"]["text"])
     for each in item["evidence"][-2:]:

@@ -28,7 +28,8 @@ _MOST_INPUT = 1 << 20
 def stats(days: int, as_json: bool) -> None:
     """Show the rules that you repeated, and whether you still have to.
 
-    Then the tokens delivered, the verdicts on cards, and the spending. --days applies to those.
+    Then how often the rules with checks were kept, the tokens delivered, the verdicts on cards, and the
+    spending. --days applies to the last three.
     """
     from updater.app.report import stats as use_case
 
@@ -59,8 +60,22 @@ def _print_repeats(report: dict[str, Any]) -> None:
     say()
 
 
+def _print_checks(rules: list[dict[str, Any]]) -> None:
+    say("How often each rule with a check was kept and broken:", bold=True)
+    say(f"{'Before it was written':>21}  {'Since':>20}  {'Counted by':<12}  {'Check':<8}  Rule", dim=True)
+    for rule in rules:
+        history = rule["history"]
+        before, since = (
+            f"{history[f'kept_{time}']:,} kept, {history[f'broken_{time}']:,} broken" for time in ("before", "since")
+        )
+        say(f"{before:>21}  {since:>20}  {history['unit']:<12}  {rule['state']:<8}  {' '.join(rule['text'].split())}")
+    say()
+
+
 def _print(report: dict[str, Any]) -> None:
     _print_repeats(report["repeats"])
+    if report["checks"]:
+        _print_checks(report["checks"])
     sessions, spend, period = report["sessions"], report["spend"], counted(report["days"], "day")
     field("Delivered", f"about {counted(report['tokens'], 'token')} to {counted(len(sessions), 'session')} in {period}")
     for each in sessions[:_SESSIONS_SHOWN]:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
 # The last resort, for a stdin that never ends or a git that hangs. Every wait that we choose is shorter.
-DEADLINE, COMMAND_DEADLINE = 10, 55
+DEADLINE, TOOL_DEADLINE, COMMAND_DEADLINE = 10, 5, 55
 _MAX_PAYLOAD = 32_000_000
 
 
@@ -47,12 +47,20 @@ def respond(agent: str, data: bytes) -> str:
             if name != agent and (host := agents.hooks(name)) and host.is_host(payload):
                 return respond(name, data)
         return ""
+    if event.call:
+        from updater.app.enforce.tool_events import handle_call
+
+        _give_up_after(TOOL_DEADLINE)
+        return _line(hooks.render(event, handle_call(agent, event, event.call, hooks.max_characters)))
     if event.command:
         _give_up_after(COMMAND_DEADLINE)
 
     from updater.app.learn.events import handle
 
-    output = hooks.render(event, handle(agent, event, hooks.max_characters))
+    return _line(hooks.render(event, handle(agent, event, hooks.max_characters)))
+
+
+def _line(output: dict[str, object]) -> str:
     return internals.dump(output) + "\n" if output else ""
 
 

@@ -8,8 +8,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from updater.recall.hit import Fields, Hit
     from updater.recall.snapshot import Snapshot
+    from updater.workspace.sessions import SessionState
 
 START_TOKENS = 1200
+_CARDS_KEPT = 150
 
 
 class Session:
@@ -40,6 +42,15 @@ class Session:
         self.delivered += cards
         self.room -= len(text) + 1 if text else 0
         return text
+
+    def save_in(self, state: SessionState) -> None:
+        if self.delivered or self.withdrawn != (state.withdrawn or {}):
+            held = state.held_rules() | {hit.wording: hit.id for hit in self.delivered}
+            state.hold({wording: card for wording, card in held.items() if wording not in self.withdrawn})
+        if self.delivered:
+            ids = dict.fromkeys([hit.id for hit in self.delivered] + state.cards.split())
+            state.cards, state.unrated = " ".join(list(ids)[:_CARDS_KEPT]), True
+        state.given, state.spent, state.withdrawn = " ".join(sorted(self.given)), self.spent, self.withdrawn
 
     def withdraw(self, wording: str, card: str) -> None:
         self.withdrawn[wording] = card

@@ -34,7 +34,8 @@ _APPLYING = f"""
     FROM cards INDEXED BY {{index}}
     LEFT JOIN placements ON placements.checkout = ?2 AND card = id AND place != 'absent'
     WHERE {IN_VIEW} AND status = 'live' AND flag != 'stale' AND (origin != 'adopted' OR placed IS NOT NULL)
-        AND (branch = '' OR ?3 GLOB replace(branch, '[!', '[^')) AND {{column}} != '' AND {{column}} IN ({{values}})"""
+        AND guide = '' AND (branch = '' OR ?3 GLOB replace(branch, '[!', '[^'))
+        AND {{column}} != '' AND {{column}} IN ({{values}})"""
 _INDEXES = {"id": "sqlite_autoindex_cards_1", "key": "cards_by_key", "replaces": "cards_by_replaces"}
 
 

@@ -1,6 +1,7 @@
 """Reading a checkout's snapshot: all that a usual hook event needs, without SQLite. snapshots.py writes it.
 
-It is three lines of JSON. Every event parses the first, and only some the cards or the globs.
+It is five lines of JSON. Every event parses the first, and only some the cards, the globs, what tool calls are
+screened with, or the checks.
 """
 
 from __future__ import annotations
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     Guide = tuple[str, str, list[str], str]
 
 # Compiled globs suit one version of Python only.
-FORMAT = f"4 {__version__} {sys.hexversion}"
+FORMAT = f"5 {__version__} {sys.hexversion}"
 
 
 def excluded_by_environment() -> str:
@@ -32,8 +33,10 @@ def excluded_by_environment() -> str:
 class Snapshot:
     is_behind = False  # a guide, the branch or a card file has changed, and no sync has taken that in
 
-    def __init__(self, head: dict[str, Any], standing: bytes, globs: bytes, is_outdated: bool) -> None:
-        self._head, self._standing, self._globs, self.is_outdated = head, standing, globs, is_outdated
+    def __init__(self, head: dict[str, Any], lines: list[bytes], is_outdated: bool) -> None:
+        self._head, self.is_outdated = head, is_outdated
+        self._standing, self._globs, self._watch, self._checks = lines
+        self._watched: dict[str, Any] | None = None
         self._parsed: dict[str, Any] | None = None
         self._compiled: dict[str, str] | None = None
         self.checkout = Checkout(head["checkout"])
@@ -49,10 +52,10 @@ class Snapshot:
     def read(cls, root: str) -> Snapshot | None:
         """None if there is none, or if it is damaged, of another version or of another store."""
         lines = read(freshness.snapshot_path(root)).split(b"\n")
-        head = internals.load_object(lines[0]) if len(lines) == 4 else None
+        head = internals.load_object(lines[0]) if len(lines) == 6 else None
         if not head or head.get("of") != [FORMAT, root, inode(store_path())]:
             return None
-        return cls(head, lines[1], lines[2], bool(lines[3]))
+        return cls(head, lines[1:5], bool(lines[5]))
 
     def excludes(self, cwd: str) -> bool:
         """`cwd` is a real path in the checkout."""
@@ -95,3 +98,13 @@ class Snapshot:
         if self._compiled is None:
             self._compiled = internals.load_object(self._globs) or {}
         return self._compiled
+
+    def watch(self) -> dict[str, Any]:
+        """The checks' `gate`, and the `places` and `commands` that cards name. Empty if there is none of them."""
+        if self._watched is None:
+            self._watched = internals.load_object(self._watch) or {}
+        return self._watched
+
+    def checks(self) -> list[dict[str, Any]]:
+        """Those that are on."""
+        return list((internals.load_object(self._checks) or {}).get("checks", ()))

@@ -11,6 +11,7 @@ from typing import Any
 
 from updater import internals
 from updater.errors import LearnmdError
+from updater.recall import watching
 from updater.recall.deliver import START_TOKENS
 from updater.recall.hit import Hit
 from updater.recall.packing import Block
@@ -24,7 +25,7 @@ from updater.store.whole_file import write_whole
 from updater.workspace import autolearn, cadence, former_remotes, freshness
 from updater.workspace.context import Context
 from updater.workspace.exclusion import Exclusion
-from updater.workspace.globs import compile_glob, is_glob
+from updater.workspace.globs import compile_glob
 from updater.workspace.locating import known_checkout
 from updater.workspace.naming import naming_files
 from updater.workspace.sessions import as_held
@@ -46,7 +47,7 @@ _OUTDATED = """
 _PLACED = """SELECT card, placements.text, file, folder, iif(status = 'live', cards.text, NULL) AS rule
              FROM placements JOIN cards ON id = card WHERE placements.checkout = ? AND place != 'absent'"""
 _NARROWED = f"""SELECT id, always, paths, triggers, paths || language != '' AS narrowed FROM cards
-                WHERE {IN_VIEW} AND status = 'live' AND paths || language || triggers != ''"""
+                WHERE {IN_VIEW} AND status = 'live' AND guide = '' AND paths || language || triggers != ''"""
 
 
 def refresh(store: Store, workspace: int | None) -> None:
@@ -74,8 +75,7 @@ def write_provisional(ctx: Context) -> None:
 def unsaved(ctx: Context) -> Snapshot:
     """As a hook would find it."""
     head, *rest = _contents(ctx, Exclusion.of(ctx), {})
-    cards, globs = (json.dumps(line).encode() for line in rest)
-    return Snapshot(head, cards, globs, is_outdated=False)
+    return Snapshot(head, [json.dumps(line).encode() for line in rest], is_outdated=False)
 
 
 def discard_all() -> None:
@@ -129,7 +129,7 @@ def _contents(ctx: Context, exclusion: Exclusion, stamps: dict[str, str]) -> lis
         "every_card": _every_card(scope),
     }
     narrowed = store.rows(_NARROWED, ctx.workspace, root)
-    return [head, _standing(scope, placed, narrowed), _globs(root, narrowed)]
+    return [head, _standing(scope, placed, narrowed), _globs(root, narrowed), *watching.lines(scope, narrowed)]
 
 
 def _guides(root: str, placed: list[sqlite3.Row]) -> list[tuple[str, str, list[str], str]]:
@@ -189,6 +189,8 @@ def _fillers(scope: Scope, first: list[Hit], placed: list[sqlite3.Row]) -> list[
 
 def _globs(root: str, cards: list[sqlite3.Row]) -> dict[str, str]:
     globs = {glob for card in cards for glob in card["paths"].split("\n") if glob}
-    globs |= {trigger for card in cards for trigger in card["triggers"].split("\n") if is_glob(trigger)}
+    globs |= {
+        trigger for card in cards for trigger in card["triggers"].split("\n") if trigger and watching.is_path(trigger)
+    }
     compiled = old.globs() if globs and (old := Snapshot.read(root)) else {}
     return {glob: compiled.get(glob) or compile_glob(glob) for glob in globs}

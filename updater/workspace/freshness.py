@@ -35,7 +35,9 @@ class Look:
         partial: bool = False,
         problem: str = "",
         conflict: str = "",  # differs for each merge conflict that `learnmd resolve` can settle
+        said: list[str] | None = None,  # the cards with a `guide` whose rule that guide gives
     ) -> None:
+        self.said = said or []
         self.stamps, self.at, self.partial, self.problem, self.conflict = stamps, at, partial, problem, conflict
 
     def changes(self) -> str:

@@ -14,13 +14,15 @@ _NO_NETWORK = ("-c", "protocol.allow=never")
 _TIMEOUT_SECONDS = 30
 
 
-def git_bytes(folder: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
+def git_bytes(folder: str, *arguments: str, stdin: bytes = b"", keeps_index: bool = False) -> bytes | None:
     """What git prints, or None if it says no."""
     import subprocess
 
     if not (program := find_program("git")):
         raise LearnmdError(f"{folder} is a git repository but git is not on PATH; install git.")
     environment = {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES}
+    if keeps_index and (index := os.environ.get("GIT_INDEX_FILE")):
+        environment["GIT_INDEX_FILE"] = os.path.abspath(index)
     try:
         done = subprocess.run(
             [

@@ -34,8 +34,8 @@ class Globs:
         return any(self._patterns[glob].match(f"{path.lower()}/") for path in paths)
 
 
-def compile_glob(glob: str) -> str:
-    """In a form that can be stored."""
+def compile_glob(glob: str, exactly: bool = False) -> str:
+    """In a form that can be stored. `exactly` keeps a `*` within one folder, as gitignore does."""
     import warnings
 
     glob = glob.lower().strip()
@@ -44,8 +44,17 @@ def compile_glob(glob: str) -> str:
     with warnings.catch_warnings(action="ignore"):  # of sets within sets
         for each in _alternatives(glob[1:] if glob.startswith("./") and "/" in glob[2:-1] else glob.removeprefix("./")):
             # Brackets may be part of a folder's name, as in `app/[id]`.
-            expressions += map(_expression, dict.fromkeys([each, each.replace("[", r"\[").replace("]", r"\]")]))
+            spellings = dict.fromkeys([each, each.replace("[", r"\[").replace("]", r"\]")])
+            expressions += (_expression(spelling, exactly) for spelling in spellings)
         return internals.compile_pattern("|".join(f"(?:{each})" for each in expressions))
+
+
+def hints(glob: str) -> list[str]:
+    """Every path that the glob covers holds one of these, in lower case. Looking for them is cheaper than matching."""
+    import re
+
+    pieces = (re.split(r"\[.*\]|[*?/\\]", each) for each in _alternatives(glob.lower().strip().removeprefix("./")))
+    return list(dict.fromkeys(max(reversed(each), key=len) for each in pieces))
 
 
 def has_wildcard(text: str) -> bool:
@@ -70,7 +79,7 @@ def place_name(glob: str) -> str:
     return folder if folder and not glob.lstrip("/")[len(folder) :].strip("/*") else glob
 
 
-def _expression(glob: str) -> str:
+def _expression(glob: str, exactly: bool) -> str:
     import re
 
     from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern as GitIgnore
@@ -84,7 +93,7 @@ def _expression(glob: str) -> str:
     except (ValueError, re.error):
         return _NOTHING
     # After "any character but", a star that crossed folders would let the excluded names back in.
-    if "[!" in glob or "[^" in glob:
+    if exactly or "[!" in glob or "[^" in glob:
         return str(expression)
     return str(expression).replace("[^/]*", ".*").replace("[^/]+", ".+")
 

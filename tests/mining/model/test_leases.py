@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.mock_model import answer, lesson
 from tests.support.queued import backlog, cards, enqueue, run_mining
-from updater.app.learn.mine import guides_of
+from updater.app.learn.guides import guides_of
 from updater.cards.operations import Actor
 from updater.errors import LearnmdError
 from updater.mining.model.audience import Audience

@@ -18,6 +18,7 @@ _MEANINGS: dict[Topic, str] = {
     "rolled back": "Yes brings it back; no drops it.",
     "withdrawn": "Yes keeps the rule; no drops it.",
     "stale": "Yes keeps the rule; no drops it.",
+    "enforce": "Yes has hooks stop that; no leaves the rule as advice.",
     "widespread": "Yes puts it in force in this project; no drops it.",
     "candidate": "Yes puts it in force; no drops it.",
     "unwritten": "Yes writes it into the team's file; no drops it.",
@@ -78,6 +79,9 @@ def answer(chat: Chat, numbers: str, is_yes: bool, save: Callable[[str], str]) -
 def _reason(chat: Chat, question: Question) -> str:
     if question.topic == "conflict" and question.rival:
         return f"It conflicts with {quoted(question.rival.text)}"
+    if question.topic == "enforce":
+        latest = f" Last time, {question.breaches[0]}" if question.breaches and chat.may_quote else ""
+        return f"{question.why[0].upper()}{question.why[1:]} It would stop {'; '.join(question.stops)}.{latest}\n  "
     if question.topic == "withdrawn":  # its reason is a quote
         return "You may have taken it back" + (f": {quoted(question.card.flag_note)}." if chat.may_quote else ".")
     return f"{'It may be out of date' if question.topic == 'stale' else 'Why it waits'}: {question.why.rstrip('.')}."

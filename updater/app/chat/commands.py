@@ -1,9 +1,9 @@
-"""The reply to `/learn` with text after it. No model is called."""
+"""The reply to `/learn` with text after it. Only `enforce` may call a model."""
 
 from collections.abc import Callable
 
 from updater.app.chat import answers, rules
-from updater.app.chat.intent import Intent, subject_to_drop
+from updater.app.chat.intent import Intent, intent_of, subject_to_drop
 from updater.app.chat.matching import matches
 from updater.app.chat.shown import Chat
 from updater.app.chat.telling import lines
@@ -21,6 +21,8 @@ _USAGE = {
     "forget TEXT": "drops a rule",
     "undo": "takes back the last change",
     "review": "shows what waits for your yes or no",
+    "enforce TEXT": "has hooks stop what breaks a rule, and `enforce off` ends that",
+    "allow": "lets a call that was just stopped through, once",
 }
 
 
@@ -53,9 +55,19 @@ def _run(chat: Chat, intent: Intent, save: Callable[[str], str]) -> str:
             return answers.review(chat)
         case "yes" | "no":
             return answers.answer(chat, intent.argument, intent.kind == "yes", save)
+        case "enforce" | "enforce off" | "allow":
+            return _about_checks(chat, intent, save)
         case "rule" if not _may_drop_a_rule(chat, intent.text):
             return save(intent.text)
     return answers.offer(chat, intent.text)
+
+
+def _about_checks(chat: Chat, intent: Intent, save: Callable[[str], str]) -> str:
+    from updater.app.chat import enforcing
+
+    if intent.kind == "enforce":
+        return enforcing.enforce(chat, intent.argument, intent_of(intent.argument).kind == "rule", save)
+    return enforcing.allow(chat) if intent.kind == "allow" else enforcing.switch_off(chat, intent.argument)
 
 
 def _may_drop_a_rule(chat: Chat, text: str) -> bool:

@@ -13,12 +13,28 @@ from updater.mining.local.passages import Words
 from updater.mining.local.reading import statements
 from updater.mining.local.statement import LONGEST_SENTENCE
 
-Kind = Literal["rule", "doubtful", "learn", "help", "forget", "undo", "why", "list", "review", "yes", "no"]
+Kind = Literal[
+    "rule",
+    "doubtful",
+    "learn",
+    "help",
+    "forget",
+    "undo",
+    "why",
+    "list",
+    "review",
+    "yes",
+    "no",
+    "enforce",
+    "enforce off",
+    "allow",
+]
 
 # A lone word is meant as a subcommand, and so are options with their values. Some scripts have no spaces.
 _WORD_OR_OPTIONS = re.compile(r"[\w?-]+[.!]?|--?[a-z][\w=-]*(\s+\S+)?(\s+--?[a-z][\w=-]*(\s+[^-\s]\S*)?)*", re.A)
 # Unlike the start of "2-space indents" or "3rd party code".
 _NUMBER = re.compile(r"[#-]?\d+(?!\w|-[a-z])|all$")
+_ENFORCE = re.compile(r"enforce(\s+(?:--)?off)?(?::?\s|[.!]?$)(.*)", re.I | re.S)
 _TOPICS = ("craft", "tool", "practice")
 
 
@@ -41,6 +57,8 @@ def _read(text: str) -> Intent:
         return Intent("help" if text.strip() else "learn")
     if answer := _answer(words):
         return answer
+    if found := _ENFORCE.fullmatch(text):
+        return Intent("enforce off" if found[1] else "enforce", found[2].strip())
     bare = _without_courtesies(words)
     if command := _command(bare):
         return command
@@ -78,6 +96,8 @@ def _command(words: Words) -> Intent | None:
     en, (first, rest) = english(), _first_word(words)
     if first in ("forget", "unlearn"):
         return Intent("forget", _description(words, en))
+    if first == "allow" and rest.plain.rstrip(".!") in ("", "once", "it", "it once"):
+        return Intent("allow")
     if first == "why":
         return Intent("why", _description(rest, en))
     if first == "undo" and (not rest or en["last_change"].fullmatch(rest.plain)):

@@ -16,6 +16,8 @@ def place_of(card: Card, guides: Mapping[str, str]) -> str:
         return "waiting for review"
     if card.status != "live":
         return "not in force" + (f", but still written in {guides[card.id]}" if card.id in guides else "")
+    if card.guide:
+        return f"written by hand in {card.guide}"
     if card.origin == "file":
         return f"in the file {card.source}" + (", for all your projects" if card.scope == "global" else "")
     if card.id in guides:
@@ -31,5 +33,5 @@ def numbered(cards: Iterable[Card], guides: Mapping[str, str]) -> list[str]:
 
 def standing(card: Card, guides: Mapping[str, str]) -> str:
     """After a change."""
-    place = place_of(card, guides)
+    place = place_of(card, guides) + ("; enforced" if card.is_enforced else "; not enforced" * card.has_checks)
     return f"{quoted(card.text)} is {f'in force ({place})' if card.status == 'live' else place}."

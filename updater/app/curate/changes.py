@@ -11,10 +11,11 @@ from updater.app.curate.lookup import find_card
 from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import publish
 from updater.app.curate.sync import catch_up
+from updater.app.enforce.standing import lapse_line
 from updater.app.learn import embeddings
 from updater.cards import files, queries, runs
 from updater.cards.merge import replacement
-from updater.cards.model import Card, Evidence, Kind, Proposal, Status
+from updater.cards.model import DECLINED, Card, Evidence, Kind, Proposal, Status
 from updater.cards.operations import Add, Change, Operation, Sight, apply, taken_over
 from updater.cards.reasons import Reason, sentence
 from updater.cards.wording import fingerprint, naming_scope, without_scope
@@ -209,6 +210,13 @@ def moving(ctx: Context, card: Card, reach: Reach, revision: int | None = None) 
     return Change(card.id, fields, "shared" if reach == "share" else f"made {reach}", revision)
 
 
+def enforcing(card: Card, on: bool, revision: int | None = None) -> Change:
+    """Once it is confirmed, no miner may reword it, which would switch its checks off."""
+    if on:
+        return Change(card.id, {"accepted": card.checks, "confirmed": True}, "enforced", revision)
+    return Change(card.id, {"accepted": DECLINED}, "not enforced", revision)
+
+
 def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operation]]) -> Outcome:
     """Take in hand edits, ask for the operations, apply them, and write those cards' bullets."""
     with locks.writer_lock(ctx.workspace):
@@ -223,7 +231,8 @@ def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operati
                 for card in touched:
                     baseline.release(ctx, card)
             embeddings.refresh_later(ctx)
-            return outcome_of(ctx, actor, publish(ctx, actor, only=touched), withdraw_exports(ctx, touched))
+            written = publish(ctx, actor, only=touched)
+            return outcome_of(ctx, actor, written, filter(None, [*withdraw_exports(ctx, touched), lapse_line(ctx)]))
 
 
 def withdraw_exports(ctx: Context, cards: Collection[str]) -> list[str]:

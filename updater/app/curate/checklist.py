@@ -117,7 +117,7 @@ def accept(marked: Sequence[Item]) -> Outcome:
 
 def _is_as_shown(item: Item) -> bool:
     def shown(card: Card) -> tuple[object, ...]:
-        return card.text, card.status, card.private, card.scope, card.replaces
+        return card.text, card.status, card.private, card.scope, card.replaces, card.checks
 
     cards = filter(None, [item.question.card, item.question.rival])
     return all(list(map(shown, queries.select(item.ctx.store, "id = ?", card.id))) == [shown(card)] for card in cards)

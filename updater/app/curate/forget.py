@@ -10,7 +10,7 @@ from updater.app.curate.lookup import find_card
 from updater.app.curate.outcome import Outcome
 from updater.app.curate.scrub import scrub
 from updater.app.learn.scan import mark_read, transcript_times
-from updater.cards import files, queries, runs
+from updater.cards import denials, files, occasions, queries, runs
 from updater.cards.model import Card
 from updater.cards.operations import Actor, Change, Erase, EraseQuote, apply
 from updater.errors import LearnmdError
@@ -69,8 +69,8 @@ def forget_workspace(ctx: Context, alias: str = "") -> int:
             queue.drop(store, "workspace = ?", workspace)
             for forget in files.forget, runs.forget, baseline.forget, forget_state, freshness.forget_looks:
                 forget(store, workspace)
-            links.forget(store, workspace)
-            withdrawals.forget(store, workspace)
+            for forget in links.forget, withdrawals.forget, occasions.forget, denials.forget:
+                forget(store, workspace)
         for each in store.column("SELECT alias FROM aliases WHERE workspace = ?", workspace):
             notices.take(each)
     scrub(ctx)

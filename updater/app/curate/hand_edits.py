@@ -162,7 +162,8 @@ def _history(
 def load_catalog(ctx: Context) -> Catalog:
     root = ctx.checkout.root
     about = None if ctx.about is None else json.dumps(list(ctx.about))
-    cards = queries.select(ctx.store, f"workspace = ?1 AND origin != 'file' AND {_CONCERNED}", ctx.workspace, about)
+    bullets = f"workspace = ?1 AND origin != 'file' AND guide = '' AND {_CONCERNED}"
+    cards = queries.select(ctx.store, bullets, ctx.workspace, about)
     overriding = "SELECT replaces FROM cards WHERE replaces != '' AND status = 'live' AND checkout = ?"
     return Catalog(
         workspace=ctx.workspace,

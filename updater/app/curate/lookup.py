@@ -1,5 +1,6 @@
 """Finding cards, and telling their story."""
 
+import json
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -110,13 +111,16 @@ def repeats(ctx: Context) -> dict[str, int]:
 
 def describe(card: Card, evidence: list[Evidence], written: dict[str, str]) -> dict[str, Any]:
     shown = ("quote", "transcript", "agent", "session")
-    return {name: getattr(card, name) for name in queries.FIELDS if name not in ("workspace", "reason_detail")} | {
+    inner = ("workspace", "reason_detail", "checks_wording", "accepted")
+    return {name: getattr(card, name) for name in queries.FIELDS if name not in inner} | {
+        "checks": json.loads(card.checks) if card.has_checks else [],
+        "enforced": card.is_enforced,
         "reason": card.why,
         "reason_code": card.reason,
         "said_at": iso(card.said_at),
         "created_at": iso(card.created_at),
         "in_agents_md": card.id in written,
-        "guide": written.get(card.id, ""),
+        "guide": written.get(card.id, card.guide),
         "evidence": [{name: getattr(each, name) for name in shown} | {"at": iso(each.at)} for each in evidence],
     }
 

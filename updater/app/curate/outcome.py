@@ -14,6 +14,7 @@ from updater.workspace.context import Context
 
 _CHANGED = """id IN (SELECT card FROM events, json_each(after) AS field
                      WHERE run = ? AND field.key IN ('text', 'status', 'private', 'scope'))"""
+_SWITCHED = "id IN (SELECT card FROM events WHERE run = ? AND json_extract(after, '$.accepted') IS NOT NULL)"
 # Of each card's first change of status in a run. SQLite takes the other columns from the row of a `min`.
 _WAS_LIVE = """SELECT card FROM (
                    SELECT card, before, min(id) FROM events
@@ -66,6 +67,8 @@ def outcome_of(ctx: Context, actor: Actor, publication: Publication, notes: Iter
             news.setdefault(_where_kept(card), []).append(card.text)
         elif card.status in ("retired", "rejected") and card.id in was_live and ("-", card.text) not in in_diff:
             news.setdefault("No longer used", []).append(card.text)
+    for card in queries.select(ctx.store, _SWITCHED, actor.run):
+        news.setdefault("Enforced" if card.is_enforced else "Not enforced", []).append(card.text)
     news |= _waiting(ctx, [card for card in cards if card.status == "candidate" and not card.is_hunch])
     return Outcome(cards, written, publication.diff, list(dict.fromkeys([*notes, *publication.notes])), news)
 

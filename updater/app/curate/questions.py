@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from functools import cache
 from itertools import islice
 from typing import Literal
 
+from updater.app.enforce import standing
 from updater.app.transfer.provenance import global_offers
 from updater.cards import queries
 from updater.cards.model import Card
@@ -15,7 +17,9 @@ from updater.units import counted
 from updater.workspace import freshness
 from updater.workspace.context import Context
 
-Topic = Literal["conflict", "rolled back", "withdrawn", "stale", "widespread", "candidate", "unwritten", "global"]
+Topic = Literal[
+    "conflict", "rolled back", "withdrawn", "stale", "widespread", "candidate", "unwritten", "enforce", "global"
+]
 Answer = Literal["approve", "reject", "both", "global"]
 
 # In the order in which they are asked: what misleads agents now comes before what might help them.
@@ -24,6 +28,7 @@ ANSWERS: dict[Topic, dict[Answer, str]] = {
     "rolled back": {"approve": "have it in the guide", "reject": "reject"},
     "withdrawn": {"approve": "keep", "reject": "retire"},
     "stale": {"approve": "keep", "reject": "retire"},
+    "enforce": {"approve": "enforce it", "reject": "leave it as advice"},
     "widespread": {"approve": "use it here", "global": "use it everywhere", "reject": "reject"},
     "candidate": {"approve": "approve", "reject": "reject"},
     "unwritten": {"approve": "write it", "reject": "reject"},
@@ -46,6 +51,8 @@ class Question:
     rival: Card | None = None
     sessions: int = 0  # in which it was said
     doubt: str = ""  # `why`, without that count
+    stops: tuple[str, ...] = ()  # what its checks would stop, if they are what is offered
+    breaches: tuple[str, ...] = ()  # the latest calls that they would have
 
     @property
     def is_sure(self) -> bool:
@@ -95,7 +102,7 @@ def _with_count(question: Question, sessions: int) -> Question:
     doubt = "only inferred" if card.reason == "inferred" else why
     if sessions and (card.status, card.origin) == ("candidate", "learned"):
         why = f"said in {counted(sessions, 'session')}; {doubt}"
-    return Question(question.topic, card, why, question.rival, sessions, doubt)
+    return replace(question, why=why, sessions=sessions, doubt=doubt)
 
 
 def _questions(ctx: Context) -> Iterator[Question]:
@@ -134,6 +141,11 @@ def _questions(ctx: Context) -> Iterator[Question]:
             yield Question("unwritten", card, "write is set to review")
         if card.id in offers and not ctx.state(KEPT_HERE + card.id):
             yield Question("global", card, offers[card.id])
+    for card, why, record in standing.offers(ctx):
+        from updater.checks.describing import in_words
+
+        breaches = tuple(f"{date.fromtimestamp(at)}: {call}" for at, call in record.examples)
+        yield Question("enforce", card, f"{why}; enforce it?", stops=tuple(in_words(card.checks)), breaches=breaches)
 
 
 def _said_elsewhere(ctx: Context) -> dict[str, str]:

@@ -28,6 +28,8 @@ def operations(ctx: Context, question: Question, choice: Answer, revision: int |
     card, topic = question.card, question.topic
     if topic == "global":
         return [] if choice == "reject" else [changes.moving(ctx, card, "global", revision)]
+    if topic == "enforce" and choice != "global":
+        return [changes.enforcing(card, choice == "approve", revision)]
     if choice == "global":
         return [_approval_everywhere(question, revision)]
     if choice != "reject":

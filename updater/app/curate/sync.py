@@ -10,12 +10,14 @@ from updater.agents_md.document import CAP
 from updater.agents_md.finding import guide_names, read_guide
 from updater.app.curate import clock, upkeep
 from updater.app.curate.hand_edits import NotNowError, take_in, take_in_siblings
+from updater.app.enforce.standing import lapse_line
 from updater.cards import queries
 from updater.cards.files import sync_files
 from updater.cards.model import Card
 from updater.cards.operations import HAND_EDIT
 from updater.errors import LearnmdError
 from updater.recall import snapshots
+from updater.recall.scope import IN_VIEW
 from updater.store.home import stamp
 from updater.store.locks import writer_lock
 from updater.units import first_few
@@ -73,12 +75,23 @@ def sync(ctx: Context) -> SyncReport:
                 look.stamps, look.conflict = conflicted | (look.stamps or {}), " ".join(conflicted.values())
         except LearnmdError as failure:
             look.problem = str(failure)
+        _note_guides_rules(ctx, look)
         freshness.record(ctx, look)
-        removals = _untold_removals(ctx, last_event)
+        removals = [*_untold_removals(ctx, last_event), *filter(None, [lapse_line(ctx)])]
     upkeep.expire_candidates(ctx)
     snapshots.write(ctx)
     ours = "id > ? AND run IS NULL AND card IN (SELECT id FROM cards WHERE workspace = ? OR scope = 'global')"
     return SyncReport(queries.events(ctx.store, ours, last_event, ctx.workspace), removals, notes, look.problem)
+
+
+def _note_guides_rules(ctx: Context, look: freshness.Look) -> None:
+    """Which of the cards that carry checks for a guide's rule apply here."""
+    root, carriers = ctx.checkout.root, f"guide != '' AND status = 'live' AND {IN_VIEW}"
+    for card in queries.select(ctx.store, carriers, ctx.workspace, root):
+        from updater.agents_md.guides import is_given
+
+        look.stamps = {(path := os.path.join(root, card.guide)): stamp(path)} | (look.stamps or {})
+        look.said += [card.id] * is_given(root, card.guide, card.text)
 
 
 def _settleable(ctx: Context) -> dict[str, str]:

@@ -17,9 +17,15 @@ _PATIENCE, _STOP_PATIENCE = 2.0, 6.0
 _RETRY_SECONDS = 300
 
 
-def current_snapshot(event: Event, state: SessionState) -> Snapshot | None:
+def checked_again(snapshot: Snapshot, event: Event, state: SessionState) -> Snapshot | None:
+    """For one that was read without asking whether it is current. It is itself, if so."""
+    changed = snapshot.changes() or snapshot.look.changes()
+    return current_snapshot(event, state, snapshot.checkout.root) if changed else snapshot
+
+
+def current_snapshot(event: Event, state: SessionState, folder: str = "") -> Snapshot | None:
     """If the worker fails or is late, the old one serves as far as it can be trusted."""
-    root, began = root_of(event.cwd), time.monotonic()
+    root, began = root_of(folder or event.cwd), time.monotonic()
     while changed := _changes(snapshot := Snapshot.read(root), event):
         from updater.agents import launch
 
@@ -27,7 +33,7 @@ def current_snapshot(event: Event, state: SessionState) -> Snapshot | None:
         asking = checksum(f"{root} {changed} {time.time() // _RETRY_SECONDS}")
         if asking == state.asked or time.monotonic() - began > patience:
             break
-        if launch.start_sync(event.cwd, root):  # another hook's may have begun before the change
+        if launch.start_sync(folder or event.cwd, root):  # another hook's may have begun before the change
             state.asked = asking
         if not markers.await_release(launch.sync_marker(root), patience):
             snapshot = Snapshot.read(root)

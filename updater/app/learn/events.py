@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 # Seconds to wait for a worker, which usually takes a few tenths.
 _WORKER_PATIENCE = 3.0
-_CARDS_KEPT = 150
 _CONFLICT = """<learnmd>
 A guide such as AGENTS.md has a merge conflict in its learned sections. To settle that, run `learnmd resolve`, which
 merges the bullets, leaves other conflicts alone and stages nothing.
@@ -91,7 +90,7 @@ class _Handler:
                 lines.append(paused)
             else:  # only the model can pass it on
                 reply.context = f"{reply.context}\n<learnmd>\n{paused}\n</learnmd>".lstrip()
-        reply.notice = "\n".join([f"learnmd: {line}" for line in lines])
+        reply.notice = "\n".join([reply.notice, *[f"learnmd: {line}" for line in lines]]).lstrip()
         return reply
 
     def serve_subagent(self, *submodule: _Handler) -> Reply:
@@ -126,6 +125,10 @@ class _Handler:
             state.turn = "human"
         elif not state.turn:
             state.turn = "machine"
+        if not event.machine and self.snapshot.watch().get("gate", {}).get("asks"):
+            from updater.app.enforce.guarding import hear
+
+            hear(event, self.snapshot, state)
         return self._deliver(self._note_bullets() if state.loaded is None else state.loaded)
 
     def _stop(self) -> Reply:
@@ -136,14 +139,23 @@ class _Handler:
         if self._is_scripted and not self.settings.unattended:
             by_human = False
         self._journal({"turn": True, "trial": cadence.wants_trial()} if by_human else {})
-        if not by_human:
-            return Reply()
-        if self.snapshot.look.needs_sweep:
-            self._start_sync()
-        follow_up = self._learn_if_due() or self._rating_request()
-        if follow_up:
+        reply = self._missing_step() or Reply()
+        if by_human:
+            if self.snapshot.look.needs_sweep:
+                self._start_sync()
+            event.continues &= not reply.follow_up
+            reply.follow_up += self._learn_if_due() or self._rating_request()
+        if reply.follow_up:
             state.turn = "machine"
-        return Reply(follow_up=follow_up)
+        return reply
+
+    def _missing_step(self) -> Reply | None:
+        event = self.event
+        if event.machine or not (event.completed and event.continues and "stop" in "".join(self.state.steps or ())):
+            return None
+        from updater.app.enforce.guarding import send_back
+
+        return send_back(self.agent, event, self.snapshot, self.state)
 
     def _end(self) -> Reply:
         self._journal({})
@@ -186,7 +198,9 @@ class _Handler:
             return Reply()
         complete = not owed or self._await_quick_pass()
         snapshot, session = self.snapshot, Session(set(loaded.split()), set(), self.room)
-        if owed != "compacted":
+        if owed == "compacted":
+            state.met = ""
+        else:
             session.given, session.spent = set(state.given.split()), state.spent
             session.withdrawn = dict(state.withdrawn or {})
         parts = [withdrawn := self._withdrawals(session)]
@@ -199,7 +213,7 @@ class _Handler:
             from updater.app.learn.prompt_search import cards_for_prompt
 
             parts.append(cards_for_prompt(self.agent, event, snapshot, session))
-        self._remember(session)
+        session.save_in(state)
         given = [[hit.id, hit.tokens] for hit in session.delivered]
         if (
             (conflict := snapshot.look.conflict)
@@ -227,16 +241,6 @@ class _Handler:
         now = f"{self.snapshot.branch} {stamp(f'{self.checkout.common_dir or root}/logs/refs/stash')}"
         self.state.position = known | {root: now}
         return known.get(root, now) != now
-
-    def _remember(self, session: Session) -> None:
-        state = self.state
-        if session.delivered or session.withdrawn != (state.withdrawn or {}):
-            held = state.held_rules() | {hit.wording: hit.id for hit in session.delivered}
-            state.hold({wording: card for wording, card in held.items() if wording not in session.withdrawn})
-        if session.delivered:
-            ids = dict.fromkeys([hit.id for hit in session.delivered] + state.cards.split())
-            state.cards, state.unrated = " ".join(list(ids)[:_CARDS_KEPT]), True
-        state.given, state.spent, state.withdrawn = " ".join(sorted(session.given)), session.spent, session.withdrawn
 
     def _journal(self, more: dict[str, object]) -> None:
         try:

@@ -22,6 +22,10 @@ def take_in(store: Store) -> None:
                 sessions.note_seen(store, agent, session, at, entry["event"])
                 for source in "start", "prompt":
                     exposures.record(store, ctx.workspace, session, agent, source, entry.get(source, ()), at)
+                if "broken" in entry:
+                    from updater.cards import denials
+
+                    denials.record(store, ctx.workspace, entry)
                 if "subagents" in entry:
                     gate = f"{'open' if entry['subagents'] else 'closed'} in {agents.AGENTS[agent]}"
                     ctx.set_state(autolearn.SUBAGENT_GATE, gate)

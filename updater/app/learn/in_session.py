@@ -10,8 +10,11 @@ from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import INVITED, publish
 from updater.app.curate.sync import catch_up
 from updater.app.curate.upkeep import flag_new_facts
+from updater.app.enforce import compiling
+from updater.app.enforce.telling import lines_about
 from updater.app.learn import profiles
-from updater.app.learn.mine import guides_of, shortened
+from updater.app.learn.guides import guides_of
+from updater.app.learn.mine import shortened
 from updater.app.learn.pipeline import LearnOptions, learn, require_learning, why_excluded
 from updater.app.learn.routes import session_audience
 from updater.app.learn.scan import scan
@@ -22,6 +25,7 @@ from updater.mining.model.audience import Audience
 from updater.mining.model.leases import Lease
 from updater.store import locks
 from updater.transcripts import excluded
+from updater.units import counted
 from updater.workspace import autolearn, cadence
 from updater.workspace.context import Context
 
@@ -56,12 +60,17 @@ def next_prompt(ctx: Context, agent: str, automatic: bool, announce: Callable[[s
             audience, automatic = session_audience(ctx, agent), False
         for note in profiles.waiting_notes(audience.foreign.intersection(batches.waiting_sources(ctx, whose))):
             announce(note)
-        return leases.lease_next(ctx, guides_of(ctx), audience, whose, automatic)
+        checks = None if agent else compiling.lease_next(ctx, audience)
+        return checks or leases.lease_next(ctx, guides_of(ctx), audience, whose, automatic)
 
 
 def apply(ctx: Context, lease: int, answer: str, automatic: bool) -> Outcome:
     """The answer is grounded and limited like any model's."""
     require_learning(ctx)
+    if (batch := leases.leased(ctx, lease)).rules:
+        done = compiling.apply_lease(ctx, lease, batch, answer)
+        made = f"Of {counted(done.rules, 'rule')}, {len(done.cards):,} can be checked."
+        return Outcome([], {}, "", [made, *lines_about(ctx, done.cards, examples=False), *done.notes])
     automatic = automatic and not _stands_in(ctx)
     began = cadence.of(ctx)
     with (

@@ -8,7 +8,7 @@ from updater.app.curate.outcome import outcome_of
 from updater.app.curate.publish import Publication, publish
 from updater.app.curate.sync import catch_up
 from updater.app.curate.upkeep import flag_new_facts
-from updater.app.learn.mine import guides_of
+from updater.app.learn.guides import guides_of
 from updater.app.learn.scan import find_turn
 from updater.cards import queries, runs
 from updater.cards.comparison import GroundedProposal

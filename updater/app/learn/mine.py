@@ -7,14 +7,12 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from updater import agents
 from updater.mining.model import ledger
 from updater.transcripts import queue
 from updater.units import counted
 from updater.workspace.context import Context
 
 if TYPE_CHECKING:
-    from updater.agents_md.guides import Guides
     from updater.cards.comparison import Standing
     from updater.cards.operations import Actor
     from updater.mining.model.audience import Source
@@ -69,14 +67,6 @@ def mine(ctx: Context, actor: Actor, options: MineOptions, announce: Callable[[s
     return report
 
 
-def guides_of(ctx: Context) -> Guides:
-    from updater.agents_md.guides import Guides
-    from updater.cards import queries
-    from updater.workspace.exclusion import Exclusion
-
-    return Guides(ctx.checkout.root, agents.guide_globs(), Exclusion.of(ctx).covers, queries.guide_files(ctx))
-
-
 def mine_quickly(ctx: Context, actor: Actor) -> MineReport:
     """The quick pass over what is new, which leaves it queued for the backend."""
     return mine_locally(ctx, actor, "final" if ctx.settings.backend == "local" else "draft", quick=True)
@@ -93,6 +83,7 @@ def mine_locally(
     number = queue.QUICK_PASS if quick else _PASSES[standing]
     report, actor, guides = MineReport(), dataclasses.replace(actor, name="local"), None
     for page in queue.waiting(ctx.store, ctx.workspace, number):
+        from updater.app.learn.guides import guides_of
         from updater.mining import grounding, local
 
         excerpts = [
@@ -137,6 +128,7 @@ def _mine_with_models(
     options: MineOptions,
     announce: Callable[[str], None],
 ) -> MineReport:
+    from updater.app.learn.guides import guides_of
     from updater.app.learn.routes import find_routes
     from updater.mining.model import batches, miner
     from updater.mining.model.estimate import in_words
@@ -159,6 +151,12 @@ def _mine_with_models(
     awake = {gateway: routed for gateway, routed in gateways.items() if gateway.label not in resting}
     outcome = miner.mine(ctx, actor, awake, guides_of(ctx), options.automatic, options.after_call)
     notes = shortened(outcome.notes, brief=options.automatic or actor.proposes)
+    # An interactive run was agreed to with a number of calls, and its rules are not in force yet.
+    served = next((gateway for gateway in awake if gateway.has_served), None)
+    if served and outcome.mined and not (outcome.error or outcome.cap or actor.proposes):
+        from updater.app.enforce.compiling import after_mining
+
+        notes += after_mining(ctx, served, options.automatic, announce)
     report = MineReport(outcome.mined, *budget.spent(), notes, outcome.error or paused)
     report.unfinished, report.login_withheld = bool(outcome.set_aside or outcome.cap), outcome.login_withheld
     if not options.automatic:

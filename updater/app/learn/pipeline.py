@@ -8,6 +8,7 @@ from updater.app.curate.outcome import Outcome, outcome_of
 from updater.app.curate.publish import INVITED, Publication, publish
 from updater.app.curate.sync import sync
 from updater.app.curate.upkeep import flag_new_facts
+from updater.app.enforce import standing
 from updater.app.learn import embeddings, hook_journal, run_notes
 from updater.app.learn.mine import MineOptions, MineReport, mine
 from updater.app.learn.moving_over import move_over
@@ -26,6 +27,7 @@ from updater.workspace.exclusion import Exclusion
 from updater.workspace.settings import SETTINGS
 
 NOTHING_NEW = "No high-signal memory updates."
+_OFFERED = "checks that the user has heard of"
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ def learn(
     with locks.learner_lock(ctx.workspace, None if options.automatic else announce):
         report = _run(ctx, replace(options, backend=backend, keep_queue=keep_queue), announce, progress)
         if not ctx.is_dry_run:
+            report.outcome.beyond_diff.update(_newly_offered(ctx))
             report.outcome.notes.extend(filter(None, [*embeddings.refresh(ctx), backups.take_if_due(ctx.store)]))
     if not (options.automatic or options.proposes):
         report.outcome.notes.extend(_what_is_left(ctx, backend, options.agent, report.outcome))
@@ -114,6 +117,20 @@ def _run(
         notes = [*edit_notes, *warnings, *mined.notes, "" if error else unreadable]
         outcome = outcome_of(ctx, actor, written, filter(None, notes))
         return LearnReport(scanned, mined, outcome, written.postponed, error)
+
+
+def _newly_offered(ctx: Context) -> dict[str, list[str]]:
+    """Replay the checks, and name once each rule that is then offered."""
+    if not standing.checked_cards(ctx):
+        return {}
+    from updater.app.enforce.replay import replay
+
+    replay(ctx)
+    told, offered = str(ctx.state(_OFFERED) or "").split(), [card for card, _, _ in standing.offers(ctx)]
+    if not (new := [card for card in offered if card.id not in told]):
+        return {}
+    ctx.set_state(_OFFERED, " ".join([*told, *(card.id for card in new)]))
+    return {"Could be enforced, as `learnmd review` shows": [card.text for card in new]}
 
 
 def _take_in_edits(ctx: Context, options: LearnOptions) -> tuple[list[str], str]:

@@ -7,11 +7,13 @@ from datetime import date, timedelta
 from typing import Any
 
 from updater.app.curate.lookup import iso
+from updater.app.enforce import standing
 from updater.app.report.repeats import repeats
 from updater.cards.feedback import COST_DAYS, VERDICTS, verdict
 from updater.recall.scope import IN_VIEW
 from updater.recall.usefulness import Usefulness, usefulness
 from updater.units import DAY
+from updater.workspace.autolearn import is_excluded
 from updater.workspace.context import Context
 
 _LISTED = 10
@@ -27,6 +29,7 @@ def stats(ctx: Context, days: int = COST_DAYS) -> dict[str, Any]:
     window = ctx.workspace, _start_of(days)
     return {
         "repeats": repeats(ctx),
+        "checks": _checks(ctx),
         "days": days,
         "tokens": sum(session["tokens"] for session in sessions),
         "sessions": sessions,
@@ -38,6 +41,15 @@ def stats(ctx: Context, days: int = COST_DAYS) -> dict[str, Any]:
         **{name: _most(cards, name)[:_LISTED] for name in VERDICTS if name != "uncertain"},
         "spend": spend(ctx),
     }
+
+
+def _checks(ctx: Context) -> list[dict[str, Any]]:
+    if not standing.checked_cards(ctx) or is_excluded(ctx):
+        return []
+    from updater.app.enforce.replay import replay
+
+    replay(ctx)
+    return standing.listed(ctx)
 
 
 def verdicts(ctx: Context, only: Sequence[str] | None = None) -> dict[str, dict[str, Any]]:

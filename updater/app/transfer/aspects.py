@@ -17,6 +17,7 @@ FIELDS = {
     "kind": ("kind",),
     "always": ("always",),
     "replaces": ("replaces",),
+    "checks": ("checks", "checks_wording", "accepted"),
 }
 
 

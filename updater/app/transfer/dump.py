@@ -25,8 +25,8 @@ from updater.workspace.context import Context
 from updater.workspace.git import git
 
 MAX_BYTES = 512 * 1024 * 1024
-# A card file's card is made afresh from the file, wherever that now is.
-_TRAVELS = "origin != 'file'"
+# A card file's card is made afresh from the file, wherever that now is, and so is one for a guide's rule.
+_TRAVELS = "origin != 'file' AND guide = ''"
 
 
 class Entry(msgspec.Struct):

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from updater.app.curate.lookup import find_card
@@ -30,7 +30,7 @@ class Export:
 
 
 def export(ctx: Context, names: Sequence[str] = ()) -> Export:
-    """The named cards, or all that may be shared and are not in AGENTS.md."""
+    """The named cards, or all that may be shared, and are enforced or not in AGENTS.md."""
     folder = Path(ctx.checkout.root, CARD_FOLDER)
     if folder.resolve() != folder:
         raise LearnmdError(f"{folder} is reached through a symlink; replace the link with a folder.")
@@ -45,9 +45,10 @@ def export(ctx: Context, names: Sequence[str] = ()) -> Export:
                 raise LearnmdError(f"Card {card.id} is not for export, as it {objection}.")
         for card in named or queries.all_cards(ctx):
             if not _objection(ctx, card, shown):
-                _write(card, existing.get(card.id) or folder / _file_name(card), result, ctx.is_dry_run)
-            elif path := existing.get(card.id):
-                _remove(path, result, ctx.is_dry_run)
+                path = existing.get(card.id) or folder / _file_name(card)
+                _write(_as_written(ctx, card), path, result, ctx.is_dry_run)
+            elif card.id in existing:
+                _remove(existing[card.id], result, ctx.is_dry_run)
         if not ctx.is_dry_run:
             result.notes.extend(files.sync_files(ctx))
     return result
@@ -70,13 +71,18 @@ def _objection(ctx: Context, card: Card, shown: dict[str, str]) -> str:
         return "is yours alone; run `learnmd cards share` on it first"
     if card.kind == "preference" and ctx.settings.preferences != "shared":
         return "is a preference and those are private here; set preferences to shared first"
-    if card.origin in ("adopted", "file") or card.id in shown:
+    if card.origin == "file" or ((card.origin == "adopted" or card.id in shown) and not card.is_enforced):
         return "is already in a file; commit that instead"
     if card.flag:
         return "is waiting for `learnmd review`; answer that first"
     if PLACEHOLDER in card.text or len(card.text) > file_format.MAX_CARD_TEXT:
         return "held a secret or is too long for a card file; edit it first"
     return ""
+
+
+def _as_written(ctx: Context, card: Card) -> Card:
+    """A rule that a guide gives is exported for its checks alone."""
+    return replace(card, guide=queries.in_guides(ctx).get(card.id, card.guide)) if card.is_enforced else card
 
 
 def _file_name(card: Card) -> str:

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from updater.mining.model.audience import Source
@@ -21,6 +21,7 @@ class Batch:
 
     turns: dict[str, list[str]]  # each copy of a text. With none, it is the candidates that are judged.
     cards: dict[str, str]
+    rules: dict[str, str] = field(default_factory=dict)  # the keys of those to compile, in place of the above
 
     @property
     def excerpts(self) -> list[str]:

@@ -38,9 +38,11 @@ def lease_next(
     """The newest batch, of one agent's turns if `agent` is given; None if none is waiting. May raise CapReached."""
     with ctx.store.transaction():
         prepared = _next_request(ctx, guides, audience, agent, automatic)
-        if prepared is None:
-            return None
-        batch, request = prepared
+        return lend(ctx, *prepared, audience) if prepared else None
+
+
+def lend(ctx: Context, batch: Batch, request: gateway.Request, audience: Audience) -> Lease:
+    with ctx.store.transaction():
         prompt = gateway.hand_over(request, audience, Budget(ctx.store, ctx.settings))
         until = time.time() + LEASE_SECONDS
         ctx.store.run("DELETE FROM leases WHERE workspace = ? AND until < ?", ctx.workspace, time.time())
@@ -71,8 +73,8 @@ def apply_answer(ctx: Context, actor: Actor, lease: int, text: str, guides: Guid
     actor = dataclasses.replace(actor, name="agent")
     try:
         with ctx.store.transaction():
-            batch = _leased(ctx, lease)
-            ctx.store.run("DELETE FROM leases WHERE id = ?", lease)
+            batch = leased(ctx, lease)
+            end(ctx, lease)
             if not batch.turns:
                 return judgement.apply(ctx, actor, batch, answer.parse_as(judgement.Judgement, text), guides)
             ctx.set_state(_HAS_MINED)
@@ -82,12 +84,21 @@ def apply_answer(ctx: Context, actor: Actor, lease: int, text: str, guides: Guid
         raise LearnmdError(f"Nothing was stored ({problem}); answer with JSON that fits the schema.") from None
 
 
+def end(ctx: Context, lease: int) -> None:
+    ctx.store.run("DELETE FROM leases WHERE id = ?", lease)
+
+
+def rules_lent(ctx: Context) -> set[str]:
+    lent = "SELECT value FROM leases, json_each(batch, '$.rules') WHERE workspace = ? AND until >= ?"
+    return set(ctx.store.column(lent, ctx.workspace, time.time()))
+
+
 def end_all(store: Store, now: float) -> None:
     store.run("UPDATE leases SET until = ?1 WHERE until > ?1", now)
     queue.end_leases(store, now)
 
 
-def _leased(ctx: Context, lease: int) -> Batch:
+def leased(ctx: Context, lease: int) -> Batch:
     if saved := ctx.store.value("SELECT batch FROM leases WHERE id = ? AND workspace = ?", lease, ctx.workspace):
         batch = Batch(**json.loads(saved))
         if not batch.turns or queue.still_waiting(ctx.store, ctx.workspace, batch.excerpts):

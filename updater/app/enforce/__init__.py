@@ -1,0 +1,1 @@
+"""Checks: compiling them, replaying them over history, switching them, and enforcing them in hooks."""

@@ -1,0 +1,71 @@
+"""Enforcing checks in a session: its prompts, its tool calls and the ends of its turns."""
+
+from __future__ import annotations
+
+from updater.agents.hook_protocol import Event, Reply
+from updater.checks.matcher import Matcher
+from updater.checks.places import OnDisk
+from updater.workspace.sessions import SessionState
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from updater.checks.calls import ToolCall
+    from updater.checks.conditions import Finding
+    from updater.recall.snapshot import Snapshot
+
+
+def guard(agent: str, event: Event, call: ToolCall, snapshot: Snapshot) -> Reply | None:
+    """The objection to a call, if there is one."""
+    with SessionState(agent, event.session) as state:
+        matcher = _matcher(event, snapshot, state)
+        if event.kind == "before tool" and (broken := _broken(agent, matcher, matcher.before(call))):
+            from updater.app.enforce.objections import objection
+            from updater.app.learn.current_snapshot import checked_again
+
+            # Only now is it worth asking whether a rule has been taken out of its file, or the branch has changed.
+            if (current := checked_again(snapshot, event, state)) is None:
+                return None
+            if current is not snapshot:
+                matcher = _matcher(event, current, state)
+                broken = _broken(agent, matcher, matcher.before(call))
+            if broken and (reply := objection(agent, event, call, current, state, broken)):
+                return reply
+        # Also before a line runs, since some agents say nothing of one that fails, and its edits stand.
+        matcher.after(call, event.id, ok=event.kind == "after tool" and event.completed)
+        state.steps = matcher.steps or None
+    return None
+
+
+def hear(event: Event, snapshot: Snapshot, state: SessionState) -> None:
+    """Only the verdict is kept, and none of the prompt's words."""
+    matcher = _matcher(event, snapshot, state)
+    matcher.hear(event.prompt)
+    state.requested, state.denied_once = " ".join(matcher.asked), None
+
+
+def send_back(agent: str, event: Event, snapshot: Snapshot, state: SessionState) -> Reply | None:
+    matcher = _matcher(event, snapshot, state)
+    broken = _broken(agent, matcher, matcher.at_stop())
+    state.steps = matcher.steps or None
+    if not broken:
+        return None
+    from updater.app.enforce.objections import sent_back
+
+    return sent_back(agent, event, snapshot, state, broken)
+
+
+def _matcher(event: Event, snapshot: Snapshot, state: SessionState) -> Matcher:
+    checks = [each for each in snapshot.checks() if not (snapshot.is_behind and "in_files" in each)]
+    matcher = Matcher(checks, OnDisk(snapshot.checkout))
+    matcher.steps, matcher.asked = dict(state.steps or {}), state.requested.split()
+    matcher.has_failed = event.has_failed or matcher.has_failed
+    return matcher
+
+
+def _broken(agent: str, matcher: Matcher, findings: list[Finding]) -> list[Finding]:
+    if matcher.stalled:
+        from updater.store import log
+
+        slow = {each["card"] for each in matcher.checks if not matcher.stalled.isdisjoint(map(str, each.values()))}
+        log.record_error(agent, f"A pattern of card {', '.join(sorted(slow))} took too long, so the call was let run.")
+    return [finding for finding in findings if finding.is_broken]

@@ -1,0 +1,80 @@
+"""Where each rule's checks stand: on, off or offered, and what history says of them."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from updater.app.curate.lookup import iso
+from updater.cards import denials, queries
+from updater.cards.model import DECLINED, Card
+from updater.cards.occasions import Record, record_of
+from updater.recall.scope import IN_VIEW, Scope
+from updater.recall.watching import with_checks
+from updater.units import counted, first_few
+from updater.workspace import freshness
+from updater.workspace.context import Context
+
+_TOLD = "checks known to have lapsed"
+
+
+def checked_cards(ctx: Context) -> list[Card]:
+    """The rules in force here that have checks, even for an earlier wording."""
+    ids = [card["id"] for card in with_checks(Scope(ctx))]
+    return queries.select(ctx.store, "id IN (SELECT value FROM json_each(?))", json.dumps(ids)) if ids else []
+
+
+def offers(ctx: Context) -> Iterator[tuple[Card, str, Record]]:
+    """The checks that the user has not decided on and has reason to, each with that reason."""
+    undecided = [c for c in checked_cards(ctx) if c.has_checks and c.accepted not in (c.checks, DECLINED)]
+    sessions = queries.session_counts(ctx.store, ctx.workspace) if undecided else {}
+    for card in undecided:
+        record, said = record_of(ctx.store, ctx.workspace, card), sessions.get(card.id, 0)
+        reasons = [
+            "its check has changed since you switched it on" if card.accepted else "",
+            "a card file brings a check for it" if is_from_file(ctx, card) and not card.accepted else "",
+            record.in_words if record.recently_broken else "",
+            f"you had to say it in {counted(said, 'session')}" if said > 1 and card.origin != "imported" else "",
+        ]
+        if any(reasons):
+            yield card, "; ".join(filter(None, reasons)), record
+
+
+def is_from_file(ctx: Context, card: Card) -> bool:
+    return bool(card.checks == ctx.store.value("SELECT checks FROM card_files WHERE path = ?", card.source))
+
+
+def listed(ctx: Context) -> list[dict[str, Any]]:
+    from updater.checks.describing import in_words
+    from updater.checks.format import as_data
+
+    offered, stops = {card.id for card, _, _ in offers(ctx)}, denials.counts(ctx.store, ctx.workspace)
+    found = []
+    for card in checked_cards(ctx):
+        record = record_of(ctx.store, ctx.workspace, card)
+        state = (
+            "on" if card.is_enforced else "offered" if card.id in offered else "off" if card.has_checks else "reworded"
+        )
+        history = asdict(record) | {"examples": [{"at": iso(at), "call": call} for at, call in record.examples]}
+        found.append(
+            {"id": card.id, "text": card.text, "guide": card.guide, "state": state, "checks": as_data(card.checks)}
+            | {"stops": in_words(card.checks), "history": history | {"summary": record.in_words}}
+            | {"denials": stops.get(card.id, 0)}
+        )
+    return sorted(found, key=lambda each: ("on", "offered", "reworded", "off").index(each["state"]))
+
+
+def lapse_line(ctx: Context) -> str:
+    """Once for each: the checks that were on until their rule's words changed."""
+    where = f"checks != '' AND checks = accepted AND status = 'live' AND {IN_VIEW}"
+    if not (cards := queries.select(ctx.store, where, ctx.workspace, ctx.checkout.root)):
+        return ""
+    said, told = freshness.last_look(ctx).said, json.loads(ctx.state(_TOLD) or "[]")
+    lapsed = [card for card in cards if not card.has_checks or (card.guide and card.id not in said)]
+    if (ids := [card.id for card in lapsed]) != told:
+        ctx.set_state(_TOLD, json.dumps(ids))
+    if not (new := [card.text for card in lapsed if card.id not in told]):
+        return ""
+    return (
+        f"Reworded or gone, and so no longer enforced: {first_few(new)}. `learnmd enforce --compile` makes new checks."
+    )

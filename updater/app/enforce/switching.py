@@ -1,0 +1,54 @@
+"""Giving a rule its checks, and the user's switch. Each switch is a run, which `undo` takes back."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from updater.app.curate import changes
+from updater.app.curate.outcome import Outcome
+from updater.app.curate.sync import sync
+from updater.app.enforce.rules import carrier
+from updater.cards import queries
+from updater.cards.operations import UPKEEP, Add, Change, Operation, apply
+from updater.checks import format
+from updater.checks.format import Check
+from updater.errors import LearnmdError
+from updater.mining.model.compiling import Rule
+from updater.store.home import checksum
+from updater.workspace import freshness
+from updater.workspace.context import Context
+
+
+def card_for(ctx: Context, rules: Sequence[Rule]) -> list[str]:
+    """The id of each one's card, which is made for a guide's statement."""
+    new = {rule: carrier(ctx, rule) for rule in rules if not rule.card}
+    if new:
+        with ctx.store.transaction():
+            apply(ctx.store, map(Add, new.values()), UPKEEP)
+            freshness.forget_looks(ctx.store, ctx.workspace)  # each checkout must see whether its guide says them
+        sync(ctx)
+    return [rule.card or new[rule].id for rule in rules]
+
+
+def giving(card: str, rule: Rule, checks: Sequence[Check]) -> Change:
+    """It is not logged, and switches nothing on."""
+    return Change(card, {"checks": format.dump(checks), "checks_wording": checksum(rule.text)}, "")
+
+
+def set_by_hand(ctx: Context, rule: Rule, checks: Sequence[Check]) -> tuple[str, Outcome]:
+    """In place of the rule's checks so far. Returns its card."""
+    try:
+        for check in checks:
+            format.require_sound(check)
+    except LearnmdError as error:
+        raise LearnmdError(f"That cannot be a check: {error}") from None
+    (card,) = card_for(ctx, [rule])
+    fields = {**giving(card, rule, checks).fields, "accepted": format.dump(checks), "confirmed": True}
+    return card, changes.change(ctx, "enforce", lambda: [Change(card, fields, "enforced")])
+
+
+def switch(ctx: Context, cards: Iterable[str], on: bool) -> Outcome:
+    def operations() -> Iterator[Operation]:
+        for card in (queries.get(ctx.store, each) for each in cards):
+            if card.has_checks if on else card.checks:
+                yield changes.enforcing(card, on)
+
+    return changes.change(ctx, "enforce", operations)

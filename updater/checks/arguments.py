@@ -1,0 +1,106 @@
+"""Reading a simple command's words: its subcommands, flags and message, and what it does to git's branch."""
+
+from __future__ import annotations
+
+from updater.checks.calls import UNKNOWN
+from updater.checks.wrappers import program_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from updater.checks.shell import Command
+
+# What follows one of these is free text, even if it looks like a flag.
+_TEXT_OPTIONS = ("-m", "-am", "--message", "--body", "--title", "--grep")
+_LONGEST_CLUSTER = 4
+# After one of these, a project's own runner starts the command that follows.
+_RUNNING = ("run", "exec", "x", "-m", "--", "npx", "bunx", "uvx", "pnpm", "yarn", "bun")
+_CREATING = ("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
+
+
+def operands_after(words: list[str], wanted: list[str]) -> list[str] | None:
+    """The operands that follow the subcommands; None unless the command has all of the wanted words."""
+    if not words or program_of(words[0]) != program_of(wanted[0]):
+        return None
+    if not all(has_flag(words, word) for word in wanted if word.startswith("-")):
+        return None
+    subcommands, operands = [word for word in wanted[1:] if not word.startswith("-")], []
+    for before, word in zip(words, words[1:], strict=False):
+        if word.startswith("-") and not (word == "-" and subcommands[:1] == ["-"]):
+            continue
+        if not subcommands:
+            operands += [word] * (before not in _TEXT_OPTIONS)
+        elif word.removeprefix("./") == subcommands[0].removeprefix("./"):
+            del subcommands[0]
+        elif not before.startswith("-") or "=" in before:  # otherwise it may be that option's value
+            return None
+    return None if subcommands else operands
+
+
+def performs(words: list[str], step: list[str]) -> bool:
+    """Less strict than a ban: `make lint test` and `uv run pytest -q` do the steps `make test` and `pytest`."""
+    if is_inquiry(words):
+        return False
+    programs = [program_of(word) for word in words]
+    starts = (at for at, word in enumerate(programs) if not at or programs[at - 1] in _RUNNING)
+    for rest in (words[at:] for at in starts if programs[at] == program_of(step[0])):
+        given = [word.removeprefix("./") for word in rest[1:]]
+        if all(has_flag(rest, word) if word[:1] == "-" else word.removeprefix("./") in given for word in step[1:]):
+            return True
+    return False
+
+
+def is_inquiry(words: list[str]) -> bool:
+    return has_flag(words, "--help") or words[1:] == ["--version"]
+
+
+def has_flag(words: list[str], flag: str) -> bool:
+    flags: list[str] = []
+    for before, word, after in zip(words, words[1:], [*words[2:], ""], strict=False):
+        if word == "--" and flag != "--":
+            break
+        if word.startswith("-") and (before not in _TEXT_OPTIONS or word in _TEXT_OPTIONS):
+            flags += word, word.partition("=")[0], f"{word}={after}"
+    return flag in flags or (_is_cluster(flag) and set(flag).issubset("".join(filter(_is_cluster, flags))))
+
+
+def message_of(command: Command, options: list[str]) -> str | None:
+    """The values of an option, as paragraphs. None if the command has none."""
+    words, values = command.words, []
+    for word, after in zip(words[1:], [*words[2:], ""], strict=False):
+        if word in options or (_is_cluster(word) and f"-{word[-1]}" in options):
+            values.append(after)
+        elif word.partition("=")[0] in options:
+            values.append(word.partition("=")[2])
+        elif word[:2] in options and not _is_cluster(word):
+            values.append(word[2:])
+    is_body = not {"-m", "--message", "--body"}.isdisjoint(options)
+    if is_body and any(has_flag(words, f"{each}=-") for each in ("-F", "--file", "--body-file")):
+        values.append(command.stdin)
+    return "\n\n".join(values) if values else None
+
+
+def branch_after(words: list[str]) -> str | None:
+    """The branch that the command checks out, which may be a file's name. None if it stays on its branch."""
+    if operands_after(words, ["gh", "pr", "checkout"]) is not None:
+        return UNKNOWN
+    operands = operands_after(words, ["git", "switch"]) or operands_after(words, ["git", "checkout"])
+    for before, word in zip(words, words[1:], strict=False) if operands else ():
+        if before in _CREATING:
+            return word
+    if words[1:] in (["switch", "-"], ["checkout", "-"]) or (operands and has_flag(words, "--detach")):
+        return UNKNOWN
+    return operands[0] if operands and len(operands) == 1 and "--" not in words else None
+
+
+def branches_touched(words: list[str], current: str) -> list[str]:
+    """A push is about the branches that it writes to, and any other command about the current one."""
+    if (operands := operands_after(words, ["git", "push"])) is None:
+        return [current]
+    targets = [each.rpartition(":")[2].lstrip("+").removeprefix("refs/heads/") for each in operands[1:]]
+    if not targets and has_flag(words, "--tags"):
+        return []
+    return [current if each == "HEAD" else each for each in targets or ["HEAD"]]
+
+
+def _is_cluster(word: str) -> bool:
+    return word[:1] == "-" and word[1:].isalpha() and len(word) <= 1 + _LONGEST_CLUSTER

@@ -1,0 +1,141 @@
+"""The conditions of checks, and what one session has done that bears on them."""
+
+from __future__ import annotations
+
+import os
+
+from updater import internals
+from updater.checks.calls import UNKNOWN, Edit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from re import Pattern
+    from typing import Any
+
+    from updater.checks.places import Place
+
+    Prepared = dict[str, Any]  # by preparing.py
+
+DUE, DONE = "", "done"
+# Of processor time for one search. A sound pattern takes a hundredth of that on a large file.
+_SEARCH_SECONDS = 0.25
+_LONGEST_PROMPT = 20_000
+_CLAUSE_ENDS = (". ", "! ", "? ", "; ", ", ", "。", "，", "、")
+
+
+class Finding:
+    """An occasion on which a check was kept or broken."""
+
+    def __init__(self, check: Prepared, is_broken: bool, what: str, shown: str = "") -> None:
+        self.check, self.is_broken = check, is_broken
+        self.what = what  # the check's own words, or a path: nothing that may hold a secret
+        self.shown = shown or what  # the command or the added line, which may
+
+
+class Conditions:
+    def __init__(self, checks: list[Prepared], place: Place) -> None:
+        self.checks, self.place = checks, place
+        self.steps: dict[str, str] = {}  # by check: DUE after an edit; then the id of the call that did it, or DONE
+        self.asked: list[str] = []  # the checks whose call the user's last prompt asked for
+        self.has_failed: Callable[[str], bool] = lambda call: False
+        self.stalled: set[str] = set()  # the patterns that took too long, which are not tried again
+        self._patterns: dict[str, Pattern[str]] = {}
+
+    def hear(self, prompt: str) -> None:
+        text = prompt[:_LONGEST_PROMPT]
+        for end in _CLAUSE_ENDS:
+            text = text.replace(end, f"{end[0] * (end == '? ')}\n")
+        self.asked = [each["key"] for each in self.checks if "asked" in each and self._asks(each, text.split("\n"))]
+
+    def is_done(self, state: str) -> bool:
+        return state == DONE or (state != DUE and not self.has_failed(state))
+
+    def steps_due(self, cwd: str, edit: Edit) -> dict[str, str]:
+        """A program's output, such as a log, is no edit that calls for a step."""
+        if edit.new == UNKNOWN or not (path := self.place.relative(os.path.join(cwd, edit.path))):
+            return {}
+        return {each["key"]: DUE for each in self.checks if each["form"] == "step" and self._covers(each, path)}
+
+    def edit(self, cwd: str, edit: Edit, branch: str | None = None) -> Iterator[Finding]:
+        """`branch` is one that was checked out earlier in the same line."""
+        whole = os.path.join(cwd, edit.path)
+        if not (path := self.place.relative(whole)):
+            return
+        for check in self.checks:
+            if check["form"] != "file":
+                continue
+            if not self._covers(check, path):
+                if self.place.counts_kept and "adding" not in check:
+                    yield Finding(check, False, path)
+                continue
+            try:
+                yield self._edit_finding(check, whole, path, edit, branch)
+            except TimeoutError:
+                continue
+
+    def _edit_finding(self, check: Prepared, whole: str, path: str, edit: Edit, branch: str | None) -> Finding:
+        kept, shown = Finding(check, False, path), path
+        if "when" in check:
+            is_new = False if edit.old else self.place.is_new(whole)
+            if is_new is not (check["when"] == "created"):
+                return kept
+        if self.is_excused(check, lambda: [branch or self.place.branch(os.path.dirname(whole))]):
+            return kept
+        if pattern := check.get("adding"):
+            if not (added := self.count(pattern, edit.new)):
+                return kept
+            if added <= self.count(pattern, self.place.text(whole) if edit.old is None else edit.old):
+                return kept
+            old = (edit.old or "").split("\n")
+            lines = (line for line in edit.new.split("\n") if line not in old and self.count(pattern, line))
+            shown = f"{path}: {next(lines, '').strip()}"
+        return Finding(check, True, path, shown)
+
+    def is_excused(self, check: Prepared, branches: Callable[[], list[str]]) -> bool:
+        """By the user's request, or by the branch. One that is not known excuses too."""
+        if check["key"] in self.asked:
+            return True
+        only, never = check.get("branches"), check.get("except_branches")
+        known = (name for name in branches() if name and UNKNOWN not in name) if only or never else None
+        return known is not None and not any(
+            (not only or self._pattern(only).match(name)) and not (never and self._pattern(never).match(name))
+            for name in known
+        )
+
+    def is_under(self, globs: list[list[Any]], path: str) -> bool:
+        path = f"{path.lower()}/"
+        for hints, compiled in globs:
+            for hint in hints:
+                if hint in path and self._pattern(compiled).match(path):
+                    return True
+        return False
+
+    def count(self, compiled: str, text: str) -> int:
+        """Of a pattern's matches. Raises TimeoutError."""
+        if compiled in self.stalled:
+            raise TimeoutError
+        try:
+            return internals.within_cpu_time(_SEARCH_SECONDS, lambda: len(self._pattern(compiled).findall(text)))
+        except TimeoutError:
+            self.stalled.add(compiled)
+            raise
+
+    def _covers(self, check: Prepared, path: str) -> bool:
+        return (
+            ("paths" not in check or self.is_under(check["paths"], path))
+            and ("within" not in check or self.is_under(check["within"], path))
+            and not ("except_paths" in check and self.is_under(check["except_paths"], path))
+        )
+
+    def _asks(self, check: Prepared, clauses: list[str]) -> bool:
+        try:
+            wanting = (clause for clause in clauses if self.count(check["asked"], clause))
+            return any(not ("not_asked" in check and self.count(check["not_asked"], clause)) for clause in wanting)
+        except TimeoutError:
+            return True
+
+    def _pattern(self, compiled: str) -> Pattern[str]:
+        if compiled not in self._patterns:
+            self._patterns[compiled] = internals.load_pattern(compiled)
+        return self._patterns[compiled]

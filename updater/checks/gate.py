@@ -1,0 +1,58 @@
+"""The cheap look that spares most tool calls the parser and the matcher."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from updater.checks.calls import ToolCall
+
+    Gate = dict[str, Any]  # by preparing.py and recall/watching.py
+
+_MARKS = "\"'`;|&()<>$/=\\{}"
+_SPACES = str.maketrans(_MARKS, " " * len(_MARKS))
+# The programs of writes.py.
+_WRITERS = ("tee", "touch", "cp", "mv")
+_IN_PLACE = (" -i", " -pi", " -Ei", " --in-place")
+_NO_FILE = (">&", ">/dev/null", "> /dev/null")
+
+
+def words_in(command: str) -> list[str]:
+    return command.replace(".exe", "").translate(_SPACES).split()
+
+
+def needed_words(command: list[str]) -> str:
+    """Those that any line which runs it must have. A short flag may stand in a cluster, and a program at any path."""
+    kept = (word for word in command[1:] if word.startswith("--") or not word.startswith("-"))
+    return " ".join(word for word in words_in(" ".join([command[0].rpartition("/")[2], *kept])) if word != ".")
+
+
+def may_matter(gate: Gate, call: ToolCall, is_over: bool) -> bool:
+    """Once a call is over, only required steps have anything to learn from it."""
+    needed, hints = gate["after" if is_over else "before"]
+    paths = [edit.path for edit in call.edits]
+    if command := call.command:
+        words = set(words_in(command))
+        if any(words.issuperset(each.split()) for each in needed):
+            return True
+        redirects = command.count(">") > sum(map(command.count, _NO_FILE))
+        edits = not words.isdisjoint(("sed", "perl")) and any(flag in command for flag in _IN_PLACE)
+        paths += [command] * (redirects or edits or not words.isdisjoint(_WRITERS))
+    text = " ".join([call.cwd, *paths]).lower()
+    return bool(paths) and any(hint in text for hint in hints)
+
+
+def names_a_moment(watch: Gate, call: ToolCall) -> bool:
+    return bool(named_places(watch, call) or named_commands(watch, call))
+
+
+def named_places(watch: Gate, call: ToolCall) -> list[str]:
+    """The cards' globs that might cover a path of the call."""
+    text = " ".join([call.cwd, call.read, call.command, *[edit.path for edit in call.edits]]).lower()
+    return [glob for glob, hints in watch["places"].items() for hint in hints if hint in text]
+
+
+def named_commands(watch: Gate, call: ToolCall) -> list[str]:
+    words = set(words_in(call.command))
+    return [each for each, needed in watch["commands"].items() if needed and words.issuperset(needed.split())]

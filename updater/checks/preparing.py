@@ -1,0 +1,64 @@
+"""From a rule's checks to what the matcher runs: plain data, with globs and patterns compiled."""
+
+import fnmatch
+import re
+import shlex
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import msgspec
+
+from updater import internals
+from updater.checks.format import PATTERNS, Check
+from updater.checks.gate import needed_words
+from updater.store.home import checksum
+from updater.workspace import globs
+
+_FLAGS = {"adding": re.MULTILINE, "asked": re.IGNORECASE, "not_asked": re.IGNORECASE}
+_MOMENTS = {"commit": ["git commit"], "push": ["git push"], "pr": ["gh pr create", "glab mr create"], "stop": []}
+
+
+def prepare(card: str, rule: str, within: Sequence[str], checks: Iterable[Check]) -> list[dict[str, Any]]:
+    """`within` has the globs to which the card is narrowed."""
+    prepared = []
+    for check in checks:
+        fields: dict[str, Any] = msgspec.to_builtins(check)
+        ready = fields | {"card": card, "rule": rule, "key": fields.get("before", "") + checksum(f"{card} {fields}")}
+        ready |= {
+            name: internals.compile_pattern(fields[name], _FLAGS.get(name, 0)) for name in PATTERNS if name in fields
+        }
+        ready |= {name: _branches(fields[name]) for name in ("branches", "except_branches") if name in fields}
+        ready |= {name: _globs(fields[name], exactly=True) for name in ("paths", "except_paths") if name in fields}
+        ready |= {"within": _globs(within, exactly=False)} if within else {}
+        ready |= {"run": list(map(shlex.split, fields["run"]))} if "run" in fields else {}
+        ready |= {"moment": list(map(str.split, _MOMENTS[fields["before"]]))} if "before" in fields else {}
+        prepared.append(ready)
+    return prepared
+
+
+def gate_of(prepared: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """The words and the globs' hints to look for before a call, and after it."""
+    commands, files, steps = (
+        [each for each in prepared if each["form"] == form] for form in ("command", "file", "step")
+    )
+    return {
+        "before": [_words(commands, "run") + _words(steps, "moment"), _hints(files + steps)],
+        "after": [_words(steps, "run"), _hints(steps)],
+        "asks": any("asked" in check for check in prepared),
+    }
+
+
+def _words(checks: Iterable[dict[str, Any]], field: str) -> list[str]:
+    return sorted({needed_words(command) for check in checks for command in check[field]})
+
+
+def _hints(checks: Iterable[dict[str, Any]]) -> list[str]:
+    return sorted({hint for check in checks for glob in check.get("paths", [[[""]]]) for hint in glob[0]})
+
+
+def _branches(names: Iterable[str]) -> str:
+    return internals.compile_pattern("|".join(map(fnmatch.translate, names)))
+
+
+def _globs(listed: Iterable[str], exactly: bool) -> list[list[Any]]:
+    return [[globs.hints(glob), globs.compile_glob(glob, exactly)] for glob in listed]

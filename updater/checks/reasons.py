@@ -1,0 +1,40 @@
+"""What an agent and its user are told of a breach."""
+
+from __future__ import annotations
+
+from updater.checks.calls import REASON_PREFIX
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from updater.checks.conditions import Finding
+
+_OBEY = "Follow the rule, and do not work around this check. If you cannot, tell the user."
+_IF_ASKED = "If the user did ask for this, repeat the same call and it will run. Otherwise leave it, or ask them."
+
+
+def denial(broken: list[Finding], once: bool) -> str:
+    return "\n".join(
+        [f"{REASON_PREFIX} This call did not run, as it breaks:", *_rules(broken), _IF_ASKED if once else _OBEY]
+    )
+
+
+def question(broken: list[Finding]) -> str:
+    return "\n".join([f"{REASON_PREFIX} This needs the user's consent, because of:", *_rules(broken)])
+
+
+def send_back(broken: list[Finding]) -> str:
+    return "\n".join(
+        ["<learnmd>", f"{REASON_PREFIX} A step is missing before you finish:", *_rules(broken), "</learnmd>"]
+    )
+
+
+def _rules(broken: list[Finding]) -> list[str]:
+    lines = []
+    for finding in broken:
+        lines.append(f"- {finding.check['rule']}")
+        if finding.check["form"] == "step":
+            step = " ".join(finding.check["run"][0])
+            lines.append(f"  `{step}` must succeed after the last edit. Run it by itself, or before `&&`.")
+        else:
+            lines.append(f"  Stopped: {finding.what}")
+    return list(dict.fromkeys(lines))

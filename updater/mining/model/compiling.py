@@ -1,0 +1,123 @@
+"""Asking a model which rules can be checked, and keeping the checks that pass their own examples."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, takewhile
+from typing import Any
+
+import msgspec
+
+from updater.checks import format
+from updater.checks.examples import Example, require_passing
+from updater.checks.format import Check, CommandCheck, FileCheck, StepCheck
+from updater.errors import LearnmdError
+from updater.mining.model.answer import parse_as, schema_of
+from updater.mining.model.gateway import Request
+from updater.mining.model.request import instructions
+from updater.store.home import checksum
+
+# A checkable rule takes about 500 tokens of the reply. One card in three is, and one of a guide's entries in fifteen.
+_CARDS_A_CALL, _ENTRIES_A_CARD, _CHARACTERS_A_CALL = 15, 10, 30_000
+_MOST_EXAMPLES = 20
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A card, or a statement of a guide."""
+
+    text: str
+    within: tuple[str, ...] = ()
+    card: str = ""
+    guide: str = ""
+    around: tuple[str, ...] = ()  # in a guide: the heading and the entry before it
+    after: str = ""
+
+    @property
+    def key(self) -> str:
+        return checksum(f"{self.card} {self.within} {self.text}")
+
+
+class _Command(CommandCheck, forbid_unknown_fields=False):
+    examples: list[Example] = msgspec.field(default_factory=list)
+
+
+class _File(FileCheck, forbid_unknown_fields=False):
+    examples: list[Example] = msgspec.field(default_factory=list)
+
+
+class _Step(StepCheck, forbid_unknown_fields=False):
+    examples: list[Example] = msgspec.field(default_factory=list)
+
+
+class _Compiled(msgspec.Struct):
+    id: str
+    commands: list[_Command] = []
+    files: list[_File] = []
+    steps: list[_Step] = []
+
+
+class _Answer(msgspec.Struct):
+    rules: list[_Compiled]
+
+
+def first_batch(rules: Sequence[Rule]) -> dict[str, Rule]:
+    """As many as one call takes, by the ids that the model is given."""
+    shares = (
+        max(1 / _CARDS_A_CALL / (1 if r.card else _ENTRIES_A_CARD), len(r.text) / _CHARACTERS_A_CALL) for r in rules
+    )
+    count = len(list(takewhile(lambda total: total < 1.001, accumulate(shares))))
+    return {f"r{number}": rule for number, rule in enumerate(rules[:count], 1)}
+
+
+def calls_for(rules: Sequence[Rule]) -> int:
+    calls = 0
+    while rules:
+        rules, calls = rules[len(first_batch(rules)) :], calls + 1
+    return calls
+
+
+def request_for(batch: dict[str, Rule], history: bool = False) -> Request:
+    """The caller has chosen cards that this model may see."""
+    data = {
+        "repository_says": list(_guide_entries(batch)),
+        "cards": [_entry(name, rule) for name, rule in batch.items() if rule.card],
+        "turns": [],
+    }
+    return Request(instructions("compiling"), data, schema_of(_Answer), frozenset(), history)
+
+
+def checks_in(text: str) -> dict[str, tuple[list[Check], list[str]]]:
+    """By id: the checks that stand, and why each other one was discarded. Raises BadReply."""
+    found: dict[str, tuple[list[Check], list[str]]] = {}
+    for rule in parse_as(_Answer, text).rules:
+        kept, discarded = found.setdefault(rule.id, ([], []))
+        offered: list[_Command | _File | _Step] = [*rule.commands, *rule.files, *rule.steps]
+        for each in offered[: format.MOST_CHECKS - len(kept)]:
+            fields = {name: value for name, value in msgspec.structs.asdict(each).items() if name != "examples"}
+            check = type(each).__bases__[0](**fields)
+            try:
+                require_passing(check, each.examples[:_MOST_EXAMPLES])
+                kept.append(check)
+            except LearnmdError as error:
+                discarded.append(str(error))
+    return found
+
+
+def _entry(name: str, rule: Rule) -> dict[str, Any]:
+    return {"id": name, "text": rule.text} | ({"within": rule.within} if rule.within else {})
+
+
+def _guide_entries(batch: dict[str, Rule]) -> Iterator[dict[str, Any]]:
+    said = {rule.text for rule in batch.values() if not rule.card}
+
+    def unsaid(*texts: str) -> Iterator[dict[str, Any]]:
+        for text in texts:
+            if text and text not in said:
+                said.add(text)
+                yield {"text": text}
+
+    for name, rule in batch.items():
+        if not rule.card:
+            yield from unsaid(*rule.around)
+            yield _entry(name, rule)
+            yield from unsaid(rule.after)
