@@ -7,7 +7,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from bench.speed import commands, hooks, scans, servers
+from bench.speed import checks, commands, hooks, scans, servers
 from bench.speed.table import HEADER, measure
 from bench.speed.workspace import Workspace
 
@@ -39,9 +39,14 @@ def main():
 
         with_cards(hooks.WITH_FEW_CARDS, [hooks.FEW_CARDS])
         with_cards(hooks.WITH_MANY_CARDS)
-        for name, scale in itertools.product(filter(wanted, scans.CASES), _SCALES):
+        if names := list(filter(wanted, checks.HOOKS)):
+            checks.guard(space := Workspace(venv, folder / "checks"))
+            for name in names:
+                print(measure(name, f"{checks.COUNT} checks", checks.HOOKS[name](space)), flush=True)
+        scaled = scans.CASES | checks.SCALED
+        for name, scale in itertools.product(filter(wanted, scaled), _SCALES):
             with tempfile.TemporaryDirectory(dir=folder) as home:
-                print(measure(name, *scans.CASES[name](Workspace(venv, Path(home)), scale)), flush=True)
+                print(measure(name, *scaled[name](Workspace(venv, Path(home)), scale)), flush=True)
         with_cards(commands.TARGETS | commands.OTHERS | servers.CASES)
 
 

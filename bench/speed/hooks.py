@@ -12,12 +12,12 @@ _USUAL, _SEARCHING = 1.1, 2
 
 
 def start(space):
-    return _row(space, lambda: space.hook("SessionStart", str(uuid.uuid4()), "additionalContext", source="startup"))
+    return hook_row(space, lambda: space.hook("SessionStart", str(uuid.uuid4()), "additionalContext", source="startup"))
 
 
 def prompt(space):
-    session = _started(space)
-    return _row(space, lambda: _unanswered(space, session))
+    session = started(space)
+    return hook_row(space, lambda: _unanswered(space, session))
 
 
 def prompt_after_a_change(space, times_withdrawal=False):
@@ -29,12 +29,12 @@ def prompt_after_a_change(space, times_withdrawal=False):
         withdrawal = space.hook("UserPromptSubmit", session, expect=text, prompt="Rename the cart module.")
         return withdrawal if times_withdrawal else timing
 
-    session = _started(space)
+    session = started(space)
     # Room for the bullet, since the row is about a change to AGENTS.md too.
     space.learnmd(
         "cards", "retire", next(card.id for card in space.cards if (card.kind, card.status) == ("preference", "live"))
     )
-    return _row(space, work, _SEARCHING if times_withdrawal else _USUAL, seconds=30)
+    return hook_row(space, work, _SEARCHING if times_withdrawal else _USUAL, seconds=30)
 
 
 def searching_prompt(space):
@@ -47,7 +47,7 @@ def searching_prompt(space):
         text = f"Can you look at the {card.cues[0]} and the {card.cues[1]}? It is about the {subject}."
         return space.hook("UserPromptSubmit", session, expect=card.text, prompt=text, prompt_id="1")
 
-    return _row(space, work, _SEARCHING)
+    return hook_row(space, work, _SEARCHING)
 
 
 def stop(space):
@@ -63,16 +63,16 @@ def stop(space):
             sys.exit("The stop hook did not count the turn.")
         return timing
 
-    session = _started(space)
-    return _row(space, work)
+    session = started(space)
+    return hook_row(space, work)
 
 
 def subagent(space):
-    session = _started(space)
-    return _row(space, lambda: space.hook("SubagentStart", session, "additionalContext", agent_id="a"))
+    session = started(space)
+    return hook_row(space, lambda: space.hook("SubagentStart", session, "additionalContext", agent_id="a"))
 
 
-def _started(space):
+def started(space):
     session = str(uuid.uuid4())
     space.hook("SessionStart", session, source="startup")
     return session
@@ -85,7 +85,7 @@ def _unanswered(space, session):
     return timing
 
 
-def _row(space, work, target=_USUAL, seconds=12):
+def hook_row(space, work, target=_USUAL, seconds=12):
     # An agent starts a hook through a shell, so the baseline is started that way too.
     return Row(work, lambda: space.shell(f"{space.python} -c pass"), target=target, seconds=seconds, most_rounds=151)
 

@@ -14,7 +14,7 @@ from bench.speed.workspace import Workspace
 
 _MEGABYTES, _TRANSCRIPTS = 50, 1000
 _SESSION_BYTES = 600_000
-_PARSE = """
+PARSE = """
 import json, sys
 for path in sys.argv[1:]:
     for line in open(path, "rb"):
@@ -31,7 +31,7 @@ def first_scan(agent, space, scale):
         return _scan(space, sessions.turns)
 
     def parse():
-        return space.run(space.python, "-c", _PARSE, *map(str, paths))
+        return space.run(space.python, "-c", PARSE, *map(str, paths))
 
     return f"{scale * _MEGABYTES} MB", Row(work, parse, "`json.loads` per line", 0.45 if scale > 1 else 0)
 

@@ -25,13 +25,14 @@ def operands_after(words: list[str], wanted: list[str]) -> list[str] | None:
         return None
     subcommands, operands = [word for word in wanted[1:] if not word.startswith("-")], []
     for before, word in zip(words, words[1:], strict=False):
-        if word.startswith("-") and not (word == "-" and subcommands[:1] == ["-"]):
+        if word.startswith("-"):
             continue
         if not subcommands:
             operands += [word] * (before not in _TEXT_OPTIONS)
-        elif word.removeprefix("./") == subcommands[0].removeprefix("./"):
+        elif _plain(word) == _plain(subcommands[0]):
             del subcommands[0]
-        elif not before.startswith("-") or "=" in before:  # otherwise it may be that option's value
+        # A path may stand anywhere, and a word after an option may be its value.
+        elif {".", "/"}.isdisjoint(subcommands[0]) and (not before.startswith("-") or "=" in before):
             return None
     return None if subcommands else operands
 
@@ -40,12 +41,14 @@ def performs(words: list[str], step: list[str]) -> bool:
     """Less strict than a ban: `make lint test` and `uv run pytest -q` do the steps `make test` and `pytest`."""
     if is_inquiry(words):
         return False
-    programs = [program_of(word) for word in words]
-    starts = (at for at, word in enumerate(programs) if not at or programs[at - 1] in _RUNNING)
-    for rest in (words[at:] for at in starts if programs[at] == program_of(step[0])):
-        given = [word.removeprefix("./") for word in rest[1:]]
-        if all(has_flag(rest, word) if word[:1] == "-" else word.removeprefix("./") in given for word in step[1:]):
-            return True
+    may_start = True
+    for at, program in enumerate(map(program_of, words)):
+        if may_start and program == program_of(step[0]):
+            rest, given = words[at:], list(map(_plain, words[at + 1 :]))
+            if all(has_flag(rest, word) if word[:1] == "-" else _plain(word) in given for word in step[1:]):
+                return True
+        is_option = at > 0 and "-" in (words[at][:1], words[at - 1][:1])  # or its value
+        may_start = (program in _RUNNING and (words[0] != "git" or not is_option)) or (may_start and is_option)
     return False
 
 
@@ -74,7 +77,8 @@ def message_of(command: Command, options: list[str]) -> str | None:
         elif word[:2] in options and not _is_cluster(word):
             values.append(word[2:])
     is_body = not {"-m", "--message", "--body"}.isdisjoint(options)
-    if is_body and any(has_flag(words, f"{each}=-") for each in ("-F", "--file", "--body-file")):
+    # The grammar drops a lone dash before a here-document.
+    if is_body and any(has_flag(words, each) for each in ("-F", "--file", "--body-file")):
         values.append(command.stdin)
     return "\n\n".join(values) if values else None
 
@@ -100,6 +104,10 @@ def branches_touched(words: list[str], current: str) -> list[str]:
     if not targets and has_flag(words, "--tags"):
         return []
     return [current if each == "HEAD" else each for each in targets or ["HEAD"]]
+
+
+def _plain(word: str) -> str:
+    return word.rstrip("/").removeprefix("./") or word
 
 
 def _is_cluster(word: str) -> bool:

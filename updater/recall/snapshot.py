@@ -58,8 +58,9 @@ class Snapshot:
         return cls(head, lines[1:5], bool(lines[5]))
 
     def excludes(self, cwd: str) -> bool:
-        """`cwd` is a real path in the checkout."""
-        verdict, below = self._head["excluded"], cwd[len(self.checkout.root) :]
+        """`cwd` is a real path. For one outside the checkout, the verdict is on its top."""
+        root = self.checkout.root
+        verdict, below = self._head["excluded"], cwd[len(root) :] if cwd.startswith(root) else ""
         if isinstance(verdict, bool) or not below:
             return verdict is True
         pattern = internals.load_pattern(verdict["pattern"])

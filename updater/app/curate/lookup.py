@@ -57,6 +57,7 @@ def find_card(ctx: Context, name: str) -> Card:
     cards = search(ctx, name)
     if len(cards) > 1:
         cards = [card for card in cards if card.status in ("live", "candidate")] or cards
+        cards = [card for card in cards if not card.guide] or cards
     if not cards:
         raise LearnmdError(f"No card here matches {name!r}; see `learnmd cards list`.")
     if len(cards) > 1:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 
 from updater.app.curate import changes
-from updater.app.curate.lookup import find_card
+from updater.app.curate.lookup import find_card, search
 from updater.app.curate.outcome import Outcome
 from updater.app.curate.questions import KEPT_HERE, Answer, Question, questions
 from updater.cards.operations import Change, Operation
@@ -55,5 +55,8 @@ def _approval_everywhere(question: Question, revision: int | None) -> Change:
 
 
 def question_about(ctx: Context, name: str) -> Question:
-    card = find_card(ctx, name)
-    return next((q for q in questions(ctx) if q.card.id == card.id), Question("candidate", card, card.why))
+    named, waiting = {card.id: card.text for card in search(ctx, name)}, questions(ctx)
+    # A rule's bullet and the card file with its checks are two cards of one wording.
+    offers = [q for q in waiting if q.topic == "enforce" and q.card.id in named and len(set(named.values())) == 1]
+    card = offers[0].card if len(offers) == 1 else find_card(ctx, name)
+    return next((q for q in waiting if q.card.id == card.id), Question("candidate", card, card.why))

@@ -20,8 +20,7 @@ def handle_call(agent: str, event: Event, call: ToolCall, room: int) -> Reply:
     event.cwd = os.path.realpath(event.cwd)
     reply = Reply()
     for snapshot in _snapshots(agent, event, call):
-        root, watch = snapshot.checkout.root, snapshot.watch()
-        if not watch or snapshot.excludes(event.cwd if event.cwd.startswith(root) else root):
+        if not (watch := snapshot.watch()) or snapshot.excludes(event.cwd):
             continue
         if watch["gate"] and may_matter(watch["gate"], call, is_over=event.kind == "after tool"):
             from updater.app.enforce.guarding import guard

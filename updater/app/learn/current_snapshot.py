@@ -18,9 +18,11 @@ _RETRY_SECONDS = 300
 
 
 def checked_again(snapshot: Snapshot, event: Event, state: SessionState) -> Snapshot | None:
-    """For one that was read without asking whether it is current. It is itself, if so."""
-    changed = snapshot.changes() or snapshot.look.changes()
-    return current_snapshot(event, state, snapshot.checkout.root) if changed else snapshot
+    """For one that was read without asking whether it is current. It is itself, if so, and None if now excluded."""
+    if not (snapshot.changes() or snapshot.look.changes()):
+        return snapshot
+    current = current_snapshot(event, state, snapshot.checkout.root)
+    return None if current is None or current.excludes(event.cwd) else current
 
 
 def current_snapshot(event: Event, state: SessionState, folder: str = "") -> Snapshot | None:
