@@ -3,7 +3,11 @@
 import json
 import os
 import shutil
+import subprocess
+import time
+from contextlib import closing
 
+import pexpect
 import pytest
 
 from tests.e2e.gemini_and_opencode import VARIANTS
@@ -11,7 +15,12 @@ from tests.e2e.programs import PROGRAMS
 from tests.e2e.test_sessions import chat, install, no_errors, shell  # noqa: F401
 from tests.e2e.test_subagents import call as subagent_call
 from tests.support.mock_model import Say
+from tests.support.terminal import ENTER, ESCAPE
+from updater.agents.launch import hook_argv
+from updater.app.enforce.rules import find_rule
+from updater.app.enforce.switching import set_by_hand
 from updater.checks.calls import REASON_PREFIX
+from updater.checks.format import CommandCheck
 from updater.store.home import home_path
 
 AGENTS = PROGRAMS | VARIANTS
@@ -117,6 +126,54 @@ def test_a_subagents_call_is_denied(name, kind, model, repo):
     assert (news(its, PNPM), (repo.root / "ran").exists()) == ([1], False)
 
 
+@pytest.mark.parametrize("name", ["claude", "pi"])
+def test_a_person_is_asked(name, model, repo, ctx, home):
+    program, rule = prepare(name, model, repo), "Tag only when asked."
+    repo.run("cards", "add", rule)
+    set_by_hand(ctx, find_rule(ctx, repo.cards()[rule]["id"]), [CommandCheck(["git tag"], asked="tag")])
+    known = {"hasCompletedOnboarding": True, "projects": {str(repo.root): {"hasTrustDialogAccepted": True}}}
+    (home / ".claude.json").write_text(json.dumps(known))
+    calls = [run(program, "git tag agreed"), run(program, "git tag refused")]
+    model.default = lambda request: calls.pop(0) if calls and request.tools else "Done."
+    env = os.environ | {"TERM": "xterm"}
+    with closing(pexpect.spawn(name, ["Carry on."], cwd=str(repo.root), env=env, dimensions=(50, 160))) as screen:
+        for tags, key in ("", ENTER), ("agreed\n", ESCAPE):
+            screen.expect("consent", timeout=60)
+            screen.expect([pexpect.TIMEOUT], timeout=1)  # a dialog ignores the keys of its first moments
+            assert repo.git("tag") == tags
+            screen.send(key)
+            screen.expect("refused" if key == ENTER else ["Interrupted", "Done"], timeout=60)
+    assert repo.git("tag") == "agreed\n"
+    assert name == "claude" or REASON_PREFIX in model.requests[-1].text
+
+
+def test_a_server_of_opencode_1_is_sent_back_once(model, repo):
+    program = prepare("opencode-1", model, repo, LINT)
+    model.default = "Done."
+    serve = ["opencode", "serve", "--port", "0", "--hostname", "127.0.0.1"]
+    with subprocess.Popen(serve, cwd=repo.root, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = next(line for line in server.stdout if "http://" in line).split()[-1]
+            program.chat(repo.root, "Carry on.", "--attach", url, replies=[write("opencode-1", repo.root / "a.py")])
+            deadline = time.monotonic() + 60
+            while len(model.requests) < 3 and time.monotonic() < deadline:
+                time.sleep(0.1)
+            time.sleep(2)  # for a second send-back, were there one
+        finally:
+            server.terminate()
+    assert (news(model.requests, LINT), len(model.requests)) == ([2], 3)
+
+
+def test_a_step_that_outlasts_its_call_in_codex_counts_when_it_has_succeeded(model, repo):
+    program = prepare("codex", model, repo, VERIFY)
+    repo.write("Makefile", MAKEFILE.replace("@", "@sleep 1; "))
+    slow = """let step = await tools.exec_command({cmd: "make verify", yield_time_ms: 250});
+        while (step.session_id) step = await tools.write_stdin({session_id: step.session_id, chars: ""});"""
+    attempt = Say(tool="exec", arguments=slow), run(program, "git commit --allow-empty -m Verified")
+    requests = work(program, repo, write("codex", repo.root / "a.py"), *attempt, *attempt, "Done.")
+    assert (news(requests, VERIFY), repo.git("log", "-2", "--format=%s").split()) == ([3], ["Verified", "Work"])
+
+
 def test_a_script_in_codex_cannot_hide_the_reason(model, repo):
     script = Say(tool="exec", arguments=f"try {{ await tools.exec_command({{cmd: {NPM!r}}}) }} catch {{}}")
     assert news(work(prepare("codex", model, repo, PNPM), repo, script, "Done."), PNPM) == [1]
@@ -129,4 +186,14 @@ def test_gemini_runs_its_tools_when_learnmd_is_gone(model, repo, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setenv("PATH", os.pathsep.join(folders))
         work(program, repo, run(program, NPM), "Done.")
+    assert (repo.root / "ran").exists()
+
+
+@pytest.mark.parametrize("name", ["pi", "opencode-2"])
+def test_a_shim_runs_the_call_when_the_hook_hangs(name, model, repo):
+    program = prepare(name, model, repo, PNPM)
+    (shim,) = program.home.glob("*/learnmd.[jt]s")
+    hanging = ["/bin/sh", "-c", "grep -q 'before tool' && exec sleep 600; echo broken"]
+    shim.write_text(shim.read_text().replace(json.dumps(hook_argv(program.name)), json.dumps(hanging)))
+    work(program, repo, run(program, NPM), "Done.")
     assert (repo.root / "ran").exists()
