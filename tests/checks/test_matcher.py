@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from updater.checks import format
 from updater.checks.calls import Edit, ToolCall
 from updater.checks.format import CommandCheck, FileCheck, StepCheck
-from updater.checks.gate import may_matter
+from updater.checks.gate import concerned
 from updater.checks.matcher import Matcher
 from updater.checks.places import Place
 from updater.checks.preparing import gate_of, prepare
@@ -16,8 +16,7 @@ NPM = CommandCheck(["npm"])
 
 
 def matcher_for(*checks, branch="topic", within=()):
-    for check in checks:
-        format.require_sound(check)
+    format.require_sound(checks)
     matcher = Matcher(prepare("card", "The rule.", within, checks), Place(ROOT))
     matcher.place.current_branch = branch
     return matcher
@@ -27,7 +26,7 @@ def breaks(matcher, call):
     """Whatever the matcher stops must also get past the gate."""
     call = ToolCall(ROOT, call) if isinstance(call, str) else call
     broken = any(finding.is_broken for finding in matcher.before(call))
-    assert not broken or may_matter(gate_of(matcher.checks), call, is_over=False)
+    assert not broken or concerned(gate_of(matcher.checks), call, is_over=False)
     return broken
 
 
@@ -257,6 +256,8 @@ def test_a_pattern_that_stalls_is_given_up_and_the_others_still_hold():
         ("make verify > verify.log", True, True),
         ("uv run make verify", True, True),
         ("uv run --frozen make verify", True, True),
+        ("some-proxy quiet make verify", True, True),
+        ("grep make verify", True, False),
         ("make verify || true", True, False),
         ("make verify &", True, False),
         ("! make verify", True, False),
@@ -320,7 +321,7 @@ def test_no_line_makes_the_matcher_fail_or_slips_past_the_gate(pieces):
         ({"form": "command", "run": ["git commit"], "lacking": "x"}, "go together"),
         ({"form": "file", "paths": ["!a"]}, "no glob"),
         ({"form": "file", "paths": ["a"], "adding": "("}, "cannot be read"),
-        ({"form": "file", "paths": ["a" * 501]}, "500 characters"),
+        ({"form": "file", "paths": ["a" * 1501]}, "1500 characters"),
         ({"form": "step", "run": ["deploy --token ghp_" + "a1B2" * 9], "before": "pr"}, "secret"),
     ],
 )

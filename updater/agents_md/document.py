@@ -1,5 +1,6 @@
 """What a guide holds: learned sections, their bullets, and the hand-written rest."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -64,14 +65,30 @@ class Document:
 
     @property
     def hand_written(self) -> list[str]:
-        """The statements, with the sub-headings and code blocks that give them their sense."""
+        return [text for _, text in self.entries]
+
+    @property
+    def entries(self) -> list[tuple[int, str]]:
+        """The statements, with the sub-headings and code blocks that give them their sense; each after its line."""
         ours = {section.heading.start for section in self.outline}
         frames = [
             (block.start + 1, f"{'#' * block.rank} {one_line(block.content)}".strip())
             for block in _walk(self.blocks)
             if block.type == "fence" or (block.rank > 1 and block.start not in ours)
         ]
-        return [text for _, text in sorted([*self.statements, *frames]) if text]
+        return [entry for entry in sorted([*self.statements, *frames]) if entry[1]]
+
+    @property
+    def rules(self) -> dict[int, str]:
+        """The statements by line, a list item below its lead-in: "Don't:" turns the sense of what follows."""
+        said = dict(self.statements)
+        for parent in [self.blocks, *(block.children for block in _walk(self.blocks))]:
+            for lead, block in itertools.pairwise(parent):
+                text = f"{'#' * lead.rank} {one_line(lead.content)}".strip()
+                if block.is_list and (lead.rank > 1 or (lead.type == "paragraph" and not text.endswith("."))):
+                    lines = (item.children[0].start + 1 for item in block.children if item.children)
+                    said |= {line: f"{text}\n- {said[line]}" for line in lines if line in said}
+        return said
 
     @property
     def generated_line(self) -> int:

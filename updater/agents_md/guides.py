@@ -29,10 +29,16 @@ class Guides:
         self._documents: dict[Path, Document] = {}
 
     def text(self, places: Iterable[str], agents: Collection[str]) -> list[str]:
-        return list(dict.fromkeys(text for texts in self.by_file(places, agents).values() for text in texts))
+        """The hand-written statements of the `documents`."""
+        found = []
+        for name, parsed in self.documents(places, agents).items():
+            found += parsed.hand_written
+            if self._root / name not in self._kept:
+                found += (bullet.text for bullet in parsed.bullets)
+        return list(dict.fromkeys(found))
 
-    def by_file(self, places: Iterable[str], agents: Collection[str]) -> dict[str, list[str]]:
-        """The hand-written statements that apply to work at these relative paths, to go with these agents' words.
+    def documents(self, places: Iterable[str], agents: Collection[str]) -> dict[str, Document]:
+        """By name, the guides that apply to work at these relative paths, to go with these agents' words.
 
         An ignored or `.local.` file is not the team's, and has been seen only by the agent that loads it.
         """
@@ -46,8 +52,7 @@ class Guides:
                 continue
             seen.add(real)
             parsed = self._read(real)
-            bullets = [] if real in self._kept else [bullet.text for bullet in parsed.bullets]
-            found[real.relative_to(self._root).as_posix()] = parsed.hand_written + bullets
+            found[real.relative_to(self._root).as_posix()] = parsed
             pending += ((owner, path.parent / name) for text in parsed.prose for name in _IMPORT.findall(text) if name)
         return found
 
@@ -78,7 +83,7 @@ def is_given(root: str, guide: str, rule: str) -> bool:
 @lru_cache(maxsize=16)
 def _said(path: str, version: str) -> frozenset[str]:
     parsed = _parsed(Path(path))
-    return frozenset([*parsed.hand_written, *(bullet.text for bullet in parsed.bullets)])
+    return frozenset([*parsed.prose, *parsed.rules.values(), *(bullet.text for bullet in parsed.bullets)])
 
 
 def _parsed(path: Path) -> Document:

@@ -14,6 +14,7 @@ _TEXT_OPTIONS = ("-m", "-am", "--message", "--body", "--title", "--grep")
 _LONGEST_CLUSTER = 4
 # After one of these, a project's own runner starts the command that follows.
 _RUNNING = ("run", "exec", "x", "-m", "--", "npx", "bunx", "uvx", "pnpm", "yarn", "bun")
+_PRINTING = ("echo", "printf", "grep", "rg", "which", "man")
 _CREATING = ("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
 
 
@@ -43,7 +44,9 @@ def performs(words: list[str], step: list[str]) -> bool:
         return False
     may_start = True
     for at, program in enumerate(map(program_of, words)):
-        if may_start and program == program_of(step[0]):
+        # Whatever wrapper is in front, a program and its subcommand as two words are seldom a mere mention.
+        is_whole = len(step) > 1 and words[at + 1 : at + len(step)] == step[1:] and words[0] not in _PRINTING
+        if (may_start or is_whole) and program == program_of(step[0]):
             rest, given = words[at:], list(map(_plain, words[at + 1 :]))
             if all(has_flag(rest, word) if word[:1] == "-" else _plain(word) in given for word in step[1:]):
                 return True

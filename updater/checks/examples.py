@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import msgspec
 
 from updater.checks.calls import Edit, ToolCall
-from updater.checks.format import Check, FileCheck, StepCheck, require_sound
+from updater.checks.format import Check, FileCheck, StepCheck
 from updater.checks.matcher import Matcher
 from updater.checks.places import Place
 from updater.checks.preparing import prepare
@@ -28,8 +28,7 @@ class Example(msgspec.Struct):
 
 
 def require_passing(check: Check, examples: Sequence[Example]) -> None:
-    """The error is the end of a sentence."""
-    require_sound(check)
+    """For a sound check. The error is the end of a sentence."""
     if {example.stopped for example in examples} != {True, False}:
         raise LearnmdError("it came without a call to stop and one to let through.")
     for example in examples:

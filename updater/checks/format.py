@@ -12,7 +12,9 @@ from updater.errors import LearnmdError
 from updater.safety.hygiene import visible
 from updater.safety.redaction import redact
 
-MOST_CHECKS, MOST_ENTRIES, LONGEST_ENTRY = 10, 40, 500
+MOST_CHECKS, MOST_ENTRIES, LONGEST_ENTRY = 10, 40, 1500
+# Of one rule's checks as JSON, so that they fit a card file's front matter.
+MOST_CHARACTERS = 6000
 PATTERNS = ("arguments", "matching", "lacking", "adding", "asked", "not_asked")
 Moment = Literal["commit", "push", "pr", "stop"]
 
@@ -80,14 +82,19 @@ def from_data(data: object) -> list[Check]:
         checks = msgspec.convert(data, list[Check], strict=False)
     except msgspec.ValidationError as error:
         raise LearnmdError(f"a check is not in the format ({error}); see docs/checks.md.") from None
-    if len(checks) > MOST_CHECKS:
-        raise LearnmdError(f"a rule has over {MOST_CHECKS} checks; split the rule.")
-    for check in checks:
-        require_sound(check)
+    require_sound(checks)
     return checks
 
 
-def require_sound(check: Check) -> None:
+def require_sound(checks: Sequence[Check]) -> None:
+    """Of one rule."""
+    if len(checks) > MOST_CHECKS or len(dump(checks)) > MOST_CHARACTERS:
+        raise LearnmdError(f"a rule may have {MOST_CHECKS} checks of {MOST_CHARACTERS:,} characters in all; split it.")
+    for check in checks:
+        _require_sound_check(check)
+
+
+def _require_sound_check(check: Check) -> None:
     if not (check.paths if isinstance(check, FileCheck) else check.run):
         raise LearnmdError("a check names no command or path; give it one.")
     for name, value in msgspec.structs.asdict(check).items():

@@ -28,19 +28,23 @@ def needed_words(command: list[str]) -> str:
     return " ".join(word for word in words_in(" ".join([command[0].rpartition("/")[2], *kept])) if word != ".")
 
 
-def may_matter(gate: Gate, call: ToolCall, is_over: bool) -> bool:
-    """Once a call is over, only required steps have anything to learn from it."""
-    needed, hints = gate["after" if is_over else "before"]
-    paths = [edit.path for edit in call.edits]
+def concerned(gate: Gate, call: ToolCall, is_over: bool) -> set[int]:
+    """The numbers of the checks that the call may bear on. Once it is over, only required steps can learn from it."""
+    found: set[int] = set()
+    paths, watched = [edit.path for edit in call.edits], ["step paths" if is_over else "file paths"]
     if command := call.command:
         words = set(words_in(command))
-        if any(words.issuperset(each.split()) for each in needed):
-            return True
+        for needed, numbers in gate["steps" if is_over else "commands"].items():
+            if words.issuperset(needed.split()):
+                found.update(numbers)
         redirects = command.count(">") > sum(map(command.count, _NO_FILE))
         edits = not words.isdisjoint(("sed", "perl")) and any(flag in command for flag in _IN_PLACE)
         paths += [command] * (redirects or edits or not words.isdisjoint(_WRITERS))
+        watched.append("step paths")
     text = " ".join([call.cwd, *paths]).lower()
-    return bool(paths) and any(hint in text for hint in hints)
+    for name in watched if paths else ():
+        found.update(*[numbers for hint, numbers in gate[name].items() if hint in text])
+    return found
 
 
 def names_a_moment(watch: Gate, call: ToolCall) -> bool:

@@ -37,23 +37,18 @@ def prepare(card: str, rule: str, within: Sequence[str], checks: Iterable[Check]
 
 
 def gate_of(prepared: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """The words and the globs' hints to look for before a call, and after it."""
-    commands, files, steps = (
-        [each for each in prepared if each["form"] == form] for form in ("command", "file", "step")
-    )
-    return {
-        "before": [_words(commands, "run") + _words(steps, "moment"), _hints(files + steps)],
-        "after": [_words(steps, "run"), _hints(steps)],
-        "asks": any("asked" in check for check in prepared),
-    }
-
-
-def _words(checks: Iterable[dict[str, Any]], field: str) -> list[str]:
-    return sorted({needed_words(command) for check in checks for command in check[field]})
-
-
-def _hints(checks: Iterable[dict[str, Any]]) -> list[str]:
-    return sorted({hint for check in checks for glob in check.get("paths", [[[""]]]) for hint in glob[0]})
+    """The checks' numbers, by the words of their commands and by the hints of their globs."""
+    tables: dict[str, dict[str, list[int]]] = {"commands": {}, "steps": {}, "file paths": {}, "step paths": {}}
+    for number, check in enumerate(prepared):
+        form, hints = check["form"], [hint for glob in check.get("paths", [[[""]]]) for hint in glob[0]]
+        stopped, steps = (check["moment"], check["run"]) if form == "step" else (check.get("run", []), [])
+        keys = {"commands": list(map(needed_words, stopped)), "steps": list(map(needed_words, steps))}
+        for name, listed in (keys | ({f"{form} paths": hints} if form != "command" else {})).items():
+            for key in dict.fromkeys(listed):
+                tables[name].setdefault(key, []).append(number)
+    asks = [number for number, check in enumerate(prepared) if "asked" in check]
+    stops = [number for number, check in enumerate(prepared) if check.get("before") == "stop"]
+    return tables | {"asks": asks, "stops": stops}
 
 
 def _branches(names: Iterable[str]) -> str:

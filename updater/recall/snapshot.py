@@ -1,7 +1,7 @@
 """Reading a checkout's snapshot: all that a usual hook event needs, without SQLite. snapshots.py writes it.
 
 It is five lines of JSON. Every event parses the first, and only some the cards, the globs, what tool calls are
-screened with, or the checks.
+screened with, or the checks. Those are an object each, parted by tabs.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ from updater.workspace.settings import SETTINGS, Settings, comparable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
     # Its own folder, its path, the checksums of what it says, and its live cards in the form of `SessionState.held`.
@@ -106,6 +107,8 @@ class Snapshot:
             self._watched = internals.load_object(self._watch) or {}
         return self._watched
 
-    def checks(self) -> list[dict[str, Any]]:
-        """Those that are on."""
-        return list((internals.load_object(self._checks) or {}).get("checks", ()))
+    def checks(self, numbers: Iterable[int] | None = None) -> list[dict[str, Any]]:
+        """All that are on, or those with these numbers in the gate."""
+        stored = self._checks.split(b"\t")
+        chosen = stored if numbers is None else [stored[number] for number in sorted(numbers)]
+        return [check for check in map(internals.load_object, chosen) if check]

@@ -74,8 +74,8 @@ def write_provisional(ctx: Context) -> None:
 
 def unsaved(ctx: Context) -> Snapshot:
     """As a hook would find it."""
-    head, *rest = _contents(ctx, Exclusion.of(ctx), {})
-    return Snapshot(head, [json.dumps(line).encode() for line in rest], is_outdated=False)
+    head, *rest = _lines(ctx, Exclusion.of(ctx), {})
+    return Snapshot(json.loads(head), rest, is_outdated=False)
 
 
 def discard_all() -> None:
@@ -104,13 +104,13 @@ def _write(store: Store, root: str, ending: bytes = b"") -> None:
     exclusion = Exclusion.of(ctx)
     if not ending:  # a provisional one is written without the lock
         former_remotes.remember(ctx, exclusion)
-    data = "".join(f"{json.dumps(line)}\n" for line in _contents(ctx, exclusion, stamps)).encode()
+    data = b"".join(line + b"\n" for line in _lines(ctx, exclusion, stamps))
     ensure_home(freshness.SNAPSHOTS)
     write_whole(freshness.snapshot_path(root), data + ending, 0o600)
     cadence.copy_for_hooks(ctx)
 
 
-def _contents(ctx: Context, exclusion: Exclusion, stamps: dict[str, str]) -> list[dict[str, Any]]:
+def _lines(ctx: Context, exclusion: Exclusion, stamps: dict[str, str]) -> list[bytes]:
     store, root, scope = ctx.store, ctx.checkout.root, Scope(ctx)
     placed = store.rows(_PLACED, root)
     head = {
@@ -129,7 +129,9 @@ def _contents(ctx: Context, exclusion: Exclusion, stamps: dict[str, str]) -> lis
         "every_card": _every_card(scope),
     }
     narrowed = store.rows(_NARROWED, ctx.workspace, root)
-    return [head, _standing(scope, placed, narrowed), _globs(root, narrowed), *watching.lines(scope, narrowed)]
+    watch, checks = watching.watched(scope, narrowed)
+    objects = head, _standing(scope, placed, narrowed), _globs(root, narrowed), watch
+    return [*(json.dumps(each).encode() for each in objects), "\t".join(map(json.dumps, checks)).encode()]
 
 
 def _guides(root: str, placed: list[sqlite3.Row]) -> list[tuple[str, str, list[str], str]]:

@@ -36,7 +36,7 @@ def is_on(checks: str, accepted: str, checks_wording: str, text: str) -> bool:
     return bool(checks) and checks == accepted and checks_wording == checksum(text)
 
 
-def lines(scope: Scope, narrowed: Collection[sqlite3.Row]) -> list[dict[str, Any]]:
+def watched(scope: Scope, narrowed: Collection[sqlite3.Row]) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """For the snapshot: what every tool call is screened with, and the checks themselves."""
     on = [c for c in with_checks(scope) if is_on(c["checks"], c["accepted"], c["checks_wording"], c["text"])]
     gate, checks = _prepared(scope.ctx.checkout.root, on) if on else ({}, [])
@@ -46,7 +46,7 @@ def lines(scope: Scope, narrowed: Collection[sqlite3.Row]) -> list[dict[str, Any
         "places": {glob: globs.hints(glob) for glob in sorted(places)},
         "commands": {each: needed_words(each.split()) for each in sorted(triggers) if not globs.has_wildcard(each)},
     }
-    return [{"gate": gate} | moments if gate or places or triggers else {}, {"checks": checks}]
+    return {"gate": gate} | moments if gate or places or triggers else {}, checks
 
 
 def is_path(trigger: str) -> bool:

@@ -6,6 +6,7 @@ import pytest
 from tests.support.checks import PNPM, VERIFY, enforce, states, stopped
 from tests.support.transcripts import Session
 
+WEB = "## Tools\n- No npm in here."
 KIND = "Be kind in reviews."
 EXAMPLES = [{"command": "npm i", "stopped": True}, {"command": "pnpm i", "stopped": False}]
 
@@ -45,8 +46,8 @@ def test_cards_and_guide_rules_are_compiled_once_and_enforced_only_on_request(re
     for rule in PNPM, KIND:
         repo.run("cards", "add", rule)
     repo.run("enforce", "--compile")
-    assert states(repo) == {PNPM: "off", "No npm in here.": "off"} and not stopped(chat, "npm i")
-    assert asked[0]["repository_says"][0] == {"text": "## Tools"}
+    assert states(repo) == {PNPM: "off", WEB: "off"} and not stopped(chat, "npm i")
+    assert asked[0]["repository_says"][-1]["within"] == ["/web/**"]
     assert "--yes" in repo.run("enforce", "--all", status=2).stderr
     repo.run("enforce", "--all", "--yes")
     assert len(asked) == 1
@@ -68,7 +69,7 @@ def test_a_reworded_rule_is_off_until_compiled_and_a_changed_check_needs_a_new_y
 
 
 def test_the_caps_hold_and_a_later_run_goes_on(repo, asked, monkeypatch):
-    repo.write("AGENTS.md", "".join(f"- Rule {number} is about npm {'x' * 1500}.\n" for number in range(25)))
+    repo.write("AGENTS.md", "".join(f"- Rule {number} is about npm {'x' * 1200}.\n" for number in range(25)))
     monkeypatch.setenv("LEARNMD_CALLS_PER_RUN", "1")
     assert "6 rules left" in repo.run("enforce", "--compile").stderr and len(asked) == 1
     repo.run("enforce", "--compile")
@@ -165,3 +166,16 @@ def test_trying_out_changes_nothing(repo):
     repo.run("enforce", "pnpm", "--command", "npm")
     assert PNPM in repo.run("enforce", "--try", "touch made && npm i").stdout and not (repo.root / "made").exists()
     assert "No check" in repo.run("enforce", "--try", "pnpm i").stdout
+
+
+def test_replay_blames_no_turn_that_was_broken_off_or_left_to_a_subagent(repo):
+    session = Session(repo.root)
+
+    def edit():
+        return session.tool("Write", {"file_path": str(repo.root / "a.py"), "content": "x"})
+
+    session.add(session.user("One."), *edit(), session.reply("Next..."), session.user("[Request interrupted by user]"))
+    session.add(session.user("Two."), *session.tool("Task", {"prompt": "Verify."}), session.reply("Done."))
+    session.add(session.user("Three."), *edit(), session.reply("Done."))
+    said = enforce(repo, "Finish with `make verify`.", "--require", "make verify", "--before", "stop").stdout
+    assert "Broken in 1 of your last 2 turns" in said

@@ -11,6 +11,7 @@ from updater.app.enforce.replay import has_tool_calls, replay
 from updater.app.enforce.rules import guide_rules, rule_of
 from updater.app.enforce.standing import checked_cards
 from updater.app.learn import routes
+from updater.app.learn.guides import guides_of
 from updater.app.learn.scan import scan
 from updater.cards import queries
 from updater.cards.operations import UPKEEP, apply
@@ -20,7 +21,7 @@ from updater.mining.model.audience import Audience, Source
 from updater.mining.model.backend import BadReply
 from updater.mining.model.batches import Batch
 from updater.mining.model.compiling import Rule
-from updater.mining.model.gateway import Gateway
+from updater.mining.model.gateway import Gateway, Request
 from updater.mining.model.ledger import Budget, CapReached
 from updater.mining.model.request import evidence_sources, visible_cards
 from updater.store import locks
@@ -109,7 +110,7 @@ def lease_next(ctx: Context, audience: Audience) -> leases.Lease | None:
     lent = leases.rules_lent(ctx)
     if batch := compiling.first_batch([rule for rule in _pending(ctx, audience, wish) if rule.key not in lent]):
         keys = {name: rule.key for name, rule in batch.items()}
-        return leases.lend(ctx, Batch({}, {}, keys), compiling.request_for(batch), audience)
+        return leases.lend(ctx, Batch({}, {}, keys), _request(ctx, batch), audience)
     return None
 
 
@@ -175,6 +176,10 @@ def _gateway(ctx: Context, name: str, agent: str) -> Gateway:
     raise NoModelError(f"No agent that has worked here can be asked for checks; name one with --backend, {by_hand}.")
 
 
+def _request(ctx: Context, batch: dict[str, Rule], history: bool = False) -> Request:
+    return compiling.request_for(batch, guides_of(ctx).text((), ()), history)
+
+
 def _plan(rules: Collection[Rule], gateway: Gateway, calls: int) -> str:
     return f"Looking for checks among {counted(len(rules), 'rule')} with {gateway.label}: {counted(calls, 'call')}."
 
@@ -191,7 +196,7 @@ def _compile(
     while calls and (batch := compiling.first_batch(rules[done.rules :])):
         calls -= 1
         try:
-            _take(ctx, batch, gateway.ask(compiling.request_for(batch, history)), wish, done)
+            _take(ctx, batch, gateway.ask(_request(ctx, batch, history)), wish, done)
         except BadReply as problem:
             raise LearnmdError(f"The model's checks could not be used ({problem}); try again.") from None
 

@@ -9,15 +9,17 @@ from updater.workspace.sessions import SessionState
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from updater.checks.calls import ToolCall
     from updater.checks.conditions import Finding
     from updater.recall.snapshot import Snapshot
 
 
-def guard(agent: str, event: Event, call: ToolCall, snapshot: Snapshot) -> Reply | None:
-    """The objection to a call, if there is one."""
+def guard(agent: str, event: Event, call: ToolCall, snapshot: Snapshot, numbers: Iterable[int]) -> Reply | None:
+    """The objection to a call, if there is one. `numbers` are those of the checks that it may bear on."""
     with SessionState(agent, event.session) as state:
-        matcher = _matcher(event, snapshot, state)
+        matcher = _matcher(event, snapshot, state, numbers)
         if event.kind == "before tool" and (broken := _broken(agent, matcher, matcher.before(call))):
             from updater.app.enforce.objections import objection
             from updater.app.learn.current_snapshot import checked_again
@@ -26,7 +28,7 @@ def guard(agent: str, event: Event, call: ToolCall, snapshot: Snapshot) -> Reply
             if (current := checked_again(snapshot, event, state)) is None:
                 return None
             if current is not snapshot:
-                matcher = _matcher(event, current, state)
+                matcher = _matcher(event, current, state, None)
                 broken = _broken(agent, matcher, matcher.before(call))
             if broken and (reply := objection(agent, event, call, current, state, broken)):
                 return reply
@@ -38,13 +40,13 @@ def guard(agent: str, event: Event, call: ToolCall, snapshot: Snapshot) -> Reply
 
 def hear(event: Event, snapshot: Snapshot, state: SessionState) -> None:
     """Only the verdict is kept, and none of the prompt's words."""
-    matcher = _matcher(event, snapshot, state)
+    matcher = _matcher(event, snapshot, state, snapshot.watch()["gate"]["asks"])
     matcher.hear(event.prompt)
     state.requested, state.denied_once = " ".join(matcher.asked), None
 
 
 def send_back(agent: str, event: Event, snapshot: Snapshot, state: SessionState) -> Reply | None:
-    matcher = _matcher(event, snapshot, state)
+    matcher = _matcher(event, snapshot, state, snapshot.watch().get("gate", {}).get("stops", ()))
     broken = _broken(agent, matcher, matcher.at_stop())
     state.steps = matcher.steps or None
     if not broken:
@@ -54,8 +56,8 @@ def send_back(agent: str, event: Event, snapshot: Snapshot, state: SessionState)
     return sent_back(agent, event, snapshot, state, broken)
 
 
-def _matcher(event: Event, snapshot: Snapshot, state: SessionState) -> Matcher:
-    checks = [each for each in snapshot.checks() if not (snapshot.is_behind and "in_files" in each)]
+def _matcher(event: Event, snapshot: Snapshot, state: SessionState, numbers: Iterable[int] | None) -> Matcher:
+    checks = [each for each in snapshot.checks(numbers) if not (snapshot.is_behind and "in_files" in each)]
     matcher = Matcher(checks, OnDisk(snapshot.checkout))
     matcher.steps, matcher.asked = dict(state.steps or {}), state.requested.split()
     matcher.has_failed = event.has_failed or matcher.has_failed

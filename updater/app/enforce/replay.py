@@ -20,7 +20,7 @@ from updater.store.home import checksum
 from updater.transcripts.index import Entry
 from updater.transcripts.membership import Membership
 from updater.transcripts.own_reasons import without_reasons
-from updater.transcripts.protocol import Scene, Turn, Use, UseResult
+from updater.transcripts.protocol import Reply, Scene, Turn, Use, UseResult
 from updater.transcripts.walk import Walk
 from updater.workspace.context import Context
 from updater.workspace.exclusion import Exclusion
@@ -95,22 +95,26 @@ class _Session:
     def occasions(self) -> list[Occasion]:
         pending: dict[str, tuple[Scene, Use]] = {}
         walk = Walk(agents.readers()[self.entry.agent], self.entry.transcript, uses=True)
+        has_ended = False
         for scene, event in walk.events():
             if type(event) is Turn and event.text:
-                if not pending:  # otherwise the turn was broken off, or the user has spoken during it
+                if has_ended:  # otherwise the turn was broken off, or the user has spoken during it
                     self._note(self.matcher.at_stop())
-                asked = self.matcher.asked if pending else []
+                asked = [] if has_ended else self.matcher.asked
                 self.matcher.hear(without_reasons(event.text))
                 self.matcher.asked += asked
                 pending.clear()
             elif type(event) is Use and event.call is None:
                 # A subagent may have done any step, unseen.
-                self.matcher.steps = dict.fromkeys(self.matcher.steps, DONE)
+                moments = (check["key"] for check in self.rules.checks if check.get("moment"))
+                self.matcher.steps = dict.fromkeys([*self.matcher.steps, *moments], DONE)
             elif type(event) is Use:
                 pending = dict(list(pending.items())[-_OPEN_CALLS:]) | {event.id: (scene, event)}
             elif type(event) is UseResult and event.id in pending:
                 self._call(*pending.pop(event.id), event)
-        if not pending:
+            if type(event) in (Turn, Use, Reply):
+                has_ended = type(event) is Reply
+        if has_ended:
             self._note(self.matcher.at_stop())
         return list(self.found.values())
 

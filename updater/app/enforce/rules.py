@@ -14,7 +14,7 @@ from updater.cards.model import Card
 from updater.errors import LearnmdError
 from updater.language.words import normal
 from updater.mining.model.compiling import Rule
-from updater.safety.hygiene import visible
+from updater.mining.model.request import LONGEST_ITEM
 from updater.safety.redaction import redact
 from updater.units import first_few
 from updater.workspace.checkout import GUIDE_NAMES
@@ -33,15 +33,14 @@ def guide_rules(ctx: Context) -> Iterator[Rule]:
     carried = {card.text for card in queries.all_cards(ctx) if card.guide and card.status != "retired"}
     carried |= {card.text for card in queries.known_cards(ctx, "status = 'live'")}
     folders = set(map(folder_of, nested_names(ctx.checkout.root)))
-    for name, statements in guides_of(ctx).by_file(folders, ()).items():
-        folder, heading = folder_of(name) if name.endswith(GUIDE_NAMES) else "", ""
-        sound = [text for text in statements if len(text) <= MAX_CARD_TEXT]
-        for before, text, after in zip(["", *sound], sound, [*sound[1:], ""], strict=False):
-            if text.startswith("##"):
-                heading = text
-            elif text not in carried and visible(redact(text)) == text:
+    for name, document in guides_of(ctx).documents(folders, ()).items():
+        within = (f"/{folder}/**",) if name.endswith(GUIDE_NAMES) and (folder := folder_of(name)) else ()
+        rules, entries, heading = document.rules, [(0, ""), *document.entries, (0, "")], ""
+        for (_, before), (line, entry), (_, after) in zip(entries, entries[1:], entries[2:], strict=False):
+            heading, text = entry if entry.startswith("##") else heading, rules.get(line, "")
+            if 0 < len(text) <= MAX_CARD_TEXT and carried.isdisjoint((entry, text)) and redact(text) == text:
                 carried.add(text)
-                yield Rule(text, (f"/{folder}/**",) if folder else (), "", name, (heading, before), after)
+                yield Rule(text, within, "", name, (heading, before[:LONGEST_ITEM]), after[:LONGEST_ITEM])
 
 
 def find_rules(ctx: Context, name: str) -> list[Rule]:
@@ -65,7 +64,7 @@ def find_rule(ctx: Context, name: str) -> Rule:
 
 def carrier(ctx: Context, rule: Rule) -> Card:
     """A new card to hold the checks of a guide's statement. It is dated by the commit that brought those words."""
-    words, path = rule.text[:_LONGEST_SEARCH], os.path.join(ctx.checkout.root, rule.guide)
+    words, path = rule.text.rpartition("\n- ")[2][:_LONGEST_SEARCH], os.path.join(ctx.checkout.root, rule.guide)
     times = git(ctx.checkout.root, "log", "--format=%at", f"-S{words}", "--", path) if ctx.checkout.git_dir else ""
     written = min(map(float, times.split()), default=time.time())
     return Card(

@@ -36,8 +36,7 @@ def giving(card: str, rule: Rule, checks: Sequence[Check]) -> Change:
 def set_by_hand(ctx: Context, rule: Rule, checks: Sequence[Check]) -> tuple[str, Outcome]:
     """In place of the rule's checks so far. Returns its card."""
     try:
-        for check in checks:
-            format.require_sound(check)
+        format.require_sound(checks)
     except LearnmdError as error:
         raise LearnmdError(f"That cannot be a check: {error}") from None
     (card,) = card_for(ctx, [rule])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from updater.agents.hook_protocol import Event, Reply
-from updater.checks.gate import may_matter, names_a_moment
+from updater.checks.gate import concerned, names_a_moment
 from updater.recall.snapshot import Snapshot
 from updater.workspace.checkout import is_top, root_of
 
@@ -22,10 +22,10 @@ def handle_call(agent: str, event: Event, call: ToolCall, room: int) -> Reply:
     for snapshot in _snapshots(agent, event, call):
         if not (watch := snapshot.watch()) or snapshot.excludes(event.cwd):
             continue
-        if watch["gate"] and may_matter(watch["gate"], call, is_over=event.kind == "after tool"):
+        if watch["gate"] and (numbers := concerned(watch["gate"], call, is_over=event.kind == "after tool")):
             from updater.app.enforce.guarding import guard
 
-            if objection := guard(agent, event, call, snapshot):
+            if objection := guard(agent, event, call, snapshot, numbers):
                 return objection
         if event.injects and names_a_moment(watch, call):
             from updater.app.enforce.moments import cards_for_call

@@ -13,11 +13,11 @@ from updater.checks.format import Check, CommandCheck, FileCheck, StepCheck
 from updater.errors import LearnmdError
 from updater.mining.model.answer import parse_as, schema_of
 from updater.mining.model.gateway import Request
-from updater.mining.model.request import instructions
+from updater.mining.model.request import instructions, repository_says
 from updater.store.home import checksum
 
 # A checkable rule takes about 500 tokens of the reply. One card in three is, and one of a guide's entries in fifteen.
-_CARDS_A_CALL, _ENTRIES_A_CARD, _CHARACTERS_A_CALL = 15, 10, 30_000
+_CARDS_A_CALL, _ENTRIES_A_CARD, _CHARACTERS_A_CALL = 15, 10, 24_000
 _MOST_EXAMPLES = 20
 
 
@@ -76,10 +76,12 @@ def calls_for(rules: Sequence[Rule]) -> int:
     return calls
 
 
-def request_for(batch: dict[str, Rule], history: bool = False) -> Request:
-    """The caller has chosen cards that this model may see."""
+def request_for(batch: dict[str, Rule], guides: Sequence[str], history: bool = False) -> Request:
+    """The caller has chosen cards that this model may see. `guides` shows what the cards' commands stand for."""
+    about = [rule.text for rule in batch.values() if rule.card]
+    context = [{"text": text} for text in repository_says(guides, about)] if about else []
     data = {
-        "repository_says": list(_guide_entries(batch)),
+        "repository_says": [*context, *_guide_entries(batch)],
         "cards": [_entry(name, rule) for name, rule in batch.items() if rule.card],
         "turns": [],
     }
@@ -92,10 +94,11 @@ def checks_in(text: str) -> dict[str, tuple[list[Check], list[str]]]:
     for rule in parse_as(_Answer, text).rules:
         kept, discarded = found.setdefault(rule.id, ([], []))
         offered: list[_Command | _File | _Step] = [*rule.commands, *rule.files, *rule.steps]
-        for each in offered[: format.MOST_CHECKS - len(kept)]:
+        for each in offered[: format.MOST_CHECKS]:
             fields = {name: value for name, value in msgspec.structs.asdict(each).items() if name != "examples"}
             check = type(each).__bases__[0](**fields)
             try:
+                format.require_sound([*kept, check])
                 require_passing(check, each.examples[:_MOST_EXAMPLES])
                 kept.append(check)
             except LearnmdError as error:
@@ -108,7 +111,7 @@ def _entry(name: str, rule: Rule) -> dict[str, Any]:
 
 
 def _guide_entries(batch: dict[str, Rule]) -> Iterator[dict[str, Any]]:
-    said = {rule.text for rule in batch.values() if not rule.card}
+    said = {line for rule in batch.values() if not rule.card for line in rule.text.split("\n- ")}
 
     def unsaid(*texts: str) -> Iterator[dict[str, Any]]:
         for text in texts:
