@@ -147,3 +147,11 @@ def test_a_card_arrives_once_with_its_path_or_command_and_again_after_a_compacti
     assert not tool(chat, "Read", file_path=str(repo.root / "Dockerfile"))
     chat.start("compact")
     assert "Pin every" in context_of(tool(chat, "Read", file_path=str(repo.root / "Dockerfile")))
+
+
+def test_a_list_item_is_quoted_below_the_lead_in_that_gives_its_sense(repo, chat):
+    repo.write("AGENTS.md", "**Don't:**\n\n- Use npm\n")
+    repo.run("enforce", "use npm", "--command", "npm")
+    assert "**Don't:**\n- Use npm" in stopped(chat, "npm i")
+    repo.write("AGENTS.md", "**Do:**\n\n- Use npm\n")
+    assert not stopped(chat, "npm i")
