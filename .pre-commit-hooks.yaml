@@ -11,4 +11,5 @@
   description: Look for faults in the learned sections of AGENTS.md.
   entry: learnmd check
   language: python
-  files: (^|/)(AGENTS|CLAUDE)\.md$
+  pass_filenames: false
+  always_run: true

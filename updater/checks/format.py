@@ -81,7 +81,7 @@ def from_data(data: object) -> list[Check]:
     try:
         checks = msgspec.convert(data, list[Check], strict=False)
     except msgspec.ValidationError as error:
-        raise LearnmdError(f"a check is not in the format ({error}); see docs/checks.md.") from None
+        raise LearnmdError(f"a check is not in the format ({error}); see docs/enforcing.md.") from None
     require_sound(checks)
     return checks
 

@@ -19,7 +19,7 @@ def denial(broken: list[Finding], once: bool) -> str:
 
 
 def question(broken: list[Finding]) -> str:
-    return "\n".join([f"{REASON_PREFIX} This needs the user's consent, because of:", *_rules(broken)])
+    return "\n".join([f"{REASON_PREFIX} This call runs only if the user agrees to it, because of:", *_rules(broken)])
 
 
 def send_back(broken: list[Finding]) -> str:

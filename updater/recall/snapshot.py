@@ -61,7 +61,7 @@ class Snapshot:
     def excludes(self, cwd: str) -> bool:
         """`cwd` is a real path. For one outside the checkout, the verdict is on its top."""
         root = self.checkout.root
-        verdict, below = self._head["excluded"], cwd[len(root) :] if cwd.startswith(root) else ""
+        verdict, below = self._head["excluded"], cwd[len(root) :] if is_within(cwd, root) else ""
         if isinstance(verdict, bool) or not below:
             return verdict is True
         pattern = internals.load_pattern(verdict["pattern"])
