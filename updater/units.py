@@ -5,7 +5,7 @@ _MOST_QUOTED = 300
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('sh') else 's'}"
 
 
 def quoted(text: str) -> str:

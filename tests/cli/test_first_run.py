@@ -157,7 +157,7 @@ def test_enter_alone_declines_and_nothing_is_stored(repo, model, home):
         agree_to_init(terminal)
         terminal.types(ENTER)
         assert "Nothing was sent." in terminal.ends()
-    files = [path for path in (home / ".learnmd").rglob("*") if path.is_file()]
+    files = [path for path in (home / ".learnmd").rglob("*") if path.is_file() and path.parent.name != "hooks"]
     assert not model.requests and not any(b"pnpm" in path.read_bytes() for path in files)
 
 

@@ -17,10 +17,7 @@ from tests.e2e.test_subagents import call as subagent_call
 from tests.support.mock_model import Say
 from tests.support.terminal import ENTER, ESCAPE
 from updater.agents.launch import hook_argv
-from updater.app.enforce.rules import find_rule
-from updater.app.enforce.switching import set_by_hand
 from updater.checks.calls import REASON_PREFIX
-from updater.checks.format import CommandCheck
 from updater.store.home import home_path
 
 AGENTS = PROGRAMS | VARIANTS
@@ -127,10 +124,10 @@ def test_a_subagents_call_is_denied(name, kind, model, repo):
 
 
 @pytest.mark.parametrize("name", ["claude", "pi"])
-def test_a_person_is_asked(name, model, repo, ctx, home):
+def test_a_person_is_asked(name, model, repo, home):
     program, rule = prepare(name, model, repo), "Tag only when asked."
     repo.run("cards", "add", rule)
-    set_by_hand(ctx, find_rule(ctx, repo.cards()[rule]["id"]), [CommandCheck(["git tag"], asked="tag")])
+    repo.run("enforce", rule, "--command", "git tag", "--unless-asked", "tag")
     known = {"hasCompletedOnboarding": True, "projects": {str(repo.root): {"hasTrustDialogAccepted": True}}}
     (home / ".claude.json").write_text(json.dumps(known))
     calls = [run(program, "git tag agreed"), run(program, "git tag refused")]
@@ -138,7 +135,7 @@ def test_a_person_is_asked(name, model, repo, ctx, home):
     env = os.environ | {"TERM": "xterm"}
     with closing(pexpect.spawn(name, ["Carry on."], cwd=str(repo.root), env=env, dimensions=(50, 160))) as screen:
         for tags, key in ("", ENTER), ("agreed\n", ESCAPE):
-            screen.expect("consent", timeout=60)
+            screen.expect("agrees", timeout=60)
             screen.expect([pexpect.TIMEOUT], timeout=1)  # a dialog ignores the keys of its first moments
             assert repo.git("tag") == tags
             screen.send(key)

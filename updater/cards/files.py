@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from updater.cards import queries
-from updater.cards.model import DECLINED, Card
+from updater.cards.model import DECLINED, LAPSED, Card
 from updater.cards.operations import CARD_FILE, Add, Change, Operation, apply
 from updater.cards.wording import fingerprint
 from updater.errors import LearnmdError
@@ -109,12 +109,20 @@ def _unused_id(store: Store, path: str) -> str:
 
 def _with_checks(ctx: Context, path: str, fields: dict[str, Any], old: Card | None) -> dict[str, Any]:
     """Checks that the user gave the card stay until the file's own change. New words need a new yes."""
-    is_reworded = old is not None and old.text != fields["text"]
+    is_reworded = old is not None and any(getattr(old, name) != fields[name] for name in ("text", "paths", "branch"))
     earlier = ctx.store.value("SELECT checks FROM card_files WHERE path = ?", path) or ""
     if fields["checks"] == earlier and not (earlier and is_reworded):
         return {name: value for name, value in fields.items() if name != "checks"}
-    lapses = {"accepted": ""} if old and is_reworded and old.accepted != DECLINED else {}
-    return fields | {"checks_wording": checksum(fields["text"])} | lapses
+    fields = fields | {"checks_wording": checksum(fields["text"])}
+    if old:
+        return fields | ({"accepted": LAPSED} if is_reworded and old.accepted not in ("", DECLINED) else {})
+    # The same words and checks in another worktree, or under another name, need no second answer.
+    answered = "workspace = ? AND text = ? AND checks = ? AND checks_wording = ? AND accepted IN (checks, ?)"
+    same = queries.select(
+        ctx.store, answered, ctx.workspace, *(fields[n] for n in ("text", "checks", "checks_wording")), DECLINED
+    )
+    narrowed = (each for each in same if (each.paths, each.branch) == (fields["paths"], fields["branch"]))
+    return fields | {"accepted": next((each.accepted for each in narrowed), "")}
 
 
 def _operations(ctx: Context, path: str, checkout: str, fields: dict[str, Any] | None) -> list[Operation]:

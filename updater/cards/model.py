@@ -23,7 +23,8 @@ STATUSES: tuple[Status, ...] = ("candidate", "live", "retired", "rejected")
 LIVE_CONFIDENCE = 0.8
 # Below this, a lesson is only noted in case it comes again.
 HUNCH_CONFIDENCE = 0.4
-DECLINED = "no"
+# In place of the checks that a user accepted: they said no; their yes was to other words.
+DECLINED, LAPSED = "no", "lapsed"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -51,7 +52,7 @@ class Card:
     source: str = ""  # the card file or imported file that it came from
     checks: str = ""  # JSON, in the forms of checks/format.py
     checks_wording: str = ""  # the checksum of the text for which they were made
-    accepted: str = ""  # the checks that the user switched on; DECLINED; or empty if they have not said
+    accepted: str = ""  # the checks that the user switched on; DECLINED or LAPSED; empty if they have not said
     guide: str = ""  # if set, the card only carries checks for a rule that this guide gives, and is never delivered
     confidence: float = 1.0
     replaces: str = ""  # the card that it overrides or, while it is a candidate, conflicts with

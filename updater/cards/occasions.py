@@ -39,7 +39,7 @@ class Record:
     def in_words(self) -> str:
         if not self.recent:
             return "it has not come up in your history"
-        of = f"your last {counted(self.recent, self.unit).removeprefix('1 ')}".replace("pushs", "pushes")
+        of = f"your last {counted(self.recent, self.unit).removeprefix('1 ')}"
         where = " in which it came up" * (self.unit == "session")
         if not self.recently_broken:
             return f"kept in {of}{where}"
@@ -51,8 +51,9 @@ def record_of(store: Store, workspace: int, card: Card) -> Record:
         "FROM occasions WHERE card = ? AND workspace = ? AND checks = ?",
         (card.id, workspace, checksum(card.checks)),
     )
-    # An adopted bullet was written when git says, which may be long before it became a card.
-    written = min(card.created_at, card.said_at)
+    # A bullet was written when git says, which may be long before it became a card or a card file brought its checks.
+    earliest = "SELECT min(min(created_at, said_at)) FROM cards WHERE workspace IS ? AND text = ?"
+    written = store.value(earliest, card.workspace, card.text)
     tally = {
         row[:2]: row[2]
         for row in store.rows(f"SELECT at >= ?, broken, count(*) {where} GROUP BY 1, 2", written, *values)

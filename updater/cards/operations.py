@@ -146,7 +146,7 @@ def redact_again(store: Store, card: Card) -> None:
 
 def taken_over(card: Card) -> dict[str, Any]:
     """We never write an adopted bullet, so one that the user has us write becomes the user's."""
-    return {"origin": "user", "guide": ""} if card.origin == "adopted" else {}
+    return {"origin": "user"} if card.origin == "adopted" and not card.guide else {}
 
 
 def refresh_snapshots(store: Store, *cards: Card) -> None:
@@ -205,6 +205,8 @@ def _change(store: Store, change: Change, actor: Actor) -> None:
 
 
 def _checked(store: Store, card: Card, old: Card | None, actor: Actor) -> Card:
+    if old and old.guide and actor.name == "user" and (card.text, card.scope) != (old.text, old.scope):
+        raise LearnmdError(f"Card {card.id} only carries the checks of a rule in {old.guide}; edit that file instead.")
     if card.checkout and card.scope == "global":
         raise LearnmdError(f"Card {card.id} belongs to one checkout; use `learnmd cards add --global` for your own.")
     if old is None or card.text != old.text:

@@ -52,7 +52,7 @@ def all_cards(ctx: Context) -> list[Card]:
 
 def known_cards(ctx: Context, condition: str = "1", *values: object) -> list[Card]:
     """The cards that mining may affect here. An adopted bullet counts only where the file holds it."""
-    where = f"{IN_VIEW} AND guide = '' AND (origin != 'adopted' OR status != 'live' OR {IN_FILE}) AND ({condition})"
+    where = f"{IN_VIEW} AND (origin != 'adopted' OR status != 'live' OR {IN_FILE}) AND ({condition})"
     return select(ctx.store, where, ctx.workspace, ctx.checkout.root, *values)
 
 

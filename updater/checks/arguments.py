@@ -10,11 +10,17 @@ if TYPE_CHECKING:
     from updater.checks.shell import Command
 
 # What follows one of these is free text, even if it looks like a flag.
-_TEXT_OPTIONS = ("-m", "-am", "--message", "--body", "--title", "--grep")
+TEXT_OPTIONS = ("-m", "-am", "--message", "--body", "--title", "--grep")
 _LONGEST_CLUSTER = 4
+_WITHOUT_CLUSTERS = ("go", "find", "terraform", "tofu", "java", "xcodebuild")  # their long flags have one dash
 # After one of these, a project's own runner starts the command that follows.
 _RUNNING = ("run", "exec", "x", "-m", "--", "npx", "bunx", "uvx", "pnpm", "yarn", "bun")
 _PRINTING = ("echo", "printf", "grep", "rg", "which", "man")
+_VERSION_BY_V = ("npm", "npx", "pnpm", "yarn", "bun", "node")  # to others it means verbose
+_LEAVING = (
+    *("gh pr checkout", "gh issue develop", "git init", "git branch -m", "git branch -M", "git stash branch"),
+    *("git switch --create", "git switch --detach", "git checkout --detach", "git switch -", "git checkout -"),
+)
 _CREATING = ("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
 
 
@@ -29,11 +35,11 @@ def operands_after(words: list[str], wanted: list[str]) -> list[str] | None:
         if word.startswith("-"):
             continue
         if not subcommands:
-            operands += [word] * (before not in _TEXT_OPTIONS)
+            operands += [word] * (before not in TEXT_OPTIONS)
         elif _plain(word) == _plain(subcommands[0]):
             del subcommands[0]
         # A path may stand anywhere, and a word after an option may be its value.
-        elif {".", "/"}.isdisjoint(subcommands[0]) and (not before.startswith("-") or "=" in before):
+        elif {".", "/"}.isdisjoint(subcommands[0]) and (before[:1] != "-" or "=" in before or word in ("run", "exec")):
             return None
     return None if subcommands else operands
 
@@ -56,7 +62,9 @@ def performs(words: list[str], step: list[str]) -> bool:
 
 
 def is_inquiry(words: list[str]) -> bool:
-    return has_flag(words, "--help") or words[1:] == ["--version"]
+    """Whether it only tells what it is, or what it would do."""
+    is_version = words[1:] == ["--version"] or (words[1:] == ["-v"] and words[0] in _VERSION_BY_V)
+    return is_version or words[-1:] == ["-h"] or has_flag(words, "--help") or has_flag(words, "--dry-run")
 
 
 def has_flag(words: list[str], flag: str) -> bool:
@@ -64,9 +72,11 @@ def has_flag(words: list[str], flag: str) -> bool:
     for before, word, after in zip(words, words[1:], [*words[2:], ""], strict=False):
         if word == "--" and flag != "--":
             break
-        if word.startswith("-") and (before not in _TEXT_OPTIONS or word in _TEXT_OPTIONS):
+        if word.startswith("-") and (before not in TEXT_OPTIONS or word in TEXT_OPTIONS):
             flags += word, word.partition("=")[0], f"{word}={after}"
-    return flag in flags or (_is_cluster(flag) and set(flag).issubset("".join(filter(_is_cluster, flags))))
+    if flag in flags or program_of("".join(words[:1])) in _WITHOUT_CLUSTERS:
+        return flag in flags
+    return _is_cluster(flag) and set(flag).issubset("".join(filter(_is_cluster, flags)))
 
 
 def message_of(command: Command, options: list[str]) -> str | None:
@@ -88,13 +98,11 @@ def message_of(command: Command, options: list[str]) -> str | None:
 
 def branch_after(words: list[str]) -> str | None:
     """The branch that the command checks out, which may be a file's name. None if it stays on its branch."""
-    if operands_after(words, ["gh", "pr", "checkout"]) is not None:
-        return UNKNOWN
     operands = operands_after(words, ["git", "switch"]) or operands_after(words, ["git", "checkout"])
     for before, word in zip(words, words[1:], strict=False) if operands else ():
         if before in _CREATING:
             return word
-    if words[1:] in (["switch", "-"], ["checkout", "-"]) or (operands and has_flag(words, "--detach")):
+    if any(operands_after(words, each.split()) is not None for each in _LEAVING):
         return UNKNOWN
     return operands[0] if operands and len(operands) == 1 and "--" not in words else None
 

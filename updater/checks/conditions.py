@@ -17,18 +17,25 @@ if TYPE_CHECKING:
 
     Prepared = dict[str, Any]  # by preparing.py
 
-DUE, DONE = "", "done"
+# A step is UNSURE if it ran, and nothing tells how it ended.
+DUE, UNSURE, DONE = "", "unsure", "done"
 # Of processor time for one search. A sound pattern takes a hundredth of that on a large file.
 _SEARCH_SECONDS = 0.25
 _LONGEST_PROMPT = 20_000
 _CLAUSE_ENDS = (". ", "! ", "? ", "; ", ", ", "。", "，", "、")
 
 
+def step_key(check: Prepared, top: str) -> str:
+    """Each worktree has its own edits."""
+    return f"{check['key']} {top}"
+
+
 class Finding:
     """An occasion on which a check was kept or broken."""
 
-    def __init__(self, check: Prepared, is_broken: bool, what: str, shown: str = "") -> None:
+    def __init__(self, check: Prepared, is_broken: bool, what: str, shown: str = "", is_unsure: bool = False) -> None:
         self.check, self.is_broken = check, is_broken
+        self.is_unsure = is_unsure  # its step may have succeeded
         self.what = what  # the check's own words, or a path: nothing that may hold a secret
         self.shown = shown or what  # the command or the added line, which may
 
@@ -36,7 +43,7 @@ class Finding:
 class Conditions:
     def __init__(self, checks: list[Prepared], place: Place) -> None:
         self.checks, self.place = checks, place
-        self.steps: dict[str, str] = {}  # by check: DUE after an edit; then the id of the call that did it, or DONE
+        self.steps: dict[str, str] = {}  # by `step_key`: one of the states above, or the id of the call that did it
         self.asked: list[str] = []  # the checks whose call the user's last prompt asked for
         self.has_failed: Callable[[str], bool] = lambda call: False
         self.stalled: set[str] = set()  # the patterns that took too long, which are not tried again
@@ -49,13 +56,15 @@ class Conditions:
         self.asked = [each["key"] for each in self.checks if "asked" in each and self._asks(each, text.split("\n"))]
 
     def is_done(self, state: str) -> bool:
-        return state == DONE or (state != DUE and not self.has_failed(state))
+        return state == DONE or (state not in (DUE, UNSURE) and not self.has_failed(state))
 
     def steps_due(self, cwd: str, edit: Edit) -> dict[str, str]:
         """A program's output, such as a log, is no edit that calls for a step."""
-        if edit.new == UNKNOWN or not (path := self.place.relative(os.path.join(cwd, edit.path))):
+        path = self.place.relative(whole := os.path.join(cwd, edit.path))
+        if edit.new == UNKNOWN or not path or path.startswith(".git/"):
             return {}
-        return {each["key"]: DUE for each in self.checks if each["form"] == "step" and self._covers(each, path)}
+        steps, top = (each for each in self.checks if each["form"] == "step"), self.place.top(whole)
+        return {step_key(each, top): DUE for each in steps if self.covers(each, path)}
 
     def edit(self, cwd: str, edit: Edit, branch: str | None = None) -> Iterator[Finding]:
         """`branch` is one that was checked out earlier in the same line."""
@@ -65,7 +74,7 @@ class Conditions:
         for check in self.checks:
             if check["form"] != "file":
                 continue
-            if not self._covers(check, path):
+            if not self.covers(check, path):
                 if self.place.counts_kept and "adding" not in check:
                     yield Finding(check, False, path)
                 continue
@@ -80,17 +89,27 @@ class Conditions:
             is_new = False if edit.old else self.place.is_new(whole)
             if is_new is not (check["when"] == "created"):
                 return kept
-        if self.is_excused(check, lambda: [branch or self.place.branch(os.path.dirname(whole))]):
+        if self.is_excused(check, lambda: [branch or self.place.branch(self.place.top(whole))]):
             return kept
         if pattern := check.get("adding"):
-            if not (added := self.count(pattern, edit.new)):
+            old, new = self._sides(whole, edit)
+            if not (added := self.count(pattern, new)) or added <= self.count(pattern, old):
                 return kept
-            if added <= self.count(pattern, self.place.text(whole) if edit.old is None else edit.old):
-                return kept
-            old = (edit.old or "").split("\n")
-            lines = (line for line in edit.new.split("\n") if line not in old and self.count(pattern, line))
+            known = set(old.split("\n"))
+            lines = (line for line in new.split("\n") if line not in known and self.count(pattern, line))
             shown = f"{path}: {next(lines, '').strip()}"
         return Finding(check, True, path, shown)
+
+    def _sides(self, whole: str, edit: Edit) -> tuple[str, str]:
+        """The text before and after, in whole lines where the file shows them."""
+        text, new = _plain(self.place.text(whole)), _plain(edit.new)
+        if edit.old is None:
+            return text, new
+        before, old, after = text.partition(_plain(edit.old)) if edit.old else ("", "", "")
+        if not old:
+            return _plain(edit.old), new
+        before, after = before.rpartition("\n")[2], after.partition("\n")[0]
+        return before + old + after, before + new + after
 
     def is_excused(self, check: Prepared, branches: Callable[[], list[str]]) -> bool:
         """By the user's request, or by the branch. One that is not known excuses too."""
@@ -121,7 +140,7 @@ class Conditions:
             self.stalled.add(compiled)
             raise
 
-    def _covers(self, check: Prepared, path: str) -> bool:
+    def covers(self, check: Prepared, path: str) -> bool:
         return (
             ("paths" not in check or self.is_under(check["paths"], path))
             and ("within" not in check or self.is_under(check["within"], path))
@@ -139,3 +158,7 @@ class Conditions:
         if compiled not in self._patterns:
             self._patterns[compiled] = internals.load_pattern(compiled)
         return self._patterns[compiled]
+
+
+def _plain(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")

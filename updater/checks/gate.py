@@ -13,13 +13,17 @@ if TYPE_CHECKING:
 _MARKS = "\"'`;|&()<>$/=\\{}"
 _SPACES = str.maketrans(_MARKS, " " * len(_MARKS))
 # The programs of writes.py.
-_WRITERS = ("tee", "touch", "cp", "mv")
-_IN_PLACE = (" -i", " -pi", " -Ei", " --in-place")
+_WRITERS, EDITORS = ("tee", "touch", "cp", "mv"), ("sed", "perl")
 _NO_FILE = (">&", ">/dev/null", "> /dev/null")
 
 
 def words_in(command: str) -> list[str]:
     return command.replace(".exe", "").translate(_SPACES).split()
+
+
+def is_in_place(word: str) -> bool:
+    """Of a flag of one of the EDITORS, such as `-i`, `-0pi` or `-i.bak`."""
+    return word.startswith("--in-") or (word[:1] == "-" and word[1:].lstrip("0Eelnprsuwz").startswith("i"))
 
 
 def needed_words(command: list[str]) -> str:
@@ -38,7 +42,7 @@ def concerned(gate: Gate, call: ToolCall, is_over: bool) -> set[int]:
             if words.issuperset(needed.split()):
                 found.update(numbers)
         redirects = command.count(">") > sum(map(command.count, _NO_FILE))
-        edits = not words.isdisjoint(("sed", "perl")) and any(flag in command for flag in _IN_PLACE)
+        edits = not words.isdisjoint(EDITORS) and any(map(is_in_place, words))
         paths += [command] * (redirects or edits or not words.isdisjoint(_WRITERS))
         watched.append("step paths")
     text = " ".join([call.cwd, *paths]).lower()

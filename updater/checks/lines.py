@@ -6,7 +6,7 @@ import os
 
 from updater.checks import arguments
 from updater.checks.calls import UNKNOWN, ToolCall
-from updater.checks.conditions import DONE, DUE, Conditions, Finding
+from updater.checks.conditions import DONE, DUE, UNSURE, Conditions, Finding, step_key
 from updater.checks.shell import Command, parse
 from updater.checks.writes import edits_of
 
@@ -20,20 +20,21 @@ if TYPE_CHECKING:
 def findings(session: Conditions, call: ToolCall) -> Iterator[Finding]:
     place, steps = session.place, dict(session.steps)
     branches: dict[str, str] = {}  # by checkout, those that the line has switched to
-    chains: dict[str, int] = {}  # by check, the chain in which the line does its step
+    doing: dict[str, Command] = {}  # by `step_key`, the command that does the step
     for command in parse(call.command, call.cwd, place.top(call.cwd)):
         top, folder = place.top(command.cwd), place.relative(command.cwd)
         for edit in edits_of(command):
             yield from session.edit(command.cwd, edit, branches.get(top))
             edited = session.steps_due(command.cwd, edit)
-            steps, chains = steps | edited, {key: chain for key, chain in chains.items() if key not in edited}
+            steps, doing = steps | edited, {key: each for key, each in doing.items() if key not in edited}
         if folder is None or arguments.is_inquiry(command.words):
             continue
         for check in session.checks:
             if check["form"] == "step":
                 if _performs(command, check):
-                    chains[check["key"]] = command.chain
-                state = DONE if chains.get(check["key"]) == command.chain else steps.get(check["key"])
+                    doing[step_key(check, top)] = command
+                is_done = doing.get(key := step_key(check, top)) in (command, *command.follows)
+                state = DONE if is_done else steps.get(key)
                 yield from _at_moment(session, check, command, state)
             elif check["form"] == "command" and ("within" not in check or session.is_under(check["within"], folder)):
                 try:
@@ -45,15 +46,20 @@ def findings(session: Conditions, call: ToolCall) -> Iterator[Finding]:
             branches[top] = branch
 
 
-def follow(session: Conditions, call: ToolCall, success: str) -> None:
-    """Note the edits and the steps of a line that has run. `success` is the call's id, or empty if it failed."""
+def follow(session: Conditions, call: ToolCall, outcome: str) -> None:
+    """Note the edits and the steps of a line that has run. `outcome` is the state in which it leaves its steps."""
+    steps = session.steps
     for command in parse(call.command, call.cwd, session.place.top(call.cwd)):
         for edit in edits_of(command):
-            session.steps |= session.steps_due(command.cwd, edit)
-        if success and not command.is_masked and session.place.relative(command.cwd) is not None:
-            done = [check for check in session.checks if check["form"] == "step" and _performs(command, check)]
+            steps |= session.steps_due(command.cwd, edit)
+        if outcome == DUE or (top := session.place.top(command.cwd)) == UNKNOWN:
+            continue
+        state = UNSURE if command.is_masked else outcome
+        for check in (check for check in session.checks if check["form"] == "step" and _performs(command, check)):
             # With no edit before it, the end of the turn is no occasion.
-            session.steps |= {each["key"]: success for each in done if each["moment"] or each["key"] in session.steps}
+            earlier = steps.get(key := step_key(check, top), DUE if check["moment"] else None)
+            if earlier is not None and (state != UNSURE or earlier == DUE):
+                steps[key] = state
 
 
 def _performs(command: Command, check: Prepared) -> bool:
@@ -65,17 +71,15 @@ def _at_moment(session: Conditions, check: Prepared, command: Command, state: st
     if state is None and ("paths" in check or "within" in check):
         return
     for wanted in check["moment"]:
-        is_empty = any(arguments.has_flag(command.words, flag) for flag in ("--dry-run", "--delete"))
-        if arguments.operands_after(command.words, wanted) is not None and not is_empty:
-            yield Finding(check, not session.is_done(state or DUE), " ".join(wanted), _shown(command))
+        if arguments.operands_after(command.words, wanted) is not None and "--delete" not in command.words:
+            yield Finding(check, not session.is_done(state or DUE), " ".join(wanted), _shown(command), state == UNSURE)
 
 
 def _against(session: Conditions, check: Prepared, command: Command, branch: str | None) -> Iterator[Finding]:
     words = command.words
     for wanted in check["run"]:
-        if (operands := arguments.operands_after(words, wanted)) is not None and _meets(
-            session, check, command, operands
-        ):
+        operands = arguments.operands_after(words, wanted)
+        if operands is not None and _meets(session, check, command, operands):
             is_excused = session.is_excused(
                 check, lambda: arguments.branches_touched(words, branch or session.place.branch(command.cwd))
             )
@@ -94,9 +98,8 @@ def _meets(session: Conditions, check: Prepared, command: Command, operands: lis
     """What cannot be read from the line gets the benefit of the doubt."""
     if any(arguments.has_flag(command.words, flag) for flag in check.get("unless_flags", ())):
         return False
-    if "arguments" in check and (
-        UNKNOWN in (text := " ".join(operands)) or not session.count(check["arguments"], text)
-    ):
+    text = " ".join(operands)
+    if "arguments" in check and (UNKNOWN in text or not session.count(check["arguments"], text)):
         return False
     if "options" not in check:
         return True
@@ -113,4 +116,13 @@ def _is_file(session: Conditions, command: Command, name: str) -> bool:
 
 
 def _shown(command: Command) -> str:
-    return " ".join(command.words).replace(UNKNOWN, "…")
+    """Without the values of flags and settings, where secrets are passed. Of a message, its first line."""
+    shown = command.words[:1]
+    for before, word in zip(command.words, command.words[1:], strict=False):
+        name, equals, _ = word.partition("=")
+        if before in arguments.TEXT_OPTIONS:
+            shown.append(word.partition("\n")[0])
+        else:
+            is_value = (before[:1] == "-" and word[:1] != "-") or " " in name
+            shown.append("…" if is_value else name + equals + "…" * bool(equals))
+    return " ".join(shown).replace(UNKNOWN, "…")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from updater.checks.calls import ToolCall
-from updater.checks.conditions import DONE, Conditions, Finding
+from updater.checks.conditions import DONE, DUE, UNSURE, Conditions, Finding, step_key
 
 
 class Matcher(Conditions):
@@ -25,12 +25,14 @@ class Matcher(Conditions):
         if call.command and any(check["form"] == "step" for check in self.checks):
             from updater.checks.lines import follow
 
-            follow(self, call, (id or DONE) if ok and not call.is_background else "")
+            follow(self, call, UNSURE if call.is_background else (id or DONE) if ok else DUE)
 
     def at_stop(self) -> list[Finding]:
         """Each edit is asked about once."""
-        due = [check for check in self.checks if check.get("before") == "stop" and check["key"] in self.steps]
-        found = [Finding(check, not self.is_done(self.steps[check["key"]]), "the end of a turn") for check in due]
-        for check in due:
-            del self.steps[check["key"]]
-        return found
+        checks = (check for check in self.checks if check.get("before") == "stop")
+        states = ((check, self.steps.pop(step_key(check, self.place.root), None)) for check in checks)
+        return [
+            Finding(check, not self.is_done(state), "the end of a turn", is_unsure=state == UNSURE)
+            for check, state in states
+            if state is not None
+        ]

@@ -52,6 +52,7 @@ class OnDisk(Place):
         super().__init__(checkout.root)
         self._checkout = checkout
         self._real: dict[str, str] = {}
+        self._texts: dict[str, str] = {}
 
     def top(self, path: str) -> str:
         if UNKNOWN in path:
@@ -68,8 +69,10 @@ class OnDisk(Place):
         return self._real[path]
 
     def branch(self, folder: str) -> str:
-        top = self.top(folder)
-        if top == self.root:
+        """One that the line has yet to make may become another repository or worktree."""
+        if not os.path.isdir(folder):
+            return UNKNOWN
+        if (top := self.top(folder)) == self.root:
             return self._checkout.branch()
         return Checkout(vars(self._checkout) | {"root": top, "git_dir": self._git_dir(top)}).branch()
 
@@ -77,10 +80,10 @@ class OnDisk(Place):
         return not os.path.lexists(path)
 
     def text(self, path: str) -> str:
-        if not os.path.isfile(path):
-            return ""
-        with open(path, "rb") as file:
-            return file.read(_LARGEST_FILE).decode(errors="replace").replace("\r\n", "\n")
+        if path not in self._texts and os.path.isfile(path):
+            with open(path, "rb") as file:
+                self._texts[path] = file.read(_LARGEST_FILE).decode(errors="replace")
+        return self._texts.get(path, "")
 
     def _git_dir(self, top: str) -> str:
         """Empty unless it is a checkout of the same repository."""

@@ -23,7 +23,7 @@ def prepare(card: str, rule: str, within: Sequence[str], checks: Iterable[Check]
     prepared = []
     for check in checks:
         fields: dict[str, Any] = msgspec.to_builtins(check)
-        ready = fields | {"card": card, "rule": rule, "key": fields.get("before", "") + checksum(f"{card} {fields}")}
+        ready = fields | {"card": card, "rule": rule, "key": checksum(f"{card} {fields}")}
         ready |= {
             name: internals.compile_pattern(fields[name], _FLAGS.get(name, 0)) for name in PATTERNS if name in fields
         }

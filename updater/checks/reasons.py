@@ -9,12 +9,12 @@ if TYPE_CHECKING:
     from updater.checks.conditions import Finding
 
 _OBEY = "Follow the rule, and do not work around this check. If you cannot, tell the user."
-_IF_ASKED = "If the user did ask for this, repeat the same call and it will run. Otherwise leave it, or ask them."
+_REPEAT = "If the user asked for this, or the step did succeed, repeat the same call and it will run. If not, do not."
 
 
 def denial(broken: list[Finding], once: bool) -> str:
     return "\n".join(
-        [f"{REASON_PREFIX} This call did not run, as it breaks:", *_rules(broken), _IF_ASKED if once else _OBEY]
+        [f"{REASON_PREFIX} This call did not run, as it breaks:", *_rules(broken), _REPEAT if once else _OBEY]
     )
 
 
@@ -34,7 +34,9 @@ def _rules(broken: list[Finding]) -> list[str]:
         lines.append(f"- {finding.check['rule']}")
         if finding.check["form"] == "step":
             step = " ".join(finding.check["run"][0])
-            lines.append(f"  `{step}` must succeed after the last edit. Run it by itself, or before `&&`.")
+            lines.append(
+                f"  `{step}` must succeed after the last edit. Run it in the foreground, alone or before `&&`."
+            )
         else:
             lines.append(f"  Stopped: {finding.what}")
     return list(dict.fromkeys(lines))

@@ -12,7 +12,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
-LONGEST_LINE = 500_000
+_MOST_CHARACTERS = 500_000
+# The parser cannot be interrupted, and its time grows with the square of a line's length.
+_LONGEST_LINE = 30_000
 _DEEPEST_SCRIPT = 4
 _APART = ("subshell", "command_substitution", "process_substitution")
 _SEQUENCES = ("program", "compound_statement", "do_group", "else_clause", "case_item", *_APART)
@@ -23,9 +25,9 @@ _parsers: list[Parser] = []
 class Command:
     """In its words, UNKNOWN stands for what only running the line would tell."""
 
-    def __init__(self, words: list[str], cwd: str, chain: int) -> None:
+    def __init__(self, words: list[str], cwd: str, follows: tuple[Command, ...]) -> None:
         self.words, self.cwd = words, cwd
-        self.chain = chain  # it runs only if the earlier commands of its chain succeeded
+        self.follows = follows  # it runs only if these have succeeded
         self.is_masked = False  # the line can succeed although it failed
         self.stdin = UNKNOWN
         self.outputs: list[tuple[str, bool]] = []  # the files that it is redirected to, and whether it appends
@@ -40,7 +42,7 @@ class Command:
         operands = [word for word in self.words[1:] if word not in ("-n", "-e", "-")]
         if self.program == "cat" and not operands:
             return self.stdin
-        if self.program in ("echo", "printf"):
+        if self.program == "echo" or (self.program == "printf" and "%" not in "".join(operands[:1])):
             return " ".join(operands).replace("\\n", "\n")
         return UNKNOWN
 
@@ -56,14 +58,19 @@ class _Reading:
     def __init__(self, cwd: str, top: str) -> None:
         self.cwd, self.top = cwd, top
         self.commands: list[Command] = []
-        self.chain = self.chains = self.depth = 0
-        self.piped = UNKNOWN
+        self.depth, self.piped = 0, UNKNOWN
+        self.succeeded: tuple[Command, ...] = ()  # if the line gets this far
+        self.at_entry: tuple[Command, ...] = ()  # the same, on entering the present group
+        self.exits_on_error = False
+        self.variables = {"HOME": os.path.expanduser("~")}
+        self.left: list[str] = []  # the folders that `cd -` and `popd` go back to
 
     def script(self, text: str) -> None:
         if not _parsers:
             library = internals.binding_of("tree_sitter")
             _parsers.append(library.Parser(library.Language(internals.binding_of("tree_sitter_bash").language())))
-        if len(text) <= LONGEST_LINE and self.depth < _DEEPEST_SCRIPT:
+        is_slow = len(text) > _MOST_CHARACTERS or sum(len(line) ** 2 for line in text.split("\n")) > _LONGEST_LINE**2
+        if not is_slow and self.depth < _DEEPEST_SCRIPT:
             self.depth += 1
             self.walk(_parsers[0].parse(text.replace(UNKNOWN, "$_").encode(errors="replace")).root_node, [])
             self.depth -= 1
@@ -79,38 +86,40 @@ class _Reading:
                 self.walk(body, own + redirects)
             else:
                 self.command(node, redirects)
+        elif kind == "variable_assignment":
+            self.assign(children[0], children[2:3])
         elif kind not in ("function_definition", "ERROR"):  # what the parser cannot read may be mere text
-            cwd, first = self.cwd, len(self.commands)
+            cwd, first, succeeded, at_entry = self.cwd, len(self.commands), self.succeeded, self.at_entry
+            if kind == "for_statement":  # its first round stands for all
+                self.assign(children[1], node.children_by_field_name("value")[:1])
+            self.at_entry = succeeded if kind in _SEQUENCES else at_entry
             self.sequence(children, redirects, kind in _SEQUENCES)
-            self.cwd = cwd if kind in _APART else self.cwd
+            self.cwd, self.at_entry = cwd if kind in _APART else self.cwd, at_entry
             for command in self.commands[first:] if kind == "negated_command" else ():
-                command.is_masked, command.chain = True, -1
+                command.is_masked, self.succeeded = True, succeeded
 
     def sequence(self, nodes: list[Node], redirects: list[Node], are_apart: bool) -> None:
-        named = [node.id for node in nodes if node.is_named and node.type != "comment"]
+        named = [node for node in nodes if node.is_named and node.type != "comment"]
         for node in nodes:
-            if node.type in ("||", "&"):
-                self.mask_chain()
+            if node.type == "||" and (named[-1].text or b"").split()[:1] == [b"exit"]:
+                return
+            for command in self.succeeded[len(self.at_entry) :] if node.type in ("||", "&") else ():
+                command.is_masked = True
             if node.type in ("||", "&", "else", "elif"):
-                self.end_chain()
+                self.succeeded = self.at_entry
             elif node.type in ("|", "|&") and self.commands:
                 self.piped = self.commands[-1].printed
             elif node.is_named and node.type != "comment":
-                if are_apart and node.id != named[0]:
-                    self.end_chain()
-                self.walk(node, redirects if node.id == named[-1] else [])
+                if are_apart and node != named[0]:
+                    self.at_entry = self.succeeded if self.exits_on_error else self.at_entry
+                    self.succeeded = self.at_entry
+                self.walk(node, redirects if node == named[-1] else [])
 
-    def mask_chain(self) -> None:
-        for command in reversed(self.commands):
-            if command.chain != self.chain:
-                break
-            command.is_masked = True
-
-    def end_chain(self) -> None:
-        self.chain = self.chains = self.chains + 1
+    def assign(self, name: Node, values: list[Node]) -> None:
+        self.variables[(name.text or b"").decode(errors="replace")] = "".join(map(self.value, values))
 
     def command(self, node: Node, redirects: list[Node]) -> None:
-        command, rest = Command([], self.cwd, self.chain), list["Node"]()
+        command, rest = Command([], self.cwd, self.succeeded), list["Node"]()
         command.stdin, self.piped = self.piped, UNKNOWN
         for child in node.named_children + redirects:
             if child.type.endswith("_redirect"):
@@ -124,14 +133,20 @@ class _Reading:
 
     def run(self, command: Command) -> None:
         self.commands.append(command)
+        self.succeeded += (command,)
         if command.program in ("cd", "pushd", "popd"):
             folders = [word for word in command.words[1:] if word not in ("-P", "-L", "--")]
-            folder = folders[0] if folders else os.path.expanduser("~") if command.program == "cd" else "-"
-            self.cwd = UNKNOWN if folder == "-" else os.path.join(self.cwd, folder)
+            if folders == ["-"] or command.program == "popd":
+                self.cwd = self.left.pop() if self.left else UNKNOWN
+            else:
+                self.left.append(self.cwd)
+                self.cwd = os.path.join(self.cwd, *folders[:1] or [self.variables["HOME"]])
+        elif command.program == "set":
+            self.exits_on_error = any(word[:1] == "-" and "e" in word for word in command.words[1:2])
         command.words, folder = wrappers.without_folder(command.words)
         command.cwd = os.path.join(command.cwd, folder)
         for words in wrappers.wrapped(command.words):
-            inner = Command(words, command.cwd, command.chain)
+            inner = Command(words, command.cwd, command.follows)
             inner.stdin = command.stdin
             self.run(inner)
         if script := wrappers.script_of(command.words, command.stdin):
@@ -177,14 +192,14 @@ class _Reading:
             return self.joined(node, 1).replace('\\"', '"').replace("\\`", "`").replace("\\$", "$")
         if kind in ("concatenation", "command_name"):
             return "".join(map(self.value, node.children))
-        if kind in ("simple_expansion", "expansion") and (name := text.strip("${}")) in ("HOME", "PWD"):
-            return os.path.expanduser("~") if name == "HOME" else self.cwd
+        if kind in ("simple_expansion", "expansion") and (name := text.strip("${}")).isidentifier():
+            return self.cwd if name == "PWD" else self.variables.get(name, UNKNOWN)
         if not node.is_named:
             return text
-        chain, first = self.chain, len(self.commands)
+        succeeded, first = self.succeeded, len(self.commands)
         if kind != "file_redirect":
             self.walk(node, [])
-        self.chain = chain
+        self.succeeded = succeeded
         if kind != "command_substitution" or len(inner := self.commands[first:]) != 1:
             return UNKNOWN
         return self.top if inner[0].words == ["git", "rev-parse", "--show-toplevel"] else inner[0].printed.rstrip("\n")

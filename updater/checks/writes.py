@@ -6,6 +6,7 @@ import os
 
 from updater.checks.arguments import has_flag
 from updater.checks.calls import UNKNOWN, Edit
+from updater.checks.gate import EDITORS, is_in_place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,8 +26,8 @@ def edits_of(command: Command) -> list[Edit]:
         *sources, target = operands
         is_folder = target.endswith(("/", ".")) or len(sources) > 1
         paths = [os.path.join(target, os.path.basename(each)) for each in sources] if is_folder else [target]
-        edits += (Edit(path, "", UNKNOWN) for path in paths)
-    elif program in ("sed", "perl") and (has_flag(words, "-i") or any(w.startswith(("-i.", "--in-")) for w in words)):
+        edits += (Edit(path, "", "") for path in paths)
+    elif program in EDITORS and any(map(is_in_place, words)):
         scripts = [word for before, word in zip(words, words[1:], strict=False) if before == "-e"] or operands[:1]
         edits += (Edit(path, "", "") for path in operands if path not in scripts)
     return edits

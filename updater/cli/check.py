@@ -4,7 +4,8 @@ from dataclasses import asdict
 
 import click
 
-from updater.cli.output import json_option, print_json, say
+from updater.cli.output import json_option, note, print_json, say
+from updater.units import counted
 
 
 @click.command("check")
@@ -24,7 +25,8 @@ def check(files: tuple[str, ...], staged: bool, base: str | None, as_json: bool)
     if staged or base is not None:
         from updater.app.enforce.commits import breaches
 
-        found = breaches(base)
+        found, applied = breaches(base)
+        note(f"Applied {counted(applied, 'file check')} from the card files.")
     else:
         from updater.app.report.lint import lint
 

@@ -36,6 +36,13 @@ _LOG_LINES = 50
 @click.option(
     "--branch", "branches", multiple=True, metavar="GLOB", help="With --command or --path: only on this branch."
 )
+@click.option(
+    "--unless-asked",
+    "asked",
+    default="",
+    metavar="PATTERN",
+    help="With --command or --path: not if your prompt matches.",
+)
 @click.option("--off", is_flag=True, help="Switch the check off. The rule stays.")
 @click.option("--all", "every", is_flag=True, help="Every rule that can be checked, in place of CARD.")
 @click.option("--yes", is_flag=True, help="With --all: do not ask.")
@@ -57,7 +64,7 @@ def enforce(card: str | None, off: bool, every: bool, yes: bool, only_compile: b
     learnmd enforce verify --require 'make verify' --before pr
     """
     from updater.app.curate.sync import catch_up
-    from updater.app.enforce import rules, switching
+    from updater.app.enforce import compiling, rules, switching
     from updater.app.enforce.compiling import Wish
     from updater.app.enforce.replay import replay
     from updater.app.enforce.standing import checked_cards
@@ -83,7 +90,8 @@ def enforce(card: str | None, off: bool, every: bool, yes: bool, only_compile: b
     if rule and by_hand:
         shown = [switching.set_by_hand(ctx, rule, by_hand)[0]]
     elif off:
-        _require(bool(made), "There is no such check to switch off; `learnmd enforce` lists them.")
+        was_asked_for = every and compiling.withdraw_requests(ctx)
+        _require(bool(made or was_asked_for), "There is no such check to switch off; `learnmd enforce` lists them.")
         switching.switch(ctx, made, on=False)
     elif only_compile:
         cards = _compile(ctx, Wish(rule.key if rule else ""), options["backend"], rule.text if rule else "")
@@ -95,8 +103,13 @@ def enforce(card: str | None, off: bool, every: bool, yes: bool, only_compile: b
             _require(has_terminal(), "Add --yes to switch on every check unseen; --compile shows them first.")
             click.confirm("Compile every rule that can be checked, and switch those checks on?", abort=True)
         switching.switch(ctx, made, on=True)
-        if every:
-            _compile(ctx, Wish(switch_on=True), options["backend"], "")
+        try:
+            if every:
+                _compile(ctx, Wish(switch_on=True), options["backend"], "")
+        except LearnmdError as error:  # the list must still show what is now on
+            if not made:
+                raise
+            note(str(error))
     replay(ctx)
     _show(ctx, shown, as_json)
     return None
@@ -107,7 +120,7 @@ def _require(condition: bool, message: str) -> None:
         raise click.UsageError(message)
 
 
-def _by_hand(before: Any, adding: str, **given: Any) -> list[Check]:
+def _by_hand(before: Any, adding: str, asked: str, **given: Any) -> list[Check]:
     from updater.checks.format import CommandCheck, FileCheck, StepCheck
 
     names = "commands", "paths", "steps", "exceptions", "flags", "branches"
@@ -116,10 +129,15 @@ def _by_hand(before: Any, adding: str, **given: Any) -> list[Check]:
     _require(not adding or bool(paths and not steps), "--adding needs --path, and does not go with --require.")
     _require(not exceptions or bool(paths or steps), "--except needs --path or --require.")
     _require(not flags or bool(commands), "--unless-flag needs --command.")
-    _require(not branches or bool((commands or paths) and not steps), "--branch needs --command or --path.")
+    _require(
+        not (branches or asked) or bool((commands or paths) and not steps),
+        "--branch and --unless-asked need --command or --path.",
+    )
     checks: list[Check] = [StepCheck([step], before, paths, exceptions) for step in steps]
-    checks += [CommandCheck(commands, flags, branches=branches)] if commands else []
-    checks += [FileCheck(paths, exceptions, adding=adding, branches=branches)] if paths and not steps else []
+    checks += [CommandCheck(commands, flags, branches=branches, asked=asked)] if commands else []
+    checks += (
+        [FileCheck(paths, exceptions, adding=adding, branches=branches, asked=asked)] if paths and not steps else []
+    )
     return checks
 
 

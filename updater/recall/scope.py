@@ -24,7 +24,9 @@ TRIGGER = "!"  # followed by a word of the trigger
 # import or `cards add --when-relevant` asked for a search.
 FILLER = "origin = 'learned' AND NOT always"
 # Takes the workspace and the checkout's root.
-IN_VIEW = "(scope = 'global' OR workspace = ?1) AND cards.checkout IN ('', ?2)"
+WITH_CARRIERS = "(scope = 'global' OR workspace = ?1) AND cards.checkout IN ('', ?2)"
+# A card that only carries the checks of a guide's rule is no rule of its own.
+IN_VIEW = f"{WITH_CARRIERS} AND cards.guide = ''"
 
 # `placed` is the card's wording in this checkout's guides. Also takes the branch.
 _APPLYING = f"""
@@ -34,7 +36,7 @@ _APPLYING = f"""
     FROM cards INDEXED BY {{index}}
     LEFT JOIN placements ON placements.checkout = ?2 AND card = id AND place != 'absent'
     WHERE {IN_VIEW} AND status = 'live' AND flag != 'stale' AND (origin != 'adopted' OR placed IS NOT NULL)
-        AND guide = '' AND (branch = '' OR ?3 GLOB replace(branch, '[!', '[^'))
+        AND (branch = '' OR ?3 GLOB replace(branch, '[!', '[^'))
         AND {{column}} != '' AND {{column}} IN ({{values}})"""
 _INDEXES = {"id": "sqlite_autoindex_cards_1", "key": "cards_by_key", "replaces": "cards_by_replaces"}
 

@@ -47,7 +47,7 @@ _OUTDATED = """
 _PLACED = """SELECT card, placements.text, file, folder, iif(status = 'live', cards.text, NULL) AS rule
              FROM placements JOIN cards ON id = card WHERE placements.checkout = ? AND place != 'absent'"""
 _NARROWED = f"""SELECT id, always, paths, triggers, paths || language != '' AS narrowed FROM cards
-                WHERE {IN_VIEW} AND status = 'live' AND guide = '' AND paths || language || triggers != ''"""
+                WHERE {IN_VIEW} AND status = 'live' AND paths || language || triggers != ''"""
 
 
 def refresh(store: Store, workspace: int | None) -> None:

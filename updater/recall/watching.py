@@ -8,7 +8,7 @@ from typing import Any
 from updater.checks.gate import needed_words
 from updater.errors import LearnmdError
 from updater.recall.precedence import unbeaten
-from updater.recall.scope import IN_VIEW, Scope
+from updater.recall.scope import WITH_CARRIERS, Scope
 from updater.recall.snapshot import Snapshot
 from updater.store.home import checksum
 from updater.workspace import freshness, globs
@@ -19,7 +19,8 @@ _WITH_CHECKS = f"""
         source, placements.text AS placed, 1 AS contested
     FROM cards INDEXED BY cards_with_checks
     LEFT JOIN placements ON placements.checkout = ?2 AND card = id AND place != 'absent'
-    WHERE checks != '' AND {IN_VIEW} AND status = 'live' AND (origin != 'adopted' OR placed IS NOT NULL OR guide != '')
+    WHERE checks != '' AND {WITH_CARRIERS} AND status = 'live'
+        AND (origin != 'adopted' OR placed IS NOT NULL OR guide != '')
         AND (branch = '' OR ?3 GLOB replace(branch, '[!', '[^')) ORDER BY cards.rowid"""
 
 

@@ -79,7 +79,7 @@ def record(ctx: Context, look: Look) -> None:
 def record_own_write(ctx: Context, guide: str, written: str) -> None:
     """`written` is the stamp that we gave the guide. It is no hand edit, and needs no sync."""
     look = last_look(ctx)
-    if look.stamps:
+    if look.stamps and not look.said:  # or it may have changed which of the guide's rules have checks
         look.stamps[os.path.join(ctx.checkout.root, guide)] = written
         record(ctx, look)
 

@@ -39,10 +39,11 @@ class SessionState:
     caught_up = ""  # the snapshot's version and the folder when it was last given always-cards
     asked = ""  # what it last had a worker sync, so that a sync which fails is not started with every prompt
     handled = ""  # checksums of the latest events that must take effect once
-    met = ""  # checksums of the snapshot's version, and of the paths and commands whose cards it has been given
+    met = ""  # checksums of the paths and commands whose cards it, or a subagent, has been given
     steps: dict[str, str] | None = None  # how far it is with each required step
     requested = ""  # the checks whose call the user asked for in this turn
     denied = allowed = ""  # the cards that last stopped it, and those that the user lets one call break
+    allowed_until = 0.0
     denied_once: dict[str, str] | None = None  # by checksum, the ids of the calls that will run if they are repeated
     let_through = ""  # the id of the last call that was
 

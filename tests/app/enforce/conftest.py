@@ -1,4 +1,4 @@
 from tests.hook.conftest import chat, no_worker_outlives_its_test
-from tests.mining.model.conftest import model
+from tests.mining.model.conftest import calls, model
 
-__all__ = ["chat", "model", "no_worker_outlives_its_test"]
+__all__ = ["calls", "chat", "model", "no_worker_outlives_its_test"]

@@ -55,17 +55,51 @@ def test_cards_and_guide_rules_are_compiled_once_and_enforced_only_on_request(re
     assert "No check was made" in repo.run("enforce", "kind", status=1).stderr
 
 
-def test_a_reworded_rule_is_off_until_compiled_and_a_changed_check_needs_a_new_yes(repo, asked):
+def test_a_reworded_rule_is_off_until_it_is_compiled_and_accepted_again(repo, asked):
     repo.run("cards", "add", PNPM)
     repo.run("enforce", "pnpm")
-    assert "no longer enforced" in repo.run("cards", "edit", "pnpm", "Never npm.").output
-    assert states(repo) == {"Never npm.": "reworded"}
+    assert "no longer enforced" in repo.run("cards", "edit", "pnpm", "Avoid npm.").output
+    assert states(repo) == {"Avoid npm.": "reworded"}
     repo.run("enforce", "--compile")
-    assert states(repo) == {"Never npm.": "on"}
-    repo.run("enforce", "Never npm", "--command", "npm install")
-    repo.run("cards", "edit", "Never npm", "No npm.")
+    assert states(repo) == {"Avoid npm.": "offered"}
+    repo.run("undo")
+    repo.run("undo")
+    assert states(repo) == {PNPM: "on"}
+
+
+def test_a_check_that_was_set_by_hand_outlasts_a_model_that_finds_none(repo, asked):
+    enforce(repo, KIND, "--command", "sl")
+    repo.run("enforce", "kind", "--compile", status=1)
+    assert states(repo) == {KIND: "on"}
+
+
+def test_an_excluded_guides_rule_is_not_sent_again(repo, asked, monkeypatch):
+    repo.write("client/AGENTS.md", "- No npm for this client.\n")
     repo.run("enforce", "--compile")
-    assert states(repo) == {"No npm.": "offered"}
+    monkeypatch.setenv("LEARNMD_EXCLUDE", str(repo.root / "client"))
+    repo.run("enforce", "this client", "--compile", status=1)
+    assert len(asked) == 1
+
+
+def test_a_private_rule_is_not_compiled_by_a_provider_that_never_saw_it(repo, calls):
+    repo.run("cards", "add", "--private", KIND)
+    repo.run("cards", "add", PNPM)
+    repo.say("Look at the cart total.")
+    repo.run("enforce", "--compile", status=1)
+    assert [card["text"] for card in calls()[0]["cards"]] == [PNPM]
+
+
+def test_requests_to_the_running_agent_add_up_and_can_be_withdrawn(repo, monkeypatch):
+    monkeypatch.setenv("LEARNMD_BACKEND", "agent")
+    for rule in PNPM, KIND:
+        repo.run("cards", "add", rule)
+        repo.run("enforce", rule)
+    repo.run("cards", "add", VERIFY)
+    prompt = repo.run("prompt").stdout
+    assert [card["text"] for card in data_of(prompt)["cards"]] == [PNPM, KIND]
+    repo.run("enforce", "--all", "--off")
+    repo.run("apply", re.findall(r"apply (\d+)", prompt)[-1], input=compiled(data_of(prompt)))
+    assert states(repo) == {PNPM: "off"}
 
 
 def test_the_caps_hold_and_a_later_run_goes_on(repo, asked, monkeypatch):
@@ -112,11 +146,21 @@ def test_with_no_model_the_error_says_what_to_do(repo):
 def test_the_chat_saves_compiles_and_enforces_a_rule(repo, chat, asked):
     said = chat.prompt(f"/learn enforce {PNPM}")["reason"]
     assert "Stops `npm`" in said and repo.bullets() == [PNPM] and stopped(chat, "npm i")
-    assert "Nothing changed" in chat.prompt("/learn enforce that")["reason"]
-    chat.prompt("/learn enforce off pnpm")
-    assert states(repo) == {PNPM: "off"}
-    chat.prompt("/learn enforce pnpm")
-    assert states(repo) == {PNPM: "on"} and len(asked) == 1
+    chat.prompt("/learn list")
+    for off, on in ("enforce off pnpm", "pnpm"), ("enforce pnpm off", "on pnpm"), ("stop enforcing pnpm", "1"):
+        chat.prompt(f"/learn {off}")
+        assert states(repo) == {PNPM: "off"}
+        chat.prompt(f"/learn enforce {on}")
+        assert states(repo) == {PNPM: "on"}
+    for text in "that", "a 100-column line limit.":
+        assert "Nothing was saved" in chat.prompt(f"/learn enforce {text}")["reason"]
+    assert len(asked) == 1 and repo.bullets() == [PNPM]
+
+
+def test_the_chat_enforces_a_rule_that_replaces_its_opposite(repo, chat, asked):
+    repo.run("cards", "add", "Always use npm.")
+    chat.prompt("/learn enforce Never use npm.")
+    assert states(repo) == {"Never use npm.": "on"}
 
 
 def test_with_the_agent_backend_the_chat_hands_the_work_to_the_session(repo, chat, monkeypatch):
@@ -159,6 +203,16 @@ def test_an_offer_is_answered_in_review_and_a_no_keeps_the_rule(repo, asked):
     assert states(repo) == {PNPM: "on"}
 
 
+def test_a_replayed_breach_is_kept_without_its_values(repo):
+    session = Session(repo.root)
+    session.add(session.user("Go on."), *session.run("npm publish --otp abcdef -- KEY=abcdef Abc9def"))
+    session.add(*session.tool("Write", {"file_path": str(repo.root / "a2.py"), "content": 'KEY = "abcdef"'}))
+    enforce(repo, PNPM, "--command", "npm")
+    enforce(repo, "Hard-code no keys.", "--path", "*.py", "--adding", "KEY =")
+    examples = [each["history"]["examples"][0]["call"] for each in repo.json("enforce")]
+    assert examples == ["npm publish --otp … -- … …", "a2.py: KEY = …"]
+
+
 def test_trying_out_changes_nothing(repo):
     repo.run("cards", "add", PNPM)
     work(repo, "one", "npm i")
@@ -178,4 +232,4 @@ def test_replay_blames_no_turn_that_was_broken_off_or_left_to_a_subagent(repo):
     session.add(session.user("Two."), *session.tool("Task", {"prompt": "Verify."}), session.reply("Done."))
     session.add(session.user("Three."), *edit(), session.reply("Done."))
     said = enforce(repo, "Finish with `make verify`.", "--require", "make verify", "--before", "stop").stdout
-    assert "Broken in 1 of your last 2 turns" in said
+    assert "Broken in your last turn" in said

@@ -32,7 +32,7 @@ def test_the_user_can_allow_a_call_once_or_switch_the_check_off_from_the_chat(re
     enforce(repo, PNPM, "--command", "npm")
     assert "Nothing changed" in chat.prompt("/learn allow")["reason"]
     assert stopped(chat, "npm i")
-    assert "once" in chat.prompt("/learn allow")["reason"]
+    assert "One call" in chat.prompt("/learn allow")["reason"]
     assert stopped(Chat(repo), "npm i")
     assert not stopped(chat, "npm install") and stopped(chat, "npm install")
     assert PNPM in chat.prompt("/learn enforce off")["reason"]
@@ -90,24 +90,29 @@ def test_worktrees_are_the_workspace_and_other_repositories_are_not(repo, chat, 
     (home / "link").symlink_to(repo.root)
     assert stopped(chat, "git commit") and stopped(chat, "echo x > ~/topic/gen/a")
     assert stopped(chat, "touch ~/link/gen/a")
+    assert not stopped(chat, "git worktree add trees/f -b f && cd trees/f && git commit")
     assert not stopped(chat, "cd ~/topic && git commit") and not stopped(chat, "git -C vendor/lib commit")
 
 
-def test_a_whole_file_is_compared_with_what_it_replaces(repo, chat):
+def test_an_edit_is_compared_in_whole_lines_with_what_it_replaces(repo, chat):
     enforce(repo, "Add no print calls.", "--path", "*.py", "--adding", r"\bprint\(")
     path = str(repo.write("a.py", "print(1)\r\n"))
     assert not tool(chat, "Write", file_path=path, content="x = 1\nprint(1)\n")
     assert tool(chat, "Write", file_path=path, content="print(1)\nprint(2)\n")
+    repo.write("a.py", "log(1)\r\nblueprinter(2)\r\n")
+    assert tool(chat, "Edit", file_path=path, old_string="log", new_string="print")
+    assert not tool(chat, "Edit", file_path=path, old_string="printer(", new_string="print(")
 
 
-def test_a_subagents_step_counts_and_an_unfinished_one_does_not(repo, chat):
+def test_a_subagents_step_counts_and_an_unfinished_one_is_doubted_once(repo, chat):
     enforce(repo, VERIFY, "--require", "make verify", "--before", "pr")
     tool(chat, "Bash", command="make verify")
     tool(chat, "Bash", "PostToolUse", command="make verify", run_in_background=True)
-    assert VERIFY in stopped(chat, "gh pr create")
+    assert "repeat the same call" in stopped(chat, "gh pr create") and not stopped(chat, "gh pr create")
+    assert VERIFY in stopped(chat, "gh pr create --fill")
     tool(chat, "Bash", "PostToolUse", {"agent_id": "a1"}, command="make verify")
     assert not stopped(chat, "gh pr create")
-    tool(chat, "Bash", command="sed -i s/a/b/ a.py && false")
+    tool(chat, "Bash", "PostToolUseFailure", command="sed -i s/a/b/ a.py && false")
     assert stopped(chat, "gh pr create")
 
 
@@ -140,9 +145,10 @@ def test_a_card_arrives_once_with_its_path_or_command_and_again_after_a_compacti
     assert not context_of(chat.start())
     assert not tool(chat, "Read", file_path=str(repo.root / "web/billing.py"))
     assert not tool(chat, "Bash", command="echo terraform apply")
-    assert "half to even" in context_of(tool(chat, "Bash", command="sed -n 1,9p billing/tax.py"))
-    assert not tool(chat, "Read", file_path=tax)
     assert "half to even" in context_of(tool(chat, "Read", fields={"agent_id": "a1"}, file_path=tax))
+    assert "half to even" in context_of(tool(chat, "Bash", command="cd billing && cat *.py|head"))
+    repo.run("cards", "add", "--when-relevant", "Be brief.")
+    assert not any(tool(chat, "Read", fields={"agent_id": caller}, file_path=tax) for caller in ("", "a1", "a2"))
     assert "Pin every" in context_of(tool(chat, "Bash", command="cd billing && terraform -chdir=x apply"))
     assert not tool(chat, "Read", file_path=str(repo.root / "Dockerfile"))
     chat.start("compact")
@@ -155,3 +161,34 @@ def test_a_list_item_is_quoted_below_the_lead_in_that_gives_its_sense(repo, chat
     assert "**Don't:**\n- Use npm" in stopped(chat, "npm i")
     repo.write("AGENTS.md", "**Do:**\n\n- Use npm\n")
     assert not stopped(chat, "npm i")
+
+
+def test_each_worktree_has_its_own_steps(repo, chat, home):
+    enforce(repo, VERIFY, "--require", "make verify", "--before", "pr", "--path", "*.py")
+    repo.git("worktree", "add", "-q", "-b", "topic", home / "topic")
+    tool(chat, "Write", "PostToolUse", file_path=str(home / "topic/a.py"), content="x")
+    tool(chat, "Bash", "PostToolUse", command="make verify")
+    assert stopped(chat, "cd ~/topic && gh pr create") and not stopped(chat, "gh pr create")
+
+
+def test_allowing_covers_every_rule_that_the_call_breaks_and_saves_no_rule(repo, chat):
+    enforce(repo, PNPM, "--command", "npm")
+    enforce(repo, "Never push.", "--command", "git push")
+    for line, words in ("npm i", "npm once"), ("npm i && git push", ""):
+        assert stopped(chat, line) and "One call" in chat.prompt(f"/learn allow {words}")["reason"]
+    assert not stopped(chat, "npm i && git push")
+    assert "Nothing was saved" in chat.prompt("/learn allow the install")["reason"] and len(repo.bullets()) == 2
+    Chat(repo).prompt("/learn Allow trailing commas in JSON files.")
+    assert len(repo.bullets()) == 3
+
+
+def test_a_card_that_carries_a_guides_checks_is_no_rule_of_its_own(repo):
+    repo.write("AGENTS.md", guide := "## Tools\n\n- Never run yarn.\n")
+    repo.run("enforce", "yarn", "--command", "yarn")
+    card = repo.json("enforce")[0]["id"]
+    assert not repo.cards() and "edit that file" in repo.run("cards", "edit", card, "No yarn.", status=1).stderr
+    repo.run("cards", "retire", card)
+    repo.run("cards", "restore", card)
+    assert repo.agents_md.read_text() == guide
+    repo.write("AGENTS.md", guide.replace("Tools", "Tooling"))
+    assert "On: ## Tooling" in repo.run("enforce", "yarn", "--command", "yarn").stdout

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import yaml
 
 from tests.support.checks import PNPM, enforce, states, stopped
 from tests.support.hooks import Chat
+from tests.support.repo import Repo
 
 GENERATED, PRINT = "Never edit generated code.", "Add no print calls."
 
@@ -31,10 +33,23 @@ def test_a_teammates_check_is_offered_and_obeyed_only_as_it_was_accepted(repo, h
     assert stopped(chat, "npm i")
     path.write_text(path.read_text().replace("- npm", "- npm\n  - ls"))
     assert not stopped(chat, "npm i") and not stopped(chat, "ls") and states(repo) == {PNPM: "offered"}
+    assert "no longer enforced" in chat.prompt("Go on")["systemMessage"]
     repo.run("enforce", "pnpm")
     assert stopped(chat, "ls")
-    repo.write("AGENTS.md", "# Shop\n")
+    repo.commit()
+    repo.git("worktree", "add", "-q", "-b", "topic", home / "topic")
+    assert states(Repo(home / "topic")) == {PNPM: "on"}
+    chat.prompt("/learn forget pnpm")
     assert not stopped(chat, "ls") and not repo.json("query", "pnpm npm")["hits"]
+
+
+def test_switching_off_covers_ones_own_check_and_a_teammates(repo, chat):
+    enforce(repo, PNPM, "--command", "npm")
+    repo.write(".agents/cards/a.md", f"---\nguide: AGENTS.md\nchecks: [{{form: command, run: [yarn]}}]\n---\n{PNPM}\n")
+    repo.run("review", "--approve", "pnpm")
+    assert stopped(chat, "npm i") and stopped(chat, "yarn")
+    repo.run("enforce", "pnpm", "--off")
+    assert not stopped(chat, "npm i") and not stopped(chat, "yarn")
 
 
 def test_only_shared_checks_that_are_on_are_exported(repo):
@@ -85,6 +100,25 @@ def test_staged_changes_and_a_branch_are_checked_with_no_store(guarded, home):
     assert repo.run("check", "--diff", "main", status=1).stdout == expected
     assert "fetch that branch" in repo.run("check", "--diff", "--output=x", status=1).stderr
     assert not (home / "teammate").exists()
+
+
+def test_what_a_plain_diff_hides_is_checked_and_a_merge_is_not_blamed(guarded):
+    repo = guarded
+    repo.write("old.txt", "print(1)\n")
+    repo.write(".gitattributes", "*.py -diff\n")
+    repo.commit()
+    repo.git("switch", "-qc", "topic")
+    repo.git("mv", "old.txt", "moved.py")
+    repo.write("marked.py", "\ufeffprint(2)\n")
+    repo.write("gen/a", "")
+    repo.git("add", ".")
+    assert [each["file"] for each in json.loads(repo.run("check", "--staged", "--json", status=1).stdout)] == [
+        *("gen/a", "marked.py", "moved.py")
+    ]
+    repo.commit()
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "--no-commit", "--no-ff", "topic")
+    assert "Applied 2 file checks" in repo.run("check", "--staged").stderr
 
 
 def test_the_pre_commit_entry_sees_what_git_is_about_to_commit(guarded):

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from updater.agents.tool_calls import Tools
 
 
-_SUBAGENT_TOOLS = ("subagent", "agent-start", "task")
+SUBAGENT_TOOLS = ("subagent", "agent-start", "task")
 _STARTING = ("spawn", "launch", "start", "delegat")
 _DENYING = ("not", "never", "cannot", "t", "without")  # the t of "doesn't"
 # "Delegates a well-defined task to a specialised subagent" has seven words between the two.
@@ -33,7 +33,7 @@ def _tools() -> Tools:
 
 def starts_subagents(tool: Payload) -> bool:
     """Stock pi has no such tool, and extensions name theirs as they like."""
-    if text_at(tool, "name").lower() in _SUBAGENT_TOOLS:
+    if text_at(tool, "name").lower() in SUBAGENT_TOOLS:
         return True
     description = text_at(tool, "description").lower()
     return "agent" in description and any(map(_says_so, description.replace("\n", ".").replace(";", ".").split(".")))

@@ -9,7 +9,7 @@ from msgspec import Raw, Struct, convert
 
 from updater.agents.known_profiles import environments
 from updater.agents.pi import home
-from updater.agents.pi.hooks import _SUBAGENT_TOOLS
+from updater.agents.pi.hooks import SUBAGENT_TOOLS
 from updater.agents.pi.profiles import chosen_folders
 from updater.agents.pi.tools import TOOLS
 from updater.checks.calls import REASON_PREFIX
@@ -137,7 +137,7 @@ class PiParser(Parser):
 
     def _use(self, row: Row[Any], block: Block[Any]) -> Iterator[Event]:
         call = TOOLS.call(block.name, block.arguments, self.scene.cwd)
-        if block.name.lower() in _SUBAGENT_TOOLS or (call and not call.read):
+        if block.name.lower() in SUBAGENT_TOOLS or (call and not call.read):
             self.awaited[block.id] = f"{row.timestamp} {block.id}"  # some models number their calls
             yield Use(self.awaited[block.id], call, seconds(row.timestamp))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from updater.app.chat import answers, rules
-from updater.app.chat.intent import Intent, intent_of, subject_to_drop
+from updater.app.chat.intent import Intent, subject_to_drop
 from updater.app.chat.matching import matches
 from updater.app.chat.shown import Chat
 from updater.app.chat.telling import lines
@@ -66,8 +66,10 @@ def _about_checks(chat: Chat, intent: Intent, save: Callable[[str], str]) -> str
     from updater.app.chat import enforcing
 
     if intent.kind == "enforce":
-        return enforcing.enforce(chat, intent.argument, intent_of(intent.argument).kind == "rule", save)
-    return enforcing.allow(chat) if intent.kind == "allow" else enforcing.switch_off(chat, intent.argument)
+        return enforcing.enforce(chat, intent, save)
+    return (
+        enforcing.allow(chat, intent, save) if intent.kind == "allow" else enforcing.switch_off(chat, intent.argument)
+    )
 
 
 def _may_drop_a_rule(chat: Chat, text: str) -> bool:

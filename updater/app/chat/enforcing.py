@@ -1,24 +1,29 @@
 """`/learn enforce` and `/learn allow`."""
 
+import time
 from collections.abc import Callable
 
-from updater.app.chat.matching import matches
+from updater.app.chat import answers, shown
+from updater.app.chat.intent import Intent, is_whole_rule
+from updater.app.chat.matching import Matches, matches
 from updater.app.chat.shown import Chat
 from updater.app.chat.telling import lines
 from updater.app.enforce import compiling, switching
 from updater.app.enforce.compiling import NoModelError, Wish
 from updater.app.enforce.replay import replay
-from updater.app.enforce.rules import find_rules, rule_of
+from updater.app.enforce.rules import cards_in_force, guide_rules, rule_of
 from updater.app.enforce.standing import checked_cards
 from updater.app.enforce.telling import lines_about
 from updater.app.learn.in_session import command_line
 from updater.cards import queries
+from updater.cards.model import Card
 from updater.errors import LearnmdError
 from updater.mining.model.backend import LoginWithheld, NoRoute
 from updater.mining.model.compiling import Rule
 from updater.units import first_few, quoted
 from updater.workspace.sessions import SessionState
 
+_ALLOWED_MINUTES, _OFF = 15, "enforce off TEXT"
 _FOLLOW_UP = """<learnmd>
 Trigger: /learn enforce.
 Run `{}` in the project's folder, and follow the instructions that it prints. Give your JSON answer on standard input to
@@ -26,77 +31,77 @@ the `apply` command in its last line, through a quoted here-document. Show the u
 </learnmd>"""
 
 
-def allow(chat: Chat) -> str:
+def allow(chat: Chat, intent: Intent, save: Callable[[str], str]) -> str:
+    """Text such as "Allow trailing commas." is a rule, but just after a denial it may not be."""
     with SessionState(chat.agent, chat.session, is_checksum=True) as state:
-        state.allowed = state.denied
-    if not (rules := [card.text for card in checked_cards(chat.ctx) if card.id in state.denied.split()]):
+        cards = [card for card in checked_cards(chat.ctx) if card.id in state.denied.split()]
+        if is_meant := bool(cards) and (not intent.argument or bool(matches(cards, intent.argument).is_whole)):
+            state.allowed, state.allowed_until = state.denied, time.time() + 60 * _ALLOWED_MINUTES
+    if is_meant:
+        rules = first_few([card.text for card in cards])
+        return f"One call that breaks {rules} will run, within {_ALLOWED_MINUTES} minutes. Tell the agent to try again."
+    if not intent.argument:
         return "Nothing changed: no check has stopped a call in this session."
-    return f"The next call that breaks {first_few(rules)} will run, once. Tell the agent to try again."
+    return save(intent.text) if not cards and is_whole_rule(intent.text) else answers.offer(chat, intent.text)
 
 
 def switch_off(chat: Chat, text: str) -> str:
     """With no text, the checks that last stopped this session."""
-    on = [card for card in checked_cards(chat.ctx) if card.is_enforced]
-    if text:
-        named = {rule.card for rule in find_rules(chat.ctx, text)}
-        cards = [card for card in on if card.id in named] or list(matches(on, text).cards)
-    else:
-        with SessionState(chat.agent, chat.session, is_checksum=True) as state:
-            cards = [card for card in on if card.id in state.denied.split()]
-    if not cards or (text and cards[1:]):
-        which = f"Say which, as in {chat.command('enforce off TEXT')}: {first_few([c.text for c in cards or on], 10)}"
-        return f"Nothing changed. {which if on else 'No check is on.'}"
-    switching.switch(chat.ctx, [card.id for card in cards], on=False)
-    rules = first_few([card.text for card in cards])
+    on = [card for card in cards_in_force(chat.ctx) if card.is_enforced]
+    with SessionState(chat.agent, chat.session, is_checksum=True) as state:
+        stopping = {card.text for card in checked_cards(chat.ctx) if card.id in state.denied.split()}
+    found = _named(chat, on, text) if text else Matches([card for card in on if card.text in stopping], True)
+    if not (found.cards and found.is_clear):
+        rules = first_few([card.text for card in found.cards or on], 10)
+        return f"Nothing changed. {f'Say which, as in {chat.command(_OFF)}: {rules}' if on else 'No check is on.'}"
+    switching.switch(chat.ctx, [card.id for card in found.cards], on=False)
+    rules = first_few([card.text for card in found.cards])
     return lines(f"No longer enforced, but still a rule: {rules}", f"{chat.command('undo')} takes this back.")
 
 
-def enforce(chat: Chat, text: str, is_rule: bool, save: Callable[[str], str]) -> str:
+def enforce(chat: Chat, intent: Intent, save: Callable[[str], str]) -> str:
     """The rule that the text names; or the text itself, which is saved first."""
-    ctx, saved = chat.ctx, ""
+    ctx, text, saved = chat.ctx, intent.argument, ""
     if not text:
-        return (
-            lines(*lines_about(ctx, examples=False)) or f"No rule has a check yet; try {chat.command('enforce RULE')}."
-        )
-    if not (rules := find_rules(ctx, text) or _described(chat, text, is_rule)) and is_rule:
-        saved = save(text)
-        last = "status = 'live' AND id = (SELECT card FROM events WHERE actor = 'user' ORDER BY id DESC LIMIT 1)"
-        if not (rules := list(map(rule_of, queries.select(ctx.store, last)))):
+        listing = lines(*lines_about(ctx, examples=False))
+        return listing or f"No rule has a check yet; try {chat.command('enforce RULE')}."
+    cards = cards_in_force(ctx)
+    rules = {card.id: rule_of(card) for card in cards}
+    if not (found := _named(chat, cards, text)).is_whole:
+        in_guides = {Card(workspace=None, text=rule.text, kind="preference"): rule for rule in guide_rules(ctx)}
+        found, rules = matches(list(in_guides), text), {card.id: rule for card, rule in in_guides.items()}
+    if found.is_clear:
+        rule = rules[found.cards[0].id]
+    elif is_whole_rule(text):
+        began, saved = time.time(), save(text)
+        if not (new := [rule_of(card) for card in cards_in_force(ctx) if card.said_at >= began]):
             return lines(saved, "Until it is in force, it is not enforced.")
-    if len(rules) != 1:
-        found = f"several rules fit: {first_few([r.text for r in rules], 5)}" if rules else "no rule fits those words."
-        return f"Nothing changed: {found} Give the whole rule, or see {chat.command('list')}."
+        rule = new[0]
+    elif found.is_whole:
+        return f"Nothing changed. Give more words of the rule: {first_few([card.text for card in found.cards], 5)}"
+    else:  # as in "Enforce a limit of 100 columns."
+        return lines("No rule in force has those words.", answers.offer(chat, intent.text))
     try:
-        return (
-            lines(saved, _switch_on(chat, rules[0]))
-            if not _is_for_session(chat, rules[0])
-            else _hand_over(chat, rules[0], saved)
-        )
-    except (LoginWithheld, NoRoute, NoModelError) as error:
-        return (
-            lines(saved, str(error)) if ctx.settings.backend in ("local", "none") else _hand_over(chat, rules[0], saved)
-        )
+        if ctx.settings.backend != "agent" or _has_checks(chat, rule):
+            return lines(saved, _switch_on(chat, rule))
     except LearnmdError as error:
-        return lines(saved, f"It is not enforced. {error}")
+        if ctx.settings.backend in ("local", "none") or not isinstance(error, LoginWithheld | NoRoute | NoModelError):
+            return lines(saved, f"It is not enforced. {error}")
+    compiling.leave_to_agent(ctx, Wish(rule.key, switch_on=True))
+    return f"{_FOLLOW_UP.format(command_line('prompt'))}learnmd: This session makes the check itself. {saved}".strip()
 
 
-def _described(chat: Chat, text: str, is_rule: bool) -> list[Rule]:
-    """A whole rule may share its words with its opposite, so only a description is matched loosely."""
-    found = matches(queries.known_cards(chat.ctx, "status = 'live'"), text)
-    return list(map(rule_of, found.cards)) if found.is_whole and not is_rule else []
+def _named(chat: Chat, cards: list[Card], text: str) -> Matches:
+    if not shown.is_numbers(text):
+        return matches(cards, text)
+    numbered = {each.card for each in shown.chosen(chat, text)}
+    texts = {card.text for card in queries.all_cards(chat.ctx) if card.id in numbered}
+    found = [card for card in cards if card.text in texts]
+    return Matches(found, len(found) == 1, bool(found))
 
 
 def _has_checks(chat: Chat, rule: Rule) -> bool:
     return bool(rule.card) and queries.get(chat.ctx.store, rule.card).has_checks
-
-
-def _is_for_session(chat: Chat, rule: Rule) -> bool:
-    return chat.ctx.settings.backend == "agent" and not _has_checks(chat, rule)
-
-
-def _hand_over(chat: Chat, rule: Rule, saved: str) -> str:
-    compiling.leave_to_agent(chat.ctx, Wish(rule.key, switch_on=True))
-    return f"{_FOLLOW_UP.format(command_line('prompt'))}learnmd: This session makes the check itself. {saved}".strip()
 
 
 def _switch_on(chat: Chat, rule: Rule) -> str:

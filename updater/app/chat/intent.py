@@ -34,7 +34,12 @@ Kind = Literal[
 _WORD_OR_OPTIONS = re.compile(r"[\w?-]+[.!]?|--?[a-z][\w=-]*(\s+\S+)?(\s+--?[a-z][\w=-]*(\s+[^-\s]\S*)?)*", re.A)
 # Unlike the start of "2-space indents" or "3rd party code".
 _NUMBER = re.compile(r"[#-]?\d+(?!\w|-[a-z])|all$")
-_ENFORCE = re.compile(r"enforce(\s+(?:--)?off)?(?::?\s|[.!]?$)(.*)", re.I | re.S)
+_ENFORCE = re.compile(
+    r"(?:(?P<stop>unenforce|stop\s+enforcing)|enforce(?:\s+on|(?P<off>\s+(?:--)?off))?)(?::?\s|[.!]?$)"
+    r"(?P<rule>.*?)(?P<last>\s(?:--)?off)?",
+    re.I | re.S,
+)
+_JUST_ONCE = ("once", "it", "this", "that", "time")
 _TOPICS = ("craft", "tool", "practice")
 
 
@@ -57,8 +62,10 @@ def _read(text: str) -> Intent:
         return Intent("help" if text.strip() else "learn")
     if answer := _answer(words):
         return answer
-    if found := _ENFORCE.fullmatch(text):
-        return Intent("enforce off" if found[1] else "enforce", found[2].strip())
+    if found := _ENFORCE.fullmatch(text[:LONGEST_SENTENCE]):
+        return Intent(
+            "enforce off" if found["stop"] or found["off"] or found["last"] else "enforce", found["rule"].strip()
+        )
     bare = _without_courtesies(words)
     if command := _command(bare):
         return command
@@ -75,6 +82,15 @@ def _read(text: str) -> Intent:
     if _names_the_talk(words, bare):
         return Intent("learn")
     return Intent("doubtful" if terms(bare.typed) else "help")
+
+
+def is_whole_rule(text: str) -> bool:
+    """Whatever command it may also be. It needs a verb or a rule's form, unlike the rest of "Enforce strict typing"."""
+    words = Words.of(text[:LONGEST_SENTENCE])
+    if not words or is_question(words.typed) or not _is_statement(words, bare := _without_courtesies(words)):
+        return False
+    language = language_of(words.plain)
+    return bool(form_of(bare, language) or any(statements(words.typed)) or language.has("finite", bare.plain))
 
 
 def subject_to_drop(text: str) -> str:
@@ -96,8 +112,8 @@ def _command(words: Words) -> Intent | None:
     en, (first, rest) = english(), _first_word(words)
     if first in ("forget", "unlearn"):
         return Intent("forget", _description(words, en))
-    if first == "allow" and rest.plain.rstrip(".!") in ("", "once", "it", "it once"):
-        return Intent("allow")
+    if first == "allow":
+        return Intent("allow", " ".join(word for word in rest.plain.rstrip(".!").split() if word not in _JUST_ONCE))
     if first == "why":
         return Intent("why", _description(rest, en))
     if first == "undo" and (not rest or en["last_change"].fullmatch(rest.plain)):

@@ -210,11 +210,14 @@ def moving(ctx: Context, card: Card, reach: Reach, revision: int | None = None) 
     return Change(card.id, fields, "shared" if reach == "share" else f"made {reach}", revision)
 
 
-def enforcing(card: Card, on: bool, revision: int | None = None) -> Change:
-    """Once it is confirmed, no miner may reword it, which would switch its checks off."""
-    if on:
-        return Change(card.id, {"accepted": card.checks, "confirmed": True}, "enforced", revision)
-    return Change(card.id, {"accepted": DECLINED}, "not enforced", revision)
+def enforcing(ctx: Context, card: Card, on: bool, revision: int | None = None) -> list[Operation]:
+    """Also for the other cards of that wording, as a card file's in each worktree. Confirming keeps miners from
+    rewording it, which would switch its checks off."""
+    twins = "workspace = ? AND text = ? AND id != ? AND checks != '' AND (checks = ? OR NOT ?)"
+    others = queries.select(ctx.store, twins, ctx.workspace, card.text, card.id, card.checks, on)
+    fields = {"accepted": card.checks, "confirmed": True} if on else {"accepted": DECLINED}
+    action = "enforced" if on else "not enforced"
+    return [Change(card.id, fields, action, revision), *(Change(each.id, fields, action) for each in others)]
 
 
 def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operation]]) -> Outcome:

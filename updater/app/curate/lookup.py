@@ -10,7 +10,7 @@ from updater.cards.feedback import SAME_PROMPT_SECONDS
 from updater.cards.model import Card, Evidence
 from updater.cards.reasons import sentence
 from updater.errors import LearnmdError
-from updater.recall.scope import IN_VIEW, Search, placeholders
+from updater.recall.scope import IN_VIEW, WITH_CARRIERS, Search, placeholders
 from updater.workspace.context import Context
 
 SHORTEST_ID = 3
@@ -34,7 +34,7 @@ _REPEATS = """
 def search(ctx: Context, name: str, loosely: bool = False) -> list[Card]:
     """The cards with this id or start of one, else those whose text is or holds this text."""
     name, view = name.strip(), (ctx.workspace, ctx.checkout.root)
-    by_id = f"id >= ?3 AND id < ?3 || 'g' AND {IN_VIEW}"
+    by_id = f"id >= ?3 AND id < ?3 || 'g' AND {WITH_CARRIERS}"
     if len(name) >= SHORTEST_ID and name.isalnum() and (cards := queries.select(ctx.store, by_id, *view, name.lower())):
         return cards
     from updater.language.similarity import likeness
@@ -57,7 +57,6 @@ def find_card(ctx: Context, name: str) -> Card:
     cards = search(ctx, name)
     if len(cards) > 1:
         cards = [card for card in cards if card.status in ("live", "candidate")] or cards
-        cards = [card for card in cards if not card.guide] or cards
     if not cards:
         raise LearnmdError(f"No card here matches {name!r}; see `learnmd cards list`.")
     if len(cards) > 1:
@@ -93,7 +92,7 @@ def explain(ctx: Context, card: Card) -> dict[str, Any]:
 
 def log(ctx: Context, limit: int) -> list[dict[str, Any]]:
     """The latest changes, oldest first, with the run that each belongs to."""
-    latest = f"""id IN (SELECT events.id FROM events JOIN cards ON cards.id = card WHERE {IN_VIEW}
+    latest = f"""id IN (SELECT events.id FROM events JOIN cards ON cards.id = card WHERE {WITH_CARRIERS}
                         ORDER BY events.id DESC LIMIT ?3)"""
     return [
         describe_event(event)

@@ -9,7 +9,7 @@ from updater.app.curate.questions import questions, short_list
 from updater.cards import queries
 from updater.cards.model import Card
 from updater.cards.operations import Actor
-from updater.units import first_few
+from updater.units import first_few, quoted
 from updater.workspace.context import Context
 
 _CHANGED = """id IN (SELECT card FROM events, json_each(after) AS field
@@ -67,8 +67,8 @@ def outcome_of(ctx: Context, actor: Actor, publication: Publication, notes: Iter
             news.setdefault(_where_kept(card), []).append(card.text)
         elif card.status in ("retired", "rejected") and card.id in was_live and ("-", card.text) not in in_diff:
             news.setdefault("No longer used", []).append(card.text)
-    for card in queries.select(ctx.store, _SWITCHED, actor.run):
-        news.setdefault("Enforced" if card.is_enforced else "Not enforced", []).append(card.text)
+    switched = {card.text: card.is_enforced for card in queries.select(ctx.store, _SWITCHED, actor.run)}
+    notes = [*notes, *(f"{'Enforced' if on else 'Not enforced'}: {quoted(text)}" for text, on in switched.items())]
     news |= _waiting(ctx, [card for card in cards if card.status == "candidate" and not card.is_hunch])
     return Outcome(cards, written, publication.diff, list(dict.fromkeys([*notes, *publication.notes])), news)
 

@@ -29,7 +29,7 @@ def operations(ctx: Context, question: Question, choice: Answer, revision: int |
     if topic == "global":
         return [] if choice == "reject" else [changes.moving(ctx, card, "global", revision)]
     if topic == "enforce" and choice != "global":
-        return [changes.enforcing(card, choice == "approve", revision)]
+        return changes.enforcing(ctx, card, choice == "approve", revision)
     if choice == "global":
         return [_approval_everywhere(question, revision)]
     if choice != "reject":
@@ -55,8 +55,10 @@ def _approval_everywhere(question: Question, revision: int | None) -> Change:
 
 
 def question_about(ctx: Context, name: str) -> Question:
-    named, waiting = {card.id: card.text for card in search(ctx, name)}, questions(ctx)
-    # A rule's bullet and the card file with its checks are two cards of one wording.
-    offers = [q for q in waiting if q.topic == "enforce" and q.card.id in named and len(set(named.values())) == 1]
-    card = offers[0].card if len(offers) == 1 else find_card(ctx, name)
+    named, waiting = {card.text for card in search(ctx, name)}, questions(ctx)
+    # A search passes over the cards that only carry checks.
+    offers = [
+        q.card for q in waiting if q.card.guide and name.lower() in q.card.text.lower() and named <= {q.card.text}
+    ]
+    card = offers[0] if len(offers) == 1 else find_card(ctx, name)
     return next((q for q in waiting if q.card.id == card.id), Question("candidate", card, card.why))

@@ -17,7 +17,7 @@ from updater.cards.model import Card
 from updater.cards.operations import HAND_EDIT
 from updater.errors import LearnmdError
 from updater.recall import snapshots
-from updater.recall.scope import IN_VIEW
+from updater.recall.scope import WITH_CARRIERS
 from updater.store.home import stamp
 from updater.store.locks import writer_lock
 from updater.units import first_few
@@ -86,7 +86,7 @@ def sync(ctx: Context) -> SyncReport:
 
 def _note_guides_rules(ctx: Context, look: freshness.Look) -> None:
     """Which of the cards that carry checks for a guide's rule apply here."""
-    root, carriers = ctx.checkout.root, f"guide != '' AND status = 'live' AND {IN_VIEW}"
+    root, carriers = ctx.checkout.root, f"guide != '' AND status = 'live' AND {WITH_CARRIERS}"
     for card in queries.select(ctx.store, carriers, ctx.workspace, root):
         from updater.agents_md.guides import is_given
 

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from updater.agents_md.check import Problem
 from updater.agents_md.guides import is_given
@@ -18,32 +19,69 @@ from updater.safety.redaction import redact
 from updater.workspace.checkout import CARD_FOLDER, root_of
 from updater.workspace.git import git, git_bytes
 
-_DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--ignore-submodules", "-M")
+_DIFF = ("diff", "--raw", "-z", "--no-abbrev", "--no-relative", "--ignore-submodules", "-M", "--diff-filter=AMRT")
 
 
-def breaches(base: str | None) -> list[tuple[str, Problem]]:
-    """In what is staged, or with `base` in the commits that HEAD has and it lacks."""
+class _Change(NamedTuple):
+    old_path: str  # empty for a new file
+    path: str
+    old_blob: str
+    blob: str
+
+
+class _InGit(Place):
+    old = ""
+
+    def text(self, path: str) -> str:
+        return self.old
+
+
+def breaches(base: str | None) -> tuple[list[tuple[str, Problem]], int]:
+    """In what is staged, or with `base` in the commits that HEAD has and it lacks; and how many checks were applied."""
     root = root_of(os.getcwd())
     if not git(root, "rev-parse", "--git-dir"):
         raise LearnmdError(f"{root} is not a git repository, so it has no changes to check; run this in one.")
     fork = base is not None and git(root, "merge-base", "--end-of-options", base, "HEAD")
     if base is not None and not fork:
         raise LearnmdError(f"git finds no commit that {base!r} and HEAD share; fetch that branch, with its history.")
-    place = Place(root)
+    place = _InGit(root)
     place.current_branch = git(root, "branch", "--show-current")
-    matcher, found = Matcher(list(_checks(root, place.current_branch)), place), []
-    for status, path, hunks in _changes(root, [fork, "HEAD"] if fork else ["--cached"]) if matcher.checks else ():
-        place.creates = status != "M"
-        old, new = ("\n".join(text for sign, _, text in hunks if sign == side) for side in "-+")
-        for finding in matcher.before(ToolCall(root, edits=[Edit(path, old, new)])):
-            if finding.is_broken:
-                line = next(
-                    (n for sign, n, text in hunks if sign == "+" and finding.shown == f"{path}: {text.strip()}"), 1
-                )
-                found.append((os.path.relpath(os.path.join(root, path)), Problem(line, "check", finding.check["rule"])))
-    if matcher.stalled:
+    checks = [each for each in _checks(root, place.current_branch) if place.current_branch or not _has_branches(each)]
+    changes = _changes(root, fork, "HEAD") if fork else _changes(root, "--cached")
+    if not fork and git(root, "rev-parse", "--quiet", "--verify", "MERGE_HEAD"):  # the rest is the other branch's work
+        own = {change.path for change in _changes(root, "--cached", "MERGE_HEAD")}
+        changes = [change for change in changes if change.path in own]
+    matchers = [Matcher([check], place) for check in checks]
+    found = [each for change in changes for matcher in matchers for each in _breaches(matcher, place, change)]
+    if any(matcher.stalled for matcher in matchers):
         raise LearnmdError(f"A pattern in {CARD_FOLDER} took too long, so the change is unchecked; simplify it.")
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(found)), len(checks)
+
+
+def _has_branches(check: dict[str, Any]) -> bool:
+    return "branches" in check or "except_branches" in check
+
+
+def _breaches(matcher: Matcher, place: _InGit, change: _Change) -> Iterator[tuple[str, Problem]]:
+    """A file that is moved under a check's globs is new to that check."""
+    check, root, path = matcher.checks[0], place.root, change.path
+    if not matcher.covers(check, path):
+        return
+    place.creates = not (change.old_path and matcher.covers(check, change.old_path))
+    reads = "adding" in check
+    place.old, new = (
+        _text(root, change.old_blob) if reads and not place.creates else "",
+        _text(root, change.blob) if reads else "",
+    )
+    for finding in matcher.before(ToolCall(root, edits=[Edit(path, None, new)])):
+        if finding.is_broken:
+            lines = (n for n, text in enumerate(new.split("\n"), 1) if finding.shown == f"{path}: {text.strip()}")
+            yield os.path.relpath(os.path.join(root, path)), Problem(next(lines, 1), "check", check["rule"])
+
+
+@lru_cache(maxsize=2)
+def _text(root: str, blob: str) -> str:
+    return (git_bytes(root, "cat-file", "blob", blob) or b"").decode("utf-8-sig", "replace")
 
 
 def _checks(root: str, branch: str) -> Iterator[dict[str, Any]]:
@@ -63,21 +101,13 @@ def _checks(root: str, branch: str) -> Iterator[dict[str, Any]]:
         )
 
 
-def _changes(root: str, between: list[str]) -> Iterator[tuple[str, str, list[tuple[str, int, str]]]]:
-    """Each file's status, its path, and the sign, number and text of its changed lines. git lists them in one order."""
+def _changes(root: str, *between: str) -> list[_Change]:
     # While git commits some paths or all, the index that counts is a temporary one.
-    options = [*_DIFF, "--diff-filter=ACMR", *between]
-    names, patch = (git_bytes(root, *options, *form, keeps_index=True) for form in (["--name-status", "-z"], ["-U0"]))
-    if names is None or patch is None:
+    if (listing := git_bytes(root, *_DIFF, *between, keeps_index=True)) is None:
         raise LearnmdError("git could not show the changes; see what `git diff` says.")
-    fields = iter(os.fsdecode(names).split("\0")[:-1])
-    for status, part in zip(fields, f"\n{patch.decode(errors='replace')}".split("\ndiff --git ")[1:], strict=False):
-        path = [next(fields) for _ in range(1 + (status[0] in "RC"))][-1]
-        lines, number = [], 0
-        for line in part.split("\n"):
-            if line.startswith("@@ "):
-                number = max(1, int(line.split()[2].partition(",")[0]))
-            elif number and line[:1] in ("+", "-"):
-                lines.append((line[0], number, line[1:].removesuffix("\r")))
-                number += line[0] == "+"
-        yield status[0], path, lines
+    fields, found = iter(os.fsdecode(listing).split("\0")[:-1]), []
+    for head in fields:
+        *_, old_blob, blob, status = head.split()
+        paths = [next(fields) for _ in range(1 + status.startswith("R"))]
+        found.append(_Change("" if status == "A" else paths[0], paths[-1], old_blob, blob))
+    return found

@@ -1,20 +1,22 @@
 """Having a backend compile rules: on request, after a run that has mined, or through the running agent."""
 
 import json
+import os
 import time
-from collections.abc import Callable, Collection
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import islice
 
 from updater.app.curate.sync import catch_up
 from updater.app.enforce import switching
 from updater.app.enforce.replay import has_tool_calls, replay
-from updater.app.enforce.rules import guide_rules, rule_of
+from updater.app.enforce.rules import cards_in_force, guide_rules, rule_of
 from updater.app.enforce.standing import checked_cards
 from updater.app.learn import routes
 from updater.app.learn.guides import guides_of
 from updater.app.learn.scan import scan
 from updater.cards import queries
-from updater.cards.operations import UPKEEP, apply
+from updater.cards.model import Card
 from updater.errors import LearnmdError
 from updater.mining.model import compiling, leases
 from updater.mining.model.audience import Audience, Source
@@ -27,8 +29,9 @@ from updater.mining.model.request import evidence_sources, visible_cards
 from updater.store import locks
 from updater.units import DAY, counted, quoted
 from updater.workspace.context import Context
+from updater.workspace.exclusion import Exclusion
 
-_CONSIDERED, _LAST_UNASKED, _WISH = "rules considered for checks", "rules compiled unasked at", "rules to compile"
+_CONSIDERED, _LAST_UNASKED, _LEFT = "rules considered for checks", "rules compiled unasked at", "rules to compile"
 _MOST_REMEMBERED = 20_000
 # With less history than this, a replay could show nothing, and so no check would be offered.
 _TOOL_CALLS_FOR_EVIDENCE = 200
@@ -47,7 +50,6 @@ class Wish:
 
     only: str = ""  # the key of one rule, which is compiled even if it has been before
     switch_on: bool = False
-    at: float = field(default_factory=time.time)
 
 
 @dataclass
@@ -67,7 +69,7 @@ def on_request(ctx: Context, wish: Wish, backend: str, agent: str, announce: Cal
         rules = _pending(ctx, gateway.audience, wish)
         if hidden := len(everything) - len(rules):
             done.notes.append(f"Left out {counted(hidden, 'rule')} that {gateway.label} may not see; try --backend.")
-        announce(_plan(rules, gateway, compiling.calls_for(rules)))
+        announce(_plan(rules, gateway))
         try:
             _compile(ctx, gateway, rules, wish, done)
         except CapReached as cap:
@@ -83,12 +85,15 @@ def after_mining(ctx: Context, gateway: Gateway, automatic: bool, announce: Call
         return []
     if not (has_tool_calls(ctx, _TOOL_CALLS_FOR_EVIDENCE) and (rules := _pending(ctx, gateway.audience, None))):
         return []
-    if not (calls := min(compiling.calls_for(rules), 1 if automatic else _CALLS_BY_LEARN, gateway.budget.room().calls)):
+    batches = list(
+        islice(compiling.batches(rules), min(1 if automatic else _CALLS_BY_LEARN, gateway.budget.room().calls))
+    )
+    if not (rules := [rule for batch in batches for rule in batch.values()]):
         return []
     ctx.set_state(_LAST_UNASKED, time.time())
-    announce(_plan(rules, gateway, calls))
+    announce(_plan(rules, gateway))
     try:
-        _compile(ctx, gateway, rules, Wish(), Compiled(), calls, automatic)
+        _compile(ctx, gateway, rules, Wish(), Compiled(), automatic)
     except CapReached:
         return []
     except LearnmdError as error:
@@ -98,62 +103,77 @@ def after_mining(ctx: Context, gateway: Gateway, automatic: bool, announce: Call
 
 def leave_to_agent(ctx: Context, wish: Wish) -> int:
     """For `prompt` and `apply` to finish. Returns the number of rules."""
-    if rules := _pending(ctx, Audience(named=True), wish):
-        ctx.set_state(_WISH, json.dumps(asdict(wish)))
+    rules = _pending(ctx, Audience(named=True), wish)
+    _keep_left(ctx, _left(ctx) | {rule.key: wish.switch_on for rule in rules})
     return len(rules)
+
+
+def withdraw_requests(ctx: Context) -> bool:
+    """Whether any was left for an agent."""
+    had = bool(_left(ctx))
+    ctx.clear_state(_LEFT)
+    return had
 
 
 def lease_next(ctx: Context, audience: Audience) -> leases.Lease | None:
     """None unless the user has asked for checks."""
-    if (wish := _wish(ctx)) is None:
+    if not (keys := _left(ctx).keys() - leases.rules_lent(ctx)):
         return None
-    lent = leases.rules_lent(ctx)
-    if batch := compiling.first_batch([rule for rule in _pending(ctx, audience, wish) if rule.key not in lent]):
-        keys = {name: rule.key for name, rule in batch.items()}
-        return leases.lend(ctx, Batch({}, {}, keys), _request(ctx, batch), audience)
+    for batch in compiling.batches([rule for rule in _visible(ctx, audience) if rule.key in keys]):
+        named = {name: rule.key for name, rule in batch.items()}
+        return leases.lend(ctx, Batch({}, {}, named), _request(ctx, batch), audience)
     return None
 
 
 def apply_lease(ctx: Context, lease: int, batch: Batch, text: str) -> Compiled:
     """A rule that has been reworded since the prompt is passed over."""
-    wish, done = _wish(ctx) or Wish(), Compiled()
+    done = Compiled()
     with locks.learner_lock(ctx.workspace, lambda _: None):
         catch_up(ctx)
-        rules = {rule.key: rule for rule in _pending(ctx, Audience(named=True), wish)}
+        left, rules = _left(ctx), {rule.key: rule for rule in _visible(ctx, Audience(named=True))}
+        answered = {name: rules[key] for name, key in batch.rules.items() if key in rules}
         try:
-            _take(ctx, {name: rules[key] for name, key in batch.rules.items() if key in rules}, text, wish, done)
+            _take(ctx, answered, text, lambda rule: left.get(rule.key, False), done)
         except BadReply as problem:
             raise LearnmdError(f"Nothing was stored ({problem}); answer with JSON that fits the schema.") from None
         leases.end(ctx, lease)
-        if wish.only or done.rules == len(rules):
-            ctx.clear_state(_WISH)
+        _keep_left(ctx, {key: on for key, on in left.items() if key not in batch.rules.values()})
     replay(ctx)
     return done
 
 
-def _wish(ctx: Context) -> Wish | None:
-    """It lapses, so that a forgotten one does not switch checks on weeks later."""
-    wish = Wish(**json.loads(saved)) if (saved := ctx.state(_WISH)) else None
-    return wish if wish and abs(time.time() - wish.at) < DAY else None
+def _left(ctx: Context) -> dict[str, bool]:
+    """By key, whether to switch each on. It lapses, so that a forgotten request does not do that weeks later."""
+    at, left = json.loads(ctx.state(_LEFT) or "[0, {}]")
+    return left if abs(time.time() - at) < DAY else {}
+
+
+def _keep_left(ctx: Context, left: dict[str, bool]) -> None:
+    ctx.set_state(_LEFT, json.dumps([time.time(), left]))
+
+
+def _visible(ctx: Context, audience: Audience, named: str = "") -> list[Rule]:
+    """Those with checks for other words come first, and then the most repeated. `named` is a key that the user gave."""
+    seen, exclusion = {card.id for card in visible_cards(ctx, audience)}, Exclusion.of(ctx)
+    spoken, sessions = {card for card, _ in evidence_sources(ctx)}, queries.session_counts(ctx.store, ctx.workspace)
+
+    def may_send(card: Card) -> bool:
+        if card.guide:
+            return not exclusion.covers(os.path.join(ctx.checkout.root, card.guide))
+        # What the user typed into a command has been nowhere yet, and they now ask for this very rule to be sent.
+        return card.id in seen or (rule_of(card).key == named and card.origin == "user" and card.id not in spoken)
+
+    cards = sorted(cards_in_force(ctx), key=lambda c: (not c.checks, -sessions.get(c.id, 0), c.kind == "fact"))
+    return [*map(rule_of, filter(may_send, cards)), *guide_rules(ctx)]
 
 
 def _pending(ctx: Context, audience: Audience, wish: Wish | None) -> list[Rule]:
-    """Those that were on before a rewording come first, and then the most repeated."""
-    seen = {card.id for card in visible_cards(ctx, audience)}
-    cards = [*queries.known_cards(ctx, "status = 'live' AND NOT draft"), *(c for c in checked_cards(ctx) if c.guide)]
-    if wish:  # what the user typed into a command has been nowhere yet, and they have now asked for it to be sent
-        said_to_an_agent = {card for card, _ in evidence_sources(ctx)}
-        seen |= {card.id for card in cards if card.guide or (card.origin == "user" and card.id not in said_to_an_agent)}
+    """Unasked, it leaves alone the checks that the user accepted: the words may be back with the next branch."""
     if wish and wish.only:
-        rules = [*(rule_of(card) for card in cards if card.id in seen), *guide_rules(ctx)]
-        return [rule for rule in rules if rule.key == wish.only]
-    considered, sessions = set(_considered(ctx)), queries.session_counts(ctx.store, ctx.workspace)
-    checked = {card.text for card in cards if card.has_checks}
-    cards = [
-        c for c in cards if c.id in seen and c.text not in checked and (c.checks or rule_of(c).key not in considered)
-    ]
-    cards.sort(key=lambda card: (not card.checks, -sessions.get(card.id, 0), card.kind == "fact"))
-    return [*map(rule_of, cards), *(rule for rule in guide_rules(ctx) if rule.key not in considered)]
+        return [rule for rule in _visible(ctx, audience, wish.only) if rule.key == wish.only]
+    kept = {c.id for c in checked_cards(ctx) if c.has_checks or (not wish and c.checks == c.accepted)}
+    considered = set(_considered(ctx))
+    return [rule for rule in _visible(ctx, audience) if rule.card not in kept and rule.key not in considered]
 
 
 def _considered(ctx: Context) -> list[str]:
@@ -180,41 +200,33 @@ def _request(ctx: Context, batch: dict[str, Rule], history: bool = False) -> Req
     return compiling.request_for(batch, guides_of(ctx).text((), ()), history)
 
 
-def _plan(rules: Collection[Rule], gateway: Gateway, calls: int) -> str:
+def _plan(rules: list[Rule], gateway: Gateway) -> str:
+    calls = len(list(compiling.batches(rules)))
     return f"Looking for checks among {counted(len(rules), 'rule')} with {gateway.label}: {counted(calls, 'call')}."
 
 
 def _compile(
-    ctx: Context,
-    gateway: Gateway,
-    rules: list[Rule],
-    wish: Wish,
-    done: Compiled,
-    calls: int = -1,
-    history: bool = False,
+    ctx: Context, gateway: Gateway, rules: list[Rule], wish: Wish, done: Compiled, history: bool = False
 ) -> None:
-    while calls and (batch := compiling.first_batch(rules[done.rules :])):
-        calls -= 1
+    for batch in compiling.batches(rules):
         try:
-            _take(ctx, batch, gateway.ask(_request(ctx, batch, history)), wish, done)
+            _take(ctx, batch, gateway.ask(_request(ctx, batch, history)), lambda _: wish.switch_on, done)
         except BadReply as problem:
             raise LearnmdError(f"The model's checks could not be used ({problem}); try again.") from None
 
 
-def _take(ctx: Context, batch: dict[str, Rule], text: str, wish: Wish, done: Compiled) -> None:
-    answer = compiling.checks_in(text)
-    made = {rule: answer.get(name, ([], []))[0] for name, rule in batch.items()}
+def _take(ctx: Context, batch: dict[str, Rule], text: str, is_wanted: Callable[[Rule], bool], done: Compiled) -> None:
+    answer, made = compiling.checks_in(text), {}
     for name, rule in batch.items():
-        done.notes += (f"Discarded a check for {quoted(rule.text)}: {why}" for why in answer.get(name, ([], []))[1])
-    live = {card.id: card for card in queries.all_cards(ctx)}  # a call takes long enough for a card to be forgotten
-    # A check for an earlier wording goes, even if none takes its place.
-    rules = [r for r in made if (made[r] and not r.card) or (r.card in live and (made[r] or live[r.card].checks))]
-    cards = dict(zip(switching.card_for(ctx, rules), rules, strict=True))
-    with ctx.store.transaction():
-        apply(ctx.store, [switching.giving(card, rule, made[rule]) for card, rule in cards.items()], UPKEEP)
-        ctx.set_state(_CONSIDERED, " ".join([*_considered(ctx), *(rule.key for rule in made)][-_MOST_REMEMBERED:]))
-    checked = [card for card, rule in cards.items() if made[rule]]
-    if wish.switch_on and checked:
-        switching.switch(ctx, checked, on=True)
+        checks, discarded = answer.get(name, ([], []))
+        done.notes += (f"Discarded a check for {quoted(rule.text)}: {why}" for why in discarded)
+        if checks:
+            made[rule] = checks
+    cards = switching.give(ctx, made)
+    ctx.set_state(
+        _CONSIDERED, " ".join([*_considered(ctx), *(rule.key for rule in batch.values())][-_MOST_REMEMBERED:])
+    )
+    if wanted := [card for rule, card in cards.items() if is_wanted(rule)]:
+        switching.switch(ctx, wanted, on=True)
     done.rules += len(batch)
-    done.cards += checked
+    done.cards += cards.values()

@@ -20,7 +20,10 @@ def guard(agent: str, event: Event, call: ToolCall, snapshot: Snapshot, numbers:
     """The objection to a call, if there is one. `numbers` are those of the checks that it may bear on."""
     with SessionState(agent, event.session) as state:
         matcher = _matcher(event, snapshot, state, numbers)
-        if event.kind == "before tool" and (broken := _broken(agent, matcher, matcher.before(call))):
+        if event.kind == "after tool":
+            matcher.after(call, event.id, event.completed)
+            state.steps = matcher.steps or None
+        elif broken := _broken(agent, matcher, matcher.before(call)):
             from updater.app.enforce.objections import objection
             from updater.app.learn.current_snapshot import checked_again
 
@@ -30,11 +33,8 @@ def guard(agent: str, event: Event, call: ToolCall, snapshot: Snapshot, numbers:
             if current is not snapshot:
                 matcher = _matcher(event, current, state, None)
                 broken = _broken(agent, matcher, matcher.before(call))
-            if broken and (reply := objection(agent, event, call, current, state, broken)):
-                return reply
-        # Also before a line runs, since some agents say nothing of one that fails, and its edits stand.
-        matcher.after(call, event.id, ok=event.kind == "after tool" and event.completed)
-        state.steps = matcher.steps or None
+            if broken:
+                return objection(agent, event, call, current, state, broken)
     return None
 
 
@@ -46,7 +46,7 @@ def hear(event: Event, snapshot: Snapshot, state: SessionState) -> None:
 
 
 def send_back(agent: str, event: Event, snapshot: Snapshot, state: SessionState) -> Reply | None:
-    matcher = _matcher(event, snapshot, state, snapshot.watch().get("gate", {}).get("stops", ()))
+    matcher = _matcher(event, snapshot, state, snapshot.watch()["gate"]["stops"])
     broken = _broken(agent, matcher, matcher.at_stop())
     state.steps = matcher.steps or None
     if not broken:

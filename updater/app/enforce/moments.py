@@ -12,6 +12,8 @@ from updater.workspace.sessions import SessionState
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from updater.agents.hook_protocol import Event
     from updater.checks.calls import ToolCall
     from updater.recall.deliver import Session
@@ -19,15 +21,14 @@ if TYPE_CHECKING:
     from updater.workspace.context import Context
 
 _TOKENS = 600
-_MOST_PATHS = 50
+_MOST_PATHS, _MOST_MET = 50, 500
 
 
 def cards_for_call(agent: str, event: Event, call: ToolCall, snapshot: Snapshot, room: int) -> str:
     with SessionState(agent, event.session) as state:
-        # What has been looked up holds until the cards change, or a compaction takes them.
-        version, *met = state.met.split() or [""]
-        met = met if version == checksum(snapshot.version) else []
-        fired = _fired(snapshot, call, met, event.caller)
+        # A lookup is made again when the cards change. A subagent's cards are not noted, so not for it.
+        met, asker = state.met.split(), event.caller or snapshot.version
+        fired = _fired(snapshot, call, lambda trigger: checksum(f"{asker} {trigger}") not in met)
         if not fired or not state.is_kept:
             return ""
         from updater.app.learn.current_snapshot import checked_again
@@ -36,38 +37,35 @@ def cards_for_call(agent: str, event: Event, call: ToolCall, snapshot: Snapshot,
 
         if (current := checked_again(snapshot, event, state)) is None or current.is_behind:
             return ""
-        session = Session(set(), set(), room)
-        if not event.caller:  # a subagent has none of what its session was given here
-            session.loaded, session.given = set((state.loaded or "").split()), set(state.given.split())
-            session.withdrawn = dict(state.withdrawn or {})
+        # A subagent was given its session's cards when it started.
+        session = Session(set((state.loaded or "").split()), set(state.given.split()), room)
+        session.withdrawn = dict(state.withdrawn or {})
         text = from_store(agent, event.cwd, current, lambda ctx: _pack(ctx, current, fired, session))
-        state.met = " ".join([checksum(current.version), *met, *(_name(event.caller, each) for each in fired)])
+        state.met = " ".join([*met, *(checksum(f"{asker} {each}") for each in fired)][-_MOST_MET:])
         if session.delivered and not event.caller:
             _remember(agent, event, current, state, session)
         return text
 
 
-def _name(caller: str, trigger: str) -> str:
-    return checksum(f"{caller} {trigger}")
-
-
-def _fired(snapshot: Snapshot, call: ToolCall, met: list[str], caller: str) -> dict[str, str]:
+def _fired(snapshot: Snapshot, call: ToolCall, is_new: Callable[[str], bool]) -> dict[str, str]:
     """The globs and commands that the call is the first to meet, each with the path at which it does."""
     watch, place, fired = snapshot.watch(), OnDisk(snapshot.checkout), dict[str, str]()
-    if places := [glob for glob in named_places(watch, call) if _name(caller, glob) not in met]:
-        # Some agents read files only through the shell.
-        mentioned = (os.path.join(call.cwd, word.strip("\"';")) for word in call.command.split()[:_MOST_PATHS])
-        paths = [*filter(None, [call.read]), *(edit.path for edit in call.edits), *filter(os.path.isfile, mentioned)]
-        globs = Globs(snapshot.globs)
-        for path in filter(None, (place.relative(os.path.join(call.cwd, each)) for each in paths)):
-            fired |= {glob: path for glob in places if globs.matches(glob, [path])}
-    if commands := [each for each in named_commands(watch, call) if _name(caller, each) not in met]:
+    places, commands = (list(filter(is_new, named(watch, call))) for named in (named_places, named_commands))
+    paths = [os.path.join(call.cwd, path) for path in (call.read, *(edit.path for edit in call.edits)) if path]
+    if call.command and (places or commands):
         from updater.checks.arguments import performs
         from updater.checks.shell import parse
 
         for command in parse(call.command, call.cwd):
+            # Some agents read files only through the shell.
+            words = (os.path.join(command.cwd, word) for word in command.words[1:_MOST_PATHS])
+            paths += (path for path in words if "*" in os.path.basename(path) or os.path.isfile(path))
+            paths += (os.path.join(command.cwd, path) for path, _ in command.outputs)
             if (folder := place.relative(command.cwd)) is not None:
                 fired |= {each: folder for each in commands if performs(command.words, each.split())}
+    globs = Globs(snapshot.globs)
+    for path in filter(None, map(place.relative, paths)) if places else ():
+        fired |= {glob: path for glob in places if globs.matches(glob, [path])}
     return fired
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from updater import agents
 from updater.agents.hook_protocol import Event, Reply
 from updater.checks import reasons
@@ -25,8 +27,10 @@ def objection(
         return None
     this = checksum(" ".join([call.command, *(f"{edit.path} {edit.new}" for edit in call.edits)]))
     earlier = dict(state.denied_once or {})
-    binding = [each for each in broken if each.check["card"] not in state.allowed.split()]
-    is_doubtful = all("asked" in each.check for each in binding)
+    allowed = state.allowed.split() if time.time() < state.allowed_until else []
+    binding = [each for each in broken if each.check["card"] not in allowed]
+    is_doubtful = all("asked" in each.check or each.is_unsure for each in binding)
+    asks = event.can_ask and all("asked" in each.check for each in binding)
     is_repeated = this in earlier and not (event.id and earlier[this] == event.id)
     if not binding or (is_doubtful and is_repeated):
         earlier.pop(this, None)
@@ -34,12 +38,12 @@ def objection(
         _record(agent, event, snapshot, "let through", broken)
         return None
     # Without a session's file, a repeat could not be told from a first try.
-    if is_doubtful and not (event.can_ask or state.is_kept):
+    if is_doubtful and not (asks or state.is_kept):
         return None
-    state.denied = " ".join(dict.fromkeys(each.check["card"] for each in binding))
+    state.denied = " ".join(dict.fromkeys(each.check["card"] for each in broken))
     if state.is_first_delivery("denial", event.id):
-        _record(agent, event, snapshot, "asked" if is_doubtful and event.can_ask else "denied", binding)
-    if is_doubtful and event.can_ask:
+        _record(agent, event, snapshot, "asked" if asks else "denied", binding)
+    if asks:
         return Reply(question=reasons.question(binding))
     if is_doubtful:
         state.denied_once = earlier | {this: event.id}

@@ -1,5 +1,6 @@
 """Running checks over the workspace's past tool calls, with the matcher that the hook uses."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from updater import __version__, agents
@@ -10,7 +11,7 @@ from updater.cards.model import Card
 from updater.cards.occasions import Occasion
 from updater.checks import format
 from updater.checks.calls import UNKNOWN
-from updater.checks.conditions import DONE, Finding
+from updater.checks.conditions import UNSURE, Finding, step_key
 from updater.checks.matcher import Matcher
 from updater.checks.places import Place
 from updater.checks.preparing import prepare
@@ -29,6 +30,7 @@ from updater.workspace.exclusion import Exclusion
 MOST_TRANSCRIPTS = 1000
 _OPEN_CALLS = 64
 _LONGEST_EXAMPLE = 200
+_VALUE = re.compile(r"""(?<!\w)(["'`]).*?\1|[^\s"'`]*\d[^\s"'`]*""")
 _UNITS = {"commit": "commit", "push": "push", "pr": "pull request", "stop": "turn"}
 
 
@@ -106,8 +108,9 @@ class _Session:
                 pending.clear()
             elif type(event) is Use and event.call is None:
                 # A subagent may have done any step, unseen.
-                moments = (check["key"] for check in self.rules.checks if check.get("moment"))
-                self.matcher.steps = dict.fromkeys([*self.matcher.steps, *moments], DONE)
+                self._enter(scene)
+                moments = (step_key(check, self.place.root) for check in self.rules.checks if check.get("moment"))
+                self.matcher.steps = dict.fromkeys([*self.matcher.steps, *moments], UNSURE)
             elif type(event) is Use:
                 pending = dict(list(pending.items())[-_OPEN_CALLS:]) | {event.id: (scene, event)}
             elif type(event) is UseResult and event.id in pending:
@@ -118,24 +121,37 @@ class _Session:
             self._note(self.matcher.at_stop())
         return list(self.found.values())
 
-    def _call(self, scene: Scene, use: Use, result: UseResult) -> None:
-        name, cwd, call = self.entry.transcript.name, scene.cwd or self.entry.transcript.cwd, use.call
+    def _enter(self, scene: Scene) -> bool:
+        """False if its folder is none of the workspace's."""
+        name, cwd = self.entry.transcript.name, scene.cwd or self.entry.transcript.cwd
         self.home = self.home or cwd
-        if call is None or (call.edits and not result.ok) or not self.members.holds(name, cwd, scene.origin, self.home):
+        if is_held := self.members.holds(name, cwd, scene.origin, self.home):
+            self.place.root = self.members.place(name, cwd, self.home).root
+        return is_held
+
+    def _call(self, scene: Scene, use: Use, result: UseResult) -> None:
+        if (call := use.call) is None or (call.edits and not result.ok) or not self._enter(scene):
             return
-        self.last, self.place.root = use, self.members.place(name, cwd, self.home).root
+        self.last = use
         self.place.current_branch, self.place.creates = use.branch, result.created
         self._note(self.matcher.before(call))
         self.matcher.after(call, "", result.ok)
 
     def _note(self, findings: Iterable[Finding]) -> None:
         use = self.last
-        for finding in findings:
+        for finding in (each for each in findings if not each.is_unsure):
             card, unit = finding.check["card"], _UNITS.get(finding.check.get("before", ""), "session")
             key = card, "" if unit == "session" else f"{unit} {use.id}"
             if key not in self.found or finding.is_broken > self.found[key].broken:
-                example = (
-                    visible(" ".join(redact(finding.shown).split()))[:_LONGEST_EXAMPLE] if finding.is_broken else ""
-                )
+                example = _example(finding) if finding.is_broken else ""
                 call, at = checksum(f"{unit} {use.id}"), use.at or self.entry.transcript.mtime
                 self.found[key] = Occasion(card, call, self.rules.versions[card], at, unit, finding.is_broken, example)
+
+
+def _example(finding: Finding) -> str:
+    """A rule against secrets is broken by just the lines that hold them, so whatever could be a value goes."""
+    lead, rest = finding.what, finding.shown.removeprefix(finding.what)
+    lead = lead if rest != finding.shown else ""
+    return visible(" ".join(redact(lead + _VALUE.sub("…", redact(rest[: 10 * _LONGEST_EXAMPLE]))).split()))[
+        :_LONGEST_EXAMPLE
+    ]

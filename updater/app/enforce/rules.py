@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from updater.agents_md.finding import nested_names
 from updater.agents_md.layout import folder_of
 from updater.app.curate.lookup import search
+from updater.app.enforce.standing import checked_cards
 from updater.app.learn.guides import guides_of
 from updater.cards import queries
 from updater.cards.file_format import MAX_CARD_TEXT
@@ -25,13 +26,19 @@ _LONGEST_SEARCH = 60
 
 
 def rule_of(card: Card) -> Rule:
-    return Rule(card.text, card.paths, card.id, card.guide)
+    return Rule(card.text, card.paths, card.id, card.guide, outdated="" if card.has_checks else card.checks_wording)
+
+
+def cards_in_force(ctx: Context) -> list[Card]:
+    """One for each wording, and of those that share one, the card with checks."""
+    cards = [*queries.known_cards(ctx, "status = 'live' AND NOT draft"), *checked_cards(ctx)]
+    ranked = sorted(cards, key=lambda card: (card.is_enforced, card.has_checks))
+    return list({(card.text, card.paths, card.branch): card for card in ranked}.values())
 
 
 def guide_rules(ctx: Context) -> Iterator[Rule]:
-    """Those that no live card stands for."""
-    carried = {card.text for card in queries.all_cards(ctx) if card.guide and card.status != "retired"}
-    carried |= {card.text for card in queries.known_cards(ctx, "status = 'live'")}
+    """Those that no card stands for."""
+    carried = {card.text for card in cards_in_force(ctx)}
     folders = set(map(folder_of, nested_names(ctx.checkout.root)))
     for name, document in guides_of(ctx).documents(folders, ()).items():
         within = (f"/{folder}/**",) if name.endswith(GUIDE_NAMES) and (folder := folder_of(name)) else ()
@@ -43,21 +50,17 @@ def guide_rules(ctx: Context) -> Iterator[Rule]:
                 yield Rule(text, within, "", name, (heading, before[:LONGEST_ITEM]), after[:LONGEST_ITEM])
 
 
-def find_rules(ctx: Context, name: str) -> list[Rule]:
-    """By a card's id, or by some of the words. Of cards that say the same, the one with checks is meant."""
-    cards = sorted((card for card in search(ctx, name) if card.status == "live"), key=lambda card: bool(card.checks))
-    if cards:
-        return list({card.text: rule_of(card) for card in cards}.values())
-    return [rule for rule in guide_rules(ctx) if (wanted := normal(name)) and wanted in normal(rule.text)]
-
-
 def find_rule(ctx: Context, name: str) -> Rule:
-    if len(found := find_rules(ctx, name)) == 1:
+    """By a card's id, or by some of the words: of a card if any has them, and otherwise of a guide."""
+    named, wanted = {card.id: card.text for card in search(ctx, name)}, normal(name)
+    cards = [c for c in cards_in_force(ctx) if c.text in named.values() or (c.guide and wanted in normal(c.text))]
+    cards = [card for card in cards if card.id in named and card.id.startswith(name)] or cards
+    found = list(map(rule_of, cards)) or [rule for rule in guide_rules(ctx) if wanted and wanted in normal(rule.text)]
+    if len(found) == 1 and wanted:
         return found[0]
     if found:
         raise LearnmdError(f"{len(found)} rules match {name!r}: {first_few([r.text for r in found])}; give more words.")
-    if others := search(ctx, name):
-        card = others[0]
+    for card in (card for card in search(ctx, name) if card.status != "live" and not card.guide):
         raise LearnmdError(f"Card {card.id} is {card.status}; put it in force with `learnmd cards approve {card.id}`.")
     raise LearnmdError(f"No rule here matches {name!r}; see `learnmd cards list`, or add it with `learnmd cards add`.")
 

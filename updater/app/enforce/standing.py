@@ -9,13 +9,12 @@ from updater.app.curate.lookup import iso
 from updater.cards import denials, queries
 from updater.cards.model import DECLINED, Card
 from updater.cards.occasions import Record, record_of
-from updater.recall.scope import IN_VIEW, Scope
+from updater.recall.scope import Scope
 from updater.recall.watching import with_checks
 from updater.units import counted, first_few
-from updater.workspace import freshness
 from updater.workspace.context import Context
 
-_TOLD = "checks known to have lapsed"
+_ENFORCED = "checks last seen on in"
 
 
 def checked_cards(ctx: Context) -> list[Card]:
@@ -26,12 +25,14 @@ def checked_cards(ctx: Context) -> list[Card]:
 
 def offers(ctx: Context) -> Iterator[tuple[Card, str, Record]]:
     """The checks that the user has not decided on and has reason to, each with that reason."""
-    undecided = [c for c in checked_cards(ctx) if c.has_checks and c.accepted not in (c.checks, DECLINED)]
+    cards = checked_cards(ctx)
+    on = {(card.text, card.checks) for card in cards if card.is_enforced}
+    undecided = [c for c in cards if c.has_checks and c.accepted != DECLINED and (c.text, c.checks) not in on]
     sessions = queries.session_counts(ctx.store, ctx.workspace) if undecided else {}
     for card in undecided:
         record, said = record_of(ctx.store, ctx.workspace, card), sessions.get(card.id, 0)
         reasons = [
-            "its check has changed since you switched it on" if card.accepted else "",
+            "it has changed since you switched it on" if card.accepted else "",
             "a card file brings a check for it" if is_from_file(ctx, card) and not card.accepted else "",
             record.in_words if record.recently_broken else "",
             f"you had to say it in {counted(said, 'session')}" if said > 1 and card.origin != "imported" else "",
@@ -65,16 +66,17 @@ def listed(ctx: Context) -> list[dict[str, Any]]:
 
 
 def lapse_line(ctx: Context) -> str:
-    """Once for each: the checks that were on until their rule's words changed."""
-    where = f"checks != '' AND checks = accepted AND status = 'live' AND {IN_VIEW}"
-    if not (cards := queries.select(ctx.store, where, ctx.workspace, ctx.checkout.root)):
+    """Of the checks that were on when this was last asked here, and that the user has not ended themselves."""
+    name, now = f"{_ENFORCED} {ctx.checkout.root}", [card for card in checked_cards(ctx) if card.is_enforced]
+    before, ids = ctx.state(name) or "[]", json.dumps([card.id for card in now])
+    if before == ids:
         return ""
-    said, told = freshness.last_look(ctx).said, json.loads(ctx.state(_TOLD) or "[]")
-    lapsed = [card for card in cards if not card.has_checks or (card.guide and card.id not in said)]
-    if (ids := [card.id for card in lapsed]) != told:
-        ctx.set_state(_TOLD, json.dumps(ids))
-    if not (new := [card.text for card in lapsed if card.id not in told]):
+    ctx.set_state(name, ids)
+    unasked = """id IN (SELECT value FROM json_each(?)) AND accepted NOT IN ('', ?)
+                 AND (status = 'live' OR reason = 'file_gone')"""
+    were = dict.fromkeys(card.text for card in queries.select(ctx.store, unasked, before, DECLINED))
+    if not (lapsed := [text for text in were if all(card.text != text for card in now)]):
         return ""
     return (
-        f"Reworded or gone, and so no longer enforced: {first_few(new)}. `learnmd enforce --compile` makes new checks."
+        f"Changed or gone, and so no longer enforced here: {first_few(lapsed)}. `learnmd enforce` shows what is left."
     )

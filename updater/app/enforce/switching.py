@@ -1,12 +1,13 @@
 """Giving a rule its checks, and the user's switch. Each switch is a run, which `undo` takes back."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from updater.app.curate import changes
 from updater.app.curate.outcome import Outcome
 from updater.app.curate.sync import sync
 from updater.app.enforce.rules import carrier
 from updater.cards import queries
+from updater.cards.model import LAPSED
 from updater.cards.operations import UPKEEP, Add, Change, Operation, apply
 from updater.checks import format
 from updater.checks.format import Check
@@ -28,9 +29,24 @@ def card_for(ctx: Context, rules: Sequence[Rule]) -> list[str]:
     return [rule.card or new[rule].id for rule in rules]
 
 
-def giving(card: str, rule: Rule, checks: Sequence[Check]) -> Change:
-    """It is not logged, and switches nothing on."""
-    return Change(card, {"checks": format.dump(checks), "checks_wording": checksum(rule.text)}, "")
+def give(ctx: Context, made: Mapping[Rule, Sequence[Check]]) -> dict[Rule, str]:
+    """It switches nothing on. Returns the cards, less any that were forgotten while a model was at work."""
+    rules = [rule for rule in made if not rule.card or queries.select(ctx.store, "id = ?", rule.card)]
+    ids, quiet, logged = card_for(ctx, rules), list[Change](), list[Change]()
+    for card, rule in zip((queries.get(ctx.store, each) for each in ids), rules, strict=True):
+        fields = _fields(rule, made[rule])
+        if card.accepted != card.checks or not card.checks:
+            quiet.append(Change(card.id, fields, ""))
+        elif (card.checks, card.checks_wording) != tuple(fields.values()):  # `undo` must bring the user's back
+            logged.append(Change(card.id, fields | {"accepted": LAPSED}, "recompiled"))
+    apply(ctx.store, quiet, UPKEEP)
+    if logged:
+        changes.change(ctx, "enforce", lambda: logged)
+    return dict(zip(rules, ids, strict=True))
+
+
+def _fields(rule: Rule, checks: Sequence[Check]) -> dict[str, str]:
+    return {"checks": format.dump(checks), "checks_wording": checksum(rule.text)}
 
 
 def set_by_hand(ctx: Context, rule: Rule, checks: Sequence[Check]) -> tuple[str, Outcome]:
@@ -40,7 +56,7 @@ def set_by_hand(ctx: Context, rule: Rule, checks: Sequence[Check]) -> tuple[str,
     except LearnmdError as error:
         raise LearnmdError(f"That cannot be a check: {error}") from None
     (card,) = card_for(ctx, [rule])
-    fields = {**giving(card, rule, checks).fields, "accepted": format.dump(checks), "confirmed": True}
+    fields = {**_fields(rule, checks), "accepted": format.dump(checks), "confirmed": True}
     return card, changes.change(ctx, "enforce", lambda: [Change(card, fields, "enforced")])
 
 
@@ -48,6 +64,6 @@ def switch(ctx: Context, cards: Iterable[str], on: bool) -> Outcome:
     def operations() -> Iterator[Operation]:
         for card in (queries.get(ctx.store, each) for each in cards):
             if card.has_checks if on else card.checks:
-                yield changes.enforcing(card, on)
+                yield from changes.enforcing(ctx, card, on)
 
     return changes.change(ctx, "enforce", operations)

@@ -151,7 +151,8 @@ class _Handler:
 
     def _missing_step(self) -> Reply | None:
         event = self.event
-        if event.machine or not (event.completed and event.continues and "stop" in "".join(self.state.steps or ())):
+        is_owed = self.state.steps and self.snapshot.watch().get("gate", {}).get("stops")
+        if event.machine or not (is_owed and event.completed and event.continues):
             return None
         from updater.app.enforce.guarding import send_back
 

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from updater.app.curate.lookup import iso
+from updater.app.curate.sync import catch_up
 from updater.app.enforce import standing
 from updater.app.report.repeats import repeats
 from updater.cards.feedback import COST_DAYS, VERDICTS, verdict
@@ -44,7 +45,10 @@ def stats(ctx: Context, days: int = COST_DAYS) -> dict[str, Any]:
 
 
 def _checks(ctx: Context) -> list[dict[str, Any]]:
-    if not standing.checked_cards(ctx) or is_excluded(ctx):
+    if is_excluded(ctx):
+        return []
+    catch_up(ctx)
+    if not standing.checked_cards(ctx):
         return []
     from updater.app.enforce.replay import replay
 

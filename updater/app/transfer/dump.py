@@ -25,7 +25,7 @@ from updater.workspace.context import Context
 from updater.workspace.git import git
 
 MAX_BYTES = 512 * 1024 * 1024
-# A card file's card is made afresh from the file, wherever that now is, and so is one for a guide's rule.
+# A card file's card is made afresh from the file, wherever that now is. A guide's rule is compiled anew.
 _TRAVELS = "origin != 'file' AND guide = ''"
 
 

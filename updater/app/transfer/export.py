@@ -15,6 +15,7 @@ from updater.safety.personal import is_personal
 from updater.safety.redaction import PLACEHOLDER
 from updater.store import locks
 from updater.store.whole_file import write_whole
+from updater.workspace import freshness
 from updater.workspace.checkout import CARD_FOLDER
 from updater.workspace.context import Context
 
@@ -43,7 +44,8 @@ def export(ctx: Context, names: Sequence[str] = ()) -> Export:
         for card in named:
             if objection := _objection(ctx, card, shown):
                 raise LearnmdError(f"Card {card.id} is not for export, as it {objection}.")
-        for card in named or queries.all_cards(ctx):
+        carriers = queries.select(ctx.store, "workspace = ? AND guide != '' AND origin != 'file'", ctx.workspace)
+        for card in named or [*queries.all_cards(ctx), *carriers]:
             if not _objection(ctx, card, shown):
                 path = existing.get(card.id) or folder / _file_name(card)
                 _write(_as_written(ctx, card), path, result, ctx.is_dry_run)
@@ -73,6 +75,8 @@ def _objection(ctx: Context, card: Card, shown: dict[str, str]) -> str:
         return "is a preference and those are private here; set preferences to shared first"
     if card.origin == "file" or ((card.origin == "adopted" or card.id in shown) and not card.is_enforced):
         return "is already in a file; commit that instead"
+    if card.guide and card.id not in freshness.last_look(ctx).said:
+        return f"is no longer in {card.guide}; put it back first"
     if card.flag:
         return "is waiting for `learnmd review`; answer that first"
     if PLACEHOLDER in card.text or len(card.text) > file_format.MAX_CARD_TEXT:

@@ -81,6 +81,7 @@ def _rules(source: Source, head: dict[str, Any], body: str, found: list[Statemen
     name = _one(head, "title") or _one(head, "name")
     if source.form == "card":
         fields = file_format.card_fields(head, body)
+        del fields["checks"], fields["guide"]  # they are about the repository that the file came from
         yield dataclasses.replace(base, **fields, private=base.private or is_personal(fields["text"]))
     elif "summary" in head or (
         "title" in head and not head.keys().isdisjoint(("scope", "key", "triggers", "baseline"))

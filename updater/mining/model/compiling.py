@@ -1,8 +1,7 @@
 """Asking a model which rules can be checked, and keeping the checks that pass their own examples."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, takewhile
 from typing import Any
 
 import msgspec
@@ -31,10 +30,11 @@ class Rule:
     guide: str = ""
     around: tuple[str, ...] = ()  # in a guide: the heading and the entry before it
     after: str = ""
+    outdated: str = ""  # the checksum of the other wording for which its card has checks
 
     @property
     def key(self) -> str:
-        return checksum(f"{self.card} {self.within} {self.text}")
+        return checksum(f"{self.card} {self.within} {self.outdated} {self.text}")
 
 
 class _Command(CommandCheck, forbid_unknown_fields=False):
@@ -60,20 +60,17 @@ class _Answer(msgspec.Struct):
     rules: list[_Compiled]
 
 
-def first_batch(rules: Sequence[Rule]) -> dict[str, Rule]:
-    """As many as one call takes, by the ids that the model is given."""
-    shares = (
-        max(1 / _CARDS_A_CALL / (1 if r.card else _ENTRIES_A_CARD), len(r.text) / _CHARACTERS_A_CALL) for r in rules
-    )
-    count = len(list(takewhile(lambda total: total < 1.001, accumulate(shares))))
-    return {f"r{number}": rule for number, rule in enumerate(rules[:count], 1)}
-
-
-def calls_for(rules: Sequence[Rule]) -> int:
-    calls = 0
-    while rules:
-        rules, calls = rules[len(first_batch(rules)) :], calls + 1
-    return calls
+def batches(rules: Iterable[Rule]) -> Iterator[dict[str, Rule]]:
+    """As many as each call takes, by the ids that the model is given."""
+    batch, load = dict[str, Rule](), 0.0
+    for rule in rules:
+        share = max(1 / _CARDS_A_CALL / (1 if rule.card else _ENTRIES_A_CARD), len(rule.text) / _CHARACTERS_A_CALL)
+        if round(load := load + share, 6) > 1:
+            yield batch
+            batch, load = {}, share
+        batch[f"r{len(batch) + 1}"] = rule
+    if batch:
+        yield batch
 
 
 def request_for(batch: dict[str, Rule], guides: Sequence[str], history: bool = False) -> Request:
