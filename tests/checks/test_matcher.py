@@ -256,6 +256,7 @@ def test_new_and_existing_files_are_told_apart_or_let_through(when, creates):
     for known in True, False, None:
         matcher.place.creates = known
         assert breaks(matcher, edit("a.sql")) == (known is creates)
+        assert breaks(matcher, "sed -i s/a/b/ a.sql") != creates
 
 
 def test_a_pattern_that_stalls_is_given_up_and_the_others_still_hold():

@@ -46,7 +46,7 @@ def operands_after(words: list[str], wanted: list[str]) -> list[str] | None:
 
 def performs(words: list[str], step: list[str]) -> bool:
     """Less strict than a ban: `make lint test` and `uv run pytest -q` do the steps `make test` and `pytest`."""
-    if is_inquiry(words):
+    if program_of(step[0]) not in " ".join(words) or is_inquiry(words):
         return False
     may_start = True
     for at, program in enumerate(map(program_of, words)):

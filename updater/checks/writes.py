@@ -29,5 +29,5 @@ def edits_of(command: Command) -> list[Edit]:
         edits += (Edit(path, "", "") for path in paths)
     elif program in EDITORS and any(map(is_in_place, words)):
         scripts = [word for before, word in zip(words, words[1:], strict=False) if before == "-e"] or operands[:1]
-        edits += (Edit(path, "", "") for path in operands if path not in scripts)
+        edits += (Edit(path, UNKNOWN, "") for path in operands if path not in scripts)
     return edits

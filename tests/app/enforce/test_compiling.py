@@ -232,4 +232,4 @@ def test_replay_blames_no_turn_that_was_broken_off_or_left_to_a_subagent(repo):
     session.add(session.user("Two."), *session.tool("Task", {"prompt": "Verify."}), session.reply("Done."))
     session.add(session.user("Three."), *edit(), session.reply("Done."))
     said = enforce(repo, "Finish with `make verify`.", "--require", "make verify", "--before", "stop").stdout
-    assert "Broken in your last turn" in said
+    assert "Broken in your last turn" in said and "a.py edited last" in said

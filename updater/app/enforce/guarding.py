@@ -5,7 +5,6 @@ from __future__ import annotations
 from updater.agents.hook_protocol import Event, Reply
 from updater.checks.matcher import Matcher
 from updater.checks.places import OnDisk
-from updater.workspace.sessions import SessionState
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,10 +13,17 @@ if TYPE_CHECKING:
     from updater.checks.calls import ToolCall
     from updater.checks.conditions import Finding
     from updater.recall.snapshot import Snapshot
+    from updater.workspace.sessions import SessionState
 
 
 def guard(agent: str, event: Event, call: ToolCall, snapshot: Snapshot, numbers: Iterable[int]) -> Reply | None:
     """The objection to a call, if there is one. `numbers` are those of the checks that it may bear on."""
+    if event.kind == "before tool" and not call.command:  # the session can only excuse an edit
+        matcher = Matcher(snapshot.checks(numbers), OnDisk(snapshot.checkout))
+        if not _broken(agent, matcher, matcher.before(call)):
+            return None
+    from updater.workspace.sessions import SessionState
+
     with SessionState(agent, event.session) as state:
         matcher = _matcher(event, snapshot, state, numbers)
         if event.kind == "after tool":

@@ -1,5 +1,6 @@
 """Running checks over the workspace's past tool calls, with the matcher that the hook uses."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 
@@ -92,7 +93,7 @@ class _Session:
         self.matcher = Matcher(rules.checks, self.place)
         self.found: dict[tuple[str, str], Occasion] = {}
         self.last = Use("", None, 0)
-        self.home = ""
+        self.home = self.edited = ""  # the folder in which it began, and the file that it last edited
 
     def occasions(self) -> list[Occasion]:
         pending: dict[str, tuple[Scene, Use]] = {}
@@ -133,6 +134,9 @@ class _Session:
         if (call := use.call) is None or (call.edits and not result.ok) or not self._enter(scene):
             return
         self.last = use
+        self.edited = (
+            next((self.place.relative(os.path.join(call.cwd, each.path)) for each in call.edits), "") or self.edited
+        )
         self.place.current_branch, self.place.creates = use.branch, result.created
         self._note(self.matcher.before(call))
         self.matcher.after(call, "", result.ok)
@@ -144,6 +148,8 @@ class _Session:
             key = card, "" if unit == "session" else f"{unit} {use.id}"
             if key not in self.found or finding.is_broken > self.found[key].broken:
                 example = _example(finding) if finding.is_broken else ""
+                if example and unit == "turn" and self.edited:
+                    example += f", with {visible(redact(self.edited))} edited last"
                 call, at = checksum(f"{unit} {use.id}"), use.at or self.entry.transcript.mtime
                 self.found[key] = Occasion(card, call, self.rules.versions[card], at, unit, finding.is_broken, example)
 
