@@ -72,6 +72,10 @@ def test_usual_events_import_nothing_slow_and_open_no_sqlite(chat, repo, state, 
     fire("UserPromptSubmit", prompt="ok")
     repo.run("cards", "add", "--private", "Be brief.")
     assert fire("UserPromptSubmit", "Be brief.", prompt="ok") == set()
+    repo.run("enforce", "Be brief.", "--command", "npm", "--path", "*.md", "--adding", "TODO")
+    edit = {"file_path": str(repo.root / "a.md"), "content": "Done."}
+    assert fire("PreToolUse", tool_name="Bash", tool_input={"command": "pnpm i 2>&1"}) == set()
+    assert fire("PreToolUse", tool_name="Write", tool_input=edit) == set()
 
 
 def test_a_change_reaches_every_checkout_that_it_concerns(repo, state, home):

@@ -57,8 +57,10 @@ def names_a_moment(watch: Gate, call: ToolCall) -> bool:
 
 def named_places(watch: Gate, call: ToolCall) -> list[str]:
     """The cards' globs that might cover a path of the call."""
-    text = " ".join([call.cwd, call.read, call.command, *[edit.path for edit in call.edits]]).lower()
-    return [glob for glob, hints in watch["places"].items() for hint in hints if hint in text]
+    command = call.command if "." in call.command or "/" in call.command else ""  # or it names no file
+    paths = " ".join([call.read, command, *[edit.path for edit in call.edits]]).strip()
+    text = f"{call.cwd} {paths}".replace(watch["root"], "").lower() if paths else None
+    return [glob for glob, hints in watch["places"].items() for hint in hints if hint in text] if text else []
 
 
 def named_commands(watch: Gate, call: ToolCall) -> list[str]:

@@ -44,6 +44,7 @@ def watched(scope: Scope, narrowed: Collection[sqlite3.Row]) -> tuple[dict[str, 
     triggers = {each for card in narrowed for each in card["triggers"].split("\n") if each}
     places = {each for card in narrowed for each in card["paths"].split("\n") if each} | set(filter(is_path, triggers))
     moments = {
+        "root": scope.ctx.checkout.root,
         "places": {glob: globs.hints(glob) for glob in sorted(places)},
         "commands": {each: needed_words(each.split()) for each in sorted(triggers) if not globs.has_wildcard(each)},
     }

@@ -25,7 +25,13 @@ _REMEMBERED_SECONDS = 86400
 def add(alias: str, entry: dict[str, object]) -> bool:
     """Returns whether the journal has grown long. An entry starts its own line, in case the last was cut short."""
     line = internals.dump({"id": os.urandom(8).hex(), "at": time.time(), **entry})
-    return append(_FOLDER, alias, f"\n{line}".encode()) > _LONG_BYTES
+    try:
+        return append(_FOLDER, alias, f"\n{line}".encode()) > _LONG_BYTES
+    except OSError as error:  # a hook's answer matters more than the record of it
+        from updater.store import log
+
+        log.record_error(str(entry["agent"]), log.describe(error))
+        return False
 
 
 def pending_turns(alias: str) -> int:

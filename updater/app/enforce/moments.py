@@ -94,9 +94,6 @@ def _remember(agent: str, event: Event, snapshot: Snapshot, state: SessionState,
     session.spent = state.spent
     session.save_in(state)
     given = [[hit.id, hit.tokens] for hit in session.delivered]
-    try:
-        journal.add(
-            snapshot.checkout.alias, {"agent": agent, "session": event.session, "event": event.kind, "prompt": given}
-        )
-    except OSError:  # the cards matter more than the record of them
-        return
+    journal.add(
+        snapshot.checkout.alias, {"agent": agent, "session": event.session, "event": event.kind, "prompt": given}
+    )

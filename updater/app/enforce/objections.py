@@ -72,9 +72,4 @@ def _command(agent: str) -> str:
 
 def _record(agent: str, event: Event, snapshot: Snapshot, verdict: str, broken: list[Finding]) -> None:
     entry: dict[str, object] = {"agent": agent, "session": event.session, "event": event.kind, "verdict": verdict}
-    try:
-        journal.add(snapshot.checkout.alias, entry | {"broken": {each.check["card"]: each.what for each in broken}})
-    except OSError as error:  # the rule matters more than the record of it
-        from updater.store import log
-
-        log.record_error(agent, log.describe(error))
+    journal.add(snapshot.checkout.alias, entry | {"broken": {each.check["card"]: each.what for each in broken}})

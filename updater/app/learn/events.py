@@ -244,13 +244,8 @@ class _Handler:
         return known.get(root, now) != now
 
     def _journal(self, more: dict[str, object]) -> None:
-        try:
-            if journal.add(self.checkout.alias, self.entry | more):
-                self._start_sync()
-        except OSError as error:  # the cards matter more than the record of them
-            from updater.store import log
-
-            log.record_error(self.agent, log.describe(error))
+        if journal.add(self.checkout.alias, self.entry | more):
+            self._start_sync()
 
     def _start_sync(self) -> None:
         from updater.agents import launch
