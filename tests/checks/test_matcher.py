@@ -68,6 +68,7 @@ def edit(path, new="x", old=None):
         "'npm' i",
         "\\npm i",
         "npm.exe i",
+        "npm publish --dry-run=false",
         "(cd /tmp); npm i",
         "cd /tmp; cd /work/shop/web; npm i",
         'cd "$(git rev-parse --show-toplevel)" && npm i',

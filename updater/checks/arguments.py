@@ -64,7 +64,8 @@ def performs(words: list[str], step: list[str]) -> bool:
 def is_inquiry(words: list[str]) -> bool:
     """Whether it only tells what it is, or what it would do."""
     is_version = words[1:] == ["--version"] or (words[1:] == ["-v"] and words[0] in _VERSION_BY_V)
-    return is_version or words[-1:] == ["-h"] or has_flag(words, "--help") or has_flag(words, "--dry-run")
+    is_dry = has_flag(words, "--dry-run") and {"--dry-run=false", "--dry-run=none"}.isdisjoint(words)
+    return is_version or is_dry or words[-1:] == ["-h"] or has_flag(words, "--help")
 
 
 def has_flag(words: list[str], flag: str) -> bool:

@@ -109,6 +109,9 @@ def enforce(card: str | None, off: bool, every: bool, yes: bool, only_compile: b
         except LearnmdError as error:  # the list must still show what is now on
             if not made:
                 raise
+            if not isinstance(error, compiling.NoModelError):
+                _show(ctx, shown, as_json)
+                raise
             note(str(error))
     replay(ctx)
     _show(ctx, shown, as_json)

@@ -138,6 +138,13 @@ def test_the_running_agent_can_compile_and_a_check_that_fails_its_examples_is_di
         assert states(repo) == state
 
 
+def test_a_failed_call_fails_the_command_which_still_shows_what_it_switched_on(repo, model):
+    enforce(repo, PNPM, "--command", "npm")
+    repo.run("enforce", "pnpm", "--off")
+    repo.run("cards", "add", KIND)
+    assert f"On: {PNPM}" in repo.run("enforce", "--all", "--yes", status=1).stdout
+
+
 def test_with_no_model_the_error_says_what_to_do(repo):
     repo.run("cards", "add", PNPM)
     assert "--backend" in repo.run("enforce", "pnpm", status=1).stderr
