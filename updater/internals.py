@@ -65,7 +65,7 @@ def load_pattern(compiled: str) -> Pattern[str]:
 
 
 def binding_of(package: str) -> Any:
-    """The compiled part of a tree-sitter package, whose `__init__` would take ten times as long to import."""
+    """The compiled part of a tree-sitter package, whose `__init__` imports more than the hook needs."""
     from importlib.machinery import PathFinder
 
     if (outer := PathFinder.find_spec(package)) is None:  # the hook starts without site-packages

@@ -18,3 +18,8 @@ def first_few(rules: list[str], most: int = 3) -> str:
     """Quoted, and how many more there are."""
     named = ", ".join(map(quoted, rules[:most]))
     return f"{named} and {len(rules) - most:,} more" if rules[most:] else named
+
+
+def with_full_stop(text: str) -> str:
+    """A quoted rule at the end may bring its own."""
+    return text if text.endswith(".”") else f"{text}."

@@ -25,6 +25,11 @@ def hooks(agent: str) -> Hooks | None:
     return found
 
 
+def sigil(agent: str) -> str:
+    """What a command starts with in this agent's chat."""
+    return found.sigil if (found := hooks(agent)) else "/"
+
+
 def instructions(agent: str) -> Instructions:
     found: Instructions | None = _adapter(agent, "instructions")
     return found or Instructions()

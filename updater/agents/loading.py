@@ -5,12 +5,12 @@ import os
 _MAX_BYTES = 1 << 20
 
 
-def peek(path: str) -> bytes:
+def peek(path: str, size: int = _MAX_BYTES) -> bytes:
     """The start of a regular file; empty for anything else, such as a pipe that would block."""
     try:
         if os.path.isfile(path):
             with open(path, "rb") as file:
-                return file.read(_MAX_BYTES)
+                return file.read(size)
     except OSError:
         pass
     return b""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from updater.cards.reasons import DOUBTS, Reason, sentence
-from updater.recall.watching import is_on
+from updater.checks.consent import is_on
 from updater.store.home import checksum
 
 Kind = Literal["preference", "fact"]

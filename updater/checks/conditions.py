@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # A step is UNSURE if it ran, and nothing tells how it ended.
 DUE, UNSURE, DONE = "", "unsure", "done"
-# Of processor time for one search. A sound pattern takes a hundredth of that on a large file.
+# Of processor time for one search. Only a pattern that backtracks should come near it.
 _SEARCH_SECONDS = 0.25
 _LONGEST_PROMPT = 20_000
 _CLAUSE_ENDS = (". ", "! ", "? ", "; ", ", ", "。", "，", "、")

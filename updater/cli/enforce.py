@@ -88,7 +88,7 @@ def enforce(card: str | None, off: bool, every: bool, yes: bool, only_compile: b
     made = [each.id for each in checked_cards(ctx) if (off or each.has_checks) and (not rule or each.id == rule.card)]
     shown = made if rule else None
     if rule and by_hand:
-        shown = [switching.set_by_hand(ctx, rule, by_hand)[0]]
+        shown = [switching.set_by_hand(ctx, rule, by_hand)]
     elif off:
         was_asked_for = every and compiling.withdraw_requests(ctx)
         _require(bool(made or was_asked_for), "There is no such check to switch off; `learnmd enforce` lists them.")

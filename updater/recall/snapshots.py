@@ -5,6 +5,7 @@ import os
 import shutil
 import sqlite3
 import sys
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -130,7 +131,7 @@ def _lines(ctx: Context, exclusion: Exclusion, stamps: dict[str, str]) -> list[b
     }
     narrowed = store.rows(_NARROWED, ctx.workspace, root)
     watch, checks = watching.watched(scope, narrowed)
-    objects = head, _standing(scope, placed, narrowed), _globs(root, narrowed), watch
+    objects = head, _standing(scope, placed, narrowed), _globs(root, watch.get("places", ())), watch
     return [*(json.dumps(each).encode() for each in objects), "\t".join(map(json.dumps, checks)).encode()]
 
 
@@ -189,10 +190,6 @@ def _fillers(scope: Scope, first: list[Hit], placed: list[sqlite3.Row]) -> list[
     return list(filter(may_fit, standing(scope, EVERY, _MOST_LISTED, where=FILLER)))
 
 
-def _globs(root: str, cards: list[sqlite3.Row]) -> dict[str, str]:
-    globs = {glob for card in cards for glob in card["paths"].split("\n") if glob}
-    globs |= {
-        trigger for card in cards for trigger in card["triggers"].split("\n") if trigger and watching.is_path(trigger)
-    }
+def _globs(root: str, globs: Collection[str]) -> dict[str, str]:
     compiled = old.globs() if globs and (old := Snapshot.read(root)) else {}
     return {glob: compiled.get(glob) or compile_glob(glob) for glob in globs}

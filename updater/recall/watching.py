@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Collection
 from typing import Any
 
+from updater.checks.consent import is_on
 from updater.checks.gate import needed_words
 from updater.errors import LearnmdError
 from updater.recall.precedence import unbeaten
@@ -32,17 +33,12 @@ def with_checks(scope: Scope) -> list[dict[str, Any]]:
     return unbeaten(cards, scope.rivals(cards)) if cards else []
 
 
-def is_on(checks: str, accepted: str, checks_wording: str, text: str) -> bool:
-    """The user said yes to these very checks, and they were made for these very words."""
-    return bool(checks) and checks == accepted and checks_wording == checksum(text)
-
-
 def watched(scope: Scope, narrowed: Collection[sqlite3.Row]) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """For the snapshot: what every tool call is screened with, and the checks themselves."""
     on = [c for c in with_checks(scope) if is_on(c["checks"], c["accepted"], c["checks_wording"], c["text"])]
     gate, checks = _prepared(scope.ctx.checkout.root, on) if on else ({}, [])
     triggers = {each for card in narrowed for each in card["triggers"].split("\n") if each}
-    places = {each for card in narrowed for each in card["paths"].split("\n") if each} | set(filter(is_path, triggers))
+    places = {each for card in narrowed for each in card["paths"].split("\n") if each} | set(filter(_is_path, triggers))
     moments = {
         "root": scope.ctx.checkout.root,
         "places": {glob: globs.hints(glob) for glob in sorted(places)},
@@ -51,7 +47,7 @@ def watched(scope: Scope, narrowed: Collection[sqlite3.Row]) -> tuple[dict[str, 
     return {"gate": gate} | moments if gate or places or triggers else {}, checks
 
 
-def is_path(trigger: str) -> bool:
+def _is_path(trigger: str) -> bool:
     """A lone word may be a file's name, as `Dockerfile` is."""
     return globs.is_glob(trigger) or " " not in trigger
 

@@ -102,13 +102,9 @@ def _is_exec(transcript: str, is_new: bool) -> bool:
     """Whether `codex exec` runs the session now. Only the transcript tells: by the latest turn, or by its header."""
     if not is_new:
         return tail(transcript, _TAIL_BYTES).rpartition(_TRIGGER)[2].startswith(b'exec"')
-    try:
-        if not os.path.isfile(transcript):
-            return False
-        with open(transcript, "rb") as file:
-            return b'"source":"exec"' in file.read(_HEAD_BYTES)
-    except (OSError, ValueError):
-        return False
+    from updater.agents.loading import peek  # not for tool calls, which must start fast
+
+    return b'"source":"exec"' in peek(transcript, _HEAD_BYTES)
 
 
 # Codex cuts at about 10,000 bytes, and a character may take several.

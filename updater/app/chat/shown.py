@@ -30,8 +30,7 @@ class Chat:
 
     def command(self, words: str = "", name: str = "learn") -> str:
         """As it is typed in this agent, for a hint."""
-        hooks = agents.hooks(self.agent)
-        return f"`{hooks.sigil if hooks else '/'}{f'{name} {words}'.strip()}`"
+        return f"`{agents.sigil(self.agent)}{f'{name} {words}'.strip()}`"
 
     @property
     def may_quote(self) -> bool:

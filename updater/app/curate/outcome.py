@@ -9,7 +9,7 @@ from updater.app.curate.questions import questions, short_list
 from updater.cards import queries
 from updater.cards.model import Card
 from updater.cards.operations import Actor
-from updater.units import first_few, quoted
+from updater.units import first_few, quoted, with_full_stop
 from updater.workspace.context import Context
 
 _CHANGED = """id IN (SELECT card FROM events, json_each(after) AS field
@@ -44,8 +44,7 @@ class Outcome:
 
     def summary(self) -> str:
         """One line that names the first few rules of each kind; empty if there is no news."""
-        said = (f"{heading}: {first_few(rules)}" for heading, rules in self.news.items())
-        return " ".join(each if each.endswith(".”") else f"{each}." for each in said)
+        return " ".join(with_full_stop(f"{heading}: {first_few(rules)}") for heading, rules in self.news.items())
 
 
 def listing(news: News) -> list[str]:

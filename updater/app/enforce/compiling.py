@@ -135,7 +135,7 @@ def apply_lease(ctx: Context, lease: int, batch: Batch, text: str) -> Compiled:
         try:
             _take(ctx, answered, text, lambda rule: left.get(rule.key, False), done)
         except BadReply as problem:
-            raise LearnmdError(f"Nothing was stored ({problem}); answer with JSON that fits the schema.") from None
+            raise leases.refusal(problem) from None
         leases.end(ctx, lease)
         _keep_left(ctx, {key: on for key, on in left.items() if key not in batch.rules.values()})
     replay(ctx)

@@ -8,7 +8,7 @@ from updater import agents
 from updater.agents.hook_protocol import Event, Reply
 from updater.checks import reasons
 from updater.store.home import checksum
-from updater.units import first_few
+from updater.units import first_few, with_full_stop
 from updater.workspace import journal
 
 TYPE_CHECKING = False
@@ -47,7 +47,7 @@ def objection(
         return Reply(question=reasons.question(binding))
     if is_doubtful:
         state.denied_once = earlier | {this: event.id}
-    command = _command(agent)
+    command = f"{agents.sigil(agent)}learn"
     hint = f"`{command} allow` lets it through once, and `{command} enforce off` switches the check off."
     notice = f"learnmd: Stopped `{binding[0].what}`, because of {_rules(binding)} {hint}"
     return Reply(denial=reasons.denial(binding, once=is_doubtful), notice=notice)
@@ -56,18 +56,13 @@ def objection(
 def sent_back(agent: str, event: Event, snapshot: Snapshot, state: SessionState, broken: list[Finding]) -> Reply:
     state.denied = " ".join(dict.fromkeys(each.check["card"] for each in broken))
     _record(agent, event, snapshot, "sent back", broken)
-    hint = f"`{_command(agent)} enforce off` switches the check off."
+    hint = f"`{agents.sigil(agent)}learn enforce off` switches the check off."
     notice = f"learnmd: Sent the agent back, because of {_rules(broken)} {hint}"
     return Reply(follow_up=reasons.send_back(broken), notice=notice)
 
 
 def _rules(broken: list[Finding]) -> str:
-    named = first_few(list(dict.fromkeys(each.check["rule"] for each in broken)))
-    return named if named.endswith(".”") else f"{named}."
-
-
-def _command(agent: str) -> str:
-    return f"{hooks.sigil if (hooks := agents.hooks(agent)) else '/'}learn"
+    return with_full_stop(first_few(list(dict.fromkeys(each.check["rule"] for each in broken))))
 
 
 def _record(agent: str, event: Event, snapshot: Snapshot, verdict: str, broken: list[Finding]) -> None:

@@ -5,17 +5,15 @@ import re
 from collections.abc import Iterable, Sequence
 
 from updater import __version__, agents
-from updater.app.enforce.standing import checked_cards
+from updater.app.enforce.standing import checked_cards, prepared
 from updater.app.learn.scan import discover
 from updater.cards import occasions
 from updater.cards.model import Card
 from updater.cards.occasions import Occasion
-from updater.checks import format
 from updater.checks.calls import UNKNOWN
 from updater.checks.conditions import UNSURE, Finding, step_key
 from updater.checks.matcher import Matcher
 from updater.checks.places import Place
-from updater.checks.preparing import prepare
 from updater.safety.hygiene import visible
 from updater.safety.redaction import redact
 from updater.store.home import checksum
@@ -67,7 +65,7 @@ def _newest(ctx: Context, members: Membership) -> list[Entry]:
 
 class _Rules:
     def __init__(self, ctx: Context, cards: Sequence[Card]) -> None:
-        self.checks = [each for c in cards for each in prepare(c.id, c.text, c.paths, format.load(c.checks))]
+        self.checks = prepared(cards)
         self.versions = {card.id: checksum(card.checks) for card in cards}
         self.exclusion = Exclusion.of(ctx)
 
@@ -158,6 +156,5 @@ def _example(finding: Finding) -> str:
     """A rule against secrets is broken by just the lines that hold them, so whatever could be a value goes."""
     lead, rest = finding.what, finding.shown.removeprefix(finding.what)
     lead = lead if rest != finding.shown else ""
-    return visible(" ".join(redact(lead + _VALUE.sub("…", redact(rest[: 10 * _LONGEST_EXAMPLE]))).split()))[
-        :_LONGEST_EXAMPLE
-    ]
+    line = redact(lead + _VALUE.sub("…", redact(rest[: 10 * _LONGEST_EXAMPLE])))
+    return visible(" ".join(line.split()))[:_LONGEST_EXAMPLE]

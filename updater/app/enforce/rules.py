@@ -52,7 +52,8 @@ def guide_rules(ctx: Context) -> Iterator[Rule]:
 
 def find_rule(ctx: Context, name: str) -> Rule:
     """By a card's id, or by some of the words: of a card if any has them, and otherwise of a guide."""
-    named, wanted = {card.id: card.text for card in search(ctx, name)}, normal(name)
+    matching = search(ctx, name)
+    named, wanted = {card.id: card.text for card in matching}, normal(name)
     cards = [c for c in cards_in_force(ctx) if c.text in named.values() or (c.guide and wanted in normal(c.text))]
     cards = [card for card in cards if card.id in named and card.id.startswith(name)] or cards
     found = list(map(rule_of, cards)) or [rule for rule in guide_rules(ctx) if wanted and wanted in normal(rule.text)]
@@ -60,7 +61,7 @@ def find_rule(ctx: Context, name: str) -> Rule:
         return found[0]
     if found:
         raise LearnmdError(f"{len(found)} rules match {name!r}: {first_few([r.text for r in found])}; give more words.")
-    for card in (card for card in search(ctx, name) if card.status != "live" and not card.guide):
+    for card in (card for card in matching if card.status != "live" and not card.guide):
         raise LearnmdError(f"Card {card.id} is {card.status}; put it in force with `learnmd cards approve {card.id}`.")
     raise LearnmdError(f"No rule here matches {name!r}; see `learnmd cards list`, or add it with `learnmd cards add`.")
 

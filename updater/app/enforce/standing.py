@@ -1,7 +1,7 @@
 """Where each rule's checks stand: on, off or offered, and what history says of them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -21,6 +21,14 @@ def checked_cards(ctx: Context) -> list[Card]:
     """The rules in force here that have checks, even for an earlier wording."""
     ids = [card["id"] for card in with_checks(Scope(ctx))]
     return queries.select(ctx.store, "id IN (SELECT value FROM json_each(?))", json.dumps(ids)) if ids else []
+
+
+def prepared(cards: Iterable[Card]) -> list[dict[str, Any]]:
+    """Their checks as the matcher takes them, whether on or off."""
+    from updater.checks.format import load
+    from updater.checks.preparing import prepare
+
+    return [each for card in cards for each in prepare(card.id, card.text, card.paths, load(card.checks))]
 
 
 def offers(ctx: Context) -> Iterator[tuple[Card, str, Record]]:

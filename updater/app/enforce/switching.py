@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from updater.app.curate import changes
-from updater.app.curate.outcome import Outcome
 from updater.app.curate.sync import sync
 from updater.app.enforce.rules import carrier
 from updater.cards import queries
@@ -49,7 +48,7 @@ def _fields(rule: Rule, checks: Sequence[Check]) -> dict[str, str]:
     return {"checks": format.dump(checks), "checks_wording": checksum(rule.text)}
 
 
-def set_by_hand(ctx: Context, rule: Rule, checks: Sequence[Check]) -> tuple[str, Outcome]:
+def set_by_hand(ctx: Context, rule: Rule, checks: Sequence[Check]) -> str:
     """In place of the rule's checks so far. Returns its card."""
     try:
         format.require_sound(checks)
@@ -57,13 +56,14 @@ def set_by_hand(ctx: Context, rule: Rule, checks: Sequence[Check]) -> tuple[str,
         raise LearnmdError(f"That cannot be a check: {error}") from None
     (card,) = card_for(ctx, [rule])
     fields = {**_fields(rule, checks), "accepted": format.dump(checks), "confirmed": True}
-    return card, changes.change(ctx, "enforce", lambda: [Change(card, fields, "enforced")])
+    changes.change(ctx, "enforce", lambda: [Change(card, fields, "enforced")])
+    return card
 
 
-def switch(ctx: Context, cards: Iterable[str], on: bool) -> Outcome:
+def switch(ctx: Context, cards: Iterable[str], on: bool) -> None:
     def operations() -> Iterator[Operation]:
         for card in (queries.get(ctx.store, each) for each in cards):
             if card.has_checks if on else card.checks:
                 yield from changes.enforcing(ctx, card, on)
 
-    return changes.change(ctx, "enforce", operations)
+    changes.change(ctx, "enforce", operations)

@@ -2,20 +2,18 @@
 
 from typing import Any
 
-from updater.app.enforce.standing import checked_cards
-from updater.checks import format
+from updater.app.enforce.standing import checked_cards, prepared
 from updater.checks.calls import ToolCall
 from updater.checks.conditions import DUE, step_key
 from updater.checks.matcher import Matcher
 from updater.checks.places import OnDisk
-from updater.checks.preparing import prepare
 from updater.workspace.context import Context
 
 
 def broken_by(ctx: Context, command: str) -> list[dict[str, Any]]:
     """As if files had just been edited, with no required step run since."""
     cards = {card.id: card for card in checked_cards(ctx) if card.has_checks}
-    checks = [each for c in cards.values() for each in prepare(c.id, c.text, c.paths, format.load(c.checks))]
+    checks = prepared(cards.values())
     matcher = Matcher(checks, OnDisk(ctx.checkout))
     matcher.steps = {step_key(check, ctx.checkout.root): DUE for check in checks}
     broken = {each.check["card"]: each.what for each in matcher.before(ToolCall(ctx.cwd, command)) if each.is_broken}

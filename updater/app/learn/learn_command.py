@@ -16,9 +16,8 @@ def learn_command(ctx: Context, agent: str, text: str, session: str = "") -> tup
     if (intent := intent_of(text)).kind != "learn":
         said = respond(Chat(ctx, agent, session), intent, lambda rule: _save(ctx, rule))
         # A list is no use as a notice, which another session may get.
-        return said, "" if intent.kind in ("help", "list", "why", "review") or said.startswith("<") else said.partition(
-            "\n"
-        )[0]
+        is_list, is_follow_up = intent.kind in ("help", "list", "why", "review"), said.startswith("<")
+        return said, "" if is_list or is_follow_up else said.partition("\n")[0]
     if ctx.settings.backend == "agent":
         outcome, follow_up = in_session.begin(ctx, agent, automatic=False)
         verdict = "" if outcome.news or backlog(ctx.store, ctx.workspace)["waiting"] else pipeline.NOTHING_NEW

@@ -48,7 +48,7 @@ def export(ctx: Context, names: Sequence[str] = ()) -> Export:
         for card in named or [*queries.all_cards(ctx), *carriers]:
             if not _objection(ctx, card, shown):
                 path = existing.get(card.id) or folder / _file_name(card)
-                _write(_as_written(ctx, card), path, result, ctx.is_dry_run)
+                _write(_as_written(card, shown), path, result, ctx.is_dry_run)
             elif card.id in existing:
                 _remove(existing[card.id], result, ctx.is_dry_run)
         if not ctx.is_dry_run:
@@ -84,9 +84,9 @@ def _objection(ctx: Context, card: Card, shown: dict[str, str]) -> str:
     return ""
 
 
-def _as_written(ctx: Context, card: Card) -> Card:
+def _as_written(card: Card, shown: dict[str, str]) -> Card:
     """A rule that a guide gives is exported for its checks alone."""
-    return replace(card, guide=queries.in_guides(ctx).get(card.id, card.guide)) if card.is_enforced else card
+    return replace(card, guide=shown.get(card.id, card.guide)) if card.is_enforced else card
 
 
 def _file_name(card: Card) -> str:

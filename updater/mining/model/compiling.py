@@ -15,7 +15,7 @@ from updater.mining.model.gateway import Request
 from updater.mining.model.request import instructions, repository_says
 from updater.store.home import checksum
 
-# A checkable rule takes about 500 tokens of the reply. One card in three is, and one of a guide's entries in fifteen.
+# The reply must fit. It grows with the rules that can be checked, and few of a guide's entries can.
 _CARDS_A_CALL, _ENTRIES_A_CARD, _CHARACTERS_A_CALL = 15, 10, 24_000
 _MOST_EXAMPLES = 20
 

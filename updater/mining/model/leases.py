@@ -81,7 +81,11 @@ def apply_answer(ctx: Context, actor: Actor, lease: int, text: str, guides: Guid
             return answer.apply(ctx, actor, batch, answer.parse(text), guides)
     except BadReply as problem:
         queue.record_failure(ctx.store, ctx.workspace, batch.excerpts, str(problem))
-        raise LearnmdError(f"Nothing was stored ({problem}); answer with JSON that fits the schema.") from None
+        raise refusal(problem) from None
+
+
+def refusal(problem: BadReply) -> LearnmdError:
+    return LearnmdError(f"Nothing was stored ({problem}); answer with JSON that fits the schema.")
 
 
 def end(ctx: Context, lease: int) -> None:
