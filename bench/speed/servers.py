@@ -17,6 +17,7 @@ _GREETING = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": 
 _PAGES = (
     *("", "health", "review", "cards", "cards?q=test+file", "cards?verdict=noisy"),
     *("activity", "activity?view=injections", "import", "settings"),
+    *("checklist", "checks", "sources", "repeats"),
 )
 
 

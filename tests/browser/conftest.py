@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from tests.support.console import chromium, serving
 from tests.support.console_data import furnish
+from tests.support.repo import Repo
 
 expect.set_options(timeout=30_000)
 
@@ -39,7 +40,42 @@ def go(page):
     """Presses a key that leads to another page, and waits for it."""
 
     def press(key):
+        if page.evaluate("sessionStorage.lastKey") == key:
+            page.wait_for_timeout(550)  # any sooner, it would be taken for a bounce
         with page.expect_navigation():
             page.keyboard.press(key)
 
     return press
+
+
+@pytest.fixture
+def click(page):
+    """Clicks the first button, or other control, with a name that leads to another page, and waits for it."""
+
+    def by_name(name, role="button", within=None):
+        with page.expect_navigation():
+            (within or page).get_by_role(role, name=name).first.click()
+
+    return by_name
+
+
+@pytest.fixture
+def notice(page):
+    return page.locator(".notice")
+
+
+@pytest.fixture
+def blog(home):
+    """A second workspace."""
+    other = Repo.create(home / "blog")
+    other.run("cards", "add", "Write short posts.")
+    return other
+
+
+@pytest.fixture
+def switch_to(page, click):
+    def by_name(name):
+        page.locator(".switcher summary").click()
+        click(name, "link", page.locator(".menu"))
+
+    return by_name

@@ -13,13 +13,32 @@ from tests.support.console_data import furnish, guidance
 from tests.support.repo import Repo
 
 LOOKS = {"light": ("light", 1240), "dark": ("dark", 1240), "narrow": ("light", 390)}
+PAGES = {
+    "overview": "",
+    **{
+        name: name for name in ("repeats", "review", "checklist", "checks", "activity", "sources", "settings", "import")
+    },
+    "cards": "cards?add=1",
+    "run": "activity/runs/1",
+    "sessions": "activity?view=injections",
+    "calls": "activity?view=calls",
+}
 
 
 def tour(page, base, sources):
     """Visits each page and state, and yields its name."""
-    for path in "", "review", "cards", "activity", "activity?view=injections", "settings", "import":
+    for name, path in PAGES.items():
         page.goto(base + path, wait_until="networkidle")
-        yield path.rpartition("=")[2] or "overview"
+        yield name
+    page.goto(base + "activity?view=injections")
+    page.locator("[data-row]").first.click()
+    yield "session"
+    page.goto(base + "checklist")
+    page.get_by_role("radio", name="Yes").first.check()
+    page.get_by_role("button", name="Preview").click()
+    page.wait_for_url("**/preview")
+    yield "preview"
+    page.goto(base + "import")
     page.fill("#paths", "\n".join(sources))
     page.get_by_role("button", name="Scan").click()
     page.select_option("[name=backend]", "ollama")
@@ -29,6 +48,7 @@ def tour(page, base, sources):
     page.get_by_role("button", name="Tick all").click()
     yield "staged"
     page.get_by_role("button", name="Preview and apply").click()
+    page.wait_for_url("**/apply")
     yield "apply"
     page.goto(base + "cards")
     page.fill("[name=prompt]", "Let support refund an order, with the discount rounding right")

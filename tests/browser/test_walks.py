@@ -20,7 +20,7 @@ def rewrite(page, text):
 
 def test_overview(page):
     expect(page.locator(".checks").first).to_contain_text("learnmd init")
-    expect(page.locator(".plot rect")).to_have_count(14)
+    expect(page.get_by_role("group", name="Tokens by day").locator("rect").first).to_be_visible()
     expect(page.locator("main")).to_contain_text("the next run comes after 10 more turns")
     page.keyboard.press("?")
     expect(page.get_by_text("Search the cards")).to_be_visible()
@@ -65,35 +65,39 @@ def test_a_held_key_answers_one_card(repo, page, go):
     assert list(repo.cards("rejected")) == [CONFLICT] and not repo.cards("retired")
 
 
-def test_search_edit_revert_and_reach(repo, page, go):
+def test_search_edit_revert_and_reach(repo, page, go, click):
     go("3")
     page.keyboard.press("/")
     page.keyboard.type("INTEGER")
     go("Enter")
     page.keyboard.press("j")
     go("Enter")
-    rewrite(page, "Prices are whole cents.")
+    page.get_by_text("Edit", exact=True).press("Enter")
+    page.get_by_label("Wording").fill("Prices are whole cents.")
     go("Enter")
     assert "Prices are whole cents." in repo.bullets()
     page.keyboard.press("j")
     expect(page.get_by_role("button", name="Revert")).to_be_focused()
     go("Enter")
     assert CENTS in repo.bullets()
-    go("p")
+    click("Make private")
     assert CENTS not in repo.bullets()
-    go("s")
+    click("Share with the team")
     assert CENTS in repo.bullets()
-    go("-")
+    click("Noise")
     expect(page.locator(".facts .tag")).to_have_text("noisy")
+    click("Undo")
+    expect(page.locator(".facts .tag")).to_have_text("uncertain")
 
 
 def test_a_stale_tab_keeps_its_text_and_overwrites_nothing(repo, page, go):
     card = repo.cards()[CENTS]["id"]
     page.goto(f"cards/{card}")
-    rewrite(page, "Prices are whole cents.")
+    page.get_by_text("Edit", exact=True).click()
+    page.get_by_label("Wording").fill("Prices are whole cents.")
     repo.run("cards", "edit", card, "Prices are in euro cents.")
     go("Enter")
-    expect(page.get_by_role("alert")).to_contain_text("changed after you opened it")
+    expect(page.get_by_role("alert")).to_contain_text("“Prices are in euro cents.” changed after you opened it")
     expect(page.get_by_label("Wording")).to_have_value("Prices are whole cents.")
     assert "Prices are in euro cents." in repo.bullets()
 
@@ -107,18 +111,18 @@ def test_prompt_preview(page, go):
     assert "refund" not in page.url
 
 
-def test_activity_filters(page, go):
-    go("4")
-    go("i")
+def test_activity_filters(page, go, click):
+    go("5")
+    click("Sessions", "link")
     page.get_by_label("Agent").select_option("codex")
     page.get_by_role("button", name="Filter").focus()
     go("Enter")
     expect(page.locator(".log b")).to_have_text(["Codex"] * 13)
 
 
-def test_import_with_a_merge(repo, home, page, go, monkeypatch):
+def test_import_with_a_merge(repo, home, page, go, click, monkeypatch):
     merged, may_answer = "Log every failed payment with its order number and the customer's country.", threading.Event()
-    go("5")
+    go("7")
     page.keyboard.press("/")
     page.keyboard.type("\n".join(guidance(home)))
     go("Control+Enter")
@@ -130,7 +134,7 @@ def test_import_with_a_merge(repo, home, page, go, monkeypatch):
         go("c")
         expect(page.locator(".offer")).to_contain_text("for about $0.0")
         assert not model.requests
-        go("m")
+        click("Send and merge")
         expect(page.get_by_text("0 of 1 rule answered")).to_be_visible()
         with page.expect_navigation():
             may_answer.set()
@@ -141,7 +145,7 @@ def test_import_with_a_merge(repo, home, page, go, monkeypatch):
     go("s")
     expect(page.locator(".staged .rival")).to_contain_text("Use pnpm, not npm.")
     page.keyboard.press("x")
-    page.get_by_label("Use npm, not pnpm.").press("Space")
+    expect(page.get_by_label("Use npm, not pnpm.")).not_to_be_checked()
     go("a")
     expect(page.locator(".diff ins")).to_have_count(3)
     assert repo.agents_md.read_bytes() == original
@@ -151,10 +155,10 @@ def test_import_with_a_merge(repo, home, page, go, monkeypatch):
     assert repo.agents_md.read_bytes() == original
 
 
-def test_settings(repo, home, page, go):
+def test_settings(repo, home, page, go, click):
     config = home / ".learnmd/config.toml"
     config.write_text("# mine\ncalls_per_day = 7\nconfirm_at = 3  # careful\n")
-    go("6")
+    go("8")
     page.get_by_label("Writing AGENTS.md").select_option("review")
     page.get_by_label("Sightings to confirm").fill("4")
     go("Enter")
@@ -164,8 +168,7 @@ def test_settings(repo, home, page, go):
     assert "calls_per_day" not in config.read_text()
     page.goto("settings?scope=workspace")
     page.get_by_label("Sightings to confirm").fill("9")
-    page.keyboard.press("Escape")
-    go("s")
+    click("Save for shop only")
     assert repo.json("config", "get", "confirm_at") == 9 and "confirm_at = 4" in config.read_text()
 
 

@@ -1,3 +1,4 @@
+import re
 import signal
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import pytest
 from tests.support.console_data import CONFLICT, learned
 from updater.console.server import MAX_BODY, PAGES
 
-ROUTES = [(method, path.replace("{card}", "abcd1234")) for page in PAGES for method, path in page.ROUTES]
+ROUTES = [(method, re.sub(r"{\w+}", "1", path)) for page in PAGES for method, path in page.ROUTES]
 MARKUP = '"><b id=planted>bold</b> `<i id=planted>` {{ 7*7 }}'
 
 
@@ -45,7 +46,7 @@ def test_only_a_post_changes_anything(shop, client):
     card = shop.cards()[CONFLICT]
     query = {"text": "Changed.", "revision": card["revision"]}
     assert client.get(f"cards/{card['id']}/edit", params=query).status_code == 405
-    assert client.get("undo", params={"run": 2}).status_code == 405
+    assert client.get("activity/runs/2/undo").status_code == 405
     assert shop.cards()[CONFLICT] == card
 
 
@@ -73,11 +74,13 @@ def test_a_form_never_sends_the_browser_elsewhere(console, client):
 
 def test_text_stays_text(ctx, client):
     fields = {"origin": "imported", "reason": "noted", "reason_detail": MARKUP, "cues": (MARKUP,), "source": MARKUP}
+    fields["heading"] = MARKUP
     learned(ctx, "fact", f"Live {MARKUP}", MARKUP, **fields)
     card = learned(ctx, "fact", f"{MARKUP} \u202e", MARKUP, status="candidate", **fields)
-    pages = [client.get(path) for path in ("", "review", "cards", f"cards/{card.id}", "import")]
+    pages = [client.get(path) for path in ("", "review", "checklist", "cards", f"cards/{card.id}", "import")]
     pages += [client.get("cards", params={"q": MARKUP}), client.post("prompt", data={"prompt": MARKUP})]
     pages.append(client.form(f"cards/{card.id}", "/edit")(text=MARKUP))
+    pages += [client.get(path) for path in ("activity", "activity/runs/1")]
     for page in pages:
         assert "&lt;b id=planted&gt;" in page.text and "7*7" in page.text
         assert "<b id" not in page.text and "<i id" not in page.text
@@ -112,7 +115,13 @@ def test_serve_opens_a_browser_and_keeps_no_trace_of_a_prompt(shop, home, monkey
                 time.sleep(0.05)
             base = str(httpx2.get(opened.read_text().strip(), follow_redirects=True, timeout=60).url)
             origin = {"Origin": url.rsplit("/", 2)[0]}
-            page = httpx2.post(f"{base}prompt", data={"prompt": "refund an order, zebra"}, headers=origin, timeout=60)
+            page = httpx2.post(
+                f"{base}prompt",
+                data={"prompt": "refund an order, zebra"},
+                headers=origin,
+                timeout=60,
+                follow_redirects=True,
+            )
         finally:
             server.send_signal(signal.SIGINT)
         printed = "".join(server.communicate())

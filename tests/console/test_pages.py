@@ -8,7 +8,7 @@ from tests.support.repo import Repo
 from updater.app.curate import decisions, review
 from updater.app.curate.questions import ANSWERS
 from updater.app.curate.undo import undo
-from updater.app.report import activity, browse
+from updater.app.report import activity, browse, sessions
 from updater.app.report.activity import ActivityFilter
 from updater.app.report.browse import CardFilter
 
@@ -19,7 +19,10 @@ from updater.app.report.browse import CardFilter
         ("", "learnmd learn"),
         ("health", "learnmd init"),
         ("review", "learnmd learn"),
-        ("cards", "learnmd cards add"),
+        ("cards", "add a rule"),
+        ("checklist", "learnmd learn --interactive"),
+        ("checks", "learnmd enforce --compile"),
+        ("sources", "learnmd learn"),
         ("cards?q=nothing", "Show all cards"),
         ("activity", "learnmd learn"),
         ("activity?view=injections", "learnmd init"),
@@ -74,12 +77,12 @@ def test_activity_is_filtered_by_agent_workspace_and_day(shop, ctx, home):
     today, here = date.today(), ctx.workspace
 
     def totals(**wanted):
-        return tuple(view(ctx, ActivityFilter(**wanted)).total for view in (activity.runs, activity.injections))
+        return tuple(view(ctx, ActivityFilter(**wanted), 1, 4).total for view in (activity.changes, sessions.listed))
 
-    assert (totals(), totals(workspace=here)) == ((3, 40), (2, 40))
+    assert (totals(), totals(workspace=here)) == ((4, 40), (3, 40))  # a stale fact was flagged outside any run
     assert (totals(agent="codex"), totals(agent="cursor")) == ((2, 13), (0, 0))
     recent, earlier = totals(since=today, until=today), totals(until=today - timedelta(1))
-    assert (recent[0], earlier[0], recent[1] + earlier[1]) == (3, 0, 40)
+    assert (recent[0], earlier[0], recent[1] + earlier[1]) == (4, 0, 40)
 
 
 def test_each_workspace_shows_and_changes_only_its_own(shop, home, console, client):

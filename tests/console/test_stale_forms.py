@@ -37,11 +37,10 @@ def test_an_answer_is_refused_when_the_rival_has_changed(shop, client):
 
 
 def test_undo_takes_back_only_the_run_that_was_shown(shop, client):
-    client.form("review", "/review/")(choice="approve")
-    undo = client.form("review", "/undo")
+    undo = client.form(client.form("review", "/review/")(choice="approve"), "/undo/")
     shop.run("cards", "add", "Deploy on Tuesdays only.")
-    assert "no longer the last change" in undo().text
-    assert {CONFLICT, "Deploy on Tuesdays only."} <= set(shop.bullets())
+    assert "Undone" in undo().text and "undone already" in undo().text
+    assert {SQUASH, "Deploy on Tuesdays only."} <= set(shop.bullets()) and CONFLICT in shop.cards("candidate")
 
 
 def test_settings_lose_to_a_newer_file(repo, client):
@@ -62,18 +61,18 @@ def test_unsafe_settings_can_be_neither_set_nor_reset(home, client, name):
 def test_one_changed_card_stops_a_whole_import_from_being_applied(repo, home, client):
     repo.run("import", *(home / path[2:] for path in guidance(home)))
     first, second, *_ = repo.cards("candidate").values()
-    chosen = [f"{card['id']} {card['revision']}.0" for card in (first, second)]
+    chosen = [f"{card['id']}:{card['revision']}.0" for card in (first, second)]
     repo.run("cards", "edit", second["id"], "Something else entirely.")
-    assert REFUSED in client.post("import/apply", data={"chosen": chosen}).text
+    assert REFUSED in client.post("import/apply", data={"versions": " ".join(chosen)}).text
     assert not repo.cards("live")
-    client.post("import/apply", data={"chosen": chosen[:1]})
+    client.post("import/apply", data={"versions": chosen[0]})
     assert list(repo.cards("live")) == [first["text"]]
 
 
 def test_a_refused_wording_is_not_offered_for_the_next_card(shop, client):
-    send = client.form("review", "/edit")
+    send = client.form("review", "/review/")
     shop.run("review", "--reject", CONFLICT)
-    page = send(text="My slow edit.").text
+    page = send(text="My slow edit.", choice="approve").text
     assert "<q>My slow edit.</q>" in page and "My slow edit.</textarea>" not in page
 
 

@@ -17,7 +17,7 @@ import updater
 from tests.support.hooks import Chat
 from tests.support.repo import Repo
 from updater.agents.wiring.commands import hook_command
-from updater.app.curate import changes
+from updater.app.curate.revert import revert
 from updater.cards import reasons
 from updater.cards.reasons import Reason
 from updater.store import schema_1
@@ -101,7 +101,7 @@ def test_sentences_of_schema_1_become_codes_in_cards_and_their_history(home):
         return next((each["reason_code"], each["reason"]) for each in repo.json("cards", "list") if each["id"] == card)
 
     assert reason() == ("replaced", "replaced by abc123")
-    changes.revert(repo.context(), card, event)
+    revert(repo.context(), card, event)
     assert reason() == ("noted", "from A.md")
 
 

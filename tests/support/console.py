@@ -51,7 +51,7 @@ class _Forms(HTMLParser):
         given = dict(attributes)
         if tag == "form":
             self.fields = {}
-            self.forms.setdefault(given["action"], self.fields)
+            self.forms.setdefault(given.get("action", ""), self.fields)
         elif tag == "input" and given.get("type") == "hidden":
             self.fields[given["name"]] = given["value"]
 
@@ -64,8 +64,8 @@ class Client(httpx2.Client):
         super().__init__(base_url=console.base, headers=origin, follow_redirects=True, timeout=60, trust_env=False)
 
     def form(self, path, action):
-        """Opens a page now. Returns a function that sends, later, the page's first form whose action holds `action`."""
+        """Takes a page, or opens one now. Returns a function that sends its first form with `action` in its action."""
         parser = _Forms()
-        parser.feed(self.get(path).text)
+        parser.feed((self.get(path) if isinstance(path, str) else path).text)
         target = next(each for each in parser.forms if action in each)
         return lambda **fields: self.post(self.base_url.join(target), data=parser.forms[target] | fields)

@@ -11,6 +11,7 @@ def read(path: str | Path, comments: bool = False) -> dict[str, Any]:
     import tomllib
 
     from updater.agents.wiring.json_document import JsonDocument
+    from updater.errors import in_words
     from updater.mining.model.backend import NotServed
 
     path = Path(path)
@@ -20,7 +21,9 @@ def read(path: str | Path, comments: bool = False) -> dict[str, Any]:
     except FileNotFoundError:
         return {}
     except (OSError, ValueError) as error:
-        raise NotServed(f"{path} cannot be read ({error}), so its provider is unknown; fix that file.") from None
+        raise NotServed(
+            f"{path} cannot be read ({in_words(error)}), so its provider is unknown; fix that file."
+        ) from None
 
 
 def field(path: str | Path, name: str) -> Any:

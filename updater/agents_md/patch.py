@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from difflib import SequenceMatcher
 
 from updater.agents_md.baseline import Published
-from updater.agents_md.document import Document
+from updater.agents_md.document import HEADINGS, Document
 from updater.agents_md.file import digest
 from updater.agents_md.plan import Plan
 from updater.agents_md.splice import Edit, Insert, Remove, Replace, splice
@@ -79,6 +79,24 @@ def make_patch(name: str, before: bytes | None, after: bytes, plan: Plan, publis
         published={card: published.get(card) for card in plan.published},
         file=name,
     )
+
+
+def record_of(before: Document, after: Document, name: str, cards: Iterable[str]) -> Patch:
+    """Of a write that is only to be shown, and never taken back."""
+    old, new = ([(bullet.kind, redact(bullet.text)) for bullet in each.bullets] for each in (before, after))
+    bullets = [(kind, text, "") for kind, text in old if (kind, text) not in new]
+    bullets += [(kind, "", text) for kind, text in new if (kind, text) not in old]
+    return Patch("", False, [], bullets, dict.fromkeys(cards), name)
+
+
+def as_diff(patch: Patch) -> str:
+    """The bullets that the write changed, under their headings. The rest of the file is not kept."""
+    lines = [f"--- a/{patch.file}", f"+++ b/{patch.file}"]
+    for kind, heading in HEADINGS.items():
+        pairs = (zip("-+", texts, strict=True) for each, *texts in patch.bullets if each == kind)
+        if changed := [f"{sign}- {text}" for pair in pairs for sign, text in pair if text]:
+            lines += ["@@", f" ## {heading}", *changed]
+    return "".join(f"{line}\n" for line in lines) if patch.bullets else ""
 
 
 def _inverse(edit: Edit) -> tuple[Kind, str, str]:

@@ -27,6 +27,7 @@ class Policy:
 class Plan:
     edits: list[Edit] = field(default_factory=list)
     published: dict[str, tuple[Kind, str]] = field(default_factory=dict)
+    displaced: list[str] = field(default_factory=list)  # the rules that leave only to make room
 
 
 class Planner:
@@ -48,6 +49,7 @@ class Planner:
         self.count = Counter(bullet.kind for bullet in guide.document.bullets)
         self.changes: dict[Bullet, Replace | Remove] = {}
         self.added: list[Card] = []
+        self.displaced: list[str] = []
         self.published: dict[str, tuple[Kind, str]] = {}
 
     def plan(self) -> Plan:
@@ -59,8 +61,10 @@ class Planner:
         said = Statements([*(text for each in documents for text in each.prose), *staying])
         waiting = [card for card in self.catalog.cards.values() if self._is_due(card) and self._may_enter(card)]
         closed: set[Kind] = set()  # where one card finds no room, no weaker one will
-        for card in sorted(waiting, key=lambda card: (self._rank(card), card.said_at), reverse=True):
-            weaker = None if card.kind in closed else self._weaker_than(card)
+        # An import takes only the room that is left.
+        waiting.sort(key=lambda card: (card.origin != "imported", self._rank(card), card.said_at), reverse=True)
+        for card in waiting:
+            weaker = None if card.kind in closed or card.origin == "imported" else self._weaker_than(card)
             if self.count[card.kind] >= CAP and not weaker:
                 closed.add(card.kind)
             elif not (said.say(as_said_in(self.guide.folder, card)) or self._is_too_personal(card)):
@@ -68,7 +72,7 @@ class Planner:
         order = {card: index for index, card in enumerate(self.catalog.cards)}
         self.added.sort(key=lambda card: order[card.id])
         inserts = [Insert(card.kind, card.text, zlib.crc32(card.text.encode())) for card in self.added]
-        return Plan([*self.changes.values(), *inserts], self.published)
+        return Plan([*self.changes.values(), *inserts], self.published, self.displaced)
 
     def _is_due(self, card: Card) -> bool:
         if card.id in self.held or card.is_withheld:
@@ -156,6 +160,7 @@ class Planner:
         if instead_of:
             self._put_in_place(instead_of, card)
             self.published[self.shown[instead_of].id] = instead_of.kind, ""
+            self.displaced.append(self.shown[instead_of].text)
         else:
             self.added.append(card)
             self.count[card.kind] += 1

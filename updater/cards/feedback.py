@@ -37,8 +37,16 @@ def rate(ctx: Context, card: str, session: str, rating: Rating) -> None:
     ctx.store.run(_INSERT.format("REPLACE"), session, "rating", rating, ctx.workspace, time.time(), card)
 
 
-def vote(ctx: Context, card: str, direction: Vote) -> None:
-    """A person has one vote on a card, so that `up` takes back `down`."""
+def vote_on(ctx: Context, card: str) -> Vote | None:
+    direction: Vote | None = ctx.store.value("SELECT signal FROM feedback WHERE card = ? AND channel = 'vote'", card)
+    return direction
+
+
+def vote(ctx: Context, card: str, direction: Vote | None) -> None:
+    """A person has one vote on a card, so that `up` takes back `down`. None takes back either."""
+    if direction is None:
+        ctx.store.run("DELETE FROM feedback WHERE card = ? AND channel = 'vote'", card)
+        return
     ctx.store.run(_INSERT.format("REPLACE"), "", "vote", direction, ctx.workspace, time.time(), card)
 
 

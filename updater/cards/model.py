@@ -42,6 +42,7 @@ class Card:
     always: bool = True  # applies to every task in its scope
     private: bool = False  # never written to a tracked file
     scope: Literal["workspace", "global"] = "workspace"
+    kept_here: bool = False  # the user declined to make it global
     checkout: str = ""  # if set, it applies in this checkout alone
     branch: str = ""  # a glob
     language: str = ""
@@ -50,6 +51,7 @@ class Card:
     triggers: tuple[str, ...] = ()  # hand-written keywords and globs that pin it
     key: str = ""  # among cards with one key, the narrowest scope wins
     source: str = ""  # the card file or imported file that it came from
+    heading: str = ""  # that it stood under in the imported file
     checks: str = ""  # JSON, in the forms of checks/format.py
     checks_wording: str = ""  # the checksum of the text for which they were made
     accepted: str = ""  # the checks that the user switched on; DECLINED or LAPSED; empty if they have not said

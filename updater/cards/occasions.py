@@ -9,7 +9,7 @@ from updater.store.database import Store
 from updater.store.home import checksum
 from updater.units import counted
 
-RECENT, _EXAMPLES = 10, 3
+RECENT, EXAMPLES = 10, 3
 
 
 class Occasion(NamedTuple):
@@ -46,7 +46,7 @@ class Record:
         return f"broken in {f'{self.recently_broken} of ' * (self.recent > 1)}{of}{where}"
 
 
-def record_of(store: Store, workspace: int, card: Card) -> Record:
+def record_of(store: Store, workspace: int, card: Card, most_examples: int = EXAMPLES) -> Record:
     where, values = (
         "FROM occasions WHERE card = ? AND workspace = ? AND checks = ?",
         (card.id, workspace, checksum(card.checks)),
@@ -60,7 +60,7 @@ def record_of(store: Store, workspace: int, card: Card) -> Record:
     }
     recent = store.rows(f"SELECT broken, unit {where} ORDER BY at DESC LIMIT {RECENT}", *values)
     units = {unit for _, unit in recent}
-    examples = store.rows(f"SELECT at, example {where} AND broken ORDER BY at DESC LIMIT {_EXAMPLES}", *values)
+    examples = store.rows(f"SELECT at, example {where} AND broken ORDER BY at DESC LIMIT {most_examples}", *values)
     return Record(
         kept_before=tally.get((0, 0), 0),
         broken_before=tally.get((0, 1), 0),

@@ -81,6 +81,7 @@ class Erase:
     for_good: bool = False  # its ids are kept, so that no dump brings it back
 
 
+_FREE_TEXT = ("text", "heading", "reason_detail", "flag_note")
 _REASON = frozenset(("reason", "reason_detail"))
 Operation = Add | Change | Sight | Recognise | EraseQuote | Erase
 
@@ -123,7 +124,7 @@ def apply(store: Store, operations: Iterable[Operation], actor: Actor) -> None:
 
 def redact_again(store: Store, card: Card) -> None:
     """Take the secrets that an earlier version missed out of a card, its quotes and its history."""
-    texts: dict[str, Any] = {name: redact(getattr(card, name)) for name in ("text", "reason_detail", "flag_note")}
+    texts: dict[str, Any] = {name: redact(getattr(card, name)) for name in _FREE_TEXT}
     new = dataclasses.replace(card, cues=tuple(map(redact, card.cues)), **texts)
     if new != card:
         names = ["cues", *texts]

@@ -17,7 +17,7 @@ FIELDS = tuple(field.name for field in dataclasses.fields(Card))
 LISTS = ("paths", "cues", "triggers")
 # A condition on cards. Like IN_VIEW, it takes the checkout's root as its second value.
 IN_FILE = "id IN (SELECT card FROM placements WHERE checkout = ?2 AND place != 'absent')"
-_SWITCHES = ("confirmed", "draft", "always", "private")
+_SWITCHES = ("confirmed", "draft", "always", "private", "kept_here")
 _EVIDENCE = tuple(field.name for field in dataclasses.fields(Evidence))
 
 
@@ -31,6 +31,11 @@ class Event:
     action: str
     before: dict[str, Any]
     after: dict[str, Any]
+
+    @property
+    def is_revertible(self) -> bool:
+        """Taking over from another card only records what a change of status did."""
+        return bool(self.before.keys() - {"replaces"})
 
 
 def select(store: Store, where: str, *values: object) -> list[Card]:

@@ -5,10 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from updater.cards.operations import Actor
+from updater.errors import in_words
 from updater.safety.redaction import redact
 from updater.store import carryover
 from updater.store.database import Store
 from updater.workspace.context import Context
+
+# A condition on runs. A restored store does not know what came after those that it has.
+UNDOABLE = """trigger != 'undo' AND NOT undone AND started_at > (SELECT coalesce(max(at), 0) FROM restorations)
+    AND (patch IS NOT NULL OR EXISTS (SELECT 1 FROM events WHERE run = runs.id AND after != '{}'))"""
 
 
 @contextmanager
@@ -21,7 +26,7 @@ def recorded(ctx: Context, trigger: str) -> Iterator[Actor]:
     try:
         yield actor
     except Exception as error:
-        record_error(ctx, actor, str(error) or type(error).__name__)
+        record_error(ctx, actor, in_words(error))
         raise
     finally:
         ctx.store.run("UPDATE runs SET finished_at = ? WHERE id = ?", time.time(), run)

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from updater import __version__
-from updater.errors import LearnmdError
+from updater.errors import LearnmdError, in_words
 from updater.store.home import is_utf8
 from updater.workspace.programs import skip_current_folder
 
@@ -112,8 +112,7 @@ def _explain_system(error: OSError) -> str:
         os.getcwd()
     except FileNotFoundError:
         return "The current folder no longer exists; change to one that does."
-    cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
-    return f"{cause}; fix that and try again."
+    return f"{in_words(error)}; fix that and try again."
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

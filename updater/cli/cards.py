@@ -94,7 +94,10 @@ def edit(card: str, words: tuple[str, ...], as_json: bool) -> None:
 @click.option("--keep-both", is_flag=True, help="Keep the card that it conflicts with, too.")
 @json_option
 def approve(names: tuple[str, ...], keep_both: bool, as_json: bool) -> None:
-    """Make candidates live, or keep flagged cards."""
+    """Make candidates live, or keep flagged cards.
+
+    One whose opposite turns out to be live waits as a conflict. Approving that replaces the other.
+    """
     from updater.app.curate import changes
 
     print_outcome(changes.approve(here(), names, keep_both), as_json)
@@ -115,9 +118,9 @@ def _reach_command(name: Any, about: str) -> None:
     @card_argument
     @json_option
     def command(card: str, as_json: bool) -> None:
-        from updater.app.curate import changes
+        from updater.app.curate.reach import move
 
-        print_outcome(changes.move(here(), card, name), as_json)
+        print_outcome(move(here(), card, name), as_json)
 
 
 def _vote_command(name: Any, about: str) -> None:
@@ -150,9 +153,9 @@ _reach_command("global", "Apply a card in every workspace, by injection.")
 @json_option
 def revert(card: str, event: int | None, as_json: bool) -> None:
     """Go back to a card's previous wording."""
-    from updater.app.curate import changes
+    from updater.app.curate import revert as use_case
 
-    print_outcome(changes.revert(here(), card, event), as_json)
+    print_outcome(use_case.revert(here(), card, event), as_json)
 
 
 @cards.command()

@@ -70,8 +70,7 @@ def _show(group: list[Item], outcome: Outcome, several: bool) -> None:
     if several:
         say(f"\n{short_path(group[0].ctx.checkout.root)}", bold=True)
     print_diff(outcome.diff)
-    dropped = [item.text for item in group if item.answer == "reject" and item.question.card.status == "candidate"]
-    print_news(outcome.beyond_diff | ({"Turned down, and not offered again": dropped} if dropped else {}))
+    print_news(outcome.beyond_diff)
     for text in outcome.notes:
         note(text)
 

@@ -37,7 +37,7 @@ def why(words: tuple[str, ...], as_json: bool) -> None:
 def print_card(card: dict[str, Any]) -> None:
     say(card["text"], bold=True)
     field("Card", f"{card['id']}, {card['kind']}, {card['origin']}")
-    field("Status", f"{card['status']}: {card['reason']}" if card["reason"] else card["status"])
+    field("Status", f"{card['status']}: {card['why']}" if card["reason"] else card["status"])
     narrowed = [f"{name} {card[name]}" for name in ("branch", "language") if card[name]]
     reach = ["private" if card["private"] else "", "always" if card["always"] else "when relevant"]
     reach += [f"in {card['guide']}" if card["guide"] else ""]
@@ -74,7 +74,8 @@ def log(limit: int, as_json: bool) -> None:
         return
     for _, group in groupby(entries, key=lambda entry: (entry["run"], entry["actor"], when(entry["at"]))):
         first, *rest = group
-        say(f"{when(first['at'])}  {' by '.join(filter(None, (first['trigger'], first['actor'])))}", bold=True)
+        what = " by ".join(filter(None, (first["trigger"], first["actor"])))
+        say(f"{when(first['at'])}  {what}" + (f" (run {first['run']})" if first["run"] else ""), bold=True)
         for entry in first, *rest:
             say(f"  {entry['card']}  {entry['action']:<11} {entry['text']}")
     if not entries:
@@ -82,12 +83,14 @@ def log(limit: int, as_json: bool) -> None:
 
 
 @click.command()
+@click.argument("run", required=False, type=click.IntRange(1, 10**15))
 @json_option
-def undo(as_json: bool) -> None:
+def undo(run: int | None, as_json: bool) -> None:
     """Take back the last run, keeping later hand edits.
 
-    Run it again to take back the run before that.
+    Run it again to take back the run before that. RUN names an earlier one, as numbered by `learnmd log`; that is
+    refused if a later run has changed the same rules.
     """
     from updater.app.curate import undo as use_case
 
-    print_outcome(use_case.undo(here()), as_json)
+    print_outcome(use_case.undo(here(), run), as_json)

@@ -61,7 +61,7 @@ def _list(as_json: bool) -> None:
         return
     for each in found["links"]:
         field("Linked" if each["belongs"] else "Unlinked", each["path"])
-    for kind in "claimed", "unproven":
+    for kind in "claimed", "unproven", "earlier":
         for each in found[kind]:
             field(kind.capitalize(), f"{each['path']} ({counted(each['sessions'], 'session')})")
     if not any(found.values()):

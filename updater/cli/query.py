@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @json_option
 def query(text: tuple[str, ...], as_json: bool) -> None:
     """Show which cards a prompt would receive, and why."""
-    from updater.app.report.recall import describe, preview
+    from updater.app.report.recall import as_typed, describe, preview
     from updater.cards.files import sync_files
 
     ctx = here()
@@ -32,8 +32,9 @@ def query(text: tuple[str, ...], as_json: bool) -> None:
         at_start = [hit.id for hit in seen.at_start]
         print_json({"gate": seen.gate, "hits": hits, "at_start": at_start, "text": seen.text, "notes": notes})
         return
+    typed = as_typed(" ".join(text))
     for hit in seen.hits:
-        _print(hit)
+        _print(hit, typed)
     if seen.at_start:
         say(f"A session gets {counted(len(seen.at_start), 'card')} at its start, whatever the prompt.")
     nothing = f"Nothing{' more' if seen.at_start else ''} would be injected"
@@ -45,8 +46,9 @@ def query(text: tuple[str, ...], as_json: bool) -> None:
         note(each)
 
 
-def _print(hit: Hit) -> None:
-    terms = " + ".join(f"{term} {share:.2f}" for term, share in sorted(hit.terms.items(), key=lambda each: -each[1]))
+def _print(hit: Hit, typed: dict[str, str]) -> None:
+    shares = sorted(hit.terms.items(), key=lambda each: -each[1])
+    terms = " + ".join(f"{typed.get(term, term)} {share:.2f}" for term, share in shares)
     parts = [f"keywords {hit.keywords:.2f}" + (f" ({terms})" if terms else "")]
     if hit.similarity is not None:
         parts.append(f"similarity {hit.similarity:.2f}")

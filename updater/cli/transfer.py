@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from updater.cli.output import here, json_option, note, print_diff, print_json, say
+from updater.cli.output import here, json_option, note, outcome_json, print_diff, print_json, say
 from updater.errors import LearnmdError
 from updater.units import counted
 from updater.workspace.context import Context
@@ -27,15 +27,23 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would h
 
 
 @click.command("import")
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...", type=click.Path())
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path())
 @click.option("--backend", metavar="NAME", default="", help="Merge diverged copies with this backend's model.")
 @click.option("--yes", is_flag=True, help="Accept the cost of merging without being asked.")
 @click.option("--restore", is_flag=True, help="Confirm that a dump among other files is your own.")
 @click.option("--this-is", metavar="WORKSPACE", default="", help="The id that this workspace has in the dump.")
+@click.option("--discard", is_flag=True, help="Drop all that is staged, in place of PATH. It can be imported again.")
 @dry_run_option
 @json_option
 def import_(
-    paths: tuple[str, ...], backend: str, yes: bool, restore: bool, this_is: str, dry_run: bool, as_json: bool
+    paths: tuple[str, ...],
+    backend: str,
+    yes: bool,
+    restore: bool,
+    this_is: str,
+    discard: bool,
+    dry_run: bool,
+    as_json: bool,
 ) -> None:
     """Stage existing guidance for review, or restore a dump.
 
@@ -43,10 +51,15 @@ def import_(
     definitions, auto-memory or cards. The sources are never changed.
     """
     from updater.app.transfer.dump import named_dump
-    from updater.app.transfer.scan import scan
+    from updater.app.transfer.scan import require_rules, scan
     from updater.app.transfer.stage import stage
 
+    if bool(paths) == discard:
+        raise click.UsageError("Give either a PATH to import, or --discard.")
     ctx = here(dry_run)
+    if discard:
+        _discard(ctx, as_json)
+        return
     if dump := next(filter(None, map(named_dump, paths)), None):
         if len(paths) > 1:
             raise LearnmdError(f"{dump.path} is a dump of a store; import it by itself.")
@@ -55,10 +68,9 @@ def import_(
     if restore or this_is:
         raise LearnmdError("--restore and --this-is are for a dump; name the file that `export --all` wrote.")
     found = scan(paths, ctx.settings)
+    require_rules(found, paths)
     for text in found.notes:
         note(text)
-    if not found.rules:
-        raise LearnmdError("No guidance was found there; name a repository, or a file such as CLAUDE.md.")
     _merge(ctx, found, backend, yes)
     staging = stage(ctx, found)
     if as_json:
@@ -73,6 +85,16 @@ def import_(
         if each.verdict != "unique":
             say(f"  {each.verdict}: {', '.join(each.paths)}")
     _print_staging(staging, dry_run, listed=dry_run)
+
+
+def _discard(ctx: Context, as_json: bool) -> None:
+    from updater.app.transfer.staged import discard
+
+    outcome = discard(ctx)
+    if as_json:
+        print_json(outcome_json(outcome) | {"dry_run": ctx.is_dry_run})
+    else:
+        say(f"{'Would discard' if ctx.is_dry_run else 'Discarded'} {counted(len(outcome.cards), 'staged card')}.")
 
 
 def _merge(ctx: Context, found: Scan, named: str, yes: bool) -> None:
@@ -220,10 +242,14 @@ def _staging_json(staging: Staging, dry_run: bool) -> dict[str, Any]:
 
 
 def _print_staging(staging: Staging, dry_run: bool, listed: bool) -> None:
+    from updater.app.transfer.staged import why_no_bullet
+
     for card in staging.cards if listed else ():
         say(card.text)
-        say(f"    {card.why}", dim=True)
+        say(f"    {'; '.join(filter(None, [card.why, why_no_bullet(card)]))}", dim=True)
     parts = [f"{'Would stage' if dry_run else 'Staged'} {counted(len(staging.cards), 'card')} for `learnmd review`"]
     parts += [f"{len(staging.offered_global):,} offered as global"] * bool(staging.offered_global)
+    unfit = sum(bool(why_no_bullet(card)) for card in staging.cards)
+    parts += [f"{unfit:,} that can be injected but cannot be bullets"] * bool(unfit)
     parts += [f"{staging.duplicates:,} already known"] * bool(staging.duplicates)
     say(f"{'; '.join(parts)}.")

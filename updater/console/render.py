@@ -1,6 +1,5 @@
 """The templates, and how they show text, times and numbers."""
 
-import os
 import re
 import time
 from collections.abc import Mapping
@@ -14,7 +13,6 @@ from updater.agents import AGENTS
 from updater.agents_md.diffs import by_file
 from updater.store.home import short_path
 from updater.units import DAY, counted
-from updater.workspace.context import Context
 
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 # Controls, direction overrides and tag characters: an agent would read what the reviewer cannot see.
@@ -41,10 +39,6 @@ def when(at: float | str) -> Markup:
     return Markup('<time datetime="{}" title="{}">{}</time>').format(moment.isoformat(), f"{moment:%F %R}", words)
 
 
-def workspace_name(ctx: Context) -> str:
-    return os.path.basename(ctx.checkout.root) or ctx.checkout.root
-
-
 def problem_page(root: str, message: str, status: int, headers: Mapping[str, str] | None = None) -> Response:
     return HTMLResponse(TEMPLATES.get_template("problem.html").render(root=root, message=message), status, headers)
 
@@ -57,8 +51,9 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.filters.update(
-    {each.__name__: each for each in (by_file, visible, prose, counted, when, short_path, workspace_name)},
+    {each.__name__: each for each in (by_file, visible, prose, counted, when, short_path)},
     agent=lambda name: AGENTS.get(name, name),
+    day=lambda day: f"{day.day} {day:%b}",
     thousands="{:,}".format,
     dollars="${:.2f}".format,
 )

@@ -18,17 +18,33 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from updater.app.curate.outcome import UnwrittenError
 from updater.app.setup.repair import explain
 from updater.console.guard import HOST, Guard
-from updater.console.pages import activity, cards, imports, overview, review, settings
+from updater.console.memory import Launch
+from updater.console.pages import (
+    activity,
+    cards,
+    checklist,
+    checks,
+    imports,
+    overview,
+    prompt,
+    review,
+    settings,
+    sources,
+    staged,
+)
 from updater.console.render import problem_page
-from updater.console.visit import Launch, Visit
-from updater.errors import LearnmdError
+from updater.console.visit import Visit
+from updater.errors import LearnmdError, in_words
 from updater.store.database import Store
 
-PAGES = (overview, review, cards, activity, imports, settings)
+PAGES = (overview, review, checklist, cards, prompt, checks, activity, sources, imports, staged, settings)
 # Room for a long pasted prompt, percent-encoded.
 MAX_BODY = 1_000_000
+# A checklist has six for each rule.
+MAX_FIELDS = 10_000
 
 
 class Console:
@@ -91,6 +107,11 @@ def _endpoint(launch: Launch, handler: Callable[[Visit], Response]) -> Callable[
             visit = Visit(launch, store, request, form)
             try:
                 return handler(visit)
+            except UnwrittenError as error:
+                error.outcome.notes.append("Once that is mended, `learnmd learn` brings the file up to date.")
+                return visit.changed(
+                    f"The change is saved, but is not in the file. {error}", error.outcome, failed=True
+                )
             except (LearnmdError, sqlite3.OperationalError, OSError) as error:
                 if request.method != "POST":
                     raise
@@ -98,7 +119,7 @@ def _endpoint(launch: Launch, handler: Callable[[Visit], Response]) -> Callable[
 
     async def endpoint(request: Request) -> Response:
         # No uploads: they would be spooled to disk.
-        async with request.form(max_files=0) as form:
+        async with request.form(max_files=0, max_fields=MAX_FIELDS) as form:
             return await run_in_threadpool(respond, request, form)
 
     return endpoint
@@ -107,4 +128,4 @@ def _endpoint(launch: Launch, handler: Callable[[Visit], Response]) -> Callable[
 def _sentence(error: Exception) -> str:
     if isinstance(error, sqlite3.DatabaseError):
         return explain(error)
-    return str(error) if isinstance(error, LearnmdError) else f"{error}; fix that and try again."
+    return str(error) if isinstance(error, LearnmdError) else f"{in_words(error)}; fix that and try again."

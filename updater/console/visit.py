@@ -1,8 +1,8 @@
 """One request: its workspace, what it sent, and the ways to answer it."""
 
-import secrets
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+import dataclasses
+from collections.abc import Callable, Collection, Iterator
+from datetime import date
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
@@ -11,38 +11,23 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from updater.app.curate.lookup import naming_rules
 from updater.app.curate.opening import open_context
 from updater.app.curate.outcome import Outcome
 from updater.app.curate.sync import catch_up
+from updater.app.curate.undo import undo
 from updater.app.report.status import status
-from updater.app.report.workspaces import used_workspaces
-from updater.app.transfer.import_job import ImportJob
+from updater.app.report.workspaces import names_of, used_workspaces
+from updater.cards.model import Card
+from updater.console.memory import Launch, Notice, Undo
 from updater.console.render import TEMPLATES
+from updater.safety.hygiene import MAX_TEXT
 from updater.store.database import Store
+from updater.units import counted, first_few, with_full_stop
 from updater.workspace.context import Context
 
 Choice = TypeVar("Choice", bound=str)
-
-
-@dataclass(frozen=True)
-class Notice:
-    """What the page after a form says about it."""
-
-    text: str
-    failed: bool = False
-    notes: list[str] = field(default_factory=list)
-    diff: str = ""
-    typed: Mapping[str, str] = field(default_factory=dict)  # a refused form, so that its text is not lost
-
-
-@dataclass
-class Launch:
-    """What lasts as long as the server. None of it is written anywhere."""
-
-    cwd: str
-    root: str  # the path that holds the token
-    notices: dict[str, Notice] = field(default_factory=dict)  # each until it is shown
-    imports: dict[int, ImportJob] = field(default_factory=dict)  # by workspace
+_MOST_NAMED = 3
 
 
 class Visit:
@@ -51,6 +36,7 @@ class Visit:
         self.workspaces = used_workspaces(open_context(store, launch.cwd))
         alias = request.path_params.get("workspace", self.workspaces[0].checkout.alias)
         self.ctx = self.workspace_named(alias)
+        self.places, self._names = {each.workspace: each for each in self.workspaces}, names_of(self.workspaces)
         self.warning = (catch_up(self.ctx) if request.method == "GET" else "") or self.ctx.settings.problem
 
     def workspace_named(self, alias: str) -> Context:
@@ -59,10 +45,23 @@ class Visit:
                 return each
         raise HTTPException(404, "There is no such workspace")
 
+    def name(self, workspace: Context | None = None) -> str:
+        return self._names[(workspace or self.ctx).workspace]
+
     def text(self, name: str) -> str:
         """A part of the path, or else a field of the form or of the query."""
         sent = self.form if self.request.method == "POST" else self.request.query_params
         return str(self.request.path_params.get(name) or sent.get(name, ""))
+
+    def sent(self, name: str) -> str | None:
+        """A field that the form may lack."""
+        return self.text(name) if name in self.form else None
+
+    def day(self, name: str) -> date | None:
+        try:
+            return date.fromisoformat(self.text(name)) if self.text(name) else None
+        except ValueError:
+            raise HTTPException(400, f"The field `{name}` must be a date, as YYYY-MM-DD") from None
 
     def number(self, name: str, default: int | None = None) -> int:
         text = self.text(name)
@@ -88,22 +87,53 @@ class Visit:
         return self.link(path, **{**self.request.query_params, "notice": "", **changes})
 
     def page(self, template: str, **values: Any) -> Response:
-        notice = self.launch.notices.pop(self.text("notice"), None)
+        notice = self.launch.notices.items.pop(self.text("notice"), None)
         shared = {"visit": self, "link": self.link, "root": self.launch.root, "status": status(self.ctx)}
         shared |= {"notice": notice, "typed": notice.typed if notice else {}}
         return HTMLResponse(TEMPLATES.get_template(f"{template}.html").render(shared | values))
 
-    def changed(self, headline: str, outcome: Outcome, to: str = "") -> Response:
-        """Report a change to cards."""
-        return self.go(Notice(headline, notes=outcome.notes, diff=outcome.diff), to)
+    def changed(
+        self, headline: str, outcome: Outcome, card: Card | None = None, to: str = "", failed: bool = False
+    ) -> Response:
+        """Report a change to cards. The headline names its object, which may be one `card`."""
+        notes = [naming_rules(self.ctx.store, note) for note in (*_news(outcome, card), *outcome.notes)]
+        notice = Notice(headline, failed, notes, outcome.diff)
+        if run := outcome.run:
+            notice = self._undoable(notice, lambda ctx: undo(ctx, run))
+        return self.go(notice, to)
 
-    def refuse(self, reason: str) -> Response:
-        return self.go(Notice(reason, failed=True, typed={name: str(self.form[name]) for name in self.form}))
+    def did(self, headline: str, reverse: Callable[[Context], object], typed: dict[str, str] | None = None) -> Response:
+        """Report a change to anything else."""
+
+        def act(ctx: Context) -> None:
+            reverse(ctx)
+
+        return self.go(self._undoable(Notice(headline, typed=typed or {}), act))
+
+    def refuse(self, reason: str, to: str = "") -> Response:
+        return self.go(Notice(naming_rules(self.ctx.store, reason), failed=True, typed=self.typed()), to)
+
+    def typed(self) -> dict[str, str]:
+        return {name: str(self.form[name]) for name in self.form}
 
     def go(self, notice: Notice, to: str = "") -> Response:
         """Show a notice at `to`, or else on the page that held the form, so that reloading repeats nothing."""
-        to = to or self.text("back")
-        if not to.startswith(f"{self.launch.root}/"):
-            to = self.link("")
-        self.launch.notices[key := secrets.token_hex(4)] = notice
-        return RedirectResponse(f"{to}{'&' if '?' in to else '?'}notice={key}", 303)
+        to = to or self._back()
+        return RedirectResponse(f"{to}{'&' if '?' in to else '?'}notice={self.launch.notices.keep(notice)}", 303)
+
+    def _back(self) -> str:
+        return back if (back := self.text("back")).startswith(f"{self.launch.root}/") else self.link("")
+
+    def _undoable(self, notice: Notice, act: Callable[[Context], Outcome | None]) -> Notice:
+        key = self.launch.undos.keep(Undo(notice.text, act, self._back()))
+        return dataclasses.replace(notice, undo=self.link(f"undo/{key}"))
+
+
+def _news(outcome: Outcome, card: Card | None) -> Iterator[str]:
+    """The headline has named the card already, and the sidebar counts what waits."""
+    waiting = {each.text for each in outcome.cards if each.status == "candidate"}
+    for heading, rules in outcome.news.items():
+        if heading not in outcome.beyond_diff or not waiting.issuperset(rules):
+            is_long = len(rules) > _MOST_NAMED or (rules[1:] and sum(map(len, rules)) > MAX_TEXT)
+            named = counted(len(rules), "rule") if is_long else first_few(rules)
+            yield with_full_stop(heading if card and rules == [card.text] else f"{heading}: {named}")

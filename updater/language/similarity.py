@@ -13,11 +13,14 @@ from updater.language.choices import backs_up
 from updater.language.claims import Claim, claims
 from updater.language.opposition import clashes, reverses
 from updater.language.rivals import families
+from updater.language.sentences import sentences
 from updater.language.words import normal, pattern, terms
 
 Relation = Literal["same", "replaces", "conflict", "near", "distinct"]
 
 _NEAR, _SAME_MATTER = 0.6, 1 / 3
+# Two paragraphs that share fewer of their words than this clash by chance.
+_SAME_SUBJECT = 0.4
 # A word that more texts than this hold does little to pick one out.
 _COMMON = 200
 # Every statement is compared with every other, so a run-on bullet is read only in part, and is never replaced.
@@ -65,6 +68,13 @@ def relation(old: str, new: str) -> Relation:
     if any(clashes(was, now) for was in dropped for now in added):
         return "conflict"
     return "near" if _rewords(old, new) else "distinct"
+
+
+def relation_of_passages(old: str, new: str) -> Relation:
+    """For texts that may run to several sentences."""
+    verdict = relation(old, new)
+    long = verdict == "conflict" and max(len(sentences(old)), len(sentences(new))) > 1
+    return "distinct" if long and likeness(old, new) < _SAME_SUBJECT else verdict
 
 
 def _reverses_all(olds: tuple[Claim, ...], news: list[Claim]) -> bool:

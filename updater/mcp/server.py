@@ -11,7 +11,7 @@ from mcp.types import ToolAnnotations
 
 from updater import __version__
 from updater.app.setup.repair import explain
-from updater.errors import LearnmdError
+from updater.errors import LearnmdError, in_words
 from updater.mcp.folders import Server
 from updater.mcp.tools import Tools
 
@@ -52,6 +52,7 @@ def _explained(tool: Callable[..., str]) -> Callable[..., str]:
         except sqlite3.DatabaseError as error:
             raise ToolError(explain(error)) from None
         except OSError as error:
-            raise ToolError(f"learnmd cannot use its files ({error}); ask the user to run `learnmd doctor`.") from None
+            cause = f"learnmd cannot use its files ({in_words(error)})"
+            raise ToolError(f"{cause}; ask the user to run `learnmd doctor`.") from None
 
     return call

@@ -20,7 +20,19 @@ _COMMON_WORTH, _EVERYDAY_WORTH = 0.6, 0.4
 # In a card with so many unlisted words, they are another language's and mostly ordinary.
 _FOREIGN_SHARE, _FOREIGN_TERMS, _FOREIGN_WORTH = 0.85, 6, 0.8
 
-_FILED = ("text", "cues", "triggers", "status", "always", "scope", "workspace", "checkout", "kind", "confirmed")
+_FILED = (
+    "text",
+    "cues",
+    "triggers",
+    "status",
+    "always",
+    "scope",
+    "workspace",
+    "checkout",
+    "kind",
+    "confirmed",
+    "origin",
+)
 
 
 class Card(Protocol):
@@ -38,6 +50,8 @@ class Card(Protocol):
     def status(self) -> str: ...
     @property
     def kind(self) -> str: ...
+    @property
+    def origin(self) -> str: ...
     @property
     def text(self) -> str: ...
     @property
@@ -87,10 +101,10 @@ def save_vector(store: Store, card: str, revision: int, model: str, signs: bytes
 
 
 def _standing(card: Card) -> float:
-    """Its place when no prompt decides: the user's own before a checkout's, vouched for, a preference, the newest."""
-    return (
-        1 + 0.4 * (not card.checkout) + 0.2 * card.confirmed + 0.1 * (card.kind == "preference") + card.said_at / 1e12
-    )
+    """Its place when no prompt decides: the user's own before a checkout's or an import's, vouched for, a preference,
+    the newest."""
+    is_own = not card.checkout and card.origin != "imported"
+    return 1 + 0.4 * is_own + 0.2 * card.confirmed + 0.1 * (card.kind == "preference") + card.said_at / 1e12
 
 
 def _weights(card: Card) -> dict[str, float]:

@@ -6,7 +6,7 @@ import os
 import sqlite3
 import time
 
-from updater.errors import LearnmdError
+from updater.errors import LearnmdError, in_words
 from updater.store.home import ensure_home, home_path
 
 _MAX_BYTES = 200_000
@@ -19,7 +19,7 @@ def log_path() -> str:
 def describe(error: BaseException) -> str:
     """One line. An unexpected error's message might quote a prompt, so its place in the code stands in for it."""
     if isinstance(error, LearnmdError | OSError | sqlite3.Error):
-        return " ".join(str(error).split())
+        return " ".join(in_words(error).split())
     places, trace = [], error.__traceback__
     while trace:
         places.append(f"{os.path.basename(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}")

@@ -36,6 +36,10 @@ def put(store: Store, workspace: int, link: Link) -> None:
     store.run("INSERT OR REPLACE INTO links VALUES (?, ?, ?)", workspace, *link)
 
 
+def remove(store: Store, workspace: int, path: str) -> None:
+    store.run("DELETE FROM links WHERE workspace = ? AND path = ?", workspace, path)
+
+
 def restore(store: Store, workspace: int, link: Link) -> None:
     """What has been said of the folder on this machine stays."""
     if os.path.isabs(link.path) and not is_too_wide(link) and link.path not in owners(store, workspace):

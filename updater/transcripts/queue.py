@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Literal
+from typing import Any, Literal
 
 from updater.safety.redaction import redact
 from updater.store.database import Store
@@ -169,6 +169,15 @@ def backlog(store: Store, workspace: int) -> dict[str, int]:
     """How many excerpts are waiting, and how many have failed."""
     count = "SELECT count(*) FROM excerpts WHERE workspace = ? AND state = ?"
     return {state: store.value(count, workspace, state) for state in ("waiting", "failed")}
+
+
+def backlog_by_session(store: Store, workspace: int) -> list[dict[str, Any]]:
+    """The latest first."""
+    select = """SELECT agent, transcript, max(at) AS at, sum(state = 'waiting') AS waiting,
+                    sum(state = 'failed') AS failed, max(failure) AS failure
+                FROM excerpts WHERE workspace = ? AND state IN ('waiting', 'failed')
+                GROUP BY transcript ORDER BY 3 DESC"""
+    return list(map(dict, store.rows(select, workspace)))
 
 
 def lease(store: Store, workspace: int, ids: Sequence[str], until: float) -> None:

@@ -91,11 +91,9 @@ def _decide(chat: Chat, choices: Sequence[Choice], is_yes: bool) -> str:
     ctx, seen = chat.ctx, {each.card: (each.version, each.topic) for each in choices}
     outcome = decisions.answer_several(ctx, seen, "approve" if is_yes else "reject")
     cards = {card: queries.get(ctx.store, card) for card in seen} | {card.id: card for card in outcome.cards}
-    # Keeping a rule to this project changes no card.
-    changed = is_yes or any(each.topic != "global" for each in choices)
     return lines(
         "Your answer is saved.",
         *(standing(card, queries.in_guides(ctx)) for card in cards.values()),
         *outcome.notes,
-        f"{chat.command('undo')} takes this back." if changed else "",
+        f"{chat.command('undo')} takes this back." if outcome.run else "",
     )

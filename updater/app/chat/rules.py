@@ -104,11 +104,9 @@ def take_back(chat: Chat) -> str:
     )
 
 
-def take_back_run(chat: Chat, expected_run: int) -> str:
-    run = last_run(chat.ctx)
-    outcome = undo(chat.ctx, expected_run)
-    assert run, "undo has refused otherwise"
-    touched = _touched(chat, expected_run)
+def take_back_run(chat: Chat, number: int) -> str:
+    outcome = undo(chat.ctx, number)
+    run, touched = chat.ctx.store.rows("SELECT * FROM runs WHERE id = ?", number)[0], _touched(chat, number)
     cards = list({card.id: card for card in (*outcome.cards, *touched)}.values())
     bullets = [(guide, sign, text) for (guide, sign), texts in changed_bullets(outcome.diff).items() for text in texts]
     what = "what learnmd learned by itself on" if run["trigger"] in _UNASKED else "the change made on"

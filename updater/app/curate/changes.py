@@ -1,15 +1,17 @@
 """The changes that a person makes to cards. Each is one run, reaches AGENTS.md at once, and can be undone."""
 
+import dataclasses
 import os
 import time
 import uuid
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, Literal
 
 from updater.agents_md import baseline
 from updater.app.curate.lookup import find_card
-from updater.app.curate.outcome import Outcome, outcome_of
-from updater.app.curate.publish import publish
+from updater.app.curate.opposites import Admission, as_conflict, asking_first
+from updater.app.curate.outcome import Outcome, UnwrittenError, outcome_of
+from updater.app.curate.publish import Publication, publish
 from updater.app.curate.sync import catch_up
 from updater.app.enforce.standing import lapse_line
 from updater.app.learn import embeddings
@@ -29,6 +31,7 @@ from updater.store import locks
 from updater.workspace.context import Context
 
 Reach = Literal["share", "private", "global"]
+Step = Operation | str  # a string is a note for the user
 _UNFLAGGED = {"flag": "", "flag_note": ""}
 
 
@@ -66,9 +69,7 @@ def add(
     turn = uuid.uuid4().hex
     evidence = Evidence(turn=turn, session=turn, quote=text.strip(), at=new.said_at)
 
-    notes: list[str] = []
-
-    def operations() -> Iterable[Operation]:
+    def operations() -> Iterable[Step]:
         def narrowing(card: Card) -> tuple[object, ...]:
             return card.branch, card.language, card.paths
 
@@ -80,45 +81,36 @@ def add(
         twins = [card for card, verdict in verdicts if verdict == "same" and is_peer(card)]
         card = min(twins, key=lambda twin: twin.status != "live", default=new)
         yield Sight(card.id, evidence) if twins else Add(new, (evidence,))
-        fields = _reach_fields(card, reach) if reach else {}
+        fields = reach_fields(card, reach) if reach else {}
         if new.private and not (reach or card.confirmed):
             fields["private"] = True
         if always and card.origin == "imported":
             fields["always"] = True
         if risk and card.status != "live":  # it replaces nothing until it is approved
             rivals = (c.id for c, verdict in verdicts if verdict == "replaces" and c.status == "live" and is_peer(c))
-            yield Change(card.id, fields | _held(risk) | {"replaces": next(rivals, "")}, "held")
-            notes.append(_how_to_approve(card, risk))
+            yield Change(card.id, fields | held(risk) | {"replaces": next(rivals, "")}, "held")
+            yield _how_to_approve(card, risk)
             return
         if twins:
-            yield _made_live(card, "stated", **fields)
+            yield made_live(card, "stated", **fields)
         for rival, verdict in verdicts:
             if rival.status != "live" and not rival.is_proposed:
                 continue
             if is_peer(rival) and (verdict == "replaces" or rival.replaces == card.id):
                 yield from replacement(card, rival, new.said_at)
             elif verdict in ("replaces", "conflict"):
-                notes.append(
-                    f'This may contradict "{rival.text}"; to drop that rule, run `learnmd cards retire {rival.id}`.'
-                )
+                yield f'This may contradict "{rival.text}"; to drop that rule, run `learnmd cards retire {rival.id}`.'
 
-    outcome = change(ctx, "add", operations)
-    outcome.notes.extend(notes)
-    return outcome
+    return change(ctx, "add", operations)
 
 
 def edit(ctx: Context, name: str, text: str, revision: int | None = None) -> Outcome:
-    notes = []
-
-    def operations() -> Iterable[Operation]:
+    def operations() -> Iterable[Step]:
         card = find_card(ctx, name)
         yield (reworded := rewording(ctx, card, text, revision))
-        if risk := reworded.fields.get("reason"):
-            notes.append(_how_to_approve(card, risk))
+        yield from side_effects(card, reworded)
 
-    outcome = change(ctx, "edit", operations)
-    outcome.notes.extend(notes)
-    return outcome
+    return change(ctx, "edit", operations)
 
 
 def rewording(ctx: Context, card: Card, text: str, revision: int | None = None) -> Change:
@@ -126,10 +118,24 @@ def rewording(ctx: Context, card: Card, text: str, revision: int | None = None) 
     for other in queries.known_cards(ctx):
         if other.id != card.id and other.status == "live" and fingerprint(other.text) == fingerprint(wording):
             raise LearnmdError(f"Card {other.id} already says that; retire {card.id} instead.")
-    fields, risk = _worded(card, wording) | _UNFLAGGED, hazard(wording)
+    fields = {"text": wording, "private": card.private or is_personal(wording), "confirmed": True}
+    fields |= {"said_at": time.time(), **taken_over(card), **_UNFLAGGED}
+    risk = hazard(wording)
     if risk and risk != hazard(card.text) and card.status in ("live", "candidate"):
-        fields |= _held(risk)
+        fields |= held(risk)
     return Change(card.id, fields, "edited", revision)
+
+
+def side_effects(card: Card, reworded: Change) -> Iterator[str]:
+    """What a new wording brings about besides, in words."""
+    new = dataclasses.replace(card, **reworded.fields)
+    if new.private and not card.private and card.scope != "global":
+        yield (
+            "That wording is about you or your machine, so the rule is now private and stays out of the team's file; "
+            f"to share it anyway, run `learnmd cards share {card.id}`."
+        )
+    if new.status == "candidate" and new.reason and card.reason != new.reason == hazard(new.text):
+        yield _how_to_approve(card, new.reason)
 
 
 def approve(ctx: Context, names: Sequence[str], keep_both: bool = False, revision: int | None = None) -> Outcome:
@@ -144,11 +150,15 @@ def approval(ctx: Context, card: Card, keep_both: bool = False, revision: int | 
     """Say that it is right. One that was waiting on a conflict replaces its rival, unless `keep_both`."""
     # A card file goes on overriding its rival, which is needed again wherever the file is not.
     waited_on_rival = card.status == "candidate" and card.replaces and (keep_both or card.origin != "file")
-    yield _made_live(card, "approved", revision, **({"replaces": ""} if waited_on_rival else {}))
-    if card.status == "retired" and not keep_both:
-        yield from _successors_retired(ctx, card)
-    if waited_on_rival and not keep_both and (rival := queries.get(ctx.store, card.replaces)).status == "live":
-        yield from replacement(card, rival, time.time())
+    step = made_live(card, "approved", revision, **({"replaces": ""} if waited_on_rival else {}))
+    rival = queries.get(ctx.store, card.replaces) if card.status == "candidate" and card.replaces else None
+    if keep_both or card.status == "live":
+        yield step
+    elif rival and rival.status == "live":
+        yield step
+        yield from replacement(card, rival, time.time()) if waited_on_rival else ()
+    else:
+        yield from _admitting(step, list(successors_retired(ctx, card)) if card.status == "retired" else [])
 
 
 def reject(ctx: Context, names: Sequence[str], revision: int | None = None) -> Outcome:
@@ -170,44 +180,23 @@ def retire(ctx: Context, names: Sequence[str], reason: Reason = "retired", revis
     return change(ctx, "retire", lambda: [ended(find_card(ctx, name), "retired", reason, revision) for name in names])
 
 
-def restore(ctx: Context, names: Sequence[str], revision: int | None = None) -> Outcome:
-    def operations() -> Iterable[Operation]:
+def restore(ctx: Context, names: Sequence[str], revision: int | None = None, swap: bool = True) -> Outcome:
+    """With `swap`, each takes the place of the card that replaced it. Any other opposite is a question for review."""
+
+    def operations() -> Iterable[Step]:
         for card in (find_card(ctx, name) for name in names):
-            yield _made_live(card, "restored", revision, replaces="", **taken_over(card))
-            yield from _successors_retired(ctx, card)
+            step = made_live(card, "restored", revision, replaces="", **taken_over(card))
+            successors = list(successors_retired(ctx, card))
+            if successors and not swap:
+                yield from as_conflict(step, card, queries.get(ctx.store, successors[0].card))
+            else:
+                yield from _admitting(step, successors) if card.status != "live" else [step, *successors]
 
     return change(ctx, "restore", operations)
 
 
-def revert(ctx: Context, name: str, event: int | None = None, revision: int | None = None) -> Outcome:
-    """Take back one change in a card's history: by default its last rewording, or else its last change."""
-
-    def operations() -> Iterable[Operation]:
-        card = find_card(ctx, name)
-        history = [each for each in queries.events(ctx.store, "card = ?", card.id) if each.before]
-        chosen = [each for each in history if (each.id == event if event else "text" in each.before)]
-        if not chosen and (event or not history):
-            raise LearnmdError(f"Card {card.id} has no such change to revert; see `learnmd why {card.id}`.")
-        earlier = (chosen or history)[-1].before
-        fields = earlier | _worded(card, earlier.get("text", card.text))
-        if "text" not in earlier:
-            fields["private"] = earlier.get("private", card.private)
-        yield Change(card.id, fields, "reverted", revision)
-        if earlier.get("status") == "live":
-            yield from _successors_retired(ctx, card)
-
-    return change(ctx, "revert", operations)
-
-
-def move(ctx: Context, name: str, reach: Reach, revision: int | None = None) -> Outcome:
-    return change(ctx, reach, lambda: [moving(ctx, find_card(ctx, name), reach, revision)])
-
-
-def moving(ctx: Context, card: Card, reach: Reach, revision: int | None = None) -> Change:
-    if card.origin == "file":
-        raise LearnmdError(f"Card {card.id} comes from {card.source}; move that file instead.")
-    fields = _reach_fields(card, reach) | ({"workspace": ctx.workspace} if reach != "global" else {})
-    return Change(card.id, fields, "shared" if reach == "share" else f"made {reach}", revision)
+def _admitting(step: Change, successors: list[Change]) -> list[Change]:
+    return [step, *successors] if successors else [Admission(step.card, step.fields, step.action, step.revision)]
 
 
 def enforcing(ctx: Context, card: Card, on: bool, revision: int | None = None) -> list[Operation]:
@@ -220,11 +209,12 @@ def enforcing(ctx: Context, card: Card, on: bool, revision: int | None = None) -
     return [Change(card.id, fields, action, revision), *(Change(each.id, fields, action) for each in others)]
 
 
-def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operation]]) -> Outcome:
+def change(ctx: Context, command: str, steps: Callable[[], Iterable[Step]]) -> Outcome:
     """Take in hand edits, ask for the operations, apply them, and write those cards' bullets."""
     with locks.writer_lock(ctx.workspace):
         catch_up(ctx)
-        chosen = list(operations())
+        taken = list(asking_first(ctx, list(steps())))
+        chosen, notes = [each for each in taken if not isinstance(each, str)], [n for n in taken if isinstance(n, str)]
         touched = {each.card.id if isinstance(each, Add) else each.card for each in chosen}
         with runs.recorded(ctx, command) as actor:
             with ctx.store.transaction():
@@ -234,8 +224,12 @@ def change(ctx: Context, command: str, operations: Callable[[], Iterable[Operati
                 for card in touched:
                     baseline.release(ctx, card)
             embeddings.refresh_later(ctx)
-            written = publish(ctx, actor, only=touched)
-            return outcome_of(ctx, actor, written, filter(None, [*withdraw_exports(ctx, touched), lapse_line(ctx)]))
+            try:
+                written = publish(ctx, actor, only=touched)
+            except LearnmdError as error:
+                raise UnwrittenError(str(error), outcome_of(ctx, actor, Publication(), notes)) from None
+            notes += filter(None, [*withdraw_exports(ctx, touched), lapse_line(ctx)])
+            return outcome_of(ctx, actor, written, notes)
 
 
 def withdraw_exports(ctx: Context, cards: Collection[str]) -> list[str]:
@@ -263,7 +257,7 @@ def _typed_bullet(text: str) -> str:
     return as_bullet(redact(text))
 
 
-def _held(risk: Reason) -> dict[str, Any]:
+def held(risk: Reason) -> dict[str, Any]:
     return {"status": "candidate", "reason": risk}
 
 
@@ -271,12 +265,7 @@ def _how_to_approve(card: Card, risk: Reason) -> str:
     return f"This rule {sentence(risk)}, so it waits; to put it in force, run `learnmd cards approve {card.id}`."
 
 
-def _worded(card: Card, text: str) -> dict[str, Any]:
-    private = card.private or is_personal(text)
-    return {"text": text, "private": private, "confirmed": True, "said_at": time.time(), **taken_over(card)}
-
-
-def _successors_retired(ctx: Context, card: Card) -> Iterable[Change]:
+def successors_retired(ctx: Context, card: Card) -> Iterable[Change]:
     """A card cannot stand beside the one that replaced it."""
     for successor in queries.select(ctx.store, "replaces = ? AND workspace = ?", card.id, ctx.workspace):
         if successor.status == "live":
@@ -289,12 +278,12 @@ def ended(card: Card, status: Status, reason: Reason, revision: int | None, deta
     return Change(card.id, fields, status, revision)
 
 
-def _made_live(card: Card, action: str, revision: int | None = None, **more: Any) -> Change:
+def made_live(card: Card, action: str, revision: int | None = None, **more: Any) -> Change:
     fields = {"status": "live", "reason": "", "flag": "", "confirmed": True, "said_at": time.time()}
     return Change(card.id, fields | (taken_over(card) if card.status != "live" else {}) | more, action, revision)
 
 
-def _reach_fields(card: Card, reach: Reach) -> dict[str, Any]:
+def reach_fields(card: Card, reach: Reach) -> dict[str, Any]:
     if reach == "global":
         return {"scope": "global", "confirmed": True, **taken_over(card)}
     fields = {"scope": "workspace", "private": reach == "private", "confirmed": True}

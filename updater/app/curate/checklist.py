@@ -1,22 +1,36 @@
 """Many questions at once: the user marks them, sees the diff, and accepts them as one change."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from updater.app.curate import changes, review
+from updater.app.curate import changes, decisions, reach, review
+from updater.app.curate.changes import Step
 from updater.app.curate.dry_run import dry_run
 from updater.app.curate.outcome import Outcome
 from updater.app.curate.publish import reject_deleted_proposals
-from updater.app.curate.questions import ANSWERS, Answer, Question, questions, short_list
+from updater.app.curate.questions import ANSWERS, Answer, Question, Topic, questions, short_list
+from updater.app.curate.sync import catch_up
 from updater.cards import queries
 from updater.cards.model import Card, Evidence
-from updater.cards.operations import Operation
 from updater.cards.wording import fingerprint
 from updater.errors import LearnmdError
 from updater.safety.personal import is_personal
+from updater.safety.screen import hazard
+from updater.store import locks
 from updater.units import first_few
 from updater.workspace.context import Context
+
+
+@dataclass(frozen=True)
+class Mark:
+    """What someone made of an item, in a front that keeps no items between requests."""
+
+    version: str  # of the card as it was shown
+    topic: Topic
+    answer: Answer | None
+    text: str | None = None  # None: as it is
+    private: bool | None = None
 
 
 @dataclass(eq=False)
@@ -81,6 +95,29 @@ def _item(ctx: Context, question: Question) -> Item:
     return Item(ctx, question, quote, card.text, card.private, "" if answer else question.doubt, answer)
 
 
+def with_marks(ctx: Context, marks: Mapping[str, Mark]) -> list[Item]:
+    """The items of these cards, as marked. A rule that is turned down keeps its wording."""
+    marked = []
+    for name, mark in marks.items():
+        card = decisions.as_seen(ctx, name, mark.version)
+        marked.append(_item(ctx, Question(mark.topic, card, "", decisions.rival_of(ctx, card))))
+        marked[-1].answer = mark.answer
+    for item, mark in zip(marked, marks.values(), strict=True):
+        if mark.private not in (None, item.private):
+            item.toggle_private()
+        if mark.text is not None and mark.text.split() != item.text.split() and mark.answer != "reject":
+            item.reword(mark.text, marked)
+    return marked
+
+
+def answer(ctx: Context, card: str, mark: Mark) -> tuple[Item, Outcome]:
+    """One question, and perhaps a new wording, as one run."""
+    with locks.writer_lock(ctx.workspace):
+        catch_up(ctx)
+        marked = with_marks(ctx, {card: mark})
+        return marked[0], accept(marked)
+
+
 def by_workspace(marked: Sequence[Item]) -> list[list[Item]]:
     """Those about which something was decided."""
     groups: dict[int, list[Item]] = {}
@@ -94,22 +131,24 @@ def by_workspace(marked: Sequence[Item]) -> list[list[Item]]:
 def preview(marked: Sequence[Item]) -> Outcome:
     """Of one workspace's items."""
     with dry_run(marked[0].ctx) as copy:
-        return accept([dataclasses.replace(item, ctx=copy) for item in marked])
+        outcome = accept([dataclasses.replace(item, ctx=copy) for item in marked])
+    if dropped := [
+        item.text for item in marked if item.answer == "reject" and item.question.card.status == "candidate"
+    ]:
+        outcome.beyond_diff["Turned down, and not offered again"] = dropped
+    return outcome
 
 
 def accept(marked: Sequence[Item]) -> Outcome:
     """One workspace's items, as one run. A rule that changed while the list was open is left as it is."""
     ctx, fresh = marked[0].ctx, list[Item]()
 
-    def operations() -> Iterator[Operation]:
+    def operations() -> Iterator[Step]:
         fresh.extend(filter(_is_as_shown, marked))
         for item in fresh:
             yield from _operations(item)
 
     outcome = changes.change(ctx, "review", operations)
-    for item in fresh:
-        if item.answer:
-            review.note_answer(ctx, item.question, item.answer)
     if stale := [item.text for item in marked if item not in fresh]:
         outcome.notes.append(f"Changed while the list was open, and so left alone: {first_few(stale)}.")
     return outcome
@@ -123,11 +162,13 @@ def _is_as_shown(item: Item) -> bool:
     return all(list(map(shown, queries.select(item.ctx.store, "id = ?", card.id))) == [shown(card)] for card in cards)
 
 
-def _operations(item: Item) -> Iterator[Operation]:
+def _operations(item: Item) -> Iterator[Step]:
     card, is_reworded = item.question.card, item.text != item.question.card.text
     if is_reworded:
-        yield changes.rewording(item.ctx, card, item.text)
+        yield (reworded := changes.rewording(item.ctx, card, item.text))
+        if not item.answer or (item.private and not hazard(item.text)):
+            yield from changes.side_effects(card, reworded)
     if item.private != card.private or (is_reworded and card.scope != "global" and is_personal(item.text)):
-        yield changes.moving(item.ctx, card, "private" if item.private else "share")
+        yield from reach.moving(item.ctx, card, "private" if item.private else "share")
     if item.answer:
-        yield from review.operations(item.ctx, item.question, item.answer)
+        yield from review.steps(item.ctx, item.question, item.answer)

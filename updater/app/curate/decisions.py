@@ -15,6 +15,7 @@ from updater.cards.model import Card
 from updater.cards.operations import StaleRevisionError
 from updater.errors import LearnmdError
 from updater.store import locks
+from updater.units import quoted
 from updater.workspace.context import Context
 
 
@@ -35,16 +36,18 @@ def version_of(ctx: Context, card: Card) -> str:
     return f"{card.revision}.{rival.revision if rival else 0}"
 
 
+def as_seen(ctx: Context, name: str, version: str) -> Card:
+    card = find_card(ctx, name)
+    if version_of(ctx, card) != version:
+        raise StaleRevisionError(f"{quoted(card.text)} or its rival changed after you opened it; look again first.")
+    return card
+
+
 def effects(ctx: Context, question: Question) -> dict[Answer, Effect]:
     def effect(choice: Answer) -> Effect:
         return _effect(ctx, [question.card.id], lambda copy: review.answer(copy, [question], choice))
 
     return {choice: effect(choice) for choice in ANSWERS[question.topic]}
-
-
-def answer(ctx: Context, card: str, seen: str, topic: Topic, choice: Answer) -> Outcome:
-    with _unchanged(ctx, {card: seen}):
-        return review.answer(ctx, [Question(topic, find_card(ctx, card), "")], choice)
 
 
 def effect_of_approving(ctx: Context, cards: list[str]) -> Effect:
@@ -83,6 +86,5 @@ def _unchanged(ctx: Context, versions: Mapping[str, str]) -> Iterator[None]:
     with locks.writer_lock(ctx.workspace):
         catch_up(ctx)
         for card, seen in versions.items():
-            if version_of(ctx, find_card(ctx, card)) != seen:
-                raise StaleRevisionError(f"Card {card} or its rival changed after you opened it; look again first.")
+            as_seen(ctx, card, seen)
         yield

@@ -23,7 +23,7 @@ _RATED_SESSION = """
     ORDER BY session = ?3 DESC, at DESC LIMIT 1"""
 
 
-def vote(ctx: Context, names: Sequence[str], direction: Vote) -> list[dict[str, Any]]:
+def vote(ctx: Context, names: Sequence[str], direction: Vote | None) -> list[dict[str, Any]]:
     """Vote on every card or none, and return their verdicts."""
     cards = [find_card(ctx, name) for name in names]
     with ctx.store.transaction():

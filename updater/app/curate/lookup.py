@@ -1,6 +1,7 @@
 """Finding cards, and telling their story."""
 
 import json
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -11,6 +12,8 @@ from updater.cards.model import Card, Evidence
 from updater.cards.reasons import sentence
 from updater.errors import LearnmdError
 from updater.recall.scope import IN_VIEW, WITH_CARRIERS, Search, placeholders
+from updater.store.database import Store
+from updater.units import quoted
 from updater.workspace.context import Context
 
 SHORTEST_ID = 3
@@ -85,6 +88,7 @@ def list_cards(ctx: Context, status: str | None = None, kind: str | None = None)
 def explain(ctx: Context, card: Card) -> dict[str, Any]:
     """A card with its quotes and history, which outlive the transcripts."""
     return describe(card, queries.evidence_of(ctx.store, card.id), queries.in_guides(ctx)) | {
+        "why": naming_rules(ctx.store, card.why),
         "repeated": repeats(ctx).get(card.id, 0),
         "history": [describe_event(event) for event in queries.events(ctx.store, "card = ?", card.id)],
     }
@@ -111,7 +115,7 @@ def repeats(ctx: Context) -> dict[str, int]:
 
 def describe(card: Card, evidence: list[Evidence], written: dict[str, str]) -> dict[str, Any]:
     shown = ("quote", "transcript", "agent", "session")
-    inner = ("workspace", "reason_detail", "checks_wording", "accepted")
+    inner = ("workspace", "reason_detail", "checks_wording", "accepted", "kept_here")
     return {name: getattr(card, name) for name in queries.FIELDS if name not in inner} | {
         "checks": json.loads(card.checks) if card.has_checks else [],
         "enforced": card.is_enforced,
@@ -126,12 +130,29 @@ def describe(card: Card, evidence: list[Evidence], written: dict[str, str]) -> d
 
 
 def describe_event(event: queries.Event) -> dict[str, Any]:
-    return vars(event) | {"at": iso(event.at), "before": _worded(event.before), "after": _worded(event.after)}
+    return vars(event) | {
+        "revertible": event.is_revertible,
+        "at": iso(event.at),
+        "before": _worded(event.before),
+        "after": _worded(event.after),
+    }
 
 
 def _worded(fields: dict[str, Any]) -> dict[str, Any]:
     shown = {name: value for name, value in fields.items() if name != "reason_detail"}
     return shown | {"reason": sentence(fields["reason"], fields["reason_detail"])} if "reason" in fields else shown
+
+
+def naming_rules(store: Store, sentence: str) -> str:
+    """With each card's id replaced by its wording, except in a command. What is stored has only the id, so that
+    forgetting a card leaves nothing of it behind."""
+
+    def named(found: re.Match[str]) -> str:
+        if text := found[1] and store.value("SELECT text FROM cards WHERE id = ?", found[1]):
+            return quoted(text)
+        return "(since forgotten)" if store.value("SELECT 1 FROM forgotten WHERE id = ?", found[1]) else found[0]
+
+    return re.sub(r"`[^`]*`|“[^”]*”|(?<![\w./-])([0-9a-f]{8})(?![\w/-]|\.\w)", named, sentence)
 
 
 def iso(at: float) -> str:

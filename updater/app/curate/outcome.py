@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from updater.agents_md.diffs import changed_bullets
 from updater.app.curate.publish import Publication
 from updater.app.curate.questions import questions, short_list
-from updater.cards import queries
+from updater.cards import queries, runs
 from updater.cards.model import Card
 from updater.cards.operations import Actor
+from updater.errors import LearnmdError
 from updater.units import first_few, quoted, with_full_stop
 from updater.workspace.context import Context
 
@@ -32,6 +33,7 @@ class Outcome:
     diff: str
     notes: list[str]
     beyond_diff: News = field(default_factory=dict)
+    run: int | None = None  # if there is anything in it to undo
 
     @property
     def news(self) -> News:
@@ -45,6 +47,14 @@ class Outcome:
     def summary(self) -> str:
         """One line that names the first few rules of each kind; empty if there is no news."""
         return " ".join(with_full_stop(f"{heading}: {first_few(rules)}") for heading, rules in self.news.items())
+
+
+class UnwrittenError(LearnmdError):
+    """The cards have changed, but a guide could not follow."""
+
+    def __init__(self, cause: str, outcome: Outcome) -> None:
+        super().__init__(cause)
+        self.outcome = outcome
 
 
 def listing(news: News) -> list[str]:
@@ -69,7 +79,8 @@ def outcome_of(ctx: Context, actor: Actor, publication: Publication, notes: Iter
     switched = {card.text: card.is_enforced for card in queries.select(ctx.store, _SWITCHED, actor.run)}
     notes = [*notes, *(f"{'Enforced' if on else 'Not enforced'}: {quoted(text)}" for text, on in switched.items())]
     news |= _waiting(ctx, [card for card in cards if card.status == "candidate" and not card.is_hunch])
-    return Outcome(cards, written, publication.diff, list(dict.fromkeys([*notes, *publication.notes])), news)
+    run = ctx.store.value(f"SELECT id FROM runs WHERE id = ? AND {runs.UNDOABLE}", actor.run)
+    return Outcome(cards, written, publication.diff, list(dict.fromkeys([*notes, *publication.notes])), news, run)
 
 
 def _where_kept(card: Card) -> str:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from updater.agents_md import baseline, file, removals, versions
 from updater.agents_md.baseline import Baseline
 from updater.agents_md.diffs import diff
+from updater.agents_md.document import CAP
 from updater.agents_md.layout import Guide, Layout
 from updater.agents_md.matching import Catalog, match, place
 from updater.agents_md.patch import Patch, dump_patches, make_patch
@@ -23,6 +24,7 @@ from updater.cards.wording import fingerprint
 from updater.errors import LearnmdError
 from updater.store.home import is_within
 from updater.store.locks import writer_lock
+from updater.units import first_few, with_full_stop
 from updater.workspace.checkout import Checkout, is_top
 from updater.workspace.context import Context
 
@@ -137,6 +139,13 @@ class _Writer:
                 return None
             self.patches = patches
         self.diff += diff(guide.name, guide.data, after)
+        if plan.displaced:
+            self.notes.append(
+                with_full_stop(
+                    f"A section holds {CAP} bullets, so this left {guide.name} to make room, and is injected instead: "
+                    f"{first_few(plan.displaced)}"
+                )
+            )
         return layout, seen
 
 

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import islice
 from typing import Literal
 
+from updater.app.curate.lookup import naming_rules
 from updater.app.enforce import standing
 from updater.app.transfer.provenance import global_offers
 from updater.cards import queries
@@ -35,7 +36,6 @@ ANSWERS: dict[Topic, dict[Answer, str]] = {
     "global": {"approve": "use it everywhere", "reject": "keep it here"},
 }
 SHORT_LIST = 10
-KEPT_HERE = "not global: "
 _SAID_ELSEWHERE = "said in other workspaces"
 # The cards that may raise a question, and their rivals. It takes a list of ids and whether to ask before writing.
 _OPEN = """status = 'candidate' OR (status = 'live' AND flag != '') OR id IN (SELECT value FROM json_each(?3))
@@ -65,7 +65,7 @@ def questions(ctx: Context) -> list[Question]:
     """Best first, one for each card."""
     sessions, order = queries.session_counts(ctx.store, ctx.workspace), list(ANSWERS)
     ranked = sorted(
-        (_with_count(question, sessions.get(question.card.id, 0)) for question in _questions(ctx)),
+        (_with_count(ctx, question, sessions.get(question.card.id, 0)) for question in _questions(ctx)),
         key=lambda q: (order.index(q.topic), -q.sessions, -q.card.confidence, -q.card.said_at),
     )
     first: dict[str, Question] = {}
@@ -97,8 +97,8 @@ def _is_worth_asking(question: Question, sessions: int) -> bool:
     return not (question.topic == "candidate" and question.card.is_hunch and sessions < 2)
 
 
-def _with_count(question: Question, sessions: int) -> Question:
-    card, why = question.card, question.why
+def _with_count(ctx: Context, question: Question, sessions: int) -> Question:
+    card, why = question.card, naming_rules(ctx.store, question.why)
     doubt = "only inferred" if card.reason == "inferred" else why
     if sessions and (card.status, card.origin) == ("candidate", "learned"):
         why = f"said in {counted(sessions, 'session')}; {doubt}"
@@ -139,7 +139,7 @@ def _questions(ctx: Context) -> Iterator[Question]:
             yield Question("withdrawn", card, f"the user later said: {card.flag_note}")
         elif asks_before_writing and card.is_ours and not card.private and card.id not in published:
             yield Question("unwritten", card, "write is set to review")
-        if card.id in offers and not ctx.state(KEPT_HERE + card.id):
+        if card.id in offers and not card.kept_here:
             yield Question("global", card, offers[card.id])
     for card, why, record in standing.offers(ctx):
         from updater.checks.describing import in_words

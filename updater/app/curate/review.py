@@ -1,48 +1,43 @@
 """A person's answers to what is waiting for them."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from updater.app.curate import changes
+from updater.app.curate import changes, reach
+from updater.app.curate.changes import Step
 from updater.app.curate.lookup import find_card, search
 from updater.app.curate.outcome import Outcome
-from updater.app.curate.questions import KEPT_HERE, Answer, Question, questions
-from updater.cards.operations import Change, Operation
+from updater.app.curate.questions import Answer, Question, questions
+from updater.cards.operations import Change
 from updater.errors import LearnmdError
 from updater.workspace.context import Context
 
 
 def answer(ctx: Context, asked: Sequence[Question], choice: Answer) -> Outcome:
     """Refused if a card has changed since its question was asked."""
-
-    def chosen() -> list[Operation]:
-        return [each for question in asked for each in operations(ctx, question, choice, question.card.revision)]
-
-    outcome = changes.change(ctx, "review", chosen) if chosen() else Outcome([], {}, "", [])
-    for question in asked:
-        note_answer(ctx, question, choice)
-    return outcome
+    return changes.change(
+        ctx, "review", lambda: [step for each in asked for step in steps(ctx, each, choice, each.card.revision)]
+    )
 
 
-def operations(ctx: Context, question: Question, choice: Answer, revision: int | None = None) -> list[Operation]:
+def steps(ctx: Context, question: Question, choice: Answer, revision: int | None = None) -> Iterator[Step]:
     card, topic = question.card, question.topic
-    if topic == "global":
-        return [] if choice == "reject" else [changes.moving(ctx, card, "global", revision)]
-    if topic == "enforce" and choice != "global":
-        return changes.enforcing(ctx, card, choice == "approve", revision)
-    if choice == "global":
-        return [_approval_everywhere(question, revision)]
-    if choice != "reject":
-        return list(changes.approval(ctx, card, choice == "both" or topic == "widespread", revision))
-    if topic == "stale" or topic == "withdrawn":
-        return [changes.ended(card, "retired", topic, revision)]
-    return list(changes.rejection(ctx, card, revision))
-
-
-def note_answer(ctx: Context, question: Question, choice: Answer) -> None:
-    """A card that was kept to this workspace is not offered as global again."""
-    if (question.topic, choice) in (("global", "reject"), ("widespread", "approve")):
-        ctx.set_state(KEPT_HERE + question.card.id)
+    if (topic, choice) == ("global", "reject"):
+        yield Change(card.id, {"kept_here": True}, "kept here", revision)
+    elif topic == "global":
+        yield from reach.moving(ctx, card, "global", revision)
+    elif topic == "enforce" and choice != "global":
+        yield from changes.enforcing(ctx, card, choice == "approve", revision)
+    elif choice == "global":
+        yield _approval_everywhere(question, revision)
+    elif choice != "reject":
+        yield from changes.approval(ctx, card, choice == "both", revision)
+        if topic == "widespread":
+            yield Change(card.id, {"kept_here": True}, "kept here")
+    elif topic == "stale" or topic == "withdrawn":
+        yield changes.ended(card, "retired", topic, revision)
+    else:
+        yield from changes.rejection(ctx, card, revision)
 
 
 def _approval_everywhere(question: Question, revision: int | None) -> Change:

@@ -1,61 +1,126 @@
 """Taking back the last run."""
 
 import dataclasses
+import json
 import math
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from updater.agents_md import file
 from updater.agents_md.baseline import Baseline
 from updater.agents_md.diffs import diff
+from updater.agents_md.document import CAP
 from updater.agents_md.finding import read_guide
 from updater.agents_md.layout import Layout, folder_of
 from updater.agents_md.matching import Catalog, match
-from updater.agents_md.patch import Patch, load_patches
+from updater.agents_md.patch import Patch, dump_patches, load_patches, record_of
 from updater.agents_md.splice import Remove, splice
 from updater.app.curate.hand_edits import load_catalog, take_in
-from updater.app.curate.outcome import Outcome, outcome_of
+from updater.app.curate.opposites import opposed
+from updater.app.curate.outcome import Outcome, UnwrittenError, outcome_of
 from updater.app.curate.publish import Publication, baseline_after
 from updater.cards import queries, runs
 from updater.cards.model import Card
-from updater.cards.operations import HAND_EDIT, IMPORT, Change, apply
+from updater.cards.operations import HAND_EDIT, IMPORT, Actor, Change, apply
 from updater.errors import LearnmdError
 from updater.store import locks
+from updater.units import first_few, with_full_stop
 from updater.workspace.context import Context
 
 _UNDONE = {"status": "retired", "reason": "undone"}
 
 
-def undo(ctx: Context, expected_run: int | None = None) -> Outcome:
-    """Cards and bytes go back to what they were. Whatever people have edited since stays as they left it."""
+def undo(ctx: Context, number: int | None = None) -> Outcome:
+    """Of the last run, or of the one with this number. Cards and bytes go back to what they were, and whatever people
+    have edited since stays as they left it."""
     with locks.learner_lock(ctx.workspace, None), locks.writer_lock(ctx.workspace):
-        layout, seen = take_in(ctx)
-        run = last_run(ctx)
-        if run is None:
-            raise LearnmdError("No run has changed anything in this workspace, so there is nothing to undo.")
-        if expected_run not in (None, run["id"]):
-            raise LearnmdError("That is no longer the last change, so nothing was undone; look again first.")
+        run = _chosen(ctx, number)
         patches = load_patches(run["patch"]) if os.path.isdir(run["checkout"]) else []
         if patches and run["checkout"] != ctx.checkout.root:
-            raise LearnmdError(f"The last run wrote {patches[0].file} in {run['checkout']}; run `learnmd undo` there.")
+            there = Context(ctx.store, run["checkout"])
+            if number is None or there.workspace != ctx.workspace:
+                raise LearnmdError(f"That run wrote {patches[0].file} in {run['checkout']}; run `learnmd undo` there.")
+            ctx = there
+        layout, seen = take_in(ctx)
+        if number is not None:
+            _require_nothing_built_on(ctx, run, patches, layout)
         with runs.recorded(ctx, "undo") as actor:
-            edited = _edited_by_hand(ctx, run)
-            changes = [change for change in _reversals(ctx, run, patches) if change.card not in edited]
+            edited, reversals = _edited_by_hand(ctx, run), list(_reversals(ctx, run, patches))
+            changes = [change for change in reversals if change.card not in edited]
             # Taking back an import says nothing against its cards, so the other machine must not hear of it.
             is_import = ctx.store.value("SELECT 1 FROM events WHERE run = ? AND actor = ?", run["id"], IMPORT.name)
             # Cards first: if we die before the write, the next run brings the file into line with them.
             with ctx.store.transaction():
                 apply(ctx.store, changes, dataclasses.replace(IMPORT, run=actor.run) if is_import else actor)
                 runs.mark_undone(ctx.store, run["id"])
-            return outcome_of(ctx, actor, Publication("".join(_revert(ctx, layout, seen, patches, edited))))
+            left = _texts(ctx, edited.intersection(change.card for change in reversals))
+            notes = [with_full_stop(f"Edited by hand since, and left so: {first_few(left)}")] if left else []
+            try:
+                written = Publication("".join(_revert(ctx, actor, layout, seen, patches, edited)))
+            except LearnmdError as error:
+                raise UnwrittenError(str(error), outcome_of(ctx, actor, Publication(), notes)) from None
+            return outcome_of(ctx, actor, written, notes)
 
 
-def _revert(ctx: Context, layout: Layout, seen: Baseline, patches: Sequence[Patch], edited: set[str]) -> Iterator[str]:
+def _chosen(ctx: Context, number: int | None) -> sqlite3.Row:
+    if number is None:
+        if run := last_run(ctx):
+            return run
+        raise LearnmdError("No run has changed anything in this workspace, so there is nothing to undo.")
+    select = f"SELECT *, {runs.UNDOABLE} AS undoable FROM runs WHERE workspace = ? AND id = ?"
+    if not (run := ctx.store.row(select, ctx.workspace, number)):
+        raise LearnmdError(f"This workspace has no run {number}; `learnmd log` numbers them.")
+    if not run["undoable"]:
+        raise LearnmdError("That is undone already." if run["undone"] else "That run has nothing that can be undone.")
+    return run
+
+
+def _require_nothing_built_on(ctx: Context, run: sqlite3.Row, patches: Sequence[Patch], layout: Layout) -> None:
+    """A run can be undone out of turn if no later one has touched its cards, or taken the room of its bullets."""
+    later = ctx.store.rows(f"SELECT * FROM runs WHERE id > ? AND {runs.UNDOABLE}", run["id"])
+    if not later:
+        return
+    theirs = {card for each in later for card in _cards_of(ctx, each)}
+    if changed := theirs & _cards_of(ctx, run):
+        cause = f"A later change is about {first_few(_texts(ctx, changed))} too"
+    elif rivals := opposed(ctx, list(_reversals(ctx, run, patches)), theirs):
+        cause = f"A later change has put the opposite in force, {first_few([card.text for card in rivals])}"
+    elif any(_overfills(patch, layout) for patch in patches) and any(each["patch"] for each in later):
+        cause = "A later change has taken that bullet's place"
+    else:
+        return
+    raise LearnmdError(f"{cause}, so nothing was undone; undo the later one first.")
+
+
+def _cards_of(ctx: Context, run: sqlite3.Row) -> set[str]:
+    changed = ctx.store.column("SELECT card FROM events WHERE run = ? AND after != '{}'", run["id"])
+    return {*changed, *(card for patch in load_patches(run["patch"]) for card in patch.published)}
+
+
+def _overfills(patch: Patch, layout: Layout) -> bool:
+    guide = layout.guides.get(patch.file)
+    now = Counter(bullet.kind for bullet in guide.document.bullets) if guide else Counter()
+    room = Counter(now)
+    for kind, old, new in patch.bullets:
+        room[kind] += bool(old) - bool(new)
+    return any(count > max(CAP, now[kind]) for kind, count in room.items())
+
+
+def _texts(ctx: Context, cards: Iterable[str]) -> list[str]:
+    return [
+        card.text for card in queries.select(ctx.store, "id IN (SELECT value FROM json_each(?))", json.dumps([*cards]))
+    ]
+
+
+def _revert(
+    ctx: Context, actor: Actor, layout: Layout, seen: Baseline, patches: Sequence[Patch], edited: set[str]
+) -> Iterator[str]:
     """Yields the diff of each file."""
-    root, catalog = ctx.checkout.root, load_catalog(ctx)
+    root, catalog, made = ctx.checkout.root, load_catalog(ctx), list[Patch]()
     for patch in reversed(patches):
         # The guide may have been renamed, or merged into another.
         places = (seen.placements[card] for card in patch.published if card in seen.placements)
@@ -75,7 +140,8 @@ def _revert(ctx: Context, layout: Layout, seen: Baseline, patches: Sequence[Patc
         }
         layout = layout.with_data(guide.name, data)
         seen = baseline_after(layout, seen, catalog)
-        if not file.replace(ctx, file.Write(guide.name, guide.data, data, seen, published)):
+        made.append(record_of(guide.document, layout.guides[name].document, name, patch.published))
+        if not file.replace(ctx, file.Write(name, guide.data, data, seen, published, actor.run, dump_patches(made))):
             raise LearnmdError(f"{guide.name} was saved during the undo; run `learnmd learn` to finish it.")
         yield diff(guide.name, guide.data, data)
 
@@ -96,13 +162,9 @@ def _is_screened(card: Card) -> bool:
 
 
 def last_run(ctx: Context, before: float = math.inf) -> sqlite3.Row | None:
-    """The run that `undo` would take back. A restored store does not know which was last."""
-    return ctx.store.row(
-        """SELECT * FROM runs WHERE workspace = ? AND trigger != 'undo' AND NOT undone AND started_at > ? AND id < ?
-           AND (patch IS NOT NULL OR EXISTS (SELECT 1 FROM events WHERE run = runs.id AND after != '{}'))
-           ORDER BY id DESC LIMIT 1""",
-        *(ctx.workspace, ctx.store.restored_at(), before),
-    )
+    """The run that `undo` would take back."""
+    latest = f"SELECT * FROM runs WHERE workspace = ? AND id < ? AND {runs.UNDOABLE} ORDER BY id DESC LIMIT 1"
+    return ctx.store.row(latest, ctx.workspace, before)
 
 
 def _edited_by_hand(ctx: Context, run: sqlite3.Row) -> set[str]:

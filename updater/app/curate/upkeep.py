@@ -17,7 +17,7 @@ CANDIDATE_LIFE = 30 * DAY
 def expire_candidates(ctx: Context) -> None:
     unseen = ctx.store.column(
         """SELECT id FROM cards WHERE workspace = ? AND status = 'candidate'
-           AND reason NOT IN ('taken_out', 'proposed') AND origin = 'learned'
+           AND reason NOT IN ('taken_out', 'proposed') AND origin = 'learned' AND NOT confirmed
            AND coalesce((SELECT max(seen_at) FROM evidence WHERE card = id), created_at) < ?""",
         *(ctx.workspace, time.time() - CANDIDATE_LIFE),
     )

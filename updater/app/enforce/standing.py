@@ -8,7 +8,7 @@ from typing import Any
 from updater.app.curate.lookup import iso
 from updater.cards import denials, queries
 from updater.cards.model import DECLINED, Card
-from updater.cards.occasions import Record, record_of
+from updater.cards.occasions import EXAMPLES, Record, record_of
 from updater.recall.scope import Scope
 from updater.recall.watching import with_checks
 from updater.units import counted, first_few
@@ -53,14 +53,14 @@ def is_from_file(ctx: Context, card: Card) -> bool:
     return bool(card.checks == ctx.store.value("SELECT checks FROM card_files WHERE path = ?", card.source))
 
 
-def listed(ctx: Context) -> list[dict[str, Any]]:
+def listed(ctx: Context, most_examples: int = EXAMPLES) -> list[dict[str, Any]]:
     from updater.checks.describing import in_words
     from updater.checks.format import as_data
 
     offered, stops = {card.id for card, _, _ in offers(ctx)}, denials.counts(ctx.store, ctx.workspace)
     found = []
     for card in checked_cards(ctx):
-        record = record_of(ctx.store, ctx.workspace, card)
+        record = record_of(ctx.store, ctx.workspace, card, most_examples)
         state = (
             "on" if card.is_enforced else "offered" if card.id in offered else "off" if card.has_checks else "reworded"
         )
@@ -68,7 +68,7 @@ def listed(ctx: Context) -> list[dict[str, Any]]:
         found.append(
             {"id": card.id, "text": card.text, "guide": card.guide, "state": state, "checks": as_data(card.checks)}
             | {"stops": in_words(card.checks), "history": history | {"summary": record.in_words}}
-            | {"denials": stops.get(card.id, 0)}
+            | {"denials": stops.get(card.id, 0), "revision": card.revision}
         )
     return sorted(found, key=lambda each: ("on", "offered", "reworded", "off").index(each["state"]))
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from updater.app.curate import changes
+from updater.app.curate.outcome import Outcome
 from updater.app.curate.sync import sync
 from updater.app.enforce.rules import carrier
 from updater.cards import queries
@@ -60,10 +61,10 @@ def set_by_hand(ctx: Context, rule: Rule, checks: Sequence[Check]) -> str:
     return card
 
 
-def switch(ctx: Context, cards: Iterable[str], on: bool) -> None:
+def switch(ctx: Context, cards: Iterable[str], on: bool, revision: int | None = None) -> Outcome:
     def operations() -> Iterator[Operation]:
         for card in (queries.get(ctx.store, each) for each in cards):
             if card.has_checks if on else card.checks:
-                yield from changes.enforcing(ctx, card, on)
+                yield from changes.enforcing(ctx, card, on, revision)
 
-    changes.change(ctx, "enforce", operations)
+    return changes.change(ctx, "enforce", operations)

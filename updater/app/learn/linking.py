@@ -10,7 +10,7 @@ from updater.app.learn.unproven import unproven
 from updater.errors import LearnmdError
 from updater.store import locks
 from updater.store.home import is_utf8, is_within
-from updater.transcripts import claims, links
+from updater.transcripts import claims, earlier, links
 from updater.transcripts.index import Entry
 from updater.transcripts.links import Link
 from updater.transcripts.membership import Membership, split_line
@@ -29,7 +29,7 @@ class Linked:
     taken_from: str  # the id of the workspace to which the path was linked
 
 
-def set_link(ctx: Context, path: str, belongs: bool, announce: Callable[[str], None]) -> Linked:
+def set_link(ctx: Context, path: str, belongs: bool, announce: Callable[[str], None] | None) -> Linked:
     ctx.settings.require_valid()
     link = Link(os.path.realpath(os.path.expanduser(path)), belongs)
     _check(ctx, path, link)
@@ -48,18 +48,34 @@ def set_link(ctx: Context, path: str, belongs: bool, announce: Callable[[str], N
     return Linked(link.path, belongs, len(after if belongs else under), withdrawn, taken_from or "")
 
 
+def drop_link(ctx: Context, path: str) -> None:
+    """Leave it to the evidence again whose these sessions are."""
+    ctx.settings.require_valid()
+    with locks.learner_lock(ctx.workspace, None):
+        under = [entry for entry in scan.discover(ctx, Membership(ctx), []) if _worked_under(entry, path)]
+        links.remove(ctx.store, ctx.workspace, path)
+        scan.discover(ctx, Membership(ctx), [])
+        scan.withdraw(ctx, Membership(ctx), under)
+
+
 def overview(ctx: Context, announce: Callable[[str], None]) -> dict[str, list[dict[str, Any]]]:
-    """The user's `links`, and the lost folders that are `claimed` or `unproven`."""
+    """The user's `links`, the lost folders that are `claimed` or `unproven`, and those with `earlier` sessions."""
     ctx.settings.require_valid()
     warnings: list[str] = []
     with locks.learner_lock(ctx.workspace, announce):
         scan.discover(ctx, Membership(ctx), warnings)
     for warning in warnings:
         announce(warning)
+    return as_last_seen(ctx)
+
+
+def as_last_seen(ctx: Context) -> dict[str, list[dict[str, Any]]]:
+    """The overview as of the last scan."""
     return {
         "links": [link._asdict() for link in links.of(ctx.store, ctx.workspace)],
         "claimed": [folder._asdict() for folder in claims.folders(ctx.store, ctx.workspace, proven=True)],
         "unproven": [folder._asdict() for folder in unproven(ctx)],
+        "earlier": [folder._asdict() for folder in earlier.folders(ctx.store, ctx.workspace)],
     }
 
 

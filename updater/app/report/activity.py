@@ -1,22 +1,34 @@
-"""What has happened: runs, and the cards that sessions were given."""
+"""What has changed the cards: runs, and what happened outside any run, such as hand edits."""
 
 import time
 from dataclasses import dataclass
 from datetime import date
+from itertools import groupby
 from typing import Any
 
-from updater.app.curate.undo import last_run
-from updater.app.report.browse import PAGE_SIZE, Page, offset_of
+from updater.agents_md.patch import as_diff, load_patches
+from updater.app.report.browse import Page, page_of
+from updater.app.report.wording_then import text_at
+from updater.cards import queries, runs
+from updater.cards.operations import CARD_FILE, HAND_EDIT, UPKEEP
+from updater.cards.queries import Event
 from updater.workspace.context import Context
 
-_CARDS_SHOWN = 4
-_ANSWERS = ("review", "approve", "reject", "retire", "edit", "global")
-_WITHIN = "coalesce(?1, workspace) = workspace AND {0} >= ?2 AND {0} <= ?3"
+# A condition on rows with a workspace and a time, which takes the values of an ActivityFilter.
+WITHIN = "coalesce(?1, workspace) = workspace AND {0} >= ?2 AND {0} <= ?3"
 # A run belongs to the agents whose sessions it took evidence from.
 _TEACHERS = """SELECT DISTINCT agent FROM events JOIN evidence USING (card)
                WHERE run = runs.id AND agent != '' AND seen_at BETWEEN started_at AND coalesce(finished_at, seen_at)"""
-_RUN = f"""SELECT id, workspace, trigger, started_at, finished_at, error, undone, patch IS NOT NULL AS wrote,
-                  (SELECT group_concat(agent) FROM ({_TEACHERS})) AS agents FROM runs"""
+_RUN = f"""SELECT id, workspace, trigger, started_at AS at, finished_at, error, undone, patch,
+                  {runs.UNDOABLE} AS undoable, (SELECT group_concat(agent) FROM ({_TEACHERS})) AS agents FROM runs"""
+_OUTSIDE = f"run IS NULL AND actor IN {HAND_EDIT.name, CARD_FILE.name, UPKEEP.name}"
+# One look at a file logs its events one after the other, within this many seconds of each other.
+_SAME_LOOK = 2
+_FIRST_OF_A_LOOK = f"""
+    SELECT events.id, at, workspace, actor FROM events JOIN cards ON cards.id = card WHERE {_OUTSIDE} AND NOT EXISTS (
+        SELECT 1 FROM events previous JOIN cards theirs ON theirs.id = previous.card
+        WHERE previous.id = events.id - 1 AND previous.run IS NULL AND previous.actor = events.actor
+            AND theirs.workspace IS cards.workspace AND abs(events.at - previous.at) < {_SAME_LOOK})"""
 
 
 @dataclass(frozen=True)
@@ -32,48 +44,59 @@ class ActivityFilter:
         return self.workspace, start, end, self.agent
 
 
-def runs(ctx: Context, wanted: ActivityFilter, number: int = 1) -> Page[dict[str, Any]]:
-    """The latest first, each with the first few cards that it changed."""
-    where = f"{_WITHIN.format('started_at')} AND (?4 = '' OR ?4 IN ({_TEACHERS}))"
-    ids = ctx.store.column(f"SELECT id FROM runs WHERE {where} ORDER BY id DESC", *wanted.values())
-    number, start = offset_of(number, len(ids))
-    return Page([_run(ctx, each) for each in ids[start : start + PAGE_SIZE]], number, len(ids))
-
-
-def undoable(ctx: Context) -> dict[str, Any] | None:
-    """The run that `undo` would take back, as `runs` gives it."""
-    run = last_run(ctx)
-    return None if run is None else _run(ctx, run["id"])
-
-
-def last_answer(ctx: Context) -> dict[str, Any] | None:
-    """The same, but only if it is an answer such as review takes: one key must not take back a whole learning run."""
-    run = undoable(ctx)
-    return run if run and run["trigger"] in _ANSWERS else None
-
-
-def injections(ctx: Context, wanted: ActivityFilter, number: int = 1) -> Page[dict[str, Any]]:
-    """One item for each session, the latest first."""
-    where, values = f"{_WITHIN.format('at')} AND ?4 IN ('', agent)", wanted.values()
-    total = ctx.store.value(f"SELECT count(DISTINCT session) FROM exposures WHERE {where}", *values)
-    number, start = offset_of(number, total)
-    sessions = ctx.store.rows(
-        f"""SELECT session, workspace, agent, max(at) AS at, count(*) AS count, sum(tokens) AS tokens
-            FROM exposures WHERE {where} GROUP BY session ORDER BY 4 DESC LIMIT ?5 OFFSET ?6""",
-        *(*values, PAGE_SIZE, start),
+def changes(ctx: Context, wanted: ActivityFilter, number: int, most: int) -> Page[dict[str, Any]]:
+    """The latest first, each with up to `most` of the cards that it changed."""
+    found = ctx.store.rows(
+        f"""SELECT 1 AS is_run, id, started_at AS at FROM runs
+            WHERE {WITHIN.format("started_at")} AND (?4 = '' OR ?4 IN ({_TEACHERS}))
+            UNION ALL SELECT 0, id, at FROM ({_FIRST_OF_A_LOOK}) WHERE {WITHIN.format("at")} AND ?4 = ''
+            ORDER BY at DESC, id DESC""",
+        *wanted.values(),
     )
-    given = f"""SELECT card AS id, (SELECT text FROM cards WHERE id = card) AS text, source AS action FROM exposures
-                WHERE {where} AND session = ?5 ORDER BY at DESC LIMIT ?6"""
-    items = [dict(row, cards=ctx.store.rows(given, *values, row["session"], _CARDS_SHOWN)) for row in sessions]
-    return Page(items, number, total)
+    page = page_of(found, number)
+    opened = ((run if is_run else edit)(ctx, key, slice(most)) for is_run, key, _ in page.items)
+    return Page(list(filter(None, opened)), page.number, page.total)
 
 
-def _run(ctx: Context, run: int) -> dict[str, Any]:
-    row = ctx.store.rows(f"{_RUN} WHERE id = ?", run)[0]
-    cards = ctx.store.rows(
-        """SELECT card AS id, text, action, min(events.id) AS first FROM events JOIN cards ON cards.id = card
-           WHERE run = ? GROUP BY card ORDER BY first""",
-        run,
+def run(ctx: Context, number: int, shown: slice) -> dict[str, Any] | None:
+    if not (row := ctx.store.row(f"{_RUN} WHERE id = ?", number)):
+        return None
+    patches, events = load_patches(row["patch"]), queries.events(ctx.store, "run = ?", number)
+    quotes = "SELECT quote FROM evidence WHERE card = ? AND agent != '' AND seen_at BETWEEN ? AND coalesce(?, seen_at)"
+    entry: dict[str, Any] = dict(row, agents=row["agents"].split(",") if row["agents"] else []) | _cards(
+        ctx, events, shown
     )
-    agents = row["agents"].split(",") if row["agents"] else []
-    return dict(row, agents=agents, count=len(cards), cards=cards[:_CARDS_SHOWN])
+    for card in entry["cards"]:
+        card["quotes"] = ctx.store.column(quotes, card["id"], row["at"], row["finished_at"])
+    bullets = [bullet for patch in patches for bullet in patch.bullets]
+    added, removed = sum(bool(new) for _, _, new in bullets), sum(bool(old) for _, old, _ in bullets)
+    return entry | {"is_run": True, "diff": "".join(map(as_diff, patches)), "added": added, "removed": removed}
+
+
+def edit(ctx: Context, first: int, shown: slice) -> dict[str, Any] | None:
+    """What one look found outside any run, by the id of its first event. It has the fields of a run."""
+    if not (row := ctx.store.row(f"SELECT * FROM ({_FIRST_OF_A_LOOK}) WHERE id = ?", first)):
+        return None
+    following = ctx.store.value(f"SELECT id FROM ({_FIRST_OF_A_LOOK}) WHERE id > ? ORDER BY id LIMIT 1", first)
+    events = queries.events(ctx.store, f"{_OUTSIDE} AND id >= ? AND id < coalesce(?, 1e18)", first, following)
+    nothing = dict.fromkeys(("is_run", "error", "undone", "undoable", "agents", "diff", "added", "removed"))
+    return dict(row, trigger=row["actor"], finished_at=row["at"], **nothing) | _cards(ctx, events, shown)
+
+
+def _cards(ctx: Context, events: list[Event], shown: slice) -> dict[str, Any]:
+    def place(own: list[Event]) -> tuple[bool, bool, int]:
+        """A rule that went out of force must not be missed, so it comes first. One only seen again comes last."""
+        statuses = [each for each in own if "status" in each.after]
+        has_left = bool(statuses) and statuses[0].before.get("status") == "live" != statuses[-1].after["status"]
+        return not has_left, not any(each.after for each in own), own[0].id
+
+    by_card = [list(own) for _, own in groupby(sorted(events, key=lambda each: each.card), lambda each: each.card)]
+    return {"count": len(by_card), "cards": [_card(ctx, own) for own in sorted(by_card, key=place)[shown]]}
+
+
+def _card(ctx: Context, events: list[Event]) -> dict[str, Any]:
+    """As one run left it."""
+    telling = [each for each in events if "status" in each.after] or [each for each in events if each.after] or events
+    text = text_at(ctx.store, events[0].card, "id", events[-1].id)
+    was = next((each.before["text"] for each in events if "text" in each.before), text)
+    return {"id": events[0].card, "action": telling[-1].action, "text": text, "was": was if was != text else ""}

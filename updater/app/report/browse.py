@@ -11,7 +11,7 @@ from updater.recall.scope import IN_VIEW
 from updater.workspace.context import Context
 
 T = TypeVar("T")
-PAGE_SIZE = 50
+PAGE_SIZE, LONG_PAGE = 50, 500
 REACHES = {
     "written": queries.IN_FILE,
     "shared": "scope = 'workspace' AND NOT private",
@@ -25,60 +25,84 @@ class Page(Generic[T]):
     items: list[T]
     number: int  # from 1
     total: int  # items on all pages
+    size: int = PAGE_SIZE
 
     @property
     def last(self) -> int:
-        return last_page(self.total)
+        return last_page(self.total, self.size)
 
 
 @dataclass(frozen=True)
 class CardFilter:
     """An empty field lets every card through."""
 
-    words: str = ""  # each must be part of the text, a cue or the id
+    words: str = ""  # each must be part of the text, a cue, a quote or the id
     status: str = ""
     kind: str = ""
-    origin: str = ""
     flag: str = ""
     reach: str = ""  # one of REACHES
     verdict: str = ""
 
 
-def last_page(total: int) -> int:
-    return max(1, -(-total // PAGE_SIZE))
+def last_page(total: int, size: int) -> int:
+    return max(1, -(-total // size))
 
 
-def offset_of(number: int, total: int) -> tuple[int, int]:
+def offset_of(number: int, total: int, size: int = PAGE_SIZE) -> tuple[int, int]:
     """The nearest page that exists, and how many items come before it."""
-    number = min(max(number, 1), last_page(total))
-    return number, (number - 1) * PAGE_SIZE
+    number = min(max(number, 1), last_page(total, size))
+    return number, (number - 1) * size
+
+
+def page_of(items: list[T], number: int, size: int = PAGE_SIZE) -> Page[T]:
+    number, start = offset_of(number, len(items), size)
+    return Page(items[start : start + size], number, len(items), size)
 
 
 def find_cards(ctx: Context, wanted: CardFilter, number: int = 1) -> Page[Card]:
     """Live cards first, then the latest."""
-    rows = ctx.store.rows(
-        f"""SELECT id, id || ' ' || text || ' ' || cues FROM cards
-            WHERE {IN_VIEW} AND ?3 IN ('', status) AND ?4 IN ('', kind) AND ?5 IN ('', origin)
-              AND ?6 IN ('', flag) AND {REACHES.get(wanted.reach, "1")}
+    found = ctx.store.column(
+        f"""SELECT id FROM cards WHERE {IN_VIEW} AND ?3 IN ('', status) AND ?4 IN ('', kind) AND ?5 IN ('', flag)
+              AND {REACHES.get(wanted.reach, "1")}
             ORDER BY status != 'live', status != 'candidate', said_at DESC, rowid""",
-        *(ctx.workspace, ctx.checkout.root, wanted.status, wanted.kind, wanted.origin, wanted.flag),
+        *(ctx.workspace, ctx.checkout.root, wanted.status, wanted.kind, wanted.flag),
     )
-    # SQLite folds the case of ASCII letters only.
-    for word in set(wanted.words.casefold().split()):
-        rows = [row for row in rows if word in row[1].casefold()]
-    found = [row[0] for row in rows]
+    found = with_words(ctx, found, wanted.words)
     if wanted.verdict:
         judged = {card for card, each in stats.verdicts(ctx).items() if each["verdict"] == wanted.verdict}
         found = [card for card in found if card in judged]
-    number, start = offset_of(number, len(found))
-    return Page(cards_by_id(ctx, found[start : start + PAGE_SIZE]), number, len(found))
+    page = page_of(found, number)
+    return Page(cards_by_id(ctx, page.items), page.number, page.total)
+
+
+def with_words(ctx: Context, ids: list[str], words: str) -> list[str]:
+    """Those of these cards that have every word, in the same order."""
+    if not (wanted := set(words.casefold().split())):
+        return ids
+    searched = """SELECT id, printf('%s %s %s %s %s', id, text, cues, heading,
+                      (SELECT group_concat(quote, ' ') FROM evidence WHERE card = cards.id))
+                  FROM cards WHERE id IN (SELECT value FROM json_each(?))"""
+    # SQLite folds the case of ASCII letters only.
+    texts = {card: text.casefold() for card, text in ctx.store.rows(searched, json.dumps(ids))}
+    return [card for card in ids if all(word in texts[card] for word in wanted)]
+
+
+def quotes_with(ctx: Context, cards: list[Card], words: str) -> dict[str, str]:
+    """For each card that was found by a word that its own text lacks: a quote that has that word."""
+    wanted, found = words.casefold().split(), {}
+    for card in cards if wanted else ():
+        lacking = [word for word in wanted if word not in card.text.casefold()]
+        quotes = (each.quote for each in queries.evidence_of(ctx.store, card.id))
+        found[card.id] = next((quote for quote in quotes if any(word in quote.casefold() for word in lacking)), "")
+    return found
 
 
 def cards_by_id(ctx: Context, ids: list[str]) -> list[Card]:
     """Those that are in view, in the order given."""
     where = f"id IN (SELECT value FROM json_each(?3)) AND {IN_VIEW}"
     cards = queries.select(ctx.store, where, ctx.workspace, ctx.checkout.root, json.dumps(ids))
-    return sorted(cards, key=lambda card: ids.index(card.id))
+    places = {card: place for place, card in enumerate(ids)}
+    return sorted(cards, key=lambda card: places[card.id])
 
 
 def lately_learned(ctx: Context, limit: int) -> list[Card]:

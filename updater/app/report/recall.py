@@ -1,6 +1,7 @@
 """Searching the cards, and showing what a prompt would receive."""
 
 import os
+import string
 import sys
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,6 +13,7 @@ from updater.recall.hit import Hit
 from updater.recall.query import Query
 from updater.recall.ranking import rank, standing
 from updater.recall.scope import EVERY, Search
+from updater.recall.terms import terms
 from updater.workspace.context import Context
 
 # More are ranked than asked for, so that the prior has something to promote.
@@ -65,6 +67,12 @@ def searched(ctx: Context, prompt: str, session: Session | None = None) -> Previ
         for hit in hits:
             hit.withheld = verdicts.get(hit.id, "the hook searches by keyword alone")
     return Preview("", hits, text, notes)
+
+
+def as_typed(prompt: str) -> dict[str, str]:
+    """The word of the prompt that each search term comes from."""
+    words = (word.strip(string.punctuation) for word in prompt.split())
+    return {term: word for word in words for term in terms(word)}
 
 
 def describe(hit: Hit) -> dict[str, Any]:

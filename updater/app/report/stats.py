@@ -11,6 +11,7 @@ from updater.app.curate.sync import catch_up
 from updater.app.enforce import standing
 from updater.app.report.repeats import repeats
 from updater.cards.feedback import COST_DAYS, VERDICTS, verdict
+from updater.cards.occasions import EXAMPLES
 from updater.recall.scope import IN_VIEW
 from updater.recall.usefulness import Usefulness, usefulness
 from updater.units import DAY
@@ -30,7 +31,7 @@ def stats(ctx: Context, days: int = COST_DAYS) -> dict[str, Any]:
     window = ctx.workspace, _start_of(days)
     return {
         "repeats": repeats(ctx),
-        "checks": _checks(ctx),
+        "checks": checks(ctx),
         "days": days,
         "tokens": sum(session["tokens"] for session in sessions),
         "sessions": sessions,
@@ -44,7 +45,8 @@ def stats(ctx: Context, days: int = COST_DAYS) -> dict[str, Any]:
     }
 
 
-def _checks(ctx: Context) -> list[dict[str, Any]]:
+def checks(ctx: Context, most_examples: int = EXAMPLES) -> list[dict[str, Any]]:
+    """Every rule that has a check, once history has been replayed."""
     if is_excluded(ctx):
         return []
     catch_up(ctx)
@@ -53,7 +55,7 @@ def _checks(ctx: Context) -> list[dict[str, Any]]:
     from updater.app.enforce.replay import replay
 
     replay(ctx)
-    return standing.listed(ctx)
+    return standing.listed(ctx, most_examples)
 
 
 def verdicts(ctx: Context, only: Sequence[str] | None = None) -> dict[str, dict[str, Any]]:

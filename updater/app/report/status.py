@@ -50,6 +50,7 @@ def status(ctx: Context) -> dict[str, Any]:
         "spend": spend(ctx),
         "last_run": last
         and {
+            "run": last["id"],
             "at": iso(last["started_at"]),
             "trigger": last["trigger"],
             "finished": last["finished_at"] is not None,

@@ -1,6 +1,8 @@
 """Looking across workspaces."""
 
 import os
+from collections.abc import Sequence
+from pathlib import Path
 
 from updater.errors import LearnmdError
 from updater.workspace.context import Context
@@ -21,6 +23,17 @@ def used_workspaces(ctx: Context) -> list[Context]:
                 continue
             found.setdefault(other.workspace, other)
     return list(found.values())
+
+
+def names_of(workspaces: Sequence[Context]) -> dict[int, str]:
+    """Each one's folder, with as many of the folders above as it takes to tell it from the others."""
+    paths = {each.workspace: Path(each.checkout.root).parts for each in workspaces}
+    names = {}
+    for workspace, parts in paths.items():
+        others = [theirs for other, theirs in paths.items() if other != workspace]
+        depths = (n for n in range(1, len(parts)) if all(theirs[-n:] != parts[-n:] for theirs in others))
+        names[workspace] = str(Path(*parts[-next(depths, len(parts)) :]))
+    return names
 
 
 def lost_workspaces(ctx: Context) -> list[dict[str, str]]:

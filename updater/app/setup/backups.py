@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from updater.errors import in_words
 from updater.store import locks
 from updater.store.database import BACKUPS, DamageError, Store, is_damage
 from updater.store.home import ensure_home, home_path
@@ -39,7 +40,7 @@ def take_if_due(store: Store) -> str:
     except (OSError, sqlite3.Error, locks.BusyError) as error:
         if is_damage(error):
             raise
-        return f"The store could not be backed up ({error}); check the disk's free space."
+        return f"The store could not be backed up ({in_words(error)}); check the disk's free space."
     return ""
 
 

@@ -40,12 +40,15 @@ def revision() -> str:
     return stamp(config_path())
 
 
-def save_safe(ctx: Context, values: Mapping[str, str | None], workspace_only: bool, seen: str) -> None:
-    """Like `save`, for a front that may change only the safe settings."""
+def save_safe(ctx: Context, values: Mapping[str, str | None], workspace_only: bool, seen: str) -> dict[str, str | None]:
+    """Like `save`, for a front that may change only the safe settings. Returns the values that would undo it."""
     for name in values:
         if name not in SAFE:
             raise LearnmdError(f"{name} cannot be changed from here; use `learnmd config set`.")
+    settings = ctx.read_settings() if workspace_only else load_settings()
+    own = settings.own if workspace_only else settings.saved
     save(ctx, values, workspace_only, seen)
+    return {name: settings.saved[name] if name in own else None for name in values}
 
 
 def save(ctx: Context, values: Mapping[str, str | None], workspace_only: bool, seen: str | None = None) -> None:

@@ -15,7 +15,7 @@ from updater.app.learn import hook_journal, mine, moving_over
 from updater.app.report.status import status
 from updater.app.setup import backups, guide_loading, install, profiles, repair
 from updater.app.setup.disks import network_share
-from updater.errors import LearnmdError
+from updater.errors import LearnmdError, in_words
 from updater.mining.model.api.keys import api_key, how_to_log_in
 from updater.store import log
 from updater.store.database import SCHEMA_VERSION, Store, is_damage
@@ -114,7 +114,7 @@ def _unusable_store(error: Exception) -> Check:
         fix = "Wait for the learnmd process that holds it, or end that process."
     else:
         fix = f"Make {home_path()} and its files writable, and check the disk's free space."
-    return Check("Store", False, f"{home_path(FILE_NAME)} cannot be used ({error})", fix)
+    return Check("Store", False, f"{home_path(FILE_NAME)} cannot be used ({in_words(error)})", fix)
 
 
 def _agents(cwd: str, last_hooks: dict[str, tuple[float, str]] | None, guide: str = "") -> Iterator[Check]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from updater.agents_md import baseline
 from updater.app.setup import backups
 from updater.cards.operations import Actor, Change, apply
-from updater.errors import LearnmdError
+from updater.errors import LearnmdError, in_words
 from updater.mining.model import ledger
 from updater.recall import snapshots
 from updater.store import carryover, locks
@@ -44,9 +44,8 @@ def recover() -> str:
                     _bring_up_to_date(store)
                 aside = _swap_in(draft)
     except (OSError, sqlite3.Error) as error:
-        raise LearnmdError(
-            f"The store in {home_path()} is damaged and could not be replaced ({error}); check the disk and try again."
-        ) from None
+        cause = f"The store in {home_path()} is damaged and could not be replaced ({in_words(error)})"
+        raise LearnmdError(f"{cause}; check the disk and try again.") from None
     done = "started afresh, as there is no good backup"
     if source:
         done = f"restored from the backup of {time.strftime('%Y-%m-%d %H:%M', time.localtime(source.stat().st_mtime))}"

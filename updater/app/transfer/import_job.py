@@ -9,9 +9,9 @@ from updater.app.curate.dry_run import dry_run
 from updater.app.transfer import merge
 from updater.app.transfer.dump import named_dump
 from updater.app.transfer.merge import Estimate, MergeReport
-from updater.app.transfer.scan import scan
+from updater.app.transfer.scan import require_rules, scan
 from updater.app.transfer.stage import Staging, stage
-from updater.errors import LearnmdError
+from updater.errors import LearnmdError, in_words
 from updater.store.database import Store
 from updater.workspace.context import Context
 
@@ -22,7 +22,8 @@ class ImportJob:
         if dump := next(filter(None, map(named_dump, paths)), None):
             raise LearnmdError(f"{dump.path} is a dump of a store; restore it with `learnmd import`.")
         self.id = secrets.token_hex(4)
-        self.scan = scan(paths, ctx.settings)
+        self.paths, self.scan = paths, scan(paths, ctx.settings)
+        require_rules(self.scan, paths)
         self.outlook = self._outlook(ctx)
         self.offer: tuple[str, Estimate] | None = None  # a backend, and the cost that was shown for it
         self.progress = (0, 0)  # rules answered, of how many
@@ -69,6 +70,6 @@ class ImportJob:
                 self.error = self.report.error
                 self.outlook = self._outlook(ctx)
         except Exception as error:  # no caller is left to report it
-            self.error = str(error) or type(error).__name__
+            self.error = in_words(error)
         finally:
             self._merging.release()

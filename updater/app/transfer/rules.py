@@ -28,7 +28,7 @@ _ORDER = re.compile(
     r"|\b(?:must|should|prefers|wants)\b",
     re.I,
 )
-_INDEX_ENTRY = re.compile(r"\[[^\]]*\]\(([^)]+)\)")
+_INDEX_ENTRY = re.compile(r"(\S+\.md)(?!\S)|[^()]* \(([^()\s]+)\)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +43,7 @@ class Rule:
     cues: tuple[str, ...] = ()
     triggers: tuple[str, ...] = ()
     key: str = ""
+    heading: str = ""  # of its section
     unheaded: str = ""  # its text without the heading that narrows it, if one does
     note: str = ""  # for whoever reviews it
     everywhere: bool = False  # it applied in every repository
@@ -96,14 +97,14 @@ def _rules(source: Source, head: dict[str, Any], body: str, found: list[Statemen
         label = name or definition_name(source.path)
         for heading, section in groupby(found, key=lambda each: each.heading):
             lead = label if heading.lower() in ("", label.lower()) else f"{label}, {heading}"
-            yield from _sized(base, [each.text for each in section], lead)
+            yield from _sized(dataclasses.replace(base, heading=heading), [each.text for each in section], lead)
     else:
         base = _narrowed(base, source, head)
         for each in found:
             if source.form != "memory" or not _points_at_sibling(each.text, source.path):
                 cues = (*base.cues, each.heading) if each.heading and not each.kind else base.cues
                 unheaded = naming_scope(each.text, base.paths) if each.lead and each.only_narrowed else ""
-                rule = dataclasses.replace(base, cues=cues, unheaded=unheaded)
+                rule = dataclasses.replace(base, cues=cues, heading=each.heading, unheaded=unheaded)
                 yield from _sized(rule, [each.text], each.lead, kind=each.kind)
 
 
@@ -151,7 +152,7 @@ def _is_manual(rule: Rule) -> bool:
 def _points_at_sibling(text: str, path: str) -> bool:
     """A memory's index only lists the notes beside it."""
     link = _INDEX_ENTRY.match(text)
-    return link is not None and os.path.isfile(os.path.join(os.path.dirname(path), link[1]))
+    return link is not None and os.path.isfile(os.path.join(os.path.dirname(path), link[1] or link[2]))
 
 
 def _narrowed(base: Rule, source: Source, head: dict[str, Any]) -> Rule:

@@ -15,6 +15,7 @@ from updater.workspace.settings import Settings
 Verdict = Literal["identical", "superset", "diverged", "unique"]
 
 MAX_RULES = 20_000
+_MOST_REASONS = 10
 # Two rules in copies of one file are variants of each other if they share this much of their words.
 _VARIANT = 0.6
 # Every repository has a CLAUDE.md. Two are copies if this much of the shorter one is in the other.
@@ -72,6 +73,12 @@ def scan(paths: Sequence[str], settings: Settings) -> Scan:
         _compare(result, namesakes, 0 if name else _COPIED)
     _cover_headed(result)
     return result
+
+
+def require_rules(found: Scan, paths: Sequence[str]) -> None:
+    if not found.rules:
+        said = found.notes[:_MOST_REASONS] or [f"No guidance was found in {', '.join(paths)}."]
+        raise LearnmdError(f"{' '.join(said)} Name a repository, or a file such as CLAUDE.md.")
 
 
 def _cover_headed(result: Scan) -> None:

@@ -52,7 +52,8 @@ def find_sources(paths: Sequence[str], settings: Settings) -> tuple[list[Source]
     finder = _Finder(Exclusion(settings.exclude))
     for path in map(os.path.abspath, paths):
         if os.path.isdir(path):
-            finder.walk(os.path.realpath(path))
+            if not finder.walk(os.path.realpath(path)):
+                finder.notes.append(f"No guidance was found in {path}.")
         elif not os.path.isfile(path):
             raise LearnmdError(f"{path} is not a file or folder; check the path.")
         elif _escapes(path, checkout_of(os.path.dirname(path))):
@@ -80,7 +81,7 @@ class _Finder:
         self.exclusion = exclusion
         self.found: dict[str, Source] = {}
         self.notes: list[str] = []
-        self.folders = 0
+        self.folders = self.met = 0
         self.identities: dict[str, str] = {}
         self.agents = list(agents.guidance().values())
         self.forms = _COMMON_FILES | {glob: form for agent in self.agents for glob, form in agent.files.items()}
@@ -93,7 +94,9 @@ class _Finder:
                 return None if form == "memory" and _is_in_project(path) else form
         return None
 
-    def walk(self, top: str) -> None:
+    def walk(self, top: str) -> bool:
+        """False if it came across no guidance at all."""
+        before = self.met
         for folder, names in self._folders(top):
             root = checkout_of(folder) if names else ""
             forms = {name: self.form_of(os.path.join(folder, name)) for name in names}
@@ -111,8 +114,10 @@ class _Finder:
                     self.add(path, form or "loose")
             if folder in (top, root):
                 self._add_memories(folder)
+        return self.met > before
 
     def add(self, path: str, form: Form, named: bool = False, project: str = "") -> None:
+        self.met += 1
         if len(self.found) >= MAX_FILES:
             raise LearnmdError(f"That is more than {MAX_FILES:,} guidance files; import fewer folders at a time.")
         if not is_utf8(path):

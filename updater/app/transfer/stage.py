@@ -16,18 +16,27 @@ from updater.cards import queries, reasons, runs
 from updater.cards.model import Card, Evidence
 from updater.cards.operations import Add, Operation, Sight, apply
 from updater.cards.wording import fingerprint
-from updater.language.sentences import sentences
-from updater.language.similarity import Relation, Shortlist, likeness, relation
+from updater.language.similarity import Relation, Shortlist, relation, relation_of_passages
 from updater.safety.redaction import PLACEHOLDER
 from updater.safety.screen import hazard
 from updater.store import locks
 from updater.workspace.checkout import AGENTS_MD
 from updater.workspace.context import Context
 
-_CARD_FIELDS = ("text", "kind", "always", "private", "branch", "language", "paths", "cues", "triggers", "key")
+_CARD_FIELDS = (
+    "text",
+    "kind",
+    "always",
+    "private",
+    "branch",
+    "language",
+    "paths",
+    "cues",
+    "triggers",
+    "key",
+    "heading",
+)
 _COMPARED = 4
-# Two paragraphs that share fewer of their words than this clash by chance.
-_SAME_SUBJECT = 0.4
 
 
 @dataclass
@@ -46,6 +55,7 @@ class Staging:
     cards: list[Card]
     duplicates: int
     offered_global: list[str]  # ids among `cards`
+    run: int | None = None
 
 
 def stage(ctx: Context, scan: Scan) -> Staging:
@@ -67,12 +77,13 @@ def stage_drafts(ctx: Context, drafts: Sequence[Draft], command: str) -> Staging
         stager = _Stager(ctx)
         for draft in drafts:
             stager.take(draft)
-        added = stager.additions()
+        added, run = stager.additions(), None
         if added or stager.sightings:
             with runs.recorded(ctx, command) as actor:
                 apply(ctx.store, [*added, *stager.sightings], actor)
+                run = actor.run if added else None
     offered = [each.card.id for each in added if _offer(each.evidence)]
-    return Staging([each.card for each in added], len(drafts) - len(added), offered)
+    return Staging([each.card for each in added], len(drafts) - len(added), offered, run)
 
 
 def _drafts(ctx: Context, scan: Scan) -> list[Draft]:
@@ -157,10 +168,10 @@ class _Stager:
         return [(card, self._verdict(card, texts)) for card in cards]
 
     def _verdict(self, card: Card, texts: list[str]) -> Relation:
-        verdict = min((_relation(card.text, text) for text in texts), key=get_args(Relation).index)
+        verdict = min((relation_of_passages(card.text, text) for text in texts), key=get_args(Relation).index)
         if verdict != "same" and card.id in self.new and (unheaded := self.new[card.id].rule.unheaded):
             # Neighbours share their headings' words, which says nothing of how their rules relate.
-            verdict = _relation(unheaded, texts[-1])
+            verdict = relation_of_passages(unheaded, texts[-1])
             return "near" if verdict == "same" else verdict
         return verdict
 
@@ -185,12 +196,6 @@ class _Stager:
         self.cards[card.id] = card
         self.wordings.setdefault(fingerprint(card.text), []).append(card.id)
         self.shortlist.add(card.id, card.text)
-
-
-def _relation(old: str, new: str) -> Relation:
-    verdict = relation(old, new)
-    long = max(len(sentences(old)), len(sentences(new))) > 1
-    return "distinct" if verdict == "conflict" and long and likeness(old, new) < _SAME_SUBJECT else verdict
 
 
 def _stands_for(card: Card, rule: Rule) -> bool:

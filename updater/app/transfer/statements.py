@@ -1,7 +1,8 @@
 """Markdown taken apart into one-line statements that still mean the same when each is read alone."""
 
+import dataclasses
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -18,6 +19,10 @@ _LONGEST_LEAD = 120
 _FRAGMENT = 20
 
 _COMMENT = re.compile(r"(`[^`]*`)|<!--.*?(?:-->|$)", re.S)
+_CODE_SPAN = re.compile(r"(`+)[^`]*\1")
+_LINK = re.compile(r"(?<![!\w\]])\[([^\[\]]{1,200})\]\(([^()\s]{1,500})\)")
+# Only marks that stand apart from words, so that `*.py`, `src/**` and `__init__` keep theirs.
+_EMPHASIS = re.compile(r"(?a)(?<![\w*/.\\])(\*{1,3}|_(?!_))(?![\s./*])([^*]{1,500}?)(?<![\s/])\1(?![\w*/]|\.\w)")
 _NOTHING = re.compile(r"(?:(?:@\S+|</?\w[^<>]*>)\s*)++")
 _TABLE_RULE = re.compile(r"[ |:]*+-[ |:-]*+\s*")
 _SPACES = (" ", "\t", "\n")
@@ -35,7 +40,7 @@ class Statement:
 
 def statements(document: Document, titled: bool) -> Iterator[Statement]:
     """With `titled`, a lone top heading names a project or a skill, and is no part of each statement."""
-    learned = {id(block): section.kind for section in document.outline for block in section.blocks}
+    learned = {block.start: section.kind for section in document.outline for block in section.blocks}
     titles = [block for block in document.blocks if block.type == "heading" and block.rank == 1]
     headings: dict[int, str] = {}
     units = _units(document.blocks)
@@ -46,7 +51,7 @@ def statements(document: Document, titled: bool) -> Iterator[Statement]:
             if not _is_sentence(first, following):
                 headings[first.rank] = _clean(first.content).rstrip(":")[:_LONGEST_LEAD]
                 continue
-        kind, nearest = learned.get(id(first)), next(reversed(headings.values()), "")
+        kind, nearest = learned.get(first.start), next(reversed(headings.values()), "")
         above = list(dict.fromkeys(headings.values()))
         # An item under "Never" says the opposite without it. The title of a whole file is no such heading.
         title = headings.get(1)
@@ -81,12 +86,16 @@ def joined(texts: list[str]) -> str:
 
 
 def _units(blocks: list[Block]) -> list[list[Block]]:
-    """Each block, with the code that it explains or the list that it introduces."""
+    """Each block, with the code that it explains or whatever it introduces."""
     units: list[list[Block]] = []
     for block in blocks:
         last = units[-1][-1] if units else None
-        explained = block.type in ("fence", "code_block")
-        if last and last.type == "paragraph" and (explained or (block.is_list and _introduces(last))):
+        is_code = block.type in ("fence", "code_block")
+        if last and last.is_list and _ends_open(last) and block.type != "heading" and not block.is_list:
+            # An item's code is often not indented under it, which Markdown takes for the end of the list.
+            item = dataclasses.replace(last.children[-1], children=[*last.children[-1].children, block])
+            units[-1][-1] = dataclasses.replace(last, children=[*last.children[:-1], item])
+        elif last and last.type == "paragraph" and (is_code or _introduces(last, block)):
             units[-1].append(block)
         else:
             units.append([block])
@@ -99,21 +108,25 @@ def _is_sentence(heading: Block, following: list[Block] | None) -> bool:
     return empty and len(heading.content) >= _FRAGMENT and not heading.content.endswith(tuple(HEADINGS.values()))
 
 
-def _introduces(paragraph: Block) -> bool:
-    text = paragraph.content.strip()
-    return text.rstrip("*_").endswith((":", "：")) or re.fullmatch(r"\*\*[^*.]+\*\*", text) is not None
+def _introduces(paragraph: Block, block: Block) -> bool:
+    is_label = re.fullmatch(r"\*\*[^*.]+\*\*", paragraph.content.strip()) is not None
+    return (_ends_open(paragraph) and block.type not in ("heading", "hr")) or (is_label and block.is_list)
+
+
+def _ends_open(block: Block) -> bool:
+    if block.children:
+        return _ends_open(block.children[-1])
+    return block.type == "paragraph" and block.content.strip().rstrip("*_").endswith((":", "："))
 
 
 def _texts(unit: list[Block], separate: bool) -> list[str]:
     last, lead = unit[-1], joined([_flat(block) for block in unit[:-1]])
-    if last.type == "bullet_list" or (separate and last.is_list):
-        items = [_flat(item) for item in last.children]
-        if separate or not lead:
+    is_list = last.type == "bullet_list" or (separate and last.is_list)
+    if items := [_flat(item) for item in last.children] if is_list else _table(last):
+        if (separate and is_list) or not lead:
             return [lead, *items]
         if len(lead) <= _LONGEST_LEAD:
             return [f"{lead} {item}" for item in items if item]
-    if rows := _table(last):
-        return rows
     return [joined([lead, _flat(last)])]
 
 
@@ -145,7 +158,24 @@ def _table(block: Block) -> list[str]:
 
 
 def _clean(text: str) -> str:
-    return " ".join(visible(" ".join(unescape(one_line(_COMMENT.sub(r"\1", text))).split())).split())
+    line = " ".join(visible(" ".join(unescape(one_line(_COMMENT.sub(r"\1", text))).split())).split())
+    return _plain(_plain(line, _LINK, _link), _EMPHASIS, lambda marks, inner: inner)
+
+
+def _plain(text: str, markup: re.Pattern[str], rewrite: Callable[[str, str], str]) -> str:
+    """With each match that starts outside a code span rewritten from its two groups."""
+    masked = _CODE_SPAN.sub(lambda span: "`" * len(span[0]), text)
+    parts, done = list[str](), 0
+    for found in markup.finditer(masked):
+        parts += text[done : found.start()], rewrite(*(text[slice(*found.span(group))] for group in (1, 2)))
+        done = found.end()
+    return "".join([*parts, text[done:]])
+
+
+def _link(label: str, target: str) -> str:
+    """An agent needs the target, unless it is the label again or a place in the same file."""
+    says_nothing = target.startswith("#") or target.removeprefix("./") == label.strip("`").removeprefix("./")
+    return label if says_nothing else f"{label} ({target})"
 
 
 def _is_filler(text: str) -> bool:

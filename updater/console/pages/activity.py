@@ -1,48 +1,78 @@
-"""Activity: runs and injections, and taking back the last run."""
+"""Activity: changes, sessions and model calls, each in full, and taking a change back."""
 
-from datetime import date
+import dataclasses
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from updater.agents import AGENTS
 from updater.app.curate.undo import undo
-from updater.app.report import activity
+from updater.app.report import activity, sessions
+from updater.app.report.browse import LONG_PAGE, Page
+from updater.console.memory import Notice
 from updater.console.visit import Visit
+from updater.errors import LearnmdError
+from updater.mining.model.ledger import calls_today
+from updater.units import first_few
 
 _EVERY_WORKSPACE = "all"
+_CARDS_LISTED = 4
 
 
 def show(visit: Visit) -> Response:
+    view = visit.choice("view", ("", "injections", "calls"))
+    if view == "calls":
+        return visit.page("calls", calls=calls_today(visit.ctx.store))
     alias = visit.text("in") or visit.ctx.checkout.alias
     wanted = activity.ActivityFilter(
         workspace=None if alias == _EVERY_WORKSPACE else visit.workspace_named(alias).workspace,
         agent=visit.text("agent"),
-        since=_day(visit, "since"),
-        until=_day(visit, "until"),
+        since=visit.day("since"),
+        until=visit.day("until"),
     )
-    injections = visit.text("view") == "injections"
     return visit.page(
         "activity",
-        page=(activity.injections if injections else activity.runs)(visit.ctx, wanted, visit.number("page", 1)),
-        injections=injections,
+        page=(sessions.listed if view else activity.changes)(visit.ctx, wanted, visit.number("page", 1), _CARDS_LISTED),
+        injections=bool(view),
         alias=alias,
         agents=AGENTS,
-        filtered=bool(wanted.agent or wanted.since or wanted.until),
-        undoable=activity.undoable(visit.ctx),
-        workspaces={each.workspace: each for each in visit.workspaces},
+        filtered=dataclasses.replace(wanted, workspace=None) != activity.ActivityFilter(),
     )
 
 
-def take_back(visit: Visit) -> Response:
-    return visit.changed("Undone.", undo(visit.ctx, visit.number("run")))
+def show_change(visit: Visit) -> Response:
+    number = max(1, visit.number("page", 1))
+    read = activity.run if visit.choice("kind", ("runs", "edits")) == "runs" else activity.edit
+    if not (entry := read(visit.ctx, visit.number("number"), slice((number - 1) * LONG_PAGE, number * LONG_PAGE))):
+        raise HTTPException(404, "There is no such change")
+    return visit.page("change", entry=entry, page=Page(entry["cards"], number, entry["count"], LONG_PAGE))
 
 
-def _day(visit: Visit, name: str) -> date | None:
-    try:
-        return date.fromisoformat(visit.text(name)) if visit.text(name) else None
-    except ValueError:
-        raise HTTPException(400, f"The field `{name}` must be a date, as YYYY-MM-DD") from None
+def show_session(visit: Visit) -> Response:
+    if not (session := sessions.opened(visit.ctx, visit.text("id"))):
+        raise HTTPException(404, "No such session was given a card")
+    return visit.page("session", session=session)
 
 
-ROUTES = {("GET", "activity"): show, ("POST", "undo"): take_back}
+def undo_run(visit: Visit) -> Response:
+    outcome = undo(visit.ctx, visit.number("number"))
+    rules = first_few([card.text for card in outcome.cards])
+    return visit.changed(f"Undone in {visit.name()}{f': {rules}' if rules else '.'}", outcome)
+
+
+def undo_from_notice(visit: Visit) -> Response:
+    undos = visit.launch.undos.items
+    if not (chosen := undos.get(key := visit.text("key"))):
+        raise LearnmdError("That is undone already, or too long ago to be undone from here; see Activity.")
+    outcome, headline = chosen.act(visit.ctx), f"Undone: {chosen.of}"
+    undos.pop(key, None)
+    return visit.changed(headline, outcome, to=chosen.back) if outcome else visit.go(Notice(headline), chosen.back)
+
+
+ROUTES = {
+    ("GET", "activity"): show,
+    ("GET", "activity/session"): show_session,
+    ("GET", "activity/{kind}/{number}"): show_change,
+    ("POST", "activity/runs/{number}/undo"): undo_run,
+    ("POST", "undo/{key}"): undo_from_notice,
+}

@@ -1,20 +1,19 @@
-"""Import: scan, merge, stage, then review side by side and apply."""
+"""Import: scan, merge and stage."""
 
 import os
 
 from starlette.responses import RedirectResponse, Response
 
-from updater.app.curate import decisions
-from updater.app.report import activity, browse
+from updater.app.curate.outcome import Outcome
 from updater.app.transfer.import_job import ImportJob
 from updater.app.transfer.merge import NOT_MODELS
-from updater.cards import queries
-from updater.console.visit import Notice, Visit
+from updater.console.memory import Notice
+from updater.console.pages import staged
+from updater.console.visit import Visit
 from updater.errors import LearnmdError
+from updater.store.home import short_path
 from updater.units import counted
 from updater.workspace.settings import BACKENDS
-
-_STAGED = browse.CardFilter(status="candidate", origin="imported")
 
 
 def show(visit: Visit) -> Response:
@@ -24,18 +23,12 @@ def show(visit: Visit) -> Response:
         # Read first: a merge that ends while the page is drawn must not leave it showing half of each state.
         merging = job.is_merging
         return visit.page("import_scan", job=job, merging=merging, pending=job.pending(ctx), models=models)
-    page = browse.find_cards(ctx, _STAGED, visit.number("page", 1))
-    staged = [
-        {"card": card, "rival": decisions.rival_of(ctx, card), "version": decisions.version_of(ctx, card)}
-        | {"sources": queries.evidence_of(ctx.store, card.id)}
-        for card in page.items
-    ]
-    return visit.page("import", page=page, staged=staged, undoable=activity.last_answer(ctx))
+    return staged.show(visit)
 
 
 def scan(visit: Visit) -> Response:
     lines = filter(None, map(str.strip, visit.text("paths").splitlines()))
-    paths = [os.path.join(visit.ctx.checkout.root, os.path.expanduser(line)) for line in lines]
+    paths = [os.path.normpath(os.path.join(visit.ctx.checkout.root, os.path.expanduser(line))) for line in lines]
     if not paths:
         raise LearnmdError("No path was given; name a repository or a file on each line.")
     if visit.ctx.workspace in visit.launch.imports:
@@ -63,40 +56,15 @@ def stage(visit: Visit) -> Response:
     staging = _job(visit).stage(visit.ctx)
     visit.launch.imports.pop(visit.ctx.workspace, None)
     left_out = f", and left out {counted(staging.duplicates, 'duplicate')}" if staging.duplicates else ""
-    return visit.go(Notice(f"Staged {counted(len(staging.cards), 'card')}{left_out}."))
+    outcome = Outcome([], {}, "", [], run=staging.run)
+    return visit.changed(f"Staged {counted(len(staging.cards), 'card')}{left_out}.", outcome)
 
 
 def discard(visit: Visit) -> Response:
-    if _job(visit).is_merging:
+    if (job := _job(visit)).is_merging:
         raise LearnmdError("The merge is still running; discard the scan when it has finished.")
     visit.launch.imports.pop(visit.ctx.workspace, None)
-    return _onward(visit)
-
-
-def confirm(visit: Visit) -> Response:
-    versions = _chosen(visit)
-    cards = browse.cards_by_id(visit.ctx, list(versions))
-    effect = decisions.effect_of_approving(visit.ctx, list(versions))
-    return visit.page("import_apply", cards=cards, versions=versions, effect=effect)
-
-
-def apply(visit: Visit) -> Response:
-    versions = _chosen(visit)
-    return visit.changed(f"Applied {counted(len(versions), 'card')}.", decisions.answer_all(visit.ctx, versions, True))
-
-
-def reject(visit: Visit) -> Response:
-    versions = _chosen(visit)
-    return visit.changed(
-        f"Rejected {counted(len(versions), 'card')}.", decisions.answer_all(visit.ctx, versions, False)
-    )
-
-
-def _chosen(visit: Visit) -> dict[str, str]:
-    """The ticked cards, each with its version."""
-    if versions := dict(str(each).partition(" ")[::2] for each in visit.form.getlist("chosen")):
-        return versions
-    raise LearnmdError("No card is ticked; tick at least one.")
+    return visit.go(Notice("Discarded the scan.", typed={"paths": "\n".join(map(short_path, job.paths))}))
 
 
 def _job(visit: Visit) -> ImportJob:
@@ -111,6 +79,5 @@ def _onward(visit: Visit) -> Response:
 
 
 ROUTES = {("GET", "import"): show, ("GET", "import/progress"): progress} | {
-    ("POST", f"import/{step.__name__}"): step
-    for step in (scan, estimate, merge, stage, discard, confirm, apply, reject)
+    ("POST", f"import/{step.__name__}"): step for step in (scan, estimate, merge, stage, discard)
 }

@@ -1,7 +1,10 @@
 // Keys, and the parts of a page that arrive later. Everything that changes something is a plain form.
 
-const FIELD = "input:not([type=checkbox]), textarea, select";
+const FIELD = "input:not([type=checkbox], [type=radio]), textarea, select";
 const POLL_MILLISECONDS = 600;
+// As long as `settle` in base.css, which does the same for clicks.
+const SETTLE_MILLISECONDS = 500;
+const shownAt = performance.now();
 const all = (selector) => [...document.querySelectorAll(selector)];
 
 function press(element) {
@@ -34,7 +37,7 @@ addEventListener("keydown", (event) => {
     const sends = event.ctrlKey || event.metaKey || (target.matches("[data-one-line]") && !event.shiftKey);
     if (key !== "Enter" || !sends) return;
     event.preventDefault();
-    return target.form.requestSubmit();
+    return target.form.requestSubmit(target.closest(".editor")?.querySelector("button"));
   }
   if ((event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph")) return;
   // The list of keys invites trying them, while it hides the card that they would answer.
@@ -42,8 +45,11 @@ addEventListener("keydown", (event) => {
   const bound = all("[data-key]").find((each) => each.dataset.key === key);
   if (bound) {
     event.preventDefault();
-    // A key that is held down must not answer cards that nobody has seen.
-    if (!event.repeat) press(bound);
+    // A key that is held down, or that bounces, must not answer a card that nobody has seen.
+    const bounced = bound.form && key === sessionStorage.lastKey && performance.now() - shownAt < SETTLE_MILLISECONDS;
+    if (event.repeat || bounced) return;
+    sessionStorage.lastKey = key;
+    press(bound);
   } else if (key === "j" || key === "k") step(key === "j" ? 1 : -1);
 });
 
@@ -51,10 +57,46 @@ addEventListener("click", ({ target }) => {
   if (!target.closest(".switcher")) document.querySelector(".switcher")?.removeAttribute("open");
   if (target.matches(".editor > summary")) setTimeout(() => target.parentElement.querySelector("textarea").focus());
   if (!target.closest("[data-tick-all]")) return;
-  const boxes = all("[type=checkbox]");
+  const boxes = boxesIn(target.closest("[data-ticks]"));
   const ticked = boxes.every((box) => box.checked);
   for (const box of boxes) box.checked = !ticked;
+  keep(target.closest("form"));
 });
+
+const boxesIn = (part) => [...part.querySelectorAll("[name=chosen]:enabled")];
+
+function showGroups() {
+  for (const group of all("summary > [data-tick-all]")) {
+    const boxes = boxesIn(group.closest("[data-ticks]"));
+    const ticked = boxes.filter((box) => box.checked).length;
+    group.checked = ticked > 0 && ticked === boxes.length;
+    group.indeterminate = ticked > 0 && ticked < boxes.length;
+  }
+}
+showGroups();
+
+// The server remembers ticks and marks as they are made, so that they outlast paging, searching and going back.
+let keeping = null;
+function keep(form) {
+  showGroups();
+  const body = new URLSearchParams([...new FormData(form), ["quietly", "yes"]]);
+  const saved = (keeping = Promise.resolve(keeping).then(async () => {
+    const response = await fetch(form.dataset.keep, { method: "POST", body }).catch(() => null);
+    const counter = form.querySelector("[data-kept]");
+    if (counter && response?.ok && !response.redirected) counter.textContent = await response.text();
+    if (keeping === saved) keeping = null;
+  }));
+}
+addEventListener("change", ({ target }) => target.form?.dataset.keep && keep(target.form));
+addEventListener("click", (event) => {
+  const leaving = keeping && event.target.closest("a, button:not([type=button])");
+  if (!leaving) return;
+  event.preventDefault();
+  keeping.then(() => leaving.click());
+});
+
+// A wording that is not on show is not sent.
+addEventListener("formdata", ({ target, formData }) => target.querySelector(".editor:not([open])") && formData.delete("text"));
 
 // A second press would be refused as stale, and its error would hide the first one's success.
 addEventListener("submit", (event) => {

@@ -1,5 +1,6 @@
 """The caps on calls and spending, and backing off. Both span all workspaces."""
 
+import sqlite3
 import time
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -32,6 +33,11 @@ class Spend(NamedTuple):
 def spent_today(store: Store, history_only: bool = False) -> Spend:
     select = "SELECT count(*), total(cost) FROM calls WHERE at > ? AND history >= ?"
     return Spend(*store.rows(select, time.time() - DAY, history_only)[0])
+
+
+def calls_today(store: Store) -> list[sqlite3.Row]:
+    """The latest first."""
+    return store.rows("SELECT at, backend, model, cost FROM calls WHERE at > ? ORDER BY at DESC", time.time() - DAY)
 
 
 @dataclass
