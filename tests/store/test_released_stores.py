@@ -46,6 +46,15 @@ def test_a_released_store_opens_whole(home, version):
     assert "Always use tabs." in repo.bullets() and "Use named exports." not in repo.bullets()
 
 
+def test_a_card_that_schema_1_kept_to_its_workspace_stays_so(home):
+    (home / ".learnmd").mkdir()
+    with closing(sqlite3.connect(shutil.copy(STORES / "1" / FILE_NAME, home / ".learnmd"))) as db, db:
+        card, workspace = db.execute("SELECT id, workspace FROM cards").fetchone()
+        db.execute("INSERT INTO marks VALUES (?, ?, 1)", (workspace, f"not global: {card}"))
+    with closing(Repo.create(home / "shop").context().store) as store:
+        assert store.column("SELECT id FROM cards WHERE kept_here") == [card]
+
+
 def test_a_write_of_schema_1_is_undone_byte_for_byte(home):
     (home / ".learnmd").mkdir()
     repo = Repo.create(home / "shop", origin="https://example.com/acme/shop.git")

@@ -174,3 +174,33 @@ def test_depth_is_limited_and_reported(repo):
     repo.write(os.path.join(*"d" * (sources.MAX_DEPTH + 1), "CLAUDE.md"), "Prices are stored in cents.\n")
     found = scan([str(repo.root)])
     assert not found.rules and "folders deep" in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        (
+            "Run from the top:\n\n| Do | With |\n|--|--|\n| Lint | `ruff` |\n| Test | `tox` |\n",
+            ["Run from the top: Do: Lint; With: `ruff`", "Run from the top: Do: Test; With: `tox`"],
+        ),
+        (
+            "- Keep the scripts short\n- **Check one with:**\n\n```\nsh -n FILE\n```\n\n- Quote every variable\n",
+            ["Keep the scripts short", "Check one with: `sh -n FILE`", "Quote every variable"],
+        ),
+        ("A release note reads:\n\n> Fixed the cart.\n", ["A release note reads: Fixed the cart."]),
+        (
+            "**Never `**kwargs`.** Say _why_, as [the guide](docs/why.md) and [`a.md`](./a.md) do.",
+            ["Never `**kwargs`. Say why, as the guide (docs/why.md) and `a.md` do."],
+        ),
+        ("同步照常；**不做离线缓存**（避免陈旧资源）", ["同步照常；不做离线缓存（避免陈旧资源）"]),
+        *(
+            (text, [text])
+            for text in (
+                "Lint *.py and *.js, and src/**/*.ts with lib/**/*.ts, but not _private_name or __init__ files.",
+                "The cost is 2*n*m, or a * b * c, and handlers[name](event) is called with `[a](b)`.",
+            )
+        ),
+    ],
+)
+def test_no_rule_is_a_fragment_or_raw_markdown(repo, written, read):
+    assert [rule.text for rule in rules(repo.write("CLAUDE.md", written))] == read

@@ -17,8 +17,9 @@ CANDIDATE_LIFE = 30 * DAY
 def expire_candidates(ctx: Context) -> None:
     unseen = ctx.store.column(
         """SELECT id FROM cards WHERE workspace = ? AND status = 'candidate'
-           AND reason NOT IN ('taken_out', 'proposed') AND origin = 'learned' AND NOT confirmed
-           AND coalesce((SELECT max(seen_at) FROM evidence WHERE card = id), created_at) < ?""",
+           AND reason NOT IN ('taken_out', 'proposed') AND origin = 'learned'
+           AND coalesce((SELECT max(seen_at) FROM evidence WHERE card = id), created_at) < ?2
+           AND NOT (confirmed AND said_at >= ?2)""",
         *(ctx.workspace, time.time() - CANDIDATE_LIFE),
     )
     apply(ctx.store, [Change(card, {"status": "retired", "reason": "expired"}, "retired") for card in unseen], UPKEEP)
