@@ -56,7 +56,12 @@ def test_unlinking_overrides_a_claim_and_linking_brings_the_excerpts_back(ctx, r
     assert repo.json("link")["claimed"] == [{"path": "/gone/any", "sessions": 1}]
     assert "2 excerpts" in repo.run("unlink", "/gone/any").stdout
     assert texts(ctx) == []
-    assert repo.json("link") == {"links": [{"path": "/gone/any", "belongs": False}], "claimed": [], "unproven": []}
+    assert repo.json("link") == {
+        "links": [{"path": "/gone/any", "belongs": False}],
+        "claimed": [],
+        "unproven": [],
+        "earlier": [],
+    }
     repo.run("link", "/gone/any")
     assert texts(ctx) == ["Use tabs.", "Use make."]
 

@@ -92,6 +92,78 @@ def test_of_two_opposites_approved_together_the_second_waits(repo, ctx):
     assert repo.bullets() == [TABS] and topics(repo) == {NO_TABS: "conflict"}
 
 
+@pytest.mark.parametrize("command", [("revert", VERIFY), ("edit", VERIFY, TABS)])
+def test_a_wording_that_meets_its_opposite_is_a_question(repo, command):
+    repo.run("cards", "add", TABS)
+    repo.run("cards", "edit", TABS, VERIFY)
+    repo.run("cards", "add", NO_TABS)
+    repo.run("cards", *command)
+    assert repo.bullets() == [NO_TABS] and topics(repo) == {TABS: "conflict"}
+    repo.run("cards", "approve", TABS, "--keep-both")
+    repo.run("cards", "edit", TABS, "Always use tabs!")
+    assert len(repo.bullets()) == 2
+
+
+def test_restoring_a_rule_with_its_successor_leaves_one_in_force(repo):
+    repo.run("cards", "add", TABS)
+    repo.run("cards", "add", NO_TABS)
+    repo.run("cards", "restore", TABS, NO_TABS)
+    assert len(repo.bullets()) == len(repo.cards("live")) == 1
+
+
+def test_a_global_card_that_is_shared_beside_its_opposite_is_a_question(repo, home):
+    Repo.create(home / "blog").run("cards", "add", "--global", TABS)
+    repo.run("cards", "add", NO_TABS)
+    repo.run("cards", "share", TABS)
+    assert repo.bullets() == [NO_TABS] and topics(repo) == {TABS: "conflict"}
+
+
+def test_a_shared_copy_is_given_once_and_named_by_forget(repo, home):
+    blog = Repo.create(home / "blog")
+    blog.run("cards", "add", "--global", TABS)
+    repo.run("cards", "share", TABS)
+    assert len(repo.json("query", "Fix the tabs here")["hits"]) == 1
+    assert str(repo.root) in blog.run("forget", TABS, "--yes").stderr
+
+
+@pytest.mark.parametrize("since", [TABS, NO_TABS])
+def test_undo_brings_no_wording_back_beside_its_twin_or_opposite(repo, since):
+    repo.run("cards", "add", TABS)
+    repo.run("cards", "edit", TABS, VERIFY)
+    number = last_run(repo)
+    if since == TABS:
+        repo.run("cards", "add", since)
+    else:
+        edit(repo, f"- {VERIFY}\n", f"- {VERIFY}\n- {since}\n")
+    assert "has come in since" in repo.run("undo", number, status=1).stderr
+    assert sorted(repo.bullets()) == sorted([VERIFY, since])
+
+
+def test_an_undo_is_taken_back_by_its_number(repo):
+    teach(repo, TABS, PUSH)
+    written = repo.agents_md.read_bytes()
+    repo.run("undo")
+    repo.run("undo", number := last_run(repo))
+    assert repo.agents_md.read_bytes() == written and len(repo.cards("live")) == 2
+    assert "undone already" in repo.run("undo", number, status=1).stderr
+    repo.run("undo")
+    assert not repo.agents_md.exists() and not repo.cards("live")
+
+
+def test_no_revert_shares_words_that_were_never_shared(repo):
+    secret = "Bill the Acme account first."
+    repo.run("cards", "add", "--private", secret)
+    repo.run("cards", "edit", secret, TABS)
+    repo.run("cards", "share", TABS)
+    assert "was never shared" in repo.run("cards", "revert", TABS).stderr
+    repo.run("cards", "add", PUSH)
+    repo.run("cards", "private", PUSH)
+    event = repo.json("log")[-1]["id"]
+    repo.run("cards", "edit", PUSH, "Never push for Acme.")
+    assert "reworded while" in repo.run("cards", "revert", "push", "--event", event, status=1).stderr
+    assert repo.bullets() == []
+
+
 def test_a_global_card_made_private_elsewhere_stays_at_home_too(repo, home):
     repo.run("cards", "add", "--global", TABS)
     blog, third = Repo.create(home / "blog"), Repo.create(home / "third")

@@ -42,8 +42,12 @@ def test_undo_on_activity_is_of_the_listed_run(repo, blog, page, click, notice):
     page.get_by_label("Workspace").select_option(label="blog")
     click("Filter")
     click("Undo")
-    expect(notice).to_contain_text(f"Undone in blog: “{POSTS}”")
+    expect(notice).to_contain_text(f"Undone: “{POSTS}” in blog")
     assert blog.bullets() == [] and (repo.agents_md.read_bytes(), repo.cards()) == before
+    click("Redo", within=notice)
+    assert blog.bullets() == [POSTS]
+    click("Undo", within=notice)
+    assert blog.bullets() == []
 
 
 def test_a_workspaces_settings_stay_so_after_a_switch(repo, blog, page, click, switch_to, notice):
@@ -64,8 +68,10 @@ def test_reset_changes_one_setting_and_keeps_what_was_typed(repo, page, click):
     assert [repo.json("config", "get", name) for name in ("calls_per_day", "confirm_at")] == [40, 2]
     expect(page.get_by_label("Sightings to confirm")).to_have_value("5")
     expect(page.get_by_text("Not saved; it is 2.")).to_be_visible()
+    repo.run("config", "set", "calls_per_run", "3")
     click("Undo")
-    assert repo.json("config", "get", "calls_per_day") == 7
+    assert [repo.json("config", "get", name) for name in ("calls_per_day", "calls_per_run")] == [7, 3]
+    expect(page.get_by_label("Sightings to confirm")).to_have_value("5")
 
 
 @pytest.mark.parametrize("gap", [200, 400])
@@ -133,6 +139,7 @@ def test_an_edit_that_makes_a_card_private_says_so_and_can_be_reverted(repo, ope
     open_card(CENTS)
     reword("Prices are checked by `~/.local/bin/prices`.")
     expect(notice).to_contain_text("now private")
+    expect(notice).not_to_contain_text("learnmd cards")
     expect(notice).to_contain_text("Removed from AGENTS.md")
     click("Revert")
     assert CENTS in repo.bullets() and not repo.cards()[CENTS]["private"]

@@ -62,6 +62,7 @@ def test_the_checklist(repo, ctx, page, click):
     assert WAITING[0][1] in repo.cards("candidate")
     click("Undo")
     assert repo.agents_md.read_bytes() == original and set(rules) <= set(repo.cards("candidate"))
+    expect(row(rules[1]).get_by_label("Wording")).to_have_value("Write the test before the fix.")
 
 
 def test_unplaced_sessions_are_linked_and_the_backlog_is_listed(repo, page, click):

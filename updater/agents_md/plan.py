@@ -145,16 +145,19 @@ class Planner:
         return self.sessions.get(card.id, 0) + card.confirmed, card.always
 
     def _weaker_than(self, card: Card) -> Bullet | None:
-        """In a section that is exactly full, our weakest bullet, if this card beats it."""
+        """In a section that is exactly full: an imported bullet, or else our weakest, if this card beats it."""
         if self.count[card.kind] != CAP:
             return None
-        ours = [
-            bullet
+        ours = {
+            bullet: (other.origin != "imported", self._rank(other), other.said_at)
             for bullet, other in self.shown.items()
             if bullet.kind == card.kind and bullet not in self.changes and not bullet.nested
-            if other.is_ours and self._rank(other) < self._rank(card)
-        ]
-        return min(ours, key=lambda bullet: (self._rank(self.shown[bullet]), self.shown[bullet].said_at), default=None)
+            if self._is_as_imported(other) or (other.is_ours and self._rank(other) < self._rank(card))
+        }
+        return min(ours, key=ours.__getitem__, default=None)
+
+    def _is_as_imported(self, card: Card) -> bool:
+        return card.origin == "imported" and (card.id, card.text) not in self.catalog.hand_worded
 
     def _enter(self, card: Card, instead_of: Bullet | None) -> None:
         if instead_of:

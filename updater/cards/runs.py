@@ -12,8 +12,10 @@ from updater.store.database import Store
 from updater.workspace.context import Context
 
 # A condition on runs. A restored store does not know what came after those that it has.
-UNDOABLE = """trigger != 'undo' AND NOT undone AND started_at > (SELECT coalesce(max(at), 0) FROM restorations)
+REVERSIBLE = """NOT undone AND started_at > (SELECT coalesce(max(at), 0) FROM restorations)
     AND (patch IS NOT NULL OR EXISTS (SELECT 1 FROM events WHERE run = runs.id AND after != '{}'))"""
+# An undo is taken back only by name, so that one `undo` after another goes further back.
+UNDOABLE = f"trigger != 'undo' AND {REVERSIBLE}"
 
 
 @contextmanager

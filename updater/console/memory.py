@@ -24,13 +24,16 @@ class Notice:
     diff: str = ""
     typed: Mapping[str, str] = field(default_factory=dict)  # a form's text that was not saved, so that it is not lost
     undo: str = ""  # the address of the form that takes back what it tells of
+    is_undo: bool = False  # so taking it back is a redo
 
 
 @dataclass(frozen=True)
 class Undo:
-    of: str  # the notice's text
+    of: str  # the action, in words
     act: Callable[[Context], Outcome | None]
     back: str
+    typed: Mapping[str, str]  # what the form there had held
+    is_redo: bool
 
 
 class Recent(Generic[T]):

@@ -109,8 +109,9 @@ def _endpoint(launch: Launch, handler: Callable[[Visit], Response]) -> Callable[
                 return handler(visit)
             except UnwrittenError as error:
                 error.outcome.notes.append("Once that is mended, `learnmd learn` brings the file up to date.")
-                return visit.changed(
-                    f"The change is saved, but is not in the file. {error}", error.outcome, failed=True
+                headline = f"The change is saved, but is not in the file. {error}"
+                return visit.go(
+                    visit.undoable(visit.notice(headline, error.outcome, failed=True), error.outcome, "that change.")
                 )
             except (LearnmdError, sqlite3.OperationalError, OSError) as error:
                 if request.method != "POST":

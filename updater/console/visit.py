@@ -1,7 +1,7 @@
 """One request: its workspace, what it sent, and the ways to answer it."""
 
 import dataclasses
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from datetime import date
 from typing import Any, TypeVar
 from urllib.parse import urlencode
@@ -13,7 +13,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from updater.app.curate.lookup import naming_rules
 from updater.app.curate.opening import open_context
-from updater.app.curate.outcome import Outcome
+from updater.app.curate.outcome import Advice, Outcome
 from updater.app.curate.sync import catch_up
 from updater.app.curate.undo import undo
 from updater.app.report.status import status
@@ -27,6 +27,8 @@ from updater.units import counted, first_few, with_full_stop
 from updater.workspace.context import Context
 
 Choice = TypeVar("Choice", bound=str)
+Typed = Mapping[str, str]
+_NOTHING: Typed = {}
 _MOST_NAMED = 3
 
 
@@ -92,23 +94,29 @@ class Visit:
         shared |= {"notice": notice, "typed": notice.typed if notice else {}}
         return HTMLResponse(TEMPLATES.get_template(f"{template}.html").render(shared | values))
 
-    def changed(
-        self, headline: str, outcome: Outcome, card: Card | None = None, to: str = "", failed: bool = False
-    ) -> Response:
+    def changed(self, headline: str, outcome: Outcome, card: Card | None = None, to: str = "") -> Response:
         """Report a change to cards. The headline names its object, which may be one `card`."""
-        notes = [naming_rules(self.ctx.store, note) for note in (*_news(outcome, card), *outcome.notes)]
-        notice = Notice(headline, failed, notes, outcome.diff)
-        if run := outcome.run:
-            notice = self._undoable(notice, lambda ctx: undo(ctx, run))
-        return self.go(notice, to)
+        return self.go(self.undoable(self.notice(headline, outcome, card), outcome), to)
 
-    def did(self, headline: str, reverse: Callable[[Context], object], typed: dict[str, str] | None = None) -> Response:
-        """Report a change to anything else."""
+    def notice(self, headline: str, outcome: Outcome, card: Card | None = None, **fields: Any) -> Notice:
+        return Notice(headline, notes=[*_news(outcome, card), *self.notes(outcome)], diff=outcome.diff, **fields)
+
+    def undoable(self, notice: Notice, outcome: Outcome, of: str = "", typed: Typed = _NOTHING) -> Notice:
+        """With a button that takes the outcome's run back, and then puts `typed` in the form that made it."""
+        run = outcome.run
+        return self._with_undo(notice, lambda ctx: undo(ctx, run), of, typed) if run else notice
+
+    def did(self, headline: str, reverse: Callable[[Context], object], typed: Typed = _NOTHING) -> Response:
+        """Report a change to anything else. `typed` stays in its form."""
 
         def act(ctx: Context) -> None:
             reverse(ctx)
 
-        return self.go(self._undoable(Notice(headline, typed=typed or {}), act))
+        return self.go(self._with_undo(Notice(headline, typed=typed), act, "", typed))
+
+    def notes(self, outcome: Outcome) -> list[str]:
+        said = (note.fact if isinstance(note, Advice) else note for note in outcome.notes)
+        return [naming_rules(self.ctx.store, note) for note in said]
 
     def refuse(self, reason: str, to: str = "") -> Response:
         return self.go(Notice(naming_rules(self.ctx.store, reason), failed=True, typed=self.typed()), to)
@@ -124,15 +132,16 @@ class Visit:
     def _back(self) -> str:
         return back if (back := self.text("back")).startswith(f"{self.launch.root}/") else self.link("")
 
-    def _undoable(self, notice: Notice, act: Callable[[Context], Outcome | None]) -> Notice:
-        key = self.launch.undos.keep(Undo(notice.text, act, self._back()))
+    def _with_undo(self, notice: Notice, act: Callable[[Context], Outcome | None], of: str, typed: Typed) -> Notice:
+        key = self.launch.undos.keep(Undo(of or notice.text, act, self._back(), typed, notice.is_undo))
         return dataclasses.replace(notice, undo=self.link(f"undo/{key}"))
 
 
 def _news(outcome: Outcome, card: Card | None) -> Iterator[str]:
     """The headline has named the card already, and the sidebar counts what waits."""
     waiting = {each.text for each in outcome.cards if each.status == "candidate"}
-    for heading, rules in outcome.news.items():
+    for heading, listed in outcome.news.items():
+        rules = list(dict.fromkeys(listed))
         if heading not in outcome.beyond_diff or not waiting.issuperset(rules):
             is_long = len(rules) > _MOST_NAMED or (rules[1:] and sum(map(len, rules)) > MAX_TEXT)
             named = counted(len(rules), "rule") if is_long else first_few(rules)

@@ -7,7 +7,7 @@ from updater.safety import redaction
 
 MAX_TEXT = 240
 
-_CODE_SPAN = re.compile(r"(?<![`\\])(`{1,8})(?!`)(.{1,1000}?)(?<!`)\1(?!`)")
+CODE_SPAN = re.compile(r"(?<![`\\])(`{1,8})(?!`)(.{1,1000}?)(?<!`)\1(?!`)")
 _LIST_MARKERS = re.compile(r"(?:(?:[-*+•‣◦–—]|\d{1,3}[.)]|\[[ xX]\])(?: |$)|[•・>] ?)*+")
 _TAG = (
     r"(?:(?<![\w.\\])[A-Za-z_][\w.]{0,60})?</?(?!https?://)[A-Za-z][^<>`]{0,200}+(?:<[^<>`]{0,200}+>[^<>`]{0,200}+)?>"
@@ -54,7 +54,7 @@ def tidy(text: str) -> str:
     if markers := _LIST_MARKERS.match(line):
         line = line[markers.end() :].lstrip()
     pieces, position = [], 0
-    for span in _CODE_SPAN.finditer(line):
+    for span in CODE_SPAN.finditer(line):
         pieces += [_quote_active(line[position : span.start()]), span[0]]
         position = span.end()
     return _join([*pieces, _quote_active(line[position:])])
@@ -63,9 +63,9 @@ def tidy(text: str) -> str:
 def as_bullet(text: str) -> str:
     """Tidy, with code spans around the names that a formatter would take for emphasis, such as `__init__.py`."""
     text = tidy(text)
-    if len(text) > MAX_TEXT or "`" in _CODE_SPAN.sub("", text):  # a new span would pair up with a stray backtick
+    if len(text) > MAX_TEXT or "`" in CODE_SPAN.sub("", text):  # a new span would pair up with a stray backtick
         return text
-    prose = _EMPHASIS.sub(_blanked, _CODE_SPAN.sub(_blanked, text))
+    prose = _EMPHASIS.sub(_blanked, CODE_SPAN.sub(_blanked, text))
     for name in reversed(list(_NAME.finditer(prose))):
         if any(map(str.isalpha, name[0])) and _EMPHATIC_MARK.search(name[0]):
             text = f"{text[: name.start()]}`{name[0]}`{text[name.end() :]}"
@@ -86,7 +86,7 @@ def defect(text: str) -> str:
         return "spans several lines"
     if visible(text) != text:
         return "holds invisible characters"
-    prose = _CODE_SPAN.sub(" ", text)
+    prose = CODE_SPAN.sub(" ", text)
     # A stray backtick, or one in a link's address, may pair differently in a real parser: trust no span then.
     if "`" in prose or re.search(r"\]\([^)]*`", text):
         prose = text
@@ -103,8 +103,8 @@ def defect(text: str) -> str:
 
 def literals(text: str) -> list[str]:
     """The code spans, URLs and paths in a bullet, each once."""
-    spans = [span[2].strip() for span in _CODE_SPAN.finditer(text)]
-    prose = _CODE_SPAN.sub(" ", text)
+    spans = [span[2].strip() for span in CODE_SPAN.finditer(text)]
+    prose = CODE_SPAN.sub(" ", text)
     words = (word.strip("*").rstrip(".") for word in _PATH_LIKE.findall(_URL.sub(" ", prose)))
     return list(dict.fromkeys(filter(None, [*spans, *urls(prose), *filter(_is_path, words)])))
 

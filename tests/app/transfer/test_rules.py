@@ -190,13 +190,14 @@ def test_depth_is_limited_and_reported(repo):
         ("A release note reads:\n\n> Fixed the cart.\n", ["A release note reads: Fixed the cart."]),
         (
             "**Never `**kwargs`.** Say _why_, as [the guide](docs/why.md) and [`a.md`](./a.md) do.",
-            ["Never `**kwargs`. Say why, as the guide (docs/why.md) and `a.md` do."],
+            ["Never `**kwargs`. Say _why_, as the guide (docs/why.md) and `a.md` do."],
         ),
         ("同步照常；**不做离线缓存**（避免陈旧资源）", ["同步照常；不做离线缓存（避免陈旧资源）"]),
         *(
             (text, [text])
             for text in (
                 "Lint *.py and *.js, and src/**/*.ts with lib/**/*.ts, but not _private_name or __init__ files.",
+                "Never commit *-lock.json or tmp-*, set CORS to '*' or '**' or '**', or write COUNT(*) or COUNT(*).",
                 "The cost is 2*n*m, or a * b * c, and handlers[name](event) is called with `[a](b)`.",
             )
         ),

@@ -34,3 +34,24 @@ def test_what_is_staged_can_be_discarded(repo, home):
 def test_a_folder_with_no_guidance_is_named_among_others(repo, home):
     said = repo.run("import", source(home, 1), Repo.create(home / "bare").root).stderr
     assert said == f"No guidance was found in {home / 'bare'}.\n"
+
+
+def test_an_imported_bullet_makes_room_before_a_learned_one(repo, home):
+    teach(repo, OWN[0])
+    repo.run("cards", "approve", *(card["id"] for card in repo.json("import", source(home, 20))["cards"]))
+    teach(repo, OWN[1])
+    assert len(repo.bullets()) == 12 and set(OWN[:2]) < set(repo.bullets())
+
+
+def test_discarding_says_nothing_to_another_machine(repo, home):
+    repo.run("import", source(home, 2))
+    repo.run("import", "--discard")
+    assert repo.json("export", "--all", home / "dump")["cards"] == 0
+
+
+def test_only_rules_that_stood_in_one_file_together_pass_as_no_opposites(repo, home):
+    for text in "- Always use tabs.\n- Never use tabs.\n- Always sort the imports.\n", "- Never sort the imports.\n":
+        (file := home / "rules.md").write_text(text)
+        repo.run("import", file)
+    repo.run("cards", "approve", *(card["id"] for card in repo.cards().values()))
+    assert list(repo.cards("candidate")) == ["Never sort the imports."]

@@ -9,8 +9,8 @@ from typing import Any, Literal
 
 from updater.agents_md import baseline
 from updater.app.curate.lookup import find_card
-from updater.app.curate.opposites import Admission, as_conflict, asking_first
-from updater.app.curate.outcome import Outcome, UnwrittenError, outcome_of
+from updater.app.curate.opposites import admitting, as_conflict, asking_first
+from updater.app.curate.outcome import Advice, Outcome, UnwrittenError, outcome_of
 from updater.app.curate.publish import Publication, publish
 from updater.app.curate.sync import catch_up
 from updater.app.enforce.standing import lapse_line
@@ -28,6 +28,7 @@ from updater.safety.personal import is_personal
 from updater.safety.redaction import holds_secret, redact
 from updater.safety.screen import hazard
 from updater.store import locks
+from updater.units import quoted
 from updater.workspace.context import Context
 
 Reach = Literal["share", "private", "global"]
@@ -99,7 +100,7 @@ def add(
             if is_peer(rival) and (verdict == "replaces" or rival.replaces == card.id):
                 yield from replacement(card, rival, new.said_at)
             elif verdict in ("replaces", "conflict"):
-                yield f'This may contradict "{rival.text}"; to drop that rule, run `learnmd cards retire {rival.id}`.'
+                yield Advice(f'This may contradict "{rival.text}"', "drop that rule", f"cards retire {rival.id}")
 
     return change(ctx, "add", operations)
 
@@ -107,7 +108,7 @@ def add(
 def edit(ctx: Context, name: str, text: str, revision: int | None = None) -> Outcome:
     def operations() -> Iterable[Step]:
         card = find_card(ctx, name)
-        yield (reworded := rewording(ctx, card, text, revision))
+        yield admitting(reworded := rewording(ctx, card, text, revision))
         yield from side_effects(card, reworded)
 
     return change(ctx, "edit", operations)
@@ -130,10 +131,9 @@ def side_effects(card: Card, reworded: Change) -> Iterator[str]:
     """What a new wording brings about besides, in words."""
     new = dataclasses.replace(card, **reworded.fields)
     if new.private and not card.private and card.scope != "global":
-        yield (
-            "That wording is about you or your machine, so the rule is now private and stays out of the team's file; "
-            f"to share it anyway, run `learnmd cards share {card.id}`."
-        )
+        why = "is about you or your machine" if is_personal(new.text) else "was never shared"
+        fact = f"{quoted(new.text)} {why}, so it is now private and stays out of the team's file"
+        yield Advice(fact, "share it anyway", f"cards share {card.id}")
     if new.status == "candidate" and new.reason and card.reason != new.reason == hazard(new.text):
         yield _how_to_approve(card, new.reason)
 
@@ -152,13 +152,14 @@ def approval(ctx: Context, card: Card, keep_both: bool = False, revision: int | 
     waited_on_rival = card.status == "candidate" and card.replaces and (keep_both or card.origin != "file")
     step = made_live(card, "approved", revision, **({"replaces": ""} if waited_on_rival else {}))
     rival = queries.get(ctx.store, card.replaces) if card.status == "candidate" and card.replaces else None
-    if keep_both or card.status == "live":
+    if keep_both:
         yield step
     elif rival and rival.status == "live":
         yield step
         yield from replacement(card, rival, time.time()) if waited_on_rival else ()
     else:
-        yield from _admitting(step, list(successors_retired(ctx, card)) if card.status == "retired" else [])
+        yield admitting(step)
+        yield from successors_retired(ctx, card) if card.status == "retired" else ()
 
 
 def reject(ctx: Context, names: Sequence[str], revision: int | None = None) -> Outcome:
@@ -190,13 +191,9 @@ def restore(ctx: Context, names: Sequence[str], revision: int | None = None, swa
             if successors and not swap:
                 yield from as_conflict(step, card, queries.get(ctx.store, successors[0].card))
             else:
-                yield from _admitting(step, successors) if card.status != "live" else [step, *successors]
+                yield from (admitting(step), *successors)
 
     return change(ctx, "restore", operations)
-
-
-def _admitting(step: Change, successors: list[Change]) -> list[Change]:
-    return [step, *successors] if successors else [Admission(step.card, step.fields, step.action, step.revision)]
 
 
 def enforcing(ctx: Context, card: Card, on: bool, revision: int | None = None) -> list[Operation]:
@@ -262,7 +259,7 @@ def held(risk: Reason) -> dict[str, Any]:
 
 
 def _how_to_approve(card: Card, risk: Reason) -> str:
-    return f"This rule {sentence(risk)}, so it waits; to put it in force, run `learnmd cards approve {card.id}`."
+    return Advice(f"This rule {sentence(risk)}, so it waits", "put it in force", f"cards approve {card.id}")
 
 
 def successors_retired(ctx: Context, card: Card) -> Iterable[Change]:

@@ -43,7 +43,13 @@ def forget_card(ctx: Context, name: str) -> Outcome:
         _drop_notices(ctx, card)
         apply(ctx.store, [Erase(card.id, for_good=True)], Actor("user"))
     scrub(ctx)
-    return Outcome([], {}, outcome.diff, [*outcome.notes, f"Forgot card {card.id} and its quotes."])
+    copies = """SELECT cards.id, min(root) FROM cards JOIN checkouts USING (workspace)
+                WHERE text = ? AND origin != 'file' AND guide = '' GROUP BY cards.id"""
+    left = [
+        f"Another card says the same; to erase it too, run `learnmd forget {other}` in {root}."
+        for other, root in ctx.store.rows(copies, card.text)
+    ]
+    return Outcome([], {}, outcome.diff, [*outcome.notes, f"Forgot card {card.id} and its quotes.", *left])
 
 
 def forget_workspace(ctx: Context, alias: str = "") -> int:

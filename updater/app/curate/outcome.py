@@ -49,6 +49,17 @@ class Outcome:
         return " ".join(with_full_stop(f"{heading}: {first_few(rules)}") for heading, rules in self.news.items())
 
 
+class Advice(str):
+    """A note that ends in a command. A front that has a button for that shows only the `fact`."""
+
+    fact: str
+
+    def __new__(cls, fact: str, purpose: str, command: str) -> "Advice":
+        advice = super().__new__(cls, f"{fact}; to {purpose}, run `learnmd {command}`.")
+        advice.fact = f"{fact}."
+        return advice
+
+
 class UnwrittenError(LearnmdError):
     """The cards have changed, but a guide could not follow."""
 
@@ -79,7 +90,7 @@ def outcome_of(ctx: Context, actor: Actor, publication: Publication, notes: Iter
     switched = {card.text: card.is_enforced for card in queries.select(ctx.store, _SWITCHED, actor.run)}
     notes = [*notes, *(f"{'Enforced' if on else 'Not enforced'}: {quoted(text)}" for text, on in switched.items())]
     news |= _waiting(ctx, [card for card in cards if card.status == "candidate" and not card.is_hunch])
-    run = ctx.store.value(f"SELECT id FROM runs WHERE id = ? AND {runs.UNDOABLE}", actor.run)
+    run = ctx.store.value(f"SELECT id FROM runs WHERE id = ? AND {runs.REVERSIBLE}", actor.run)
     return Outcome(cards, written, publication.diff, list(dict.fromkeys([*notes, *publication.notes])), news, run)
 
 

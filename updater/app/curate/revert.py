@@ -12,10 +12,9 @@ from updater.app.curate.opposites import Admission
 from updater.app.curate.outcome import Outcome
 from updater.cards import queries
 from updater.cards.model import Card
-from updater.cards.operations import Change, taken_over
+from updater.cards.operations import taken_over
 from updater.cards.queries import Event
 from updater.errors import LearnmdError
-from updater.safety.personal import is_personal
 from updater.safety.screen import hazard
 from updater.workspace.context import Context
 
@@ -43,10 +42,13 @@ def _reverting(ctx: Context, card: Card, event: Event, later: Sequence[Event], r
     # Its bullet is no longer as somebody wrote it, so it is ours to write.
     fields |= {"confirmed": True, "said_at": time.time(), **taken_over(dataclasses.replace(card, **fields))}
     status = fields.get("status", card.status)
-    successors = list(changes.successors_retired(ctx, card)) if status == "live" != card.status else []
-    is_unopposed = status != "live" or card.status == "live" or successors
-    yield (step := (Change if is_unopposed else Admission)(card.id, fields, "reverted", revision))
-    yield from successors
+    is_shared_again = card.private and not fields.get("private", True)
+    if is_shared_again and "text" not in fields and any("text" in each.before for each in later):
+        raise LearnmdError(f"Card {card.id} was reworded while it was private; share it if those words may be shared.")
+    yield (step := Admission(card.id, fields, "reverted", revision))
+    yield from changes.successors_retired(ctx, card) if status == "live" != card.status else ()
+    if fields.get("scope") == "workspace" and fields.get("workspace", card.workspace) != ctx.workspace:
+        yield "The rule applies only where it came from again. The next run there brings that guide up to date."
     if "text" in fields:
         yield from changes.side_effects(card, step)
     if card.status == "live" and status != "live":
@@ -60,9 +62,13 @@ def _old_wording(card: Card, event: Event, later: Sequence[Event]) -> dict[str, 
     decided |= {"reason", "reason_detail"} if "status" in decided else set()
     text = event.before["text"]
     fields = {name: value for name, value in event.before.items() if name not in decided} | {"text": text}
-    if "private" not in fields and is_personal(text):
-        fields["private"] = card.private or "private" in decided
-    was = next((each.before["status"] for each in (event, *later) if "status" in each.before), card.status)
-    if was != "live" and card.status == "live" and (risk := hazard(text)):  # those words were never approved
-        fields |= changes.held(risk)
+    # Words that were private then are so again, and a card that was made private since stays so.
+    fields["private"] = _value_then("private", card, event, later) or fields.get("private", card.private)
+    if _value_then("status", card, event, later) != "live" and card.status == "live" and (risk := hazard(text)):
+        fields |= changes.held(risk)  # those words were never approved
     return fields
+
+
+def _value_then(name: str, card: Card, event: Event, later: Sequence[Event]) -> Any:
+    """Just before the event."""
+    return next((each.before[name] for each in (event, *later) if name in each.before), getattr(card, name))

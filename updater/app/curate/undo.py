@@ -19,8 +19,9 @@ from updater.agents_md.layout import Layout, folder_of
 from updater.agents_md.matching import Catalog, match
 from updater.agents_md.patch import Patch, dump_patches, load_patches, record_of
 from updater.agents_md.splice import Remove, splice
+from updater.app.curate.changes import change
 from updater.app.curate.hand_edits import load_catalog, take_in
-from updater.app.curate.opposites import opposed
+from updater.app.curate.opposites import in_the_way
 from updater.app.curate.outcome import Outcome, UnwrittenError, outcome_of
 from updater.app.curate.publish import Publication, baseline_after
 from updater.cards import queries, runs
@@ -48,16 +49,18 @@ def undo(ctx: Context, number: int | None = None) -> Outcome:
         layout, seen = take_in(ctx)
         if number is not None:
             _require_nothing_built_on(ctx, run, patches, layout)
+        if run["trigger"] == "undo":
+            return _redo(ctx, run)
         with runs.recorded(ctx, "undo") as actor:
             edited, reversals = _edited_by_hand(ctx, run), list(_reversals(ctx, run, patches))
-            changes = [change for change in reversals if change.card not in edited]
+            changes = [each for each in reversals if each.card not in edited]
             # Taking back an import says nothing against its cards, so the other machine must not hear of it.
             is_import = ctx.store.value("SELECT 1 FROM events WHERE run = ? AND actor = ?", run["id"], IMPORT.name)
             # Cards first: if we die before the write, the next run brings the file into line with them.
             with ctx.store.transaction():
                 apply(ctx.store, changes, dataclasses.replace(IMPORT, run=actor.run) if is_import else actor)
                 runs.mark_undone(ctx.store, run["id"])
-            left = _texts(ctx, edited.intersection(change.card for change in reversals))
+            left = _texts(ctx, edited.intersection(each.card for each in reversals))
             notes = [with_full_stop(f"Edited by hand since, and left so: {first_few(left)}")] if left else []
             try:
                 written = Publication("".join(_revert(ctx, actor, layout, seen, patches, edited)))
@@ -71,7 +74,7 @@ def _chosen(ctx: Context, number: int | None) -> sqlite3.Row:
         if run := last_run(ctx):
             return run
         raise LearnmdError("No run has changed anything in this workspace, so there is nothing to undo.")
-    select = f"SELECT *, {runs.UNDOABLE} AS undoable FROM runs WHERE workspace = ? AND id = ?"
+    select = f"SELECT *, {runs.REVERSIBLE} AS undoable FROM runs WHERE workspace = ? AND id = ?"
     if not (run := ctx.store.row(select, ctx.workspace, number)):
         raise LearnmdError(f"This workspace has no run {number}; `learnmd log` numbers them.")
     if not run["undoable"]:
@@ -80,20 +83,30 @@ def _chosen(ctx: Context, number: int | None) -> sqlite3.Row:
 
 
 def _require_nothing_built_on(ctx: Context, run: sqlite3.Row, patches: Sequence[Patch], layout: Layout) -> None:
-    """A run can be undone out of turn if no later one has touched its cards, or taken the room of its bullets."""
-    later = ctx.store.rows(f"SELECT * FROM runs WHERE id > ? AND {runs.UNDOABLE}", run["id"])
-    if not later:
-        return
-    theirs = {card for each in later for card in _cards_of(ctx, each)}
+    """A run can be undone out of turn if nothing since has touched its cards, or stands where they would come back."""
+    since = runs.REVERSIBLE if run["trigger"] == "undo" else runs.UNDOABLE
+    later = ctx.store.rows(f"SELECT * FROM runs WHERE id > ? AND {since}", run["id"])
+    theirs, edited = {card for each in later for card in _cards_of(ctx, each)}, _edited_by_hand(ctx, run)
+    reversals = [each for each in _reversals(ctx, run, patches) if each.card not in edited]
     if changed := theirs & _cards_of(ctx, run):
         cause = f"A later change is about {first_few(_texts(ctx, changed))} too"
-    elif rivals := opposed(ctx, list(_reversals(ctx, run, patches)), theirs):
-        cause = f"A later change has put the opposite in force, {first_few([card.text for card in rivals])}"
+    elif rivals := in_the_way(ctx, reversals, theirs | edited):
+        cause = f"The same or the opposite has come in since, as {first_few([card.text for card in rivals])}"
     elif any(_overfills(patch, layout) for patch in patches) and any(each["patch"] for each in later):
         cause = "A later change has taken that bullet's place"
     else:
         return
-    raise LearnmdError(f"{cause}, so nothing was undone; undo the later one first.")
+    raise LearnmdError(f"{cause}, so nothing was undone; take back the later change first.")
+
+
+def _redo(ctx: Context, run: sqlite3.Row) -> Outcome:
+    """Taking back an undo is a change like any other."""
+    edited, events = _edited_by_hand(ctx, run), queries.events(ctx.store, "run = ?", run["id"])
+    steps = [Change(event.card, event.before, "redone") for event in reversed(events)]
+    steps += [Change(card, {}, "") for card in _cards_of(ctx, run)]  # so that their bullets are written
+    outcome = change(ctx, "redo", lambda: [step for step in steps if step.card not in edited])
+    runs.mark_undone(ctx.store, run["id"])
+    return outcome
 
 
 def _cards_of(ctx: Context, run: sqlite3.Row) -> set[str]:

@@ -20,7 +20,7 @@ WITHIN = "coalesce(?1, workspace) = workspace AND {0} >= ?2 AND {0} <= ?3"
 _TEACHERS = """SELECT DISTINCT agent FROM events JOIN evidence USING (card)
                WHERE run = runs.id AND agent != '' AND seen_at BETWEEN started_at AND coalesce(finished_at, seen_at)"""
 _RUN = f"""SELECT id, workspace, trigger, started_at AS at, finished_at, error, undone, patch,
-                  {runs.UNDOABLE} AS undoable, (SELECT group_concat(agent) FROM ({_TEACHERS})) AS agents FROM runs"""
+                  {runs.REVERSIBLE} AS undoable, (SELECT group_concat(agent) FROM ({_TEACHERS})) AS agents FROM runs"""
 _OUTSIDE = f"run IS NULL AND actor IN {HAND_EDIT.name, CARD_FILE.name, UPKEEP.name}"
 # One look at a file logs its events one after the other, within this many seconds of each other.
 _SAME_LOOK = 2

@@ -1,7 +1,7 @@
 """Reading and saving settings. Saving keeps the file's comments and layout."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -40,15 +40,30 @@ def revision() -> str:
     return stamp(config_path())
 
 
-def save_safe(ctx: Context, values: Mapping[str, str | None], workspace_only: bool, seen: str) -> dict[str, str | None]:
-    """Like `save`, for a front that may change only the safe settings. Returns the values that would undo it."""
+def save_safe(
+    ctx: Context, values: Mapping[str, str | None], workspace_only: bool, seen: str
+) -> Callable[[Context], None]:
+    """Like `save`, for a front that may change only the safe settings. Returns a function that undoes it."""
     for name in values:
         if name not in SAFE:
             raise LearnmdError(f"{name} cannot be changed from here; use `learnmd config set`.")
-    settings = ctx.read_settings() if workspace_only else load_settings()
-    own = settings.own if workspace_only else settings.saved
+
+    def in_file(ctx: Context) -> dict[str, str | None]:
+        settings = ctx.read_settings() if workspace_only else load_settings()
+        own = settings.own if workspace_only else settings.saved
+        return {name: settings.saved[name] if name in own else None for name in values}
+
+    before = in_file(ctx)
     save(ctx, values, workspace_only, seen)
-    return {name: settings.saved[name] if name in own else None for name in values}
+    after = in_file(ctx)
+
+    def undo(ctx: Context) -> None:
+        seen = revision()
+        if in_file(ctx) != after:
+            raise LearnmdError(f"{', '.join(values)} has been changed again since, so nothing was undone.")
+        save(ctx, before, workspace_only, seen)
+
+    return undo
 
 
 def save(ctx: Context, values: Mapping[str, str | None], workspace_only: bool, seen: str | None = None) -> None:

@@ -44,9 +44,10 @@ class Entry(msgspec.Struct):
 
     @property
     def is_taken_back(self) -> bool:
-        """An import brought it, and was undone."""
+        """An import brought it, and was undone or discarded."""
         steps = ((event.actor, event.action) for event in reversed(self.history) if "status" in event.after)
-        return self.card.reason == "undone" and next(steps, None) == (IMPORT.name, "undone")
+        only_staged = self.card.origin == "imported" and all(e.after.get("status") != "live" for e in self.history)
+        return self.card.reason == "undone" and (only_staged or next(steps, None) == (IMPORT.name, "undone"))
 
 
 class Workspace(msgspec.Struct):

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from updater.agents_md.document import MAX_BYTES, parse
+from updater.app.transfer.markup import plain
 from updater.app.transfer.sources import Source
 from updater.app.transfer.statements import Statement, joined, pieces, statements
 from updater.cards import file_format
@@ -28,7 +29,7 @@ _ORDER = re.compile(
     r"|\b(?:must|should|prefers|wants)\b",
     re.I,
 )
-_INDEX_ENTRY = re.compile(r"(\S+\.md)(?!\S)|[^()]* \(([^()\s]+)\)")
+_INDEX_ENTRY = re.compile(r"\[[^\]]*\]\(([^)]+)\)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +44,7 @@ class Rule:
     cues: tuple[str, ...] = ()
     triggers: tuple[str, ...] = ()
     key: str = ""
+    as_written: str = ""  # with Markdown's marks; it is known by this
     heading: str = ""  # of its section
     unheaded: str = ""  # its text without the heading that narrows it, if one does
     note: str = ""  # for whoever reviews it
@@ -55,7 +57,7 @@ class Rule:
 
     @cached_property
     def id(self) -> str:
-        return digest(fingerprint(self.text), self.branch, self.language, *self.paths)
+        return digest(fingerprint(self.as_written or self.text), self.branch, self.language, *self.paths)
 
 
 def digest(*texts: str) -> str:
@@ -126,10 +128,12 @@ def _sized(base: Rule, texts: list[str], lead: str = "", again: str = "", kind: 
         text = f"{label}: {piece}" if label and (lead or number > 1) else piece
         yield dataclasses.replace(
             base,
-            text=naming_scope(text, base.paths, base.language),
+            text=naming_scope(plain(text), base.paths, base.language),
+            as_written=naming_scope(text, base.paths, base.language),
+            heading=plain(base.heading),
             kind=kind or ("preference" if _ORDER.search(piece) else "fact"),
             private=private,
-            unheaded=base.unheaded if len(cut) == 1 else "",
+            unheaded=plain(base.unheaded) if len(cut) == 1 else "",
             key=base.key if number == 1 else "",
             note="; ".join(filter(None, [base.note, f"part {number} of {len(cut)}" if len(cut) > 1 else ""])),
             parts=frozenset(map(fingerprint, texts if len(cut) == 1 else [piece])),
@@ -152,7 +156,7 @@ def _is_manual(rule: Rule) -> bool:
 def _points_at_sibling(text: str, path: str) -> bool:
     """A memory's index only lists the notes beside it."""
     link = _INDEX_ENTRY.match(text)
-    return link is not None and os.path.isfile(os.path.join(os.path.dirname(path), link[1] or link[2]))
+    return link is not None and os.path.isfile(os.path.join(os.path.dirname(path), link[1]))
 
 
 def _narrowed(base: Rule, source: Source, head: dict[str, Any]) -> Rule:

@@ -91,7 +91,7 @@ def _drafts(ctx: Context, scan: Scan) -> list[Draft]:
     for each in scan.divergences:
         if text := ctx.state(MERGED + each.id):
             cues = tuple(dict.fromkeys(cue for rule in each.variants for cue in rule.cues))
-            merged = dataclasses.replace(each.variants[0], text=text, cues=cues)
+            merged = dataclasses.replace(each.variants[0], text=text, as_written=text, cues=cues)
             draft = Draft(merged, "", [f"a model merged {len(each.variants)} diverged copies"])
             standing |= dict.fromkeys((rule.id for rule in each.variants), draft)
         else:

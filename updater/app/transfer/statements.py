@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -19,10 +19,6 @@ _LONGEST_LEAD = 120
 _FRAGMENT = 20
 
 _COMMENT = re.compile(r"(`[^`]*`)|<!--.*?(?:-->|$)", re.S)
-_CODE_SPAN = re.compile(r"(`+)[^`]*\1")
-_LINK = re.compile(r"(?<![!\w\]])\[([^\[\]]{1,200})\]\(([^()\s]{1,500})\)")
-# Only marks that stand apart from words, so that `*.py`, `src/**` and `__init__` keep theirs.
-_EMPHASIS = re.compile(r"(?a)(?<![\w*/.\\])(\*{1,3}|_(?!_))(?![\s./*])([^*]{1,500}?)(?<![\s/])\1(?![\w*/]|\.\w)")
 _NOTHING = re.compile(r"(?:(?:@\S+|</?\w[^<>]*>)\s*)++")
 _TABLE_RULE = re.compile(r"[ |:]*+-[ |:-]*+\s*")
 _SPACES = (" ", "\t", "\n")
@@ -158,24 +154,7 @@ def _table(block: Block) -> list[str]:
 
 
 def _clean(text: str) -> str:
-    line = " ".join(visible(" ".join(unescape(one_line(_COMMENT.sub(r"\1", text))).split())).split())
-    return _plain(_plain(line, _LINK, _link), _EMPHASIS, lambda marks, inner: inner)
-
-
-def _plain(text: str, markup: re.Pattern[str], rewrite: Callable[[str, str], str]) -> str:
-    """With each match that starts outside a code span rewritten from its two groups."""
-    masked = _CODE_SPAN.sub(lambda span: "`" * len(span[0]), text)
-    parts, done = list[str](), 0
-    for found in markup.finditer(masked):
-        parts += text[done : found.start()], rewrite(*(text[slice(*found.span(group))] for group in (1, 2)))
-        done = found.end()
-    return "".join([*parts, text[done:]])
-
-
-def _link(label: str, target: str) -> str:
-    """An agent needs the target, unless it is the label again or a place in the same file."""
-    says_nothing = target.startswith("#") or target.removeprefix("./") == label.strip("`").removeprefix("./")
-    return label if says_nothing else f"{label} ({target})"
+    return " ".join(visible(" ".join(unescape(one_line(_COMMENT.sub(r"\1", text))).split())).split())
 
 
 def _is_filler(text: str) -> bool:

@@ -6,6 +6,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from updater.agents import AGENTS
+from updater.app.curate.outcome import Outcome
 from updater.app.curate.undo import undo
 from updater.app.report import activity, sessions
 from updater.app.report.browse import LONG_PAGE, Page
@@ -13,6 +14,7 @@ from updater.console.memory import Notice
 from updater.console.visit import Visit
 from updater.errors import LearnmdError
 from updater.mining.model.ledger import calls_today
+from updater.store.locks import BusyError
 from updater.units import first_few
 
 _EVERY_WORKSPACE = "all"
@@ -57,16 +59,28 @@ def show_session(visit: Visit) -> Response:
 def undo_run(visit: Visit) -> Response:
     outcome = undo(visit.ctx, visit.number("number"))
     rules = first_few([card.text for card in outcome.cards])
-    return visit.changed(f"Undone in {visit.name()}{f': {rules}' if rules else '.'}", outcome)
+    return _report(visit, f"{rules or 'a change'} in {visit.name()}.", outcome, bool(visit.text("again")))
 
 
 def undo_from_notice(visit: Visit) -> Response:
     undos = visit.launch.undos.items
     if not (chosen := undos.get(key := visit.text("key"))):
         raise LearnmdError("That is undone already, or too long ago to be undone from here; see Activity.")
-    outcome, headline = chosen.act(visit.ctx), f"Undone: {chosen.of}"
+    try:
+        outcome = chosen.act(visit.ctx)
+    except BusyError as error:
+        return visit.go(Notice(str(error), failed=True, undo=visit.link(f"undo/{key}")))
     undos.pop(key, None)
-    return visit.changed(headline, outcome, to=chosen.back) if outcome else visit.go(Notice(headline), chosen.back)
+    return _report(
+        visit, chosen.of, outcome or Outcome([], {}, "", []), chosen.is_redo, chosen.back, typed=chosen.typed
+    )
+
+
+def _report(visit: Visit, what: str, outcome: Outcome, is_redo: bool, to: str = "", **fields: object) -> Response:
+    headline = f"{'Redone' if is_redo else 'Undone'}: {what}"
+    return visit.go(
+        visit.undoable(visit.notice(headline, outcome, None, is_undo=not is_redo, **fields), outcome, what), to
+    )
 
 
 ROUTES = {

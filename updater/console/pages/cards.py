@@ -54,7 +54,8 @@ def add(visit: Visit) -> Response:
     )
     added = [card for card in outcome.cards if card.status in ("live", "candidate")]
     if not added:
-        return visit.changed(f"{quoted(visit.text('text'))} is a rule already.", outcome)
+        headline = f"{quoted(visit.text('text'))} is a rule already, and keeps its kind and when it is given."
+        return visit.changed(headline, outcome, to=visit.link("cards", status="live"))
     return visit.changed(f"Added {quoted(added[0].text)}", outcome, added[0], visit.link(f"cards/{added[0].id}"))
 
 

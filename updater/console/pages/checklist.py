@@ -7,6 +7,7 @@ from starlette.responses import RedirectResponse, Response
 from updater.app.curate import checklist, decisions
 from updater.app.curate.checklist import Item, Mark
 from updater.app.curate.questions import ANSWERS
+from updater.app.report import browse
 from updater.console.visit import Visit
 from updater.errors import LearnmdError
 from updater.units import counted
@@ -16,12 +17,12 @@ def show(visit: Visit) -> Response:
     items, more = checklist.items(visit.ctx, lambda card: card.reason == "old")
     versions = {item.question.card.id: decisions.version_of(visit.ctx, item.question.card) for item in items}
     _, marks = visit.launch.marks.get(visit.ctx.workspace, ("", {}))
-    current = {card: mark for card, mark in marks.items() if mark.version == versions.get(card)}
-    return visit.page("checklist", items=items, more=more, versions=versions, marks=current)
+    return visit.page("checklist", items=items, more=more, versions=versions, marks=marks)
 
 
 def mark(visit: Visit) -> Response:
-    marks = {card: _mark(visit, card) for card in visit.text("cards").split()}
+    shown = {card.id: card.text for card in browse.cards_by_id(visit.ctx, visit.text("cards").split())}
+    marks = {card: _mark(visit, card, shown.get(card, "")) for card in visit.text("cards").split()}
     visit.launch.marks[visit.ctx.workspace] = secrets.token_hex(4), marks
     if visit.text("quietly"):
         return Response(None, 204)
@@ -45,11 +46,12 @@ def accept(visit: Visit) -> Response:
     return visit.changed(f"Decided on {counted(len(items), 'rule')}.", outcome, to=visit.link(""))
 
 
-def _mark(visit: Visit, card: str) -> Mark:
+def _mark(visit: Visit, card: str, shown: str) -> Mark:
     topic = visit.choice(f"topic.{card}", ANSWERS)
     answer = visit.choice(f"answer.{card}", ANSWERS[topic]) if visit.text(f"answer.{card}") else None
     private = bool(visit.text(f"private.{card}")) if visit.text(f"may_hide.{card}") else None
-    return Mark(visit.text(f"version.{card}"), topic, answer, visit.sent(f"text.{card}"), private)
+    text = visit.sent(f"text.{card}")
+    return Mark(visit.text(f"version.{card}"), topic, answer, None if text == shown else text, private)
 
 
 def _decided(visit: Visit) -> tuple[str, list[Item]]:

@@ -53,18 +53,19 @@ def progress(visit: Visit) -> Response:
 
 
 def stage(visit: Visit) -> Response:
-    staging = _job(visit).stage(visit.ctx)
+    staging = (job := _job(visit)).stage(visit.ctx)
     visit.launch.imports.pop(visit.ctx.workspace, None)
     left_out = f", and left out {counted(staging.duplicates, 'duplicate')}" if staging.duplicates else ""
     outcome = Outcome([], {}, "", [], run=staging.run)
-    return visit.changed(f"Staged {counted(len(staging.cards), 'card')}{left_out}.", outcome)
+    notice = Notice(f"Staged {counted(len(staging.cards), 'card')}{left_out}.")
+    return visit.go(visit.undoable(notice, outcome, typed=_as_typed(job)))
 
 
 def discard(visit: Visit) -> Response:
     if (job := _job(visit)).is_merging:
         raise LearnmdError("The merge is still running; discard the scan when it has finished.")
     visit.launch.imports.pop(visit.ctx.workspace, None)
-    return visit.go(Notice("Discarded the scan.", typed={"paths": "\n".join(map(short_path, job.paths))}))
+    return visit.go(Notice("Discarded the scan.", typed=_as_typed(job)))
 
 
 def _job(visit: Visit) -> ImportJob:
@@ -72,6 +73,10 @@ def _job(visit: Visit) -> ImportJob:
     if job is None or job.id != visit.text("job"):
         raise LearnmdError("That scan is no longer open, so nothing was done; look again first.")
     return job
+
+
+def _as_typed(job: ImportJob) -> dict[str, str]:
+    return {"paths": "\n".join(map(short_path, job.paths))}
 
 
 def _onward(visit: Visit) -> Response:

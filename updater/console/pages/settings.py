@@ -39,12 +39,12 @@ def save(visit: Visit) -> Response:
         values, unsaved = {reset: None}, {name: text for name, text in visit.typed().items() if name != reset}
     if not values:
         return visit.go(Notice("Nothing had changed."))
-    before = config.save_safe(visit.ctx, values, here_only, visit.text("revision"))
-    revision, names = config.revision(), ", ".join(f"`{name}`" for name in values)
+    undo = config.save_safe(visit.ctx, values, here_only, visit.text("revision"))
+    names = ", ".join(f"`{name}`" for name in values)
     headline = (
         f"{'Reset' if reset else 'Saved'} {names} for {f'{visit.name()} only' if here_only else 'every workspace'}."
     )
-    return visit.did(headline, lambda ctx: config.save_safe(ctx, before, here_only, revision), unsaved)
+    return visit.did(headline, undo, unsaved)
 
 
 def _overriding(visit: Visit, name: str) -> list[Context]:

@@ -2,6 +2,7 @@
 
 const FIELD = "input:not([type=checkbox], [type=radio]), textarea, select";
 const POLL_MILLISECONDS = 600;
+const PAUSE_MILLISECONDS = 300;
 // As long as `settle` in base.css, which does the same for clicks.
 const SETTLE_MILLISECONDS = 500;
 const shownAt = performance.now();
@@ -77,7 +78,9 @@ showGroups();
 
 // The server remembers ticks and marks as they are made, so that they outlast paging, searching and going back.
 let keeping = null;
+let typing;
 function keep(form) {
+  clearTimeout(typing);
   showGroups();
   const body = new URLSearchParams([...new FormData(form), ["quietly", "yes"]]);
   const saved = (keeping = Promise.resolve(keeping).then(async () => {
@@ -88,6 +91,10 @@ function keep(form) {
   }));
 }
 addEventListener("change", ({ target }) => target.form?.dataset.keep && keep(target.form));
+addEventListener("input", ({ target }) => {
+  clearTimeout(typing);
+  if (target.matches("[data-keep] textarea")) typing = setTimeout(keep, PAUSE_MILLISECONDS, target.form);
+});
 addEventListener("click", (event) => {
   const leaving = keeping && event.target.closest("a, button:not([type=button])");
   if (!leaving) return;
