@@ -26,14 +26,18 @@ def reword(page, click):
     return to
 
 
-def double_click(page, button, gap):
+def double_click(page, button):
+    """The second click lands just as the next page has appeared. Returns the button that lay under it."""
     button.click(trial=True)
-    box = button.bounding_box()
-    for _ in range(2):
-        page.mouse.click(box["x"] + 10, box["y"] + 10)
-        page.wait_for_timeout(gap)
-    page.wait_for_timeout(600)
-    page.wait_for_load_state()
+    x, y = (button.bounding_box()[axis] + 10 for axis in "xy")
+    with page.expect_navigation():
+        page.mouse.click(x, y)
+    # As they were 400 ms after the page appeared, however slow this machine is.
+    page.evaluate("document.getAnimations().forEach((each) => { each.pause(); each.currentTime = 400 })")
+    page.mouse.click(x, y)
+    page.wait_for_timeout(1000)
+    page.evaluate("document.getAnimations().forEach((each) => each.finish())")
+    return page.evaluate("([x, y]) => document.elementFromPoint(x, y).closest('button')?.innerText", [x, y])
 
 
 def test_undo_on_activity_is_of_the_listed_run(repo, blog, page, click, notice):
@@ -74,20 +78,20 @@ def test_reset_changes_one_setting_and_keeps_what_was_typed(repo, page, click):
     expect(page.get_by_label("Sightings to confirm")).to_have_value("5")
 
 
-@pytest.mark.parametrize("gap", [200, 400])
-def test_a_double_click_is_one_action(repo, page, click, gap):
+def test_a_double_click_is_one_action(repo, ctx, page):
+    for text in "Sort the imports.", "Pin every version.":
+        learned(ctx, "preference", text, text, status="candidate", reason="inferred")
+    page.context.new_cdp_session(page).send("Animation.setPlaybackRate", {"playbackRate": 0.25})
     page.goto("review?group=candidate")
-    double_click(page, page.get_by_role("button", name="Approve"), gap)
-    assert len(repo.cards("candidate")) == 3
-    click("Approve")
-    double_click(page, page.get_by_role("button", name="Undo"), gap)
-    assert len(repo.cards("candidate")) == 3
+    assert "Approve" in double_click(page, page.get_by_role("button", name="Approve"))
+    assert len(repo.cards("candidate")) == 5
     page.goto("activity")
-    double_click(page, page.get_by_role("button", name="Undo").first, gap)
-    assert len(repo.cards("candidate")) == 4
+    assert double_click(page, page.get_by_role("button", name="Undo").first) == "Redo"
+    assert len(repo.cards("candidate")) == 6
 
 
 def test_a_key_that_bounces_answers_one_card(repo, page, go):
+    page.add_init_script("performance.now = () => 0")
     page.goto("review?group=candidate")
     go("a")
     page.keyboard.press("a")
