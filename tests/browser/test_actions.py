@@ -9,6 +9,7 @@ from tests.support.console_data import CONFLICT, LIVE, WAITING, learned
 
 SQUASH, PNPM, CENTS = LIVE[0][1], LIVE[1][1], LIVE[4][1]
 POSTS = "Write short posts."
+SETTLE = "document.getAnimations().forEach((each) => each.finish())"
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def reword(page, click):
 
 def double_click(page, button):
     """The second click lands just as the next page has appeared. Returns the button that lay under it."""
-    button.click(trial=True)
+    page.evaluate(SETTLE)
     x, y = (button.bounding_box()[axis] + 10 for axis in "xy")
     with page.expect_navigation():
         page.mouse.click(x, y)
@@ -36,7 +37,7 @@ def double_click(page, button):
     page.evaluate("document.getAnimations().forEach((each) => { each.pause(); each.currentTime = 400 })")
     page.mouse.click(x, y)
     page.wait_for_timeout(1000)
-    page.evaluate("document.getAnimations().forEach((each) => each.finish())")
+    page.evaluate(SETTLE)
     return page.evaluate("([x, y]) => document.elementFromPoint(x, y).closest('button')?.innerText", [x, y])
 
 
