@@ -109,7 +109,8 @@ def _rewords(old: str, new: str) -> bool:
     return not (only_old and only_new and len(was) == len(now) and sum(map(str.__ne__, was, now)) <= len(only_old))
 
 
-@lru_cache(maxsize=1024)
+# Room for a whole workspace, which a server shortlists again for each answer that it previews.
+@lru_cache(maxsize=16384)
 def _index_terms(text: str) -> frozenset[str]:
     """Two texts that are not distinct have one of these in common."""
     content = terms(text)
