@@ -52,15 +52,16 @@ class Chat:
 
 
 def workers():
-    """The ids of the workers that were started with this test's home."""
+    """The ids of the workers that were started with this test's home, and of its hooks. One that outlives its agent,
+    as OpenCode's last does, may yet start a worker."""
     listing = subprocess.run(["ps", "axeww", "-o", "pid=,command="], capture_output=True, text=True, errors="replace")
     home = f"HOME={os.environ['HOME']}"
     lines = (line.split() for line in listing.stdout.split("\n"))
-    return [int(words[0]) for words in lines if "updater.hook.work" in words and home in words]
+    return [int(words[0]) for words in lines if {"updater.hook.work", "-IS"} & set(words) and home in words]
 
 
 def settle():
     deadline = time.monotonic() + 120
-    while workers():
+    while workers() or workers():  # one listing can miss both a hook that ends and the worker that it starts
         assert time.monotonic() < deadline, "A worker is still running."
         time.sleep(0.1)
