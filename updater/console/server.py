@@ -110,9 +110,8 @@ def _endpoint(launch: Launch, handler: Callable[[Visit], Response]) -> Callable[
             except UnwrittenError as error:
                 error.outcome.notes.append("Once that is mended, `learnmd learn` brings the file up to date.")
                 headline = f"The change is saved, but is not in the file. {error}"
-                return visit.go(
-                    visit.undoable(visit.notice(headline, error.outcome, failed=True), error.outcome, "that change.")
-                )
+                notice = visit.notice(headline, error.outcome, failed=True)
+                return visit.go(visit.undoable(notice, error.outcome.run, "that change."))
             except (LearnmdError, sqlite3.OperationalError, OSError) as error:
                 if request.method != "POST":
                     raise

@@ -96,14 +96,13 @@ class Visit:
 
     def changed(self, headline: str, outcome: Outcome, card: Card | None = None, to: str = "") -> Response:
         """Report a change to cards. The headline names its object, which may be one `card`."""
-        return self.go(self.undoable(self.notice(headline, outcome, card), outcome), to)
+        return self.go(self.undoable(self.notice(headline, outcome, card), outcome.run), to)
 
     def notice(self, headline: str, outcome: Outcome, card: Card | None = None, **fields: Any) -> Notice:
         return Notice(headline, notes=[*_news(outcome, card), *self.notes(outcome)], diff=outcome.diff, **fields)
 
-    def undoable(self, notice: Notice, outcome: Outcome, of: str = "", typed: Typed = _NOTHING) -> Notice:
-        """With a button that takes the outcome's run back, and then puts `typed` in the form that made it."""
-        run = outcome.run
+    def undoable(self, notice: Notice, run: int | None, of: str = "", typed: Typed = _NOTHING) -> Notice:
+        """With a button that takes the run back, and then puts `typed` in the form that made it."""
         return self._with_undo(notice, lambda ctx: undo(ctx, run), of, typed) if run else notice
 
     def did(self, headline: str, reverse: Callable[[Context], object], typed: Typed = _NOTHING) -> Response:

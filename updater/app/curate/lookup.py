@@ -148,7 +148,9 @@ def naming_rules(store: Store, sentence: str) -> str:
     forgetting a card leaves nothing of it behind."""
 
     def named(found: re.Match[str]) -> str:
-        if text := found[1] and store.value("SELECT text FROM cards WHERE id = ?", found[1]):
+        if not found[1]:
+            return found[0]
+        if text := store.value("SELECT text FROM cards WHERE id = ?", found[1]):
             return quoted(text)
         return "(since forgotten)" if store.value("SELECT 1 FROM forgotten WHERE id = ?", found[1]) else found[0]
 

@@ -8,7 +8,7 @@ from typing import Any
 from updater.app.curate import changes
 from updater.app.curate.changes import Step
 from updater.app.curate.lookup import find_card
-from updater.app.curate.opposites import Admission
+from updater.app.curate.opposites import Admission, admitting
 from updater.app.curate.outcome import Outcome
 from updater.cards import queries
 from updater.cards.model import Card
@@ -53,7 +53,7 @@ def _reverting(ctx: Context, card: Card, event: Event, later: Sequence[Event], r
         yield from changes.side_effects(card, step)
     if card.status == "live" and status != "live":
         for rival in queries.select(ctx.store, _RETIRED_FOR_IT, card.id, event.run):
-            yield Admission(rival.id, changes.made_live(rival, "").fields, "restored")
+            yield admitting(changes.made_live(rival, "restored"))
 
 
 def _old_wording(card: Card, event: Event, later: Sequence[Event]) -> dict[str, Any]:

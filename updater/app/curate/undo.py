@@ -1,4 +1,4 @@
-"""Taking back the last run."""
+"""Taking back a run."""
 
 import dataclasses
 import json

@@ -92,7 +92,7 @@ def quotes_with(ctx: Context, cards: list[Card], words: str) -> dict[str, str]:
     wanted, found = words.casefold().split(), {}
     for card in cards if wanted else ():
         lacking = [word for word in wanted if word not in card.text.casefold()]
-        quotes = (each.quote for each in queries.evidence_of(ctx.store, card.id))
+        quotes = [each.quote for each in queries.evidence_of(ctx.store, card.id)] if lacking else []
         found[card.id] = next((quote for quote in quotes if any(word in quote.casefold() for word in lacking)), "")
     return found
 

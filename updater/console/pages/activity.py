@@ -78,9 +78,8 @@ def undo_from_notice(visit: Visit) -> Response:
 
 def _report(visit: Visit, what: str, outcome: Outcome, is_redo: bool, to: str = "", **fields: object) -> Response:
     headline = f"{'Redone' if is_redo else 'Undone'}: {what}"
-    return visit.go(
-        visit.undoable(visit.notice(headline, outcome, None, is_undo=not is_redo, **fields), outcome, what), to
-    )
+    notice = visit.notice(headline, outcome, None, is_undo=not is_redo, **fields)
+    return visit.go(visit.undoable(notice, outcome.run, what), to)
 
 
 ROUTES = {

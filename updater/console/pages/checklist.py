@@ -26,7 +26,6 @@ def mark(visit: Visit) -> Response:
     visit.launch.marks[visit.ctx.workspace] = secrets.token_hex(4), marks
     if visit.text("quietly"):
         return Response(None, 204)
-    _decided(visit)
     return RedirectResponse(visit.link("checklist/preview"), 303)
 
 

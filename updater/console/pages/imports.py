@@ -4,7 +4,6 @@ import os
 
 from starlette.responses import RedirectResponse, Response
 
-from updater.app.curate.outcome import Outcome
 from updater.app.transfer.import_job import ImportJob
 from updater.app.transfer.merge import NOT_MODELS
 from updater.console.memory import Notice
@@ -56,9 +55,8 @@ def stage(visit: Visit) -> Response:
     staging = (job := _job(visit)).stage(visit.ctx)
     visit.launch.imports.pop(visit.ctx.workspace, None)
     left_out = f", and left out {counted(staging.duplicates, 'duplicate')}" if staging.duplicates else ""
-    outcome = Outcome([], {}, "", [], run=staging.run)
     notice = Notice(f"Staged {counted(len(staging.cards), 'card')}{left_out}.")
-    return visit.go(visit.undoable(notice, outcome, typed=_as_typed(job)))
+    return visit.go(visit.undoable(notice, staging.run, typed=_as_typed(job)))
 
 
 def discard(visit: Visit) -> Response:
